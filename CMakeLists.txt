@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.24)
+project(Embers VERSION 0.1.0 LANGUAGES C CXX)
+
+option(EMBERS_TESTS "Build the tests" OFF)
+option(EMBERS_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(third_party/dependencies.cmake)
+
+add_library(embers_warnings INTERFACE)
+if(MSVC)
+  target_compile_options(embers_warnings INTERFACE /W4 /utf-8 $<$<BOOL:${EMBERS_WERROR}>:/WX>)
+else()
+  target_compile_options(embers_warnings INTERFACE
+    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    $<$<BOOL:${EMBERS_WERROR}>:-Werror>)
+endif()
+
+add_subdirectory(app)
+if(EMBERS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

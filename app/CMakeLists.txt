@@ -1,0 +1,42 @@
+file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/shaders/*
+  ${PROJECT_SOURCE_DIR}/assets/fonts/*.ttf)
+list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+add_custom_command(OUTPUT ${embedded_source}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
+    -DOUTPUT=${embedded_source} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${embedded_paths} embed.cmake
+  COMMENT "Embedding kernels, shaders and fonts"
+  VERBATIM)
+
+# One library per folder. Further arguments are what it may use.
+function(embers_layer folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
+  add_library(embers_${folder} STATIC ${sources})
+  target_include_directories(embers_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(embers_${folder} PUBLIC ${ARGN} PRIVATE embers_warnings)
+endfunction()
+
+embers_layer(core fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
+embers_layer(platform embers_core Threads::Threads ${CMAKE_DL_LIBS})
+embers_layer(measure embers_platform)
+embers_layer(compute embers_measure embers_opencl)
+embers_layer(render embers_measure embers_glad embers_imgui glm::glm)
+embers_layer(ui embers_measure embers_imgui)
+embers_layer(scenes embers_compute)
+embers_layer(interop embers_compute embers_render)
+embers_layer(demo embers_scenes embers_interop embers_ui)
+embers_layer(cli embers_demo CLI11::CLI11)
+target_sources(embers_core PRIVATE ${embedded_source})
+set_source_files_properties(core/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS EMBERS_VERSION="${PROJECT_VERSION}")
+
+add_executable(embers main.cpp)
+target_link_libraries(embers PRIVATE embers_cli embers_warnings)
+set_target_properties(embers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,76 @@
+#include "core/output_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <random>
+
+#include "core/error.hpp"
+
+namespace embers {
+
+namespace fs = std::filesystem;
+
+OutputFile::OutputFile(const fs::path& path) : target_(path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (fs::is_directory(status) || !path.has_filename()) {
+    throw InputError("cannot write '{}': give the name of a file, not a folder.", path.string());
+  }
+  if (fs::is_regular_file(status)) {
+    if (!std::ofstream(path, std::ios::app)) {
+      throw InputError("cannot replace {}: {}. Choose another name.", path.string(),
+                       std::strerror(errno));
+    }
+    target_ = fs::canonical(path);  // a link stays a link
+  }
+  if (error && status.type() != fs::file_type::not_found) {
+    throw InputError("cannot write {}: {}. Choose another path.", path.string(), error.message());
+  }
+  if (!fs::is_other(status)) {
+    partial_ = target_.parent_path() / fmt::format(".embers-{:08x}.part", std::random_device()());
+  }
+  stream_.open(partial_.empty() ? target_ : partial_, std::ios::binary);
+  if (!stream_) {
+    throw InputError("cannot write {}: {}. Choose a folder that exists and that you may write to.",
+                     path.string(), std::strerror(errno));
+  }
+  if (fs::is_regular_file(status)) fs::permissions(partial_, status.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+  stream_.close();
+  std::error_code ignored;
+  fs::remove(partial_, ignored);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+  check();
+}
+
+void OutputFile::commit() {
+  stream_.close();
+  check();
+  if (partial_.empty()) return;
+  std::error_code error;
+  fs::rename(partial_, target_, error);
+  if (error) throw Error("cannot write {}: {}.", target_.string(), error.message());
+}
+
+void OutputFile::check() const {
+  if (!stream_) throw Error("cannot write {}: {}.", target_.string(), std::strerror(errno));
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;  // opening and closing a pipe would end its reader
+  const OutputFile trial(path);
+}
+
+}  // namespace embers

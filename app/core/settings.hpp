@@ -1,0 +1,107 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/numbers.hpp"
+
+namespace embers {
+
+enum class Build { release, debug };
+enum class Interop { automatic, gl_sharing, external, mapped, copy };
+enum class Renderer { automatic, points, splat };
+enum class StateLayout { automatic, full, compact };
+enum class UiMode { panel, overlay, none };
+
+// What users call each value, in the enum's order.
+template <class... Names>
+constexpr auto name_list(Names... names) {
+  return std::array{std::string_view(names)...};
+}
+constexpr auto names_of(Build /*kind*/) { return name_list("release", "debug"); }
+constexpr auto names_of(Interop /*kind*/) {
+  return name_list("auto", "gl-sharing", "external", "mapped", "copy");
+}
+constexpr auto names_of(Renderer /*kind*/) { return name_list("auto", "points", "splat"); }
+constexpr auto names_of(StateLayout /*kind*/) { return name_list("auto", "full", "compact"); }
+constexpr auto names_of(UiMode /*kind*/) { return name_list("panel", "overlay", "none"); }
+
+template <class Enum>
+constexpr std::string_view name_of(Enum value) {
+  return names_of(value).at(static_cast<size_t>(value));
+}
+
+constexpr uint64_t max_particles = 64 * gibi;
+constexpr uint32_t max_items_per_work_item = 256;
+constexpr int max_window_side = 8192;
+
+// Stands for a null local size, which leaves the choice to the driver.
+constexpr size_t driver_local_size = 0;
+
+inline std::string local_size_name(size_t size) {
+  return size == driver_local_size ? "driver" : std::to_string(size);
+}
+
+struct Size {
+  int width = 0;
+  int height = 0;
+  size_t pixels() const { return static_cast<size_t>(width) * static_cast<size_t>(height); }
+  bool operator==(const Size&) const = default;
+};
+
+struct CameraPose {
+  static constexpr double max_pitch_degrees = 89;
+  static constexpr double min_distance = 0.5;
+  static constexpr double max_distance = 500;
+
+  double yaw_degrees = 0;
+  double pitch_degrees = 0;
+  double distance = 1;
+  std::array<double, 3> target{};
+  bool operator==(const CameraPose&) const = default;
+};
+
+// One of a scene's `--set` values.
+struct Parameter {
+  std::string_view name;
+  std::string_view help;
+  double initial;
+  double min;
+  double max;
+  bool whole = false;
+};
+
+constexpr Parameter exposure_range{"exposure", "Brighter or darker, in stops from -6 to 6", 0, -6,
+                                   6};
+constexpr Parameter glow_range{"glow", "Strength of the glow, 0 to 4", 1, 0, 4};
+
+// What the user asked for. An empty optional or string is "auto".
+struct Settings {
+  std::string scene = "fountain";
+  std::optional<uint64_t> particles;
+  std::optional<size_t> local_size;
+  std::optional<uint32_t> items_per_work_item;
+  StateLayout state = StateLayout::automatic;
+  std::map<std::string, double, std::less<>> parameters;
+  std::optional<CameraPose> camera;
+  double exposure_stops = exposure_range.initial;
+  double glow = glow_range.initial;
+  Build build = Build::release;
+  std::string build_options;
+  Interop interop = Interop::automatic;
+  Renderer renderer = Renderer::automatic;
+  std::string device;
+  Size size{1280, 720};
+  bool vsync = false;
+  uint32_t seed = 1;
+  std::optional<uint32_t> fps_limit = 60;  // empty is "off"
+  UiMode ui = UiMode::panel;
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace embers

@@ -1,0 +1,242 @@
+#include "core/settings_fields.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace embers {
+namespace {
+
+using Text = std::string_view;
+
+bool is_word(Text text, Text word) { return canonical_name(text) == canonical_name(word); }
+
+template <auto Member>
+void parse_choice(Settings& settings, Text text) {
+  auto& value = settings.*Member;
+  const auto names = names_of(value);
+  const auto found = std::ranges::find_if(names, [&](Text name) { return is_word(text, name); });
+  if (found == names.end()) {
+    throw InputError("'{}' is not known. {}", one_line(text), suggest(text, names));
+  }
+  value = static_cast<std::remove_reference_t<decltype(value)>>(found - names.begin());
+}
+
+template <auto Member>
+Json save_choice(const Settings& settings) {
+  return name_of(settings.*Member);
+}
+
+template <auto Member>
+Json save_value(const Settings& settings) {
+  return settings.*Member;
+}
+
+template <auto Member>
+Json save_or_auto(const Settings& settings) {
+  const auto& value = settings.*Member;
+  return value ? Json(*value) : Json("auto");
+}
+
+template <class Number>
+std::optional<Number> count_unless(Text word, Text text, uint64_t max) {
+  if (is_word(text, word)) return std::nullopt;
+  return static_cast<Number>(parse_count(text, 1, max));
+}
+
+void parse_local_size(Settings& settings, Text text) {
+  if (const auto pair = split(text, '='); pair.size() == 2) {
+    if (!is_word(pair[0], "step")) {
+      throw InputError("'{}' is not a kernel with a local size to set. Choose from: step.",
+                       one_line(pair[0]));
+    }
+    text = pair[1];
+  }
+  try {
+    settings.local_size =
+        is_word(text, "driver") ? driver_local_size : count_unless<size_t>("auto", text, mebi);
+  } catch (const InputError&) {
+    throw InputError(
+        "'{}' is not a local size. Give a whole number from 1 to the device's limit, 'driver' or "
+        "'auto'.",
+        one_line(text));
+  }
+}
+
+void parse_parameters(Settings& settings, Text text) {
+  if (trim(text).empty()) return;
+  for (const Text assignment : split(text, ',')) {
+    const auto pair = split(assignment, '=');
+    if (pair.size() != 2) {
+      throw InputError("'{}' is not NAME=VALUE, such as gravity=3.7.", one_line(text));
+    }
+    settings.parameters[canonical_name(pair[0])] = parse_real(pair[1], -1e9, 1e9);
+  }
+}
+
+void parse_camera(Settings& settings, Text text) {
+  if (is_word(text, "auto")) {
+    settings.camera.reset();
+    return;
+  }
+  const auto parts = split(text, ',');
+  if (parts.size() != 6) {
+    throw InputError("'{}' is not YAW,PITCH,DISTANCE,X,Y,Z, such as 30,15,12,0,3,0.",
+                     one_line(text));
+  }
+  const auto coordinate = [](Text part) {
+    return parse_real(part, -CameraPose::max_distance, CameraPose::max_distance);
+  };
+  settings.camera = CameraPose{
+      parse_real(parts[0], -360, 360),
+      parse_real(parts[1], -CameraPose::max_pitch_degrees, CameraPose::max_pitch_degrees),
+      parse_real(parts[2], CameraPose::min_distance, CameraPose::max_distance),
+      {coordinate(parts[3]), coordinate(parts[4]), coordinate(parts[5])}};
+}
+
+Json save_camera(const Settings& settings) {
+  if (!settings.camera) return "auto";
+  const auto& [yaw, pitch, distance, target] = *settings.camera;
+  return {yaw, pitch, distance, target[0], target[1], target[2]};
+}
+
+void parse_size(Settings& settings, Text text) {
+  const std::string lower = lower_case(text);
+  const auto sides = split(lower, 'x');
+  if (sides.size() != 2) throw InputError("'{}' is not WxH, such as 1920x1080.", one_line(text));
+  settings.size = {static_cast<int>(parse_count(sides[0], 1, max_window_side)),
+                   static_cast<int>(parse_count(sides[1], 1, max_window_side))};
+}
+
+bool parse_switch(Text text) {
+  if (is_word(text, "on") || is_word(text, "true")) return true;
+  if (is_word(text, "off") || is_word(text, "false")) return false;
+  throw InputError("'{}' is neither on nor off.", one_line(text));
+}
+
+constexpr bool look_only = false;
+
+constexpr auto fields = std::to_array<Field>({
+    {"scene", "NAME", "The scene: fountain",
+     [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
+    {"particles", "N|auto", "How many, such as 500k, 1e6 or 16Mi (auto: 1Mi, 256Ki on a CPU)",
+     [](Settings& s, Text text) {
+       s.particles = count_unless<uint64_t>("auto", text, max_particles);
+     },
+     save_or_auto<&Settings::particles>},
+    {"local_size", "N|driver|auto", "Work-group size of the step kernel", parse_local_size,
+     [](const Settings& s) {
+       return s.local_size == driver_local_size ? Json("driver")
+                                                : save_or_auto<&Settings::local_size>(s);
+     }},
+    {"items_per_work_item", "N|auto", "Particles that one work-item steps",
+     [](Settings& s, Text text) {
+       s.items_per_work_item = count_unless<uint32_t>("auto", text, max_items_per_work_item);
+     },
+     save_or_auto<&Settings::items_per_work_item>},
+    {"state", "auto|full|compact", "Six floats a particle, or 16 bytes of fixed point",
+     parse_choice<&Settings::state>, save_choice<&Settings::state>},
+    {"set", "NAME=VALUE", "A parameter of the scene; may be repeated", parse_parameters,
+     save_value<&Settings::parameters>},
+    {"camera", "YAW,PITCH,DISTANCE,X,Y,Z", "The view, in degrees and metres, around a point",
+     parse_camera, save_camera, look_only},
+    {"exposure", "STOPS", exposure_range.help,
+     [](Settings& s, Text text) {
+       s.exposure_stops = parse_real(text, exposure_range.min, exposure_range.max);
+     },
+     save_value<&Settings::exposure_stops>, look_only},
+    {"glow", "AMOUNT", glow_range.help,
+     [](Settings& s, Text text) { s.glow = parse_real(text, glow_range.min, glow_range.max); },
+     save_value<&Settings::glow>, look_only},
+    {"build", "release|debug", "Optimised kernels, or unoptimised ones with checks",
+     parse_choice<&Settings::build>, save_choice<&Settings::build>},
+    {"build_options", "TEXT", "Further options for the OpenCL compiler",
+     [](Settings& s, Text text) { s.build_options = trim(text); },
+     save_value<&Settings::build_options>},
+    {"interop", "auto|gl-sharing|external|mapped|copy", "How the kernel's output reaches OpenGL",
+     parse_choice<&Settings::interop>, save_choice<&Settings::interop>},
+    {"renderer", "auto|points|splat", "GL draws a vertex buffer, or the kernel adds up pixels",
+     parse_choice<&Settings::renderer>, save_choice<&Settings::renderer>},
+    {"device", "INDEX|NAME|auto", "An index from 'embers devices', or part of a name",
+     [](Settings& s, Text text) { s.device = is_word(text, "auto") ? "" : trim(text); },
+     [](const Settings& s) { return Json(s.device.empty() ? "auto" : s.device); }},
+    {"size", "WxH", "The picture's size in pixels (1280x720)", parse_size,
+     [](const Settings& s) { return Json(fmt::format("{}x{}", s.size.width, s.size.height)); }},
+    {"vsync", "on|off", "Wait for the display at each swap (off)",
+     [](Settings& s, Text text) { s.vsync = parse_switch(text); },
+     [](const Settings& s) { return Json(s.vsync ? "on" : "off"); }},
+    {"seed", "N", "Seed of the scene's random numbers (1)",
+     [](Settings& s, Text text) {
+       s.seed = static_cast<uint32_t>(parse_count(text, 0, UINT32_MAX));
+     },
+     save_value<&Settings::seed>},
+    {"fps_limit", "N|off", "Most frames a second (60); a frame is always one fixed step",
+     [](Settings& s, Text text) { s.fps_limit = count_unless<uint32_t>("off", text, 1000); },
+     [](const Settings& s) { return s.fps_limit ? Json(*s.fps_limit) : Json("off"); }},
+    {"ui", "panel|overlay|none", "What is drawn over the particles", parse_choice<&Settings::ui>,
+     save_choice<&Settings::ui>},
+});
+
+std::string label_of(Text key) {
+  std::string label(key);
+  std::ranges::replace(label, '_', ' ');
+  return label;
+}
+
+std::string brief(const Json& value) {
+  if (value.is_number_unsigned()) return format_count(value.get<uint64_t>());
+  if (value.is_number()) return fmt::format("{:.3g}", value.get<double>());
+  if (value.is_null()) return "default";
+  const auto& text = value.get_ref<const std::string&>();
+  return text.empty() ? "none" : one_line(text, 24);
+}
+
+}  // namespace
+
+std::string Field::flag() const {
+  std::string name = fmt::format("--{}", key);
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::span<const Field> settings_fields() { return fields; }
+
+const Field& find_field(std::string_view key) {
+  std::vector<Text> keys;
+  for (const Field& field : fields) {
+    if (is_word(key, field.key)) return field;
+    keys.push_back(field.key);
+  }
+  throw InputError("'{}' is not a setting. {}", one_line(key), suggest(key, keys));
+}
+
+Json to_json(const Settings& settings) {
+  Json object = Json::object();
+  for (const Field& field : fields) object[std::string(field.key)] = field.save(settings);
+  return object;
+}
+
+std::vector<SettingChange> timing_changes(const Settings& before, const Settings& after) {
+  std::vector<SettingChange> changes;
+  const auto compare = [&](Text key, const Json& from, const Json& to) {
+    if (from != to) changes.push_back({label_of(key), brief(from), brief(to)});
+  };
+  for (const Field& field : fields) {
+    if (!field.affects_timing) continue;
+    Json from = field.save(before);
+    Json to = field.save(after);
+    if (!to.is_object()) {
+      compare(field.key, from, to);
+      continue;
+    }
+    Json either = from;
+    either.update(to);
+    for (const auto& entry : either.items())
+      compare(entry.key(), from[entry.key()], to[entry.key()]);
+  }
+  return changes;
+}
+
+}  // namespace embers

@@ -1,0 +1,106 @@
+#include "core/settings_file.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/png.hpp"
+#include "core/settings_fields.hpp"
+#include "core/text.hpp"
+
+namespace embers {
+namespace {
+
+constexpr size_t max_file_bytes = mebi;
+constexpr int max_depth = 16;
+
+Json parse_json(std::string_view text) {
+  std::vector<std::set<std::string>> open_objects;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > max_depth) throw InputError("it is nested more than {} deep.", max_depth);
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key) {
+      const auto key = value.get<std::string>();
+      if (open_objects.back().size() >= 1000) throw InputError("an object has over 1,000 keys.");
+      if (!open_objects.back().insert(canonical_name(key)).second) {
+        throw InputError("'{}' is given twice. Keep one.", one_line(key));
+      }
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError("it is not JSON in UTF-8: {}", one_line(what.substr(what.find(']') + 1)));
+  }
+}
+
+// A value as it would be typed after its flag, so that files and flags share one parser.
+std::string as_flag_text(const Json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_null()) throw InputError("null is not a value. Give one, or leave the key out.");
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());
+  if (!value.is_structured()) return value.dump();
+  std::vector<std::string> parts;
+  for (const auto& entry : value.items()) {
+    parts.push_back((value.is_object() ? entry.key() + "=" : "") + as_flag_text(entry.value()));
+  }
+  return fmt::format("{}", fmt::join(parts, ","));
+}
+
+const Json& settings_object(const Json& document) {
+  if (!document.contains("format")) return document;
+  if (document["format"] != report_format) {
+    throw InputError("it has format {}, and this Embers reads format {}. Use a newer Embers.",
+                     one_line(document["format"].dump()), report_format);
+  }
+  if (!document.contains("settings")) throw InputError("this report holds no settings.");
+  return document["settings"];
+}
+
+}  // namespace
+
+Settings parse_settings(std::string_view json) {
+  const Json document = parse_json(json);
+  const Json& object = settings_object(document);
+  if (!object.is_object()) {
+    throw InputError(R"(settings are one JSON object, such as {{"local_size": 64}}.)");
+  }
+  Settings settings;
+  for (const auto& entry : object.items()) {
+    const Field& field = find_field(entry.key());
+    try {
+      field.parse(settings, as_flag_text(entry.value()));
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", field.key, error.what());
+    }
+  }
+  return settings;
+}
+
+Settings load_settings(const std::filesystem::path& path) {
+  try {
+    // A screenshot's report stands before its pixels, so the start of any file is enough.
+    std::string start(max_file_bytes + 1, '\0');
+    std::ifstream file(path, std::ios::binary);
+    file.read(start.data(), static_cast<std::streamsize>(start.size()));
+    if (!file.is_open() || file.bad()) throw InputError("{}.", std::strerror(errno));
+    start.resize(static_cast<size_t>(file.gcount()));
+    if (is_png(start)) return parse_settings(report_in_png(start));
+    if (start.size() > max_file_bytes) {
+      throw InputError("it is over {}, the limit for settings and reports.",
+                       format_bytes(max_file_bytes));
+    }
+    return parse_settings(start);
+  } catch (const InputError& error) {
+    throw InputError("cannot take settings from {}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace embers

@@ -1,0 +1,98 @@
+#include "core/text.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace embers {
+namespace {
+
+size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks(" \t\r\n\0", 5);  // drivers pad their strings with NULs
+  const size_t first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+bool contains_any_case(std::string_view text, std::string_view part) {
+  return lower_case(text).find(lower_case(part)) != std::string::npos;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  while (true) {
+    const size_t end = text.find(separator);
+    pieces.push_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string canonical_name(std::string_view text) {
+  std::string name = lower_case(trim(text));
+  std::ranges::replace_if(
+      name, [](char letter) { return letter == '-' || letter == ' '; }, '_');
+  return name;
+}
+
+std::string one_line(std::string_view text, size_t max_bytes) {
+  text = trim(text);
+  std::string line(text.substr(0, max_bytes));
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text.size() > max_bytes ? line + "..." : line;
+}
+
+std::string markdown_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : one_line(text, 400)) {
+    if (std::string_view("\\`*_[]<>|#&~").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::string nearest_hint(std::string_view typed, std::span<const std::string_view> names) {
+  const std::string wanted = canonical_name(one_line(typed));
+  std::string guess;
+  size_t nearest = wanted.size() / 3 + 2;
+  for (const std::string_view name : names) {
+    const size_t distance = edit_distance(wanted, canonical_name(name));
+    if (distance < nearest) {
+      nearest = distance;
+      guess = fmt::format("Did you mean '{}'? ", name);
+    }
+  }
+  return guess;
+}
+
+std::string suggest(std::string_view typed, std::span<const std::string_view> names) {
+  return fmt::format("{}Choose from: {}.", nearest_hint(typed, names), fmt::join(names, ", "));
+}
+
+}  // namespace embers

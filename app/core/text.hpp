@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace embers {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+bool contains_any_case(std::string_view text, std::string_view part);
+
+// The trimmed pieces between separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// Lower case with underscores for hyphens and spaces: the form in which typed names are compared.
+std::string canonical_name(std::string_view text);
+
+// Text from a user or driver, fit for a message: one line, of bounded length.
+std::string one_line(std::string_view text, size_t max_bytes = 200);
+
+// The same, with nothing in it that Markdown or HTML would act on.
+std::string markdown_text(std::string_view text);
+
+// "Did you mean 'x'? ", or nothing when no name is near.
+std::string nearest_hint(std::string_view typed, std::span<const std::string_view> names);
+
+// That, then "Choose from: x, y."
+std::string suggest(std::string_view typed, std::span<const std::string_view> names);
+
+}  // namespace embers

@@ -1,0 +1,18 @@
+# Run as a script: writes OUTPUT, a C++ table of the FILES under ROOT.
+set(arrays "")
+set(rows "")
+foreach(file IN LISTS FILES)
+  file(READ ${ROOT}/${file} hex HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
+  string(MAKE_C_IDENTIFIER ${file} name)
+  string(APPEND arrays "const char ${name}[] = {${bytes}};\n")
+  string(APPEND rows "  if (path == \"${file}\") return {${name}, sizeof ${name}};\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"core/embedded.hpp\"
+#include \"core/error.hpp\"
+namespace {
+${arrays}}
+std::string_view embers::embedded_file(std::string_view path) {
+${rows}  throw Error(\"{} is not embedded in this build\", path);
+}
+")

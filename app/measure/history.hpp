@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "core/settings_fields.hpp"
+#include "measure/stats.hpp"
+#include "measure/timing.hpp"
+
+namespace embers {
+
+using Summary = PerTiming<Stats>;
+
+struct Medians {
+  double work_ms = 0;
+  double step_ms = 0;
+};
+
+// A change of settings. A median is 0 while no frame has been timed on that side.
+struct Mark {
+  uint64_t first_frame = 0;
+  SettingChange change;
+  Medians before;
+  Medians after;
+
+  std::string label() const;
+};
+
+// The recent frames and the changes between them, in bounded memory.
+class History {
+ public:
+  static constexpr size_t window_frames = 1000;
+  static constexpr size_t warm_up_frames = 5;
+  static constexpr size_t max_marks = 32;
+
+  void add(const FrameSample& sample);
+
+  // Starts a new stretch of statistics. Dragging one control leaves one mark, not one per frame.
+  void mark(uint64_t first_frame, SettingChange change);
+
+  // Brings the summary and the last mark up to date. It sorts, so it is not done for each frame.
+  void refresh();
+
+  // Since the last mark, warm-up left out, as of the last refresh.
+  const Summary& summary() const { return summary_; }
+  size_t frames_since_mark() const { return frames_since_mark_; }
+  const std::deque<FrameSample>& frames() const { return frames_; }
+  const std::deque<Mark>& marks() const { return marks_; }
+
+ private:
+  std::deque<FrameSample> frames_;
+  std::deque<Mark> marks_;
+  size_t frames_since_mark_ = 0;
+  Summary summary_;
+};
+
+}  // namespace embers

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "measure/history.hpp"
+#include "measure/status.hpp"
+
+namespace embers {
+
+struct Rates {
+  double fps = 0;                  // from the mean frame, so it agrees with a stopwatch
+  double one_percent_low_fps = 0;  // from the mean of the slowest 1% of frames
+  double particles_per_s = 0;      // of the step kernel's median time
+  double step_gb_s = 0;
+};
+
+inline Rates rates_of(const Status& status, const Summary& summary) {
+  const double step_ms = summary[Timing::step].median;
+  return {per_second(1, summary[Timing::frame].mean),
+          per_second(1, summary[Timing::frame].slowest_percent_mean),
+          per_second(static_cast<double>(status.resolved.particles), step_ms),
+          per_second(static_cast<double>(status.kernels.front().bytes.value_or(0)), step_ms) / 1e9};
+}
+
+}  // namespace embers

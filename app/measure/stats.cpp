@@ -1,0 +1,31 @@
+#include "measure/stats.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "core/numbers.hpp"
+
+namespace embers {
+
+Stats summarise(std::vector<double> samples) {
+  if (samples.empty()) return {};
+  std::ranges::sort(samples);
+  const size_t count = samples.size();
+  const auto percentile = [&](size_t percent) {
+    return samples[divide_up(count * percent, 100) - 1];
+  };
+  const auto mean = [](std::span<const double> values) {
+    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  };
+  return {.count = count,
+          .median = (samples[(count - 1) / 2] + samples[count / 2]) / 2,
+          .mean = mean(samples),
+          .min = samples.front(),
+          .max = samples.back(),
+          .p95 = percentile(95),
+          .p99 = percentile(99),
+          .slowest_percent_mean = mean(std::span(samples).last(divide_up(count, 100)))};
+}
+
+}  // namespace embers

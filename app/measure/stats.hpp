@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace embers {
+
+// All zero when there are no samples. Percentiles are by nearest rank.
+struct Stats {
+  size_t count = 0;
+  double median = 0;
+  double mean = 0;
+  double min = 0;
+  double max = 0;
+  double p95 = 0;
+  double p99 = 0;
+  double slowest_percent_mean = 0;  // of the slowest hundredth, rounded up to whole samples
+};
+
+Stats summarise(std::vector<double> samples);
+
+// An amount in `ms` milliseconds as a rate; 0 when no time was measured.
+inline double per_second(double amount, double ms) { return ms > 0 ? amount * 1000 / ms : 0; }
+
+}  // namespace embers

@@ -1,0 +1,113 @@
+// What is running, as plain data for the panel and the report.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/settings.hpp"
+#include "measure/timing.hpp"
+
+namespace embers {
+
+using Uuid = std::array<uint8_t, 16>;
+
+enum class DeviceType { gpu, accelerator, cpu };
+constexpr auto names_of(DeviceType /*kind*/) { return name_list("GPU", "accelerator", "CPU"); }
+
+struct DeviceFacts {
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string driver;
+  DeviceType type = DeviceType::cpu;
+  std::optional<Uuid> uuid;
+  uint32_t compute_units = 1;
+  size_t max_local_size = 1;
+  uint64_t memory_bytes = 0;
+  uint64_t max_allocation_bytes = 0;
+  uint64_t local_memory_bytes = 0;
+};
+
+struct GlFacts {
+  std::string vendor;
+  std::string renderer;
+  std::string version;
+  bool software = false;
+  std::optional<Uuid> uuid;
+};
+
+struct PathStatus {
+  enum class State { untried, works, fails };
+  Interop path = Interop::copy;
+  State state = State::untried;
+  std::string reason;
+};
+constexpr auto names_of(PathStatus::State /*kind*/) {
+  return name_list("untried", "works", "fails");
+}
+
+struct BuildFacts {
+  std::string options;
+  std::string log;
+  double ms = 0;
+};
+
+struct KernelLimits {
+  size_t preferred_multiple = 1;
+  size_t reported_limit = 1;
+  uint64_t private_bytes = 0;
+  uint64_t local_bytes = 0;
+};
+
+// One frame's work for one kernel.
+struct KernelWork {
+  Timing kernel = Timing::step;
+  size_t local_size = 0;
+  std::optional<uint64_t> bytes;  // empty where it has not been counted
+  std::optional<uint64_t> flops;
+};
+
+// The settings with every "auto" decided.
+struct Resolved {
+  uint64_t particles = 0;
+  size_t local_size = 0;
+  uint32_t items_per_work_item = 1;
+  StateLayout state = StateLayout::full;
+  Build build = Build::release;
+  Interop interop = Interop::copy;
+  Renderer renderer = Renderer::points;
+};
+
+// What a frame showed.
+struct Coverage {
+  uint64_t particles_on_screen = 0;
+  uint64_t lit_pixels = 0;
+};
+
+struct Warning {
+  std::string id;
+  std::string text;
+};
+
+struct Status {
+  std::vector<DeviceFacts> devices;
+  size_t device_index = 0;
+  GlFacts gl;
+  std::vector<PathStatus> paths;
+  Resolved resolved;
+  uint64_t most_particles = 0;  // that fit the device with these settings
+  uint64_t device_bytes = 0;
+  BuildFacts build;
+  KernelLimits limits;
+  std::vector<KernelWork> kernels;  // the step comes first
+  std::span<const Parameter> parameters;
+  std::vector<double> parameter_values;
+  double dt = 0;
+  std::vector<Warning> warnings;
+
+  const DeviceFacts& device() const { return devices.at(device_index); }
+};
+
+}  // namespace embers

@@ -1,0 +1,95 @@
+// What is timed in a frame. Host and device times are separate clocks and are never added.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace embers {
+
+enum class Timing {
+  frame,
+  work,
+  acquire,
+  wait,
+  release,
+  gl,
+  ui,
+  swap,
+  pacing,
+  other,  // host: these add up to the frame
+  kernels,
+  draw,  // device
+  step,
+  emit,
+  clear,
+  bounds,
+  gather,  // device: these add up to the kernels
+};
+
+struct TimingInfo {
+  Timing id;
+  std::string_view key;  // in reports and CSV
+  std::string_view label;
+  std::string_view help;
+};
+
+inline constexpr auto timing_table = std::to_array<TimingInfo>({
+    {Timing::frame, "frame", "frame", "Wall-clock time from one frame's start to the next."},
+    {Timing::work, "work", "work",
+     "The frame without swap and pacing. It includes all of the frame's GPU work."},
+    {Timing::acquire, "acquire", "acquire", "Handing the shared buffer from OpenGL to OpenCL."},
+    {Timing::wait, "wait", "kernels", "The host enqueues the kernels and waits for them."},
+    {Timing::release, "release", "release",
+     "Handing the buffer back to OpenGL, with any copy that the path needs."},
+    {Timing::gl, "gl", "GL",
+     "The host submits the drawing and waits until OpenGL has finished it, UI included."},
+    {Timing::ui, "ui", "UI", "Building and submitting the panel or overlay."},
+    {Timing::swap, "swap", "swap",
+     "Presenting the picture. With vsync on, this waits for the display."},
+    {Timing::pacing, "pacing", "pacing", "Sleeping to keep to the fps limit: spare time."},
+    {Timing::other, "other", "other", "The remainder: input, settings and bookkeeping."},
+    {Timing::kernels, "kernels", "all kernels", "The sum of the kernels' OpenCL profiling events."},
+    {Timing::draw, "draw", "GL draw",
+     "Particles, glow and tone mapping, from an OpenGL timer query."},
+    {Timing::step, "step", "step", "Reads, integrates, writes and outputs every particle."},
+    {Timing::emit, "emit", "emit", "Gives birth to this step's new particles."},
+    {Timing::clear, "clear", "clear", "Zeroes the pixels that splat adds to."},
+    {Timing::bounds, "bounds", "bounds", "Finds which pixels each block of particles touches."},
+    {Timing::gather, "gather", "gather", "Adds up each band of pixels, without atomics."},
+});
+
+constexpr size_t index_of(Timing timing) { return static_cast<size_t>(timing); }
+constexpr const TimingInfo& info_of(Timing timing) { return timing_table.at(index_of(timing)); }
+
+constexpr std::span<const TimingInfo> timings_between(Timing first, Timing last) {
+  return std::span(timing_table).subspan(index_of(first), index_of(last) - index_of(first) + 1);
+}
+inline constexpr auto host_segments = timings_between(Timing::acquire, Timing::other);
+inline constexpr auto kernel_timings = timings_between(Timing::step, Timing::gather);
+
+template <class Value>
+struct PerTiming {
+  std::array<Value, timing_table.size()> values{};
+  Value& operator[](Timing timing) { return values[index_of(timing)]; }
+  const Value& operator[](Timing timing) const { return values[index_of(timing)]; }
+};
+
+struct FrameSample {
+  uint64_t number = 0;
+  PerTiming<double> ms;
+
+  // Derives the remainder and the totals from the measured parts.
+  void close(double frame_ms) {
+    double measured_ms = 0;
+    for (const TimingInfo& segment : timings_between(Timing::acquire, Timing::pacing))
+      measured_ms += ms[segment.id];
+    ms[Timing::frame] = frame_ms;
+    ms[Timing::other] = frame_ms - measured_ms;
+    ms[Timing::work] = frame_ms - ms[Timing::swap] - ms[Timing::pacing];
+    for (const TimingInfo& kernel : kernel_timings) ms[Timing::kernels] += ms[kernel.id];
+  }
+};
+
+}  // namespace embers

@@ -1,0 +1,56 @@
+#include <dlfcn.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#include <sys/sysctl.h>
+#endif
+
+#include <array>
+#include <fstream>
+#include <string>
+
+#include "platform/system.hpp"
+
+namespace embers {
+
+#ifdef __APPLE__
+
+std::filesystem::path own_executable() {
+  std::array<char, 4096> path{};
+  uint32_t size = path.size();
+  _NSGetExecutablePath(path.data(), &size);
+  return path.data();
+}
+
+bool debugger_attached() {
+  std::array<int, 4> query{CTL_KERN, KERN_PROC, KERN_PROC_PID, getpid()};
+  kinfo_proc process{};
+  size_t size = sizeof process;
+  sysctl(query.data(), query.size(), &process, &size, nullptr, 0);
+  return (process.kp_proc.p_flag & P_TRACED) != 0;
+}
+
+#else
+
+// The link itself, which still works after a rebuild has replaced the file.
+std::filesystem::path own_executable() { return "/proc/self/exe"; }
+
+bool debugger_attached() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (word == "TracerPid:") return status >> word && word != "0";
+  }
+  return false;
+}
+
+#endif
+
+bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+void* library_symbol(const char* library, const char* symbol) {
+  void* handle = dlopen(library, RTLD_LAZY | RTLD_GLOBAL);
+  return handle == nullptr ? nullptr : dlsym(handle, symbol);
+}
+
+}  // namespace embers

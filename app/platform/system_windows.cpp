@@ -1,0 +1,25 @@
+#include <io.h>
+#include <windows.h>
+
+#include <string>
+
+#include "platform/system.hpp"
+
+namespace embers {
+
+std::filesystem::path own_executable() {
+  std::wstring path(32768, L'\0');
+  path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
+  return path;
+}
+
+bool debugger_attached() { return IsDebuggerPresent() != 0; }
+
+bool stderr_is_terminal() { return _isatty(2) != 0; }
+
+void* library_symbol(const char* library, const char* symbol) {
+  HMODULE module = library == nullptr ? GetModuleHandleA(nullptr) : LoadLibraryA(library);
+  return module == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(module, symbol));
+}
+
+}  // namespace embers
