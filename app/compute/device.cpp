@@ -1,0 +1,91 @@
+#include "compute/device.hpp"
+
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "core/text.hpp"
+
+namespace embers {
+namespace {
+
+constexpr cl_device_info device_uuid_khr = 0x106A;
+
+DeviceType type_of(const cl::Device& device) {
+  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::accelerator;
+}
+
+bool usable(const cl::Device& device) {
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  return device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
+         device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE &&
+         !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+}
+
+Device inspect(size_t index, const cl::Platform& platform, const cl::Device& handle) {
+  Device device{index,
+                platform,
+                handle,
+                {.name = one_line(handle.getInfo<CL_DEVICE_NAME>()),
+                 .vendor = one_line(handle.getInfo<CL_DEVICE_VENDOR>()),
+                 .platform = one_line(platform.getInfo<CL_PLATFORM_NAME>()),
+                 .driver = one_line(handle.getInfo<CL_DRIVER_VERSION>()),
+                 .type = type_of(handle),
+                 .compute_units = handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                 // The first dimension's limit can be the lower one.
+                 .max_local_size = std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                            handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
+                 .memory_bytes = handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                 .max_allocation_bytes = handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                 .local_memory_bytes = handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()}};
+  Uuid uuid{};
+  if (device.has_extension("cl_khr_device_uuid") &&
+      clGetDeviceInfo(handle(), device_uuid_khr, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
+    device.facts.uuid = uuid;
+  }
+  return device;
+}
+
+}  // namespace
+
+bool Device::has_extension(std::string_view name) const {
+  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
+  return std::ranges::count(split(extensions, ' '), name) > 0;
+}
+
+std::vector<Device> list_devices() {
+  cl_uint platform_count = 0;
+  if (clGetPlatformIDs(0, nullptr, &platform_count) != CL_SUCCESS || platform_count == 0) return {};
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+
+  std::vector<Device> devices;
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> handles;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
+      for (const cl::Device& handle : handles) {
+        if (usable(handle)) {
+          devices.push_back(inspect(devices.size(), platform, handle));
+        } else {
+          log_message(fmt::format(
+              "passing over {}: Embers needs an available OpenCL 1.2 device with a compiler.",
+              one_line(handle.getInfo<CL_DEVICE_NAME>())));
+        }
+      }
+    } catch (const cl::Error& error) {
+      if (error.err() != CL_DEVICE_NOT_FOUND)
+        log_message("passing over an OpenCL platform: " + describe(error));
+    }
+  }
+  return devices;
+}
+
+std::vector<DeviceFacts> facts_of(std::span<const Device> devices) {
+  std::vector<DeviceFacts> facts(devices.size());
+  std::ranges::transform(devices, facts.begin(), &Device::facts);
+  return facts;
+}
+
+}  // namespace embers

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "compute/program.hpp"
+#include "scenes/scene.hpp"
+
+namespace embers {
+
+// Where the step kernel's output goes; one file each in kernels/.
+enum class OutputStage { points, atomics, bands };
+constexpr auto names_of(OutputStage /*kind*/) { return name_list("points", "atomics", "bands"); }
+
+// A splatted pixel counts exactly up to here, then saturates. 255 times it still fits 32 bits.
+constexpr uint32_t pixel_ceiling = 1U << 24;
+
+// Fragments that the bands stage bounds and skips together.
+constexpr uint32_t band_block = 128;
+
+// Everything that a change of costs a rebuild.
+struct ProgramSpec {
+  const Scene* scene = nullptr;
+  std::string scene_source;
+  StateLayout layout = StateLayout::full;
+  OutputStage output = OutputStage::points;
+  uint32_t items_per_work_item = 1;
+  uint32_t tile_side = 0;  // 0 gathers nothing in local memory
+  bool wide_atomics = false;
+  bool may_saturate = true;  // false where there are too few particles to fill a pixel
+  Build build = Build::release;
+  std::string options;
+
+  bool operator==(const ProgramSpec&) const = default;
+};
+
+// A scene's kernel file, built together with the code that loads, stores and outputs particles.
+struct ParticleProgram {
+  ParticleProgram(const ClContext& context, ProgramSpec wanted);
+
+  ProgramSpec spec;
+  BuildFacts facts;
+  cl::Kernel emit, step, redraw, export_particles, import_particles;
+  cl::Kernel clear_pixels;                // atomics only
+  cl::Kernel bound_blocks, gather_bands;  // bands only
+  size_t helper_local_size;               // suits every kernel but step and redraw
+};
+
+}  // namespace embers

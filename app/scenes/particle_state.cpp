@@ -1,0 +1,45 @@
+#include "scenes/particle_state.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace embers {
+namespace {
+
+// Planes a power of two apart would all fall into the same cache sets. The padding staggers them
+// and keeps each aligned to 256 bytes.
+constexpr uint64_t plane_alignment = 64;
+constexpr uint64_t plane_stagger = 17 * plane_alignment;
+
+}  // namespace
+
+ParticleState::ParticleState(const ClContext& context, uint64_t particles, StateLayout layout,
+                             uint64_t chunk_limit)
+    : count(particles) {
+  const uint64_t one_allocation = context.device.facts.max_allocation_bytes / state_bytes(layout);
+  chunk_limit = std::min(chunk_limit, std::bit_floor(one_allocation - plane_stagger));
+  for (uint64_t first = 0; first < count; first += chunk_limit) {
+    const uint64_t size = std::min(chunk_limit, count - first);
+    const uint64_t capacity = round_up(size, plane_alignment) + plane_stagger;
+    Faults faults;
+    chunks.push_back({first, static_cast<cl_uint>(size), static_cast<cl_uint>(capacity),
+                      cl::Buffer(context.handle, CL_MEM_READ_WRITE, capacity * state_bytes(layout)),
+                      cl::Buffer(context.handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                 sizeof faults, &faults)});
+  }
+}
+
+std::vector<ParticleState::Slice> ParticleState::slices(uint64_t first, uint64_t last,
+                                                        uint64_t slice_limit) const {
+  std::vector<Slice> found;
+  for (const Chunk& chunk : chunks) {
+    const uint64_t end = std::min(last, chunk.first + chunk.count);
+    for (uint64_t begin = std::max(first, chunk.first); begin < end; begin += slice_limit) {
+      found.push_back({&chunk, static_cast<cl_uint>(begin - chunk.first),
+                       static_cast<cl_uint>(std::min(end, begin + slice_limit) - chunk.first)});
+    }
+  }
+  return found;
+}
+
+}  // namespace embers

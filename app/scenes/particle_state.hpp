@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/context.hpp"
+
+namespace embers {
+
+constexpr uint64_t state_bytes(StateLayout layout) {
+  return layout == StateLayout::compact ? 16 : 24;
+}
+
+// The particles on the device, as a list of chunks so that no count is tied to one allocation.
+// kernels/state.cl gives the layouts.
+struct ParticleState {
+  // Keeps indices inside a chunk, padding included, in 32 bits.
+  static constexpr uint64_t max_chunk_particles = gibi;
+
+  // kernels/state.cl's slots: the lowest offending index in a chunk.
+  struct Faults {
+    static constexpr cl_uint none = CL_UINT_MAX;
+    cl_uint index = none;
+    cl_uint not_finite = none;
+    cl_uint range = none;
+  };
+
+  struct Chunk {
+    uint64_t first;
+    cl_uint count;
+    cl_uint capacity;
+    cl::Buffer stored;
+    cl::Buffer faults;
+  };
+
+  // Particles [begin, end) of a chunk: what one launch covers.
+  struct Slice {
+    const Chunk* chunk;
+    cl_uint begin;
+    cl_uint end;
+    cl_uint count() const { return end - begin; }
+  };
+
+  ParticleState(const ClContext& context, uint64_t particles, StateLayout layout,
+                uint64_t chunk_limit = max_chunk_particles);
+
+  // Covers particles [first, last), in order.
+  std::vector<Slice> slices(uint64_t first, uint64_t last, uint64_t slice_limit) const;
+
+  uint64_t count;
+  uint64_t step_number = 0;
+  std::vector<Chunk> chunks;
+};
+
+}  // namespace embers

@@ -1,0 +1,112 @@
+#include "scenes/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/error.hpp"
+
+namespace embers {
+namespace {
+
+constexpr uint64_t most_full_state_particles = 32 * mebi;
+
+// Below this, clearing and scanning a tile costs more than its few particles save.
+constexpr uint32_t min_tiled_items = 8;
+
+uint32_t automatic_items(uint64_t particles, OutputStage output) {
+  if (output != OutputStage::atomics || particles <= 8 * mebi) return 1;
+  // Longer runs share more pixels, but cover more of them than the tile holds unless the count is
+  // high.
+  return static_cast<uint32_t>(
+      std::clamp<uint64_t>(std::bit_floor(particles / (16 * mebi)), min_tiled_items, 32));
+}
+
+// Odd, so that a column of pixels spreads over the banks of local memory.
+uint32_t tile_side(const DeviceFacts& device) {
+  for (const uint32_t side : {109, 89, 63}) {
+    if (side * side * sizeof(cl_uint) + 64 <= device.local_memory_bytes) return side;
+  }
+  return 0;
+}
+
+OutputStage output_stage(const Settings& settings, const DeviceFacts& device, Renderer renderer) {
+  if (renderer == Renderer::points) return OutputStage::points;
+  const bool fragments_fit = settings.size.pixels() < 16 * mebi - 1;  // 24 bits name the pixel
+  return device.type == DeviceType::cpu && fragments_fit ? OutputStage::bands
+                                                         : OutputStage::atomics;
+}
+
+}  // namespace
+
+uint64_t resolve_particles(const Settings& settings, const DeviceFacts& device) {
+  const Scene& scene = find_scene(settings.scene);
+  return settings.particles.value_or(device.type == DeviceType::cpu ? scene.cpu_particles
+                                                                    : scene.gpu_particles);
+}
+
+ProgramSpec plan_program(const Settings& settings, const Device& device, Renderer renderer) {
+  const uint64_t particles = resolve_particles(settings, device.facts);
+  ProgramSpec spec;
+  spec.scene = &find_scene(settings.scene);
+  spec.scene_source = kernel_source(spec.scene->kernel_file);
+  spec.layout = settings.state;
+  if (spec.layout == StateLayout::automatic) {
+    spec.layout = particles > most_full_state_particles ? StateLayout::compact : StateLayout::full;
+  }
+  spec.output = output_stage(settings, device.facts, renderer);
+  spec.items_per_work_item =
+      settings.items_per_work_item.value_or(automatic_items(particles, spec.output));
+  if (spec.output == OutputStage::atomics) {
+    spec.tile_side = spec.items_per_work_item >= min_tiled_items ? tile_side(device.facts) : 0;
+    spec.wide_atomics = device.has_extension("cl_khr_int64_base_atomics") &&
+                        device.handle.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_TRUE;
+    spec.may_saturate = particles > pixel_ceiling;
+  }
+  spec.build = settings.build;
+  spec.options = settings.build_options;
+  return spec;
+}
+
+size_t resolve_local_size(const Settings& settings, const ClContext& context,
+                          const ParticleProgram& program) {
+  return settings.local_size.value_or(context.safe_local_size(program.step, 256));
+}
+
+uint64_t bytes_per_particle(const ProgramSpec& spec) {
+  return state_bytes(spec.layout) +
+         (spec.output == OutputStage::points ? Simulation::vertex_bytes : 0);
+}
+
+// A GPU keeps some memory for its driver and the display. A CPU's is shared with everything else,
+// and with the second copy of the vertices that some interop paths need.
+uint64_t usable_bytes(const DeviceFacts& device) {
+  if (device.type == DeviceType::cpu) return device.memory_bytes / 3 * 2;
+  return device.memory_bytes - std::min(device.memory_bytes / 8, 2 * gibi);
+}
+
+uint64_t most_particles(const Settings& settings, const DeviceFacts& device) {
+  return usable_bytes(device) /
+         bytes_per_particle({.layout = settings.state == StateLayout::full ? StateLayout::full
+                                                                           : StateLayout::compact,
+                             .output = settings.renderer == Renderer::points
+                                           ? OutputStage::points
+                                           : OutputStage::atomics});
+}
+
+void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device) {
+  const uint64_t most = usable_bytes(device) / bytes_per_particle(spec);
+  if (particles <= most) return;
+  const uint64_t most_compact = most_particles({}, device);
+  const auto tidy = [](uint64_t count) {
+    return format_count(count > mebi ? count / mebi * mebi : count);
+  };
+  throw InputError(
+      "{} particles need {}, and {} has room for {}. At most {} fit{}.", format_count(particles),
+      format_bytes(particles * bytes_per_particle(spec)), device.name,
+      format_bytes(usable_bytes(device)), tidy(most),
+      most < most_compact
+          ? fmt::format(", or {} with --state compact --renderer splat", tidy(most_compact))
+          : "");
+}
+
+}  // namespace embers

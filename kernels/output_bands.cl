@@ -1,0 +1,76 @@
+// Splatting for CPUs, without atomics. The step only writes a fragment for each particle (its pixel
+// above 8 bits of heat), so the driver can vectorise it. Then each work-item of gather_bands adds
+// up the fragments of a band of pixels that it alone owns. Bytes a particle in the step: its state
+// read and written, and 4 written.
+
+#define OFF_SCREEN UINT_MAX
+
+INLINE void show(const Frame* frame, __global uint* restrict fragments) {
+  for (uint item = 0; item < ITEMS; ++item) {
+    const size_t i = particle_index(frame, item);
+    if (i >= frame->end) return;
+    const Spark spark = update(frame, i, load(frame->chunk, i));
+    uint x, y;
+    const bool visible = project(frame, spark.position, &x, &y);
+    const uint pixel = y * frame->width + x;
+    const bool drawn = visible & in_bounds(frame->chunk, i, pixel, frame->width * frame->height);
+    fragments[i - frame->begin] = drawn ? pixel << 8 | heat_level(spark) : OFF_SCREEN;
+  }
+}
+
+__kernel void step_particles(FRAME_ARGUMENTS, __global uint* restrict fragments) {
+  const Frame frame = FRAME(true);
+  show(&frame, fragments);
+}
+
+__kernel void redraw_particles(FRAME_ARGUMENTS, __global uint* restrict fragments) {
+  const Frame frame = FRAME(false);
+  show(&frame, fragments);
+}
+
+// The span of pixels that each block of fragments touches, as [x, y), so that bands can skip most
+// blocks. One work-item a block, 4 bytes read a fragment.
+__kernel void bound_blocks(__global const uint* restrict fragments, uint count,
+                           __global uint2* restrict spans) {
+  const size_t begin = get_global_id(0) * BLOCK;
+  if (begin >= count) return;
+  const size_t end = begin + BLOCK < count ? begin + BLOCK : count;
+  uint low = UINT_MAX;
+  uint high = 0;
+  for (size_t i = begin; i < end; ++i) {
+    const uint next_pixel = fragments[i] + 256;  // OFF_SCREEN wraps to pixel 0
+    low = fragments[i] < low ? fragments[i] : low;
+    high = next_pixel > high ? next_pixel : high;
+  }
+  spans[get_global_id(0)] = (uint2)(low >> 8, high >> 8);
+}
+
+// One work-item a band. A pixel is two uints: particles, and their heat.
+__kernel void gather_bands(__global const uint* restrict fragments, uint count,
+                           __global const uint2* restrict spans, __global uint* restrict pixels,
+                           uint pixel_count, uint clear) {
+  const uint top = (ulong)pixel_count * get_global_id(0) / get_global_size(0);
+  const uint bottom = (ulong)pixel_count * (get_global_id(0) + 1) / get_global_size(0);
+  if (clear) {
+    for (size_t word = 2 * (size_t)top; word < 2 * (size_t)bottom; ++word) pixels[word] = 0;
+  }
+  for (uint begin = 0; begin < count; begin += BLOCK) {
+    const uint2 span = spans[begin / BLOCK];
+    if (span.x >= bottom || span.y <= top) continue;
+
+    // Picking out the band's own first, with no branch, avoids a misprediction per fragment.
+    uint own[BLOCK];
+    uint owned = 0;
+    const uint end = min(begin + BLOCK, count);
+    for (uint i = begin; i < end; ++i) {
+      own[owned] = fragments[i];
+      owned += (fragments[i] >> 8) - top < bottom - top;
+    }
+    for (uint i = 0; i < owned; ++i) {
+      __global uint* pixel = pixels + 2 * (own[i] >> 8);
+      if (MAY_SATURATE && pixel[0] >= PIXEL_CEILING) continue;
+      pixel[0] += 1;
+      pixel[1] += own[i] & 255;
+    }
+  }
+}

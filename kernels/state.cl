@@ -1,0 +1,139 @@
+// How particles are stored, and the checks on the way in and out.
+//   full:    six planes of floats, 24 bytes a particle
+//   compact: one uint4 of six 21-bit fixed-point numbers, 16 bytes a particle
+// Neither holds an age: that follows from the index and the step (see schedule.cl).
+
+// Slots of a chunk's fault buffer. Each holds the lowest offending index, or UINT_MAX.
+#define FAULT_INDEX 0
+#define FAULT_NOT_FINITE 1
+#define FAULT_RANGE 2  // only a flag: any offender sets it to 0
+
+#if COMPACT
+typedef uint4 Stored;
+typedef uint4 Fetched;
+#else
+typedef float Stored;
+typedef Particle Fetched;
+#endif
+
+typedef struct {
+  __global Stored* stored;
+  __global uint* faults;
+  uint capacity;
+} Chunk;
+
+#define CHUNK_ARGUMENTS \
+  __global Stored *restrict stored, __global uint *restrict faults, uint capacity
+#define CHUNK \
+  { stored, faults, capacity }
+
+// Debug builds skip an access out of bounds, and blame `particle` for it.
+INLINE bool in_bounds(Chunk chunk, uint particle, uint index, uint size) {
+#if DEBUG_CHECKS
+  if (index >= size) {
+    atomic_min(&chunk.faults[FAULT_INDEX], particle);
+    return false;
+  }
+#endif
+  return true;
+}
+
+INLINE void check_finite(Chunk chunk, uint particle, float3 value) {
+#if DEBUG_CHECKS
+  if (!all(isfinite(value))) atomic_min(&chunk.faults[FAULT_NOT_FINITE], particle);
+#endif
+}
+
+#if COMPACT
+
+// Floats from 256 to 320 are 2^-15 apart. So adding 288 rounds a value in (-32, 32) to that grid
+// and leaves it in the low 21 bits, with no conversion instruction in either direction.
+#define GRID_BIAS 288.0f
+#define GRID_EXPONENT 0x43800000u
+#define GRID_MASK 0x1fffffu
+#define GRID_LIMIT 31.999f
+
+INLINE float3 from_grid(uint3 bits) { return as_float3(bits | GRID_EXPONENT) - GRID_BIAS; }
+INLINE uint3 to_grid(float3 value) { return as_uint3(value + GRID_BIAS) & GRID_MASK; }
+
+// x, y and z each hold a position and the low 11 bits of a velocity; w holds the three high tens.
+INLINE Particle decode(Fetched bits) {
+  const uint3 high = (uint3)(bits.w << 11, bits.w << 1, bits.w >> 9) & 0x1ff800u;
+  Particle p;
+  p.position = from_grid(bits.xyz & GRID_MASK);
+  p.velocity = from_grid(bits.xyz >> 21 | high);
+  return p;
+}
+
+INLINE Fetched read_state(Chunk chunk, size_t i) { return chunk.stored[i]; }
+
+INLINE void write_state(Chunk chunk, size_t i, Particle p) {
+  const float3 largest = fmax(fabs(p.position), fabs(p.velocity));
+  if (!(fmax(fmax(largest.x, largest.y), largest.z) <= GRID_LIMIT)) {
+    chunk.faults[FAULT_RANGE] = 0;
+    p.position = clamp(p.position, -GRID_LIMIT, GRID_LIMIT);
+    p.velocity = clamp(p.velocity, -GRID_LIMIT, GRID_LIMIT);
+  }
+  const uint3 velocity = to_grid(p.velocity);
+  const uint3 high = velocity & 0x1ff800u;
+  chunk.stored[i] =
+      (uint4)(to_grid(p.position) | velocity << 21, high.x >> 11 | high.y >> 1 | high.z << 9);
+}
+
+#else
+
+INLINE Particle decode(Fetched p) { return p; }
+
+// Planes, so that neighbouring work-items read neighbouring floats: a GPU coalesces them and a CPU
+// loads them as one vector.
+INLINE Fetched read_state(Chunk chunk, size_t i) {
+  __global const float* at = chunk.stored + i;
+  const size_t plane = chunk.capacity;
+  Particle p;
+  p.position = (float3)(at[0], at[plane], at[2 * plane]);
+  p.velocity = (float3)(at[3 * plane], at[4 * plane], at[5 * plane]);
+  return p;
+}
+
+INLINE void write_state(Chunk chunk, size_t i, Particle p) {
+  __global float* at = chunk.stored + i;
+  const size_t plane = chunk.capacity;
+  at[0] = p.position.x;
+  at[plane] = p.position.y;
+  at[2 * plane] = p.position.z;
+  at[3 * plane] = p.velocity.x;
+  at[4 * plane] = p.velocity.y;
+  at[5 * plane] = p.velocity.z;
+}
+
+#endif
+
+INLINE Fetched fetch(Chunk chunk, size_t i) {
+  return read_state(chunk, in_bounds(chunk, i, i, chunk.capacity) ? i : 0);
+}
+
+INLINE Particle load(Chunk chunk, size_t i) { return decode(fetch(chunk, i)); }
+
+INLINE void store(Chunk chunk, size_t i, Particle p) {
+  check_finite(chunk, i, p.position);
+  check_finite(chunk, i, p.velocity);
+  if (in_bounds(chunk, i, i, chunk.capacity)) write_state(chunk, i, p);
+}
+
+// To and from the host's six floats a particle. One work-item a particle.
+__kernel void export_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global float* plain) {
+  const Chunk chunk = CHUNK;
+  const size_t n = get_global_id(0);
+  if (begin + n >= end) return;
+  const Particle p = load(chunk, begin + n);
+  vstore3(p.position, 2 * n, plain);
+  vstore3(p.velocity, 2 * n + 1, plain);
+}
+
+__kernel void import_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global const float* plain) {
+  const Chunk chunk = CHUNK;
+  const size_t n = get_global_id(0);
+  if (begin + n >= end) return;
+  const Particle p = {vload3(2 * n, plain), vload3(2 * n + 1, plain)};
+  store(chunk, begin + n, p);
+}
