@@ -1,0 +1,62 @@
+#include "interop/device_choice.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "measure/warnings.hpp"
+
+namespace embers {
+namespace {
+
+std::string_view maker_of(const std::string& description) {
+  for (const std::string_view maker : {"nvidia", "intel", "apple", "amd"}) {
+    if (contains_any_case(description, maker)) return maker;
+  }
+  return contains_any_case(description, "advanced micro") ||
+                 contains_any_case(description, "radeon")
+             ? "amd"
+             : "";
+}
+
+// Greater is better.
+auto merit(const DeviceFacts& device, const GlFacts& gl) {
+  const std::string_view maker = maker_of(device.vendor + " " + device.name);
+  return std::tuple(device.type == DeviceType::gpu, device.uuid && device.uuid == gl.uuid,
+                    contains_any_case(gl.renderer, device.name),
+                    !maker.empty() && maker == maker_of(gl.vendor + " " + gl.renderer),
+                    device.compute_units);
+}
+
+}  // namespace
+
+size_t choose_device(std::span<const DeviceFacts> devices, std::string_view wanted,
+                     const GlFacts& gl) {
+  if (devices.empty()) {
+    const auto warnings = driver_warnings(gl, devices);
+    throw Error(
+        "no OpenCL platform with a device was found. {} For the CPU, install pocl-opencl-icd.",
+        gl.software || gl.renderer.empty() ? "Install your GPU's OpenCL driver."
+                                           : warnings.front().text);
+  }
+  const bool is_index = !wanted.empty() && wanted.size() <= 2 &&
+                        wanted.find_first_not_of("0123456789") == std::string_view::npos;
+  std::optional<size_t> best;
+  const auto rank = [&](size_t i) {
+    return std::pair(lower_case(devices[i].name) == lower_case(wanted), merit(devices[i], gl));
+  };
+  std::string listing;
+  for (size_t i = 0; i < devices.size(); ++i) {
+    const bool matches = is_index ? wanted == std::to_string(i)
+                                  : contains_any_case(devices[i].name, wanted) ||
+                                        contains_any_case(devices[i].platform, wanted);
+    if (matches && (!best || rank(i) > rank(*best))) best = i;
+    listing += fmt::format("{}{} ({})", i == 0 ? "" : ", ", i, devices[i].name);
+  }
+  if (!best)
+    throw InputError("no OpenCL device matches '{}'. Choose from: {}.", one_line(wanted), listing);
+  return *best;
+}
+
+}  // namespace embers

@@ -1,0 +1,116 @@
+#include "interop/trial.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "compute/program.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "interop/paths.hpp"
+#include "platform/child_process.hpp"
+#include "platform/system.hpp"
+
+namespace embers {
+namespace {
+
+constexpr std::chrono::seconds time_limit(15);
+constexpr std::string_view passed_line = "trial passed";
+constexpr std::string_view failed_prefix = "trial failed: ";
+
+void round_trip(const Device& device, Interop path) {
+  constexpr size_t words = 16 * kibi;
+  const ClContext context =
+      path == Interop::gl_sharing ? context_shared_with_gl(device) : ClContext(device);
+  const auto buffers = path_of(path).share(context, {words * sizeof(cl_uint)});
+  cl::Kernel kernel(build_program(context, kernel_source("kernels/trial.cl")).handle,
+                    "write_pattern");
+
+  // Twice, because a driver that copies once and then forgets would pass the first.
+  for (const cl_uint salt : {1U, 0x5EED5EEDU}) {
+    buffers->acquire();
+    set_arguments(kernel, buffers->cl()[0], salt);
+    context.launch(kernel, words, context.safe_local_size(kernel, 64));
+    buffers->release();
+
+    std::vector<cl_uint> seen(words);
+    glBindBuffer(GL_ARRAY_BUFFER, buffers->gl()[0].name());
+    glGetBufferSubData(GL_ARRAY_BUFFER, 0, words * sizeof(cl_uint), seen.data());
+    check_gl("read the shared buffer");
+    for (cl_uint i = 0; i < words; ++i) {
+      if (seen[i] != i * 2654435761U + salt)
+        throw Error("the driver accepts it, but OpenGL does not see what the kernel wrote.");
+    }
+  }
+}
+
+// Empty if the child passed.
+std::string failure_of(const ChildResult& child) {
+  if (child.end == ChildResult::End::timed_out) {
+    return fmt::format("the driver hung in a trial; it was stopped after {} s.",
+                       time_limit.count());
+  }
+  const auto lines = split(trim(child.output), '\n');
+  for (const std::string_view line : lines) {
+    if (line.starts_with(failed_prefix)) return one_line(line.substr(failed_prefix.size()));
+  }
+  if (child.end == ChildResult::End::crashed)
+    return fmt::format("the driver crashed in a trial (signal {}).", child.code);
+  if (std::ranges::count(lines, passed_line) > 0) return "";
+  return fmt::format("the driver ended the trial's process with status {}{}", child.code,
+                     lines.back().empty() ? "." : ": " + one_line(lines.back(), 120));
+}
+
+}  // namespace
+
+void run_trial(size_t device_index, Interop path, bool offscreen) {
+  std::string result(passed_line);
+  try {
+    const auto surface =
+        open_surface(offscreen ? SurfaceKind::offscreen : SurfaceKind::hidden_window, {16, 16});
+    round_trip(list_devices().at(device_index), path);
+  } catch (const std::exception& error) {
+    result = std::string(failed_prefix) + one_line(describe(error));
+  }
+  fmt::print("\n{}\n", result);
+  std::fflush(stdout);
+}
+
+PathTrials::PathTrials(Device device, bool offscreen)
+    : device_(std::move(device)), offscreen_(offscreen) {
+  for (const InteropPath& path : interop_paths) {
+    std::string obstacle = path.obstacle == nullptr ? "" : path.obstacle(device_);
+    const auto state = obstacle.empty() ? PathStatus::State::untried : PathStatus::State::fails;
+    statuses_.push_back({path.id, state, std::move(obstacle)});
+  }
+}
+
+bool PathTrials::works(Interop path) {
+  PathStatus& status = statuses_.at(path_index(path));
+  if (status.state == PathStatus::State::untried) {
+    std::vector<std::string> arguments{"trial", std::to_string(device_.index),
+                                       std::string(name_of(path))};
+    if (offscreen_) arguments.emplace_back("--headless");
+    status.reason = failure_of(run_child(own_executable(), arguments, time_limit));
+    status.state = status.reason.empty() ? PathStatus::State::works : PathStatus::State::fails;
+  }
+  return status.state == PathStatus::State::works;
+}
+
+Interop PathTrials::choose(Interop wanted) {
+  if (wanted != Interop::automatic) {
+    if (works(wanted)) return wanted;
+    throw Error(
+        "the interop path {} does not work on {}: {}\nChoose 'auto'; 'embers devices' lists what "
+        "works.",
+        name_of(wanted), device_.facts.name, statuses_.at(path_index(wanted)).reason);
+  }
+  std::string reasons;
+  for (const PathStatus& status : statuses_) {
+    if (works(status.path)) return status.path;
+    reasons += fmt::format("\n  {}: {}", name_of(status.path), status.reason);
+  }
+  throw Error("no interop path works on {}. Choose another device from 'embers devices'.{}",
+              device_.facts.name, reasons);
+}
+
+}  // namespace embers

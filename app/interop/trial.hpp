@@ -1,0 +1,33 @@
+// A path is trusted only after a kernel wrote a pattern that GL read back. Drivers accept, then
+// crash, exit or hang, so the trial runs in a child process: `embers trial`.
+#pragma once
+
+#include <vector>
+
+#include "compute/device.hpp"
+#include "render/surface.hpp"
+
+namespace embers {
+
+// The child's side: the round trip itself, with its result printed for the parent.
+void run_trial(size_t device_index, Interop path, bool offscreen);
+
+// The parent's side. Each path is tried at most once, and only when it is asked about.
+class PathTrials {
+ public:
+  PathTrials(Device device, bool offscreen);
+
+  bool works(Interop path);
+
+  // `wanted`, or for `auto` the first that works. Throws Error with the reasons.
+  Interop choose(Interop wanted);
+
+  const std::vector<PathStatus>& statuses() const { return statuses_; }
+
+ private:
+  Device device_;
+  bool offscreen_;
+  std::vector<PathStatus> statuses_;
+};
+
+}  // namespace embers

@@ -1,0 +1,199 @@
+#include "render/painter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/gtc/type_ptr.hpp>
+#include <random>
+
+#include "measure/stopwatch.hpp"
+
+namespace embers {
+namespace {
+
+constexpr int glow_shrink = 4;  // as in reduce.frag
+constexpr int smallest_glow_height = 24;
+constexpr GLsizei vertex_bytes = 16;
+
+// The light of all particles together, as the area it would fill at full brightness.
+constexpr double total_light_m2 = 60;
+
+void fill_target() { glDrawArrays(GL_TRIANGLES, 0, 3); }
+
+void bind_texture(GLenum unit, GLenum kind, const GlTexture& texture) {
+  glActiveTexture(GL_TEXTURE0 + unit);
+  glBindTexture(kind, texture.name());
+}
+
+Size shrunk(Size size, int factor) {
+  return {(size.width + factor - 1) / factor, (size.height + factor - 1) / factor};
+}
+
+template <class Number>
+Coverage add_up(const std::vector<Number>& sums) {
+  Coverage coverage;
+  for (size_t i = 0; i < sums.size(); i += 2) {
+    coverage.particles_on_screen += static_cast<uint64_t>(sums[i]);
+    coverage.lit_pixels += sums[i] > 0 ? 1 : 0;
+  }
+  return coverage;
+}
+
+}  // namespace
+
+Painter::Target::Target(Size extent, GLenum format) : size(extent) {
+  glBindTexture(GL_TEXTURE_2D, texture.name());
+  glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), size.width, size.height, 0, GL_RGBA,
+               GL_FLOAT, nullptr);
+  for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
+    glTexParameteri(GL_TEXTURE_2D, filter, GL_LINEAR);
+  for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
+    glTexParameteri(GL_TEXTURE_2D, wrap, GL_CLAMP_TO_EDGE);
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.name());
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.name(), 0);
+  check_gl("make a render target");
+}
+
+void Painter::Target::bind() const {
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.name());
+  glViewport(0, 0, size.width, size.height);
+}
+
+Painter::Resolve::Resolve(std::string_view sums_file)
+    : reduce("fullscreen.vert", {sums_file, "light.glsl", "reduce.frag"}),
+      compose("fullscreen.vert", {sums_file, "light.glsl", "compose.frag"}) {
+  compose.use();
+  glUniform1i(compose.uniform("backdrop"), 1);
+}
+
+bool Painter::can_splat(Size size) {
+  GLint texels = 0;  // GL 3.3 promises only 65,536, though drivers give far more
+  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
+  return size.pixels() <= static_cast<size_t>(texels);
+}
+
+void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+                   const Look& look) {
+  if (camera.size() != size_) {
+    size_ = camera.size();
+    glow_.clear();
+    glow_.emplace_back(shrunk(size_, glow_shrink), GL_RGBA16F);
+    do {
+      glow_.emplace_back(shrunk(glow_.back().size, 2), GL_RGBA16F);
+    } while (glow_.back().size.height > smallest_glow_height);
+    backdrop_.emplace(glow_.front().size, GL_RGBA8);
+  }
+  if (renderer == Renderer::points) draw_points(buffers, camera);
+
+  const double pixels_per_m2 = std::pow(camera.pixels_per_metre(), 2);
+  const double gain = total_light_m2 * std::exp2(look.exposure_stops) * pixels_per_m2 /
+                      static_cast<double>(look.particles);
+  const auto read_sums_with = [&](const GlProgram& program) {
+    program.use();
+    glUniform2i(program.uniform("size"), size_.width, size_.height);
+    glUniform1f(program.uniform("gain"), static_cast<float>(gain));
+    if (renderer == Renderer::points) {
+      bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);
+    } else {
+      bind_texture(0, GL_TEXTURE_BUFFER, splat_sums_);
+      glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, buffers[0].name());
+    }
+  };
+  const Resolve& resolve = renderer == Renderer::points ? from_points_ : from_splat_;
+
+  glBindVertexArray(no_vertices_.name());
+  glow_.front().bind();
+  read_sums_with(resolve.reduce);
+  fill_target();
+
+  blur_glow(camera, look);
+
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  glViewport(0, 0, size_.width, size_.height);
+  bind_texture(1, GL_TEXTURE_2D, backdrop_->texture);
+  read_sums_with(resolve.compose);
+  fill_target();
+}
+
+void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera) {
+  if (!point_sums_ || point_sums_->size != camera.size())
+    point_sums_.emplace(camera.size(), GL_RG32F);
+  point_sums_->bind();
+  glClearColor(0, 0, 0, 0);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_ONE, GL_ONE);
+  points_.use();
+  glUniformMatrix4x3fv(points_.uniform("projection"), 1, GL_FALSE,
+                       glm::value_ptr(camera.projection()));
+  glUniform2i(points_.uniform("size"), camera.size().width, camera.size().height);
+  glBindVertexArray(point_vertices_.name());
+  glEnableVertexAttribArray(0);
+  for (const GlBuffer& buffer : buffers) {
+    glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
+    GLint bytes = 0;
+    glGetBufferParameteriv(GL_ARRAY_BUFFER, GL_BUFFER_SIZE, &bytes);
+    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
+    glDrawArrays(GL_POINTS, 0, bytes / vertex_bytes);
+  }
+  glDisable(GL_BLEND);
+}
+
+// Blurs down a pyramid and back up, mixing each level into the next larger one.
+void Painter::blur_glow(const Camera& camera, const Look& look) {
+  const auto pass = [](const Target& from, const Target& to) {
+    to.bind();
+    bind_texture(0, GL_TEXTURE_2D, from.texture);
+    fill_target();
+  };
+  blur_.use();
+  for (size_t level = 1; level < glow_.size(); ++level) pass(glow_[level - 1], glow_[level]);
+  glEnable(GL_BLEND);
+  glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+  for (size_t level = glow_.size() - 1; level > 1; --level) pass(glow_[level], glow_[level - 1]);
+  glDisable(GL_BLEND);
+
+  floor_.use();
+  glUniform1i(floor_.uniform("near_glow"), 1);
+  glUniform1f(floor_.uniform("glow"), static_cast<float>(look.glow));
+  glUniform2i(floor_.uniform("size"), size_.width, size_.height);
+  glUniform3fv(floor_.uniform("eye"), 1, glm::value_ptr(camera.eye()));
+  glUniformMatrix3fv(floor_.uniform("rays"), 1, GL_FALSE, glm::value_ptr(camera.rays()));
+  bind_texture(1, GL_TEXTURE_2D, glow_[0].texture);
+  pass(glow_[1], *backdrop_);
+}
+
+Coverage Painter::coverage(Renderer renderer, std::span<const GlBuffer> buffers) const {
+  if (renderer == Renderer::points) {
+    std::vector<float> sums(2 * size_.pixels());
+    bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);
+    glGetTexImage(GL_TEXTURE_2D, 0, GL_RG, GL_FLOAT, sums.data());
+    return add_up(sums);
+  }
+  std::vector<uint32_t> sums(2 * size_.pixels());
+  glBindBuffer(GL_ARRAY_BUFFER, buffers[0].name());
+  glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sums.size() * sizeof(uint32_t)),
+                     sums.data());
+  return add_up(sums);
+}
+
+double Painter::ms_per_point() {
+  std::vector<glm::vec4> vertices(256 * kibi);
+  std::minstd_rand random;
+  std::uniform_real_distribution<float> spread(-0.3F, 0.3F);
+  for (glm::vec4& vertex : vertices) vertex = {spread(random), spread(random), 0, 1};
+  const GlBuffer buffer;
+  glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(vertices.size() * vertex_bytes),
+               vertices.data(), GL_STATIC_DRAW);
+
+  double best_ms = HUGE_VAL;
+  for (int attempt = 0; attempt < 8; ++attempt) {
+    const Stopwatch watch;
+    draw_points({&buffer, 1}, Camera({}, {512, 512}));
+    glFinish();
+    best_ms = std::min(best_ms, watch.elapsed_ms());
+  }
+  return best_ms / static_cast<double>(vertices.size());
+}
+
+}  // namespace embers

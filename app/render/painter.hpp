@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "measure/status.hpp"
+#include "render/camera.hpp"
+#include "render/gl_objects.hpp"
+
+namespace embers {
+
+struct Look {
+  uint64_t particles = 1;  // each shines with its share, so exposure holds at any count
+  double exposure_stops = 0;
+  double glow = 1;
+};
+
+// Turns the kernels' output into the picture. Both renderers give the same thing, a count and a
+// sum of heat for each pixel, and share all that follows: colour, glow, floor and tone mapping.
+class Painter {
+ public:
+  // `buffers` hold vertices for points, or the one buffer of pixels for splat.
+  void draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+            const Look& look);
+
+  // Of the last draw. It reads every pixel back, so it is not for each frame.
+  Coverage coverage(Renderer renderer, std::span<const GlBuffer> buffers) const;
+
+  // Times a trial draw of scattered points.
+  double ms_per_point();
+
+  static bool can_splat(Size size);
+
+ private:
+  struct Target {
+    Target(Size extent, GLenum format);
+    void bind() const;
+    Size size;
+    GlTexture texture;
+    GlFramebuffer framebuffer;
+  };
+
+  // The passes that read the per-pixel sums, built for one renderer's way of holding them.
+  struct Resolve {
+    explicit Resolve(std::string_view sums_file);
+    GlProgram reduce;
+    GlProgram compose;
+  };
+
+  void draw_points(std::span<const GlBuffer> buffers, const Camera& camera);
+  void blur_glow(const Camera& camera, const Look& look);
+
+  Size size_;
+  GlVertexArray no_vertices_;
+  GlVertexArray point_vertices_;
+  GlTexture splat_sums_;
+  std::optional<Target> point_sums_;
+  std::vector<Target> glow_;  // a quarter of the picture's size, then halves
+  std::optional<Target> backdrop_;
+  GlProgram points_{"points.vert", {"points.frag"}};
+  GlProgram blur_{"fullscreen.vert", {"blur.glsl", "blur.frag"}};
+  GlProgram floor_{"fullscreen.vert", {"blur.glsl", "backdrop.frag"}};
+  Resolve from_points_{"sums_points.glsl"};
+  Resolve from_splat_{"sums_splat.glsl"};
+};
+
+}  // namespace embers

@@ -1,0 +1,35 @@
+#include "render/surface.hpp"
+
+#include <glad/gl.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace embers {
+
+GlFacts current_gl_facts() {
+  const auto text = [](GLenum name) {
+    return one_line(reinterpret_cast<const char*>(glGetString(name)));
+  };
+  GlFacts facts{text(GL_VENDOR), text(GL_RENDERER), text(GL_VERSION)};
+  facts.software = std::ranges::any_of(
+      name_list("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render"),
+      [&](std::string_view name) { return contains_any_case(facts.renderer, name); });
+  if (GLAD_GL_EXT_memory_object != 0) {
+    Uuid uuid{};
+    glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
+    if (glGetError() == GL_NO_ERROR) facts.uuid = uuid;
+  }
+  return facts;
+}
+
+Picture read_framebuffer(Size size) {
+  Picture picture{size, std::vector<uint8_t>(size.pixels() * 3)};
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
+  glPixelStorei(GL_PACK_ALIGNMENT, 1);
+  glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, picture.rgb.data());
+  return picture;
+}
+
+}  // namespace embers

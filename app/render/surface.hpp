@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "core/png.hpp"
+#include "measure/status.hpp"
+
+struct GLFWwindow;
+
+namespace embers {
+
+// An OpenGL 3.3 core context, current on this thread, with a default framebuffer to draw into.
+class Surface {
+ public:
+  Surface() = default;
+  Surface(const Surface&) = delete;
+  Surface& operator=(const Surface&) = delete;
+  virtual ~Surface() = default;
+
+  virtual Size size() const = 0;  // in pixels
+  virtual void swap() = 0;
+  virtual void set_vsync(bool on) = 0;
+  virtual GLFWwindow* window() const = 0;  // null off screen
+};
+
+enum class SurfaceKind { window, hidden_window, offscreen };
+
+// These throw Error.
+std::unique_ptr<Surface> open_window(Size size, bool visible);
+std::unique_ptr<Surface> open_offscreen(Size size);
+
+inline std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size) {
+  return kind == SurfaceKind::offscreen ? open_offscreen(size)
+                                        : open_window(size, kind == SurfaceKind::window);
+}
+
+// Of the current context.
+GlFacts current_gl_facts();
+Picture read_framebuffer(Size size);
+
+}  // namespace embers

@@ -1,0 +1,76 @@
+#include <GLFW/glfw3.h>
+#include <glad/gl.h>
+
+#include "core/error.hpp"
+#include "render/surface.hpp"
+
+namespace embers {
+namespace {
+
+std::string glfw_error() {
+  const char* description = nullptr;
+  glfwGetError(&description);
+  return description == nullptr ? "no reason given" : description;
+}
+
+class Window final : public Surface {
+ public:
+  Window(Size size, bool visible) {
+    if (glfwInit() != GLFW_TRUE) {
+      throw Error(
+          "cannot open a display ({}). Set DISPLAY, or draw without one: embers --headless "
+          "--screenshot shot.png",
+          glfw_error());
+    }
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+    window_ = glfwCreateWindow(size.width, size.height, "Embers", nullptr, nullptr);
+    if (window_ == nullptr) {
+      const std::string reason = glfw_error();
+      glfwTerminate();
+      throw Error(
+          "cannot open an OpenGL 3.3 window ({}). Install your GPU's OpenGL driver or Mesa "
+          "(libgl1-mesa-dri), or try --headless.",
+          reason);
+    }
+    glfwMakeContextCurrent(window_);
+    gladLoadGL(glfwGetProcAddress);
+
+    // `size` is in pixels, but macOS and Wayland size windows in larger units.
+    if (const Size got = Window::size(); got.width > size.width) {
+      glfwSetWindowSize(window_, size.width * size.width / got.width,
+                        size.height * size.height / got.height);
+    }
+  }
+
+  ~Window() override {
+    glfwDestroyWindow(window_);
+    glfwTerminate();
+  }
+
+  Size size() const override {
+    Size pixels;
+    glfwGetFramebufferSize(window_, &pixels.width, &pixels.height);
+    return pixels;
+  }
+
+  void swap() override { glfwSwapBuffers(window_); }
+  void set_vsync(bool on) override { glfwSwapInterval(on ? 1 : 0); }
+  GLFWwindow* window() const override { return window_; }
+
+ private:
+  GLFWwindow* window_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Surface> open_window(Size size, bool visible) {
+  return std::make_unique<Window>(size, visible);
+}
+
+}  // namespace embers

@@ -1,0 +1,21 @@
+// All that is smooth, at a quarter of the size: the glow, the floor and the night behind them.
+// It is stored tone-mapped, because software GL filters 8-bit textures far faster than floats.
+uniform sampler2D near_glow;
+uniform float glow;
+uniform ivec2 size;
+uniform vec3 eye;
+uniform mat3 rays;
+out vec4 colour;
+
+void main() {
+  vec3 light = glow * (0.2 * blurred() + 0.05 * texture(near_glow, uv).rgb);
+
+  vec3 ray = rays * vec3(uv * vec2(size), 1.0);
+  light += vec3(0.0009, 0.0009, 0.0026) / (1.0 + 10.0 * ray.y * ray.y);
+  if (ray.y * eye.y < 0.0) {
+    vec2 ground = eye.xz - ray.xz * (eye.y / ray.y);
+    float pool = 1.0 / (1.0 + 0.05 * dot(ground, ground));
+    light += vec3(0.030, 0.009, 0.005) * pool * pool;
+  }
+  colour = vec4(sqrt(light / (1.0 + light)), 1.0);
+}

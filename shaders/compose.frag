@@ -1,0 +1,19 @@
+// Tone-maps the particles' light over the backdrop.
+uniform sampler2D backdrop;
+in vec2 uv;
+out vec4 colour;
+
+void main() {
+  vec3 light = light_of(sums_at(ivec2(gl_FragCoord.xy)));
+  vec3 behind = texture(backdrop, uv).rgb;
+
+  // Reinhard's curve of (light + backdrop), with a gamma of 2. The backdrop is stored through the
+  // same curve; written this way, it is undone without a division.
+  behind *= behind;
+  vec3 added = light * (1.0 - behind);
+  vec3 shown = sqrt((behind + added) / (1.0 + added));
+
+  // Noise of one 8-bit step hides the bands of the dark gradients.
+  float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
+  colour = vec4(shown + dither / 255.0, 1.0);
+}

@@ -1,0 +1,13 @@
+// The light at a quarter of the size, where the glow starts.
+out vec4 reduced;
+
+void main() {
+  ivec2 corner = ivec2(gl_FragCoord.xy) * 4;
+  vec2 total = vec2(0.0);
+  for (int y = 0; y < 4; ++y) {
+    for (int x = 0; x < 4; ++x) total += sums_at(min(corner + ivec2(x, y), size - 1));
+  }
+  // The cap keeps the nozzle from flooding the picture.
+  vec3 light = light_of(total) / 16.0;
+  reduced = vec4(light / (1.0 + max(light.r, light.b) / 24.0), 1.0);
+}
