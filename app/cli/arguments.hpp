@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/settings.hpp"
+
+namespace embers {
+
+struct Arguments {
+  enum class Action { run, devices, bench, trial };
+  Action action = Action::run;
+
+  Settings settings;
+  bool device_is_saved = false;  // it came from --config, not from a flag
+  bool interop_is_saved = false;
+
+  bool headless = false;
+  std::optional<uint64_t> frames;
+  std::filesystem::path screenshot;
+  std::filesystem::path json;  // "-" is stdout
+  std::filesystem::path csv;
+  std::filesystem::path state_file;
+
+  size_t trial_device = 0;
+};
+
+// Empty once it has printed the help or the version. Throws InputError, also for any output path
+// that cannot be written, so that no run is wasted.
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
+
+}  // namespace embers

@@ -1,0 +1,48 @@
+#include "cli/commands.hpp"
+
+#include <cstdio>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/output_file.hpp"
+#include "interop/trial.hpp"
+#include "measure/report.hpp"
+
+namespace embers {
+
+void publish(const Arguments& arguments, const Json& report, std::string_view text) {
+  const bool to_stdout = arguments.json == "-";
+  if (!to_stdout && !arguments.json.empty()) write_file(arguments.json, report_text(report));
+  fmt::print("{}", to_stdout ? report_text(report) : std::string(text));
+  if (std::fflush(stdout) != 0) throw Error("cannot write to stdout.");
+}
+
+int run_command_line(int argc, const char* const* argv) {
+  try {
+    const std::optional<Arguments> arguments = parse_arguments(argc, argv);
+    if (!arguments) return 0;
+    switch (arguments->action) {
+      case Arguments::Action::run:
+        run_demo(*arguments);
+        break;
+      case Arguments::Action::devices:
+        run_devices(*arguments);
+        break;
+      case Arguments::Action::bench:
+        run_bench(*arguments);
+        break;
+      case Arguments::Action::trial:
+        run_trial(arguments->trial_device, arguments->settings.interop, arguments->headless);
+        break;
+    }
+    return 0;
+  } catch (const InputError& error) {
+    log_message(error.what());
+    return 2;
+  } catch (const std::exception& error) {
+    log_message(describe(error));
+    return 1;
+  }
+}
+
+}  // namespace embers

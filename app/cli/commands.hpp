@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "cli/arguments.hpp"
+#include "core/settings_fields.hpp"
+
+namespace embers {
+
+// One file each. They throw on failure.
+void run_demo(const Arguments& arguments);
+void run_devices(const Arguments& arguments);
+void run_bench(const Arguments& arguments);
+
+// Prints `text` and writes the report where --json says. With `--json -`, stdout has the report
+// alone.
+void publish(const Arguments& arguments, const Json& report, std::string_view text);
+
+// The whole program; returns its exit status.
+int run_command_line(int argc, const char* const* argv);
+
+}  // namespace embers

@@ -1,0 +1,89 @@
+#include <exception>
+#include <functional>
+
+#include "cli/commands.hpp"
+#include "core/log.hpp"
+#include "demo/demo.hpp"
+#include "demo/saved_files.hpp"
+#include "measure/rates.hpp"
+#include "measure/report.hpp"
+#include "platform/interrupt.hpp"
+
+namespace embers {
+namespace {
+
+// Nobody could close a headless run.
+constexpr uint64_t headless_frames = 120;
+
+std::string summary_text(const Demo& demo) {
+  const Status& status = demo.status();
+  const Resolved& run = status.resolved;
+  const Summary& summary = demo.history().summary();
+  std::string text = fmt::format(
+      "{} ({}, driver {})\n{} particles, local size {}, {} build, {}, {}, {} state; {} frames\n",
+      status.device().name, status.device().platform, status.device().driver,
+      format_count(run.particles), local_size_name(run.local_size), name_of(run.build),
+      name_of(run.interop), name_of(run.renderer), name_of(run.state), demo.frames());
+  if (summary[Timing::frame].count == 0) return text;
+
+  const auto heading = [&](std::string_view title) {
+    text += fmt::format("\n{:<12}{:>10}{:>10}\n", title, "median", "p99");
+  };
+  const auto row = [&](Timing timing) {
+    text +=
+        fmt::format("  {:<10}{:>10}{:>10}\n", info_of(timing).label,
+                    format_duration(summary[timing].median), format_duration(summary[timing].p99));
+  };
+  heading("Host");
+  for (const TimingInfo& timing : timings_between(Timing::frame, Timing::other)) row(timing.id);
+  heading("Device");
+  for (const KernelWork& work : status.kernels) row(work.kernel);
+  row(Timing::draw);
+  const Rates rates = rates_of(status, summary);
+  return text +
+         fmt::format("\n{:.1f} fps (1% low {:.1f}). The step moves {} particles/s and {}B/s.\n",
+                     rates.fps, rates.one_percent_low_fps, format_rate(rates.particles_per_s),
+                     format_rate(rates.step_gb_s * 1e9));
+}
+
+// One file that cannot be written does not cost the user the others.
+void do_all(std::initializer_list<std::function<void()>> jobs) {
+  std::exception_ptr first_failure;
+  for (const auto& job : jobs) {
+    try {
+      job();
+    } catch (const std::exception& error) {
+      if (first_failure) log_message(describe(error));
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
+}
+
+}  // namespace
+
+void run_demo(const Arguments& arguments) {
+  if (!arguments.state_file.empty()) require_saveable(arguments.settings.particles.value_or(0));
+  const uint64_t frames =
+      arguments.frames.value_or(arguments.headless ? headless_frames : UINT64_MAX);
+  catch_interrupts();
+  Demo demo(arguments.settings, {.headless = arguments.headless,
+                                 .paced = !arguments.frames && !arguments.headless,
+                                 .device_is_saved = arguments.device_is_saved,
+                                 .interop_is_saved = arguments.interop_is_saved,
+                                 .csv = arguments.csv});
+  while (demo.frames() < frames && !interrupted() && demo.frame()) {
+  }
+  demo.settle();
+
+  do_all({[&] { demo.commit_csv(); },
+          [&] {
+            if (!arguments.screenshot.empty()) demo.save_screenshot(arguments.screenshot);
+          },
+          [&] {
+            if (!arguments.state_file.empty()) save_state(demo.simulation(), arguments.state_file);
+          },
+          [&] { publish(arguments, demo.report(), summary_text(demo)); }});
+}
+
+}  // namespace embers

@@ -1,0 +1,225 @@
+#include "demo/engine.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "interop/device_choice.hpp"
+#include "interop/paths.hpp"
+#include "measure/warnings.hpp"
+#include "scenes/plan.hpp"
+
+namespace embers {
+namespace {
+
+// `auto` keeps points while GL draws them all in this time.
+constexpr double points_budget_ms = 1;
+
+// More would keep the window waiting for seconds; they are set up afresh instead.
+constexpr uint64_t most_carried_particles = 64 * mebi;
+
+uint64_t bytes_in_use(const Simulation& simulation) {
+  return simulation.state ? simulation.state->count * bytes_per_particle(simulation.program->spec)
+                          : 0;
+}
+
+void carry_particles(const Simulation& from, const Simulation& to) {
+  for (uint64_t first = 0; first < from.state->count; first += mebi) {
+    to.write(first, from.read(first, std::min(mebi, from.state->count - first)));
+  }
+}
+
+}  // namespace
+
+Engine::Engine(Painter& painter, bool offscreen)
+    : painter_(painter), offscreen_(offscreen), devices_(list_devices()) {
+  status_.devices = facts_of(devices_);
+  status_.gl = current_gl_facts();
+  status_.dt = step_seconds;
+}
+
+void Engine::apply(const Settings& settings) {
+  try {
+    run_ = prepare(settings);
+    applied_ = settings;
+  } catch (const std::exception&) {
+    if (run_ && (!run_->simulation.state || !run_->output))
+      run_ = prepare(applied_);  // they had made way
+    throw;
+  }
+}
+
+Engine::Run Engine::prepare(const Settings& settings) {
+  const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
+  const uint64_t particles = resolve_particles(settings, device.facts);
+  const Renderer renderer = choose_renderer(settings, particles);
+  const ProgramSpec spec = plan_program(settings, device, renderer);
+  const std::vector<double> parameters = spec.scene->parameter_values(settings);
+  require_room(particles, spec, device.facts);
+
+  PathTrials& trials = trials_for(device);
+  const Interop interop = trials.choose(settings.interop);
+  const bool same_device = run_ && run_->simulation.context.device.index == device.index;
+  Run next = same_device ? *run_
+                         : Run{{trials.works(Interop::gl_sharing) ? context_shared_with_gl(device)
+                                                                  : ClContext(device)}};
+
+  Simulation& simulation = next.simulation;
+  if (!simulation.program || simulation.program->spec != spec) {
+    simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
+  }
+  simulation.parameters = parameters;
+  simulation.seed = settings.seed;
+  simulation.picture = settings.size;
+  simulation.local_size = resolve_local_size(settings, simulation.context, *simulation.program);
+  prepare_particles(next, particles);
+
+  if (!next.output || next.interop != interop ||
+      next.output->sizes() != simulation.output_bytes()) {
+    next.output = path_of(interop).share(simulation.context, simulation.output_bytes());
+    if (run_) {  // drivers allocate at first use, and a failure must come while it can be undone
+      next.output->acquire();
+      simulation.enqueue({.moving = false}, next.output->cl());
+      next.output->release();
+    }
+  }
+  next.interop = interop;
+  next.renderer = renderer;
+  return next;
+}
+
+void Engine::prepare_particles(Run& next, uint64_t particles) {
+  Simulation& simulation = next.simulation;
+  const ProgramSpec& spec = simulation.program->spec;
+  const Simulation* old = run_ && run_->simulation.state ? &run_->simulation : nullptr;
+  const bool same_particles =
+      old != nullptr && old->state->count == particles && old->seed == simulation.seed &&
+      old->lifetime() == simulation.lifetime() && old->program->spec.scene == spec.scene;
+  if (same_particles && simulation.state == old->state &&
+      old->program->spec.layout == spec.layout) {
+    if (simulation.local_size != old->local_size || simulation.program != old->program)
+      simulation.try_local_size();
+    return;
+  }
+
+  const bool both_fit = old == nullptr || simulation.state != old->state ||
+                        bytes_in_use(*old) + particles * bytes_per_particle(spec) <=
+                            usable_bytes(simulation.context.device.facts);
+  if (!both_fit) {
+    for (Run* run : {&*run_, &next}) {
+      run->simulation.state.reset();
+      run->output.reset();
+    }
+  }
+  simulation.state = std::make_shared<ParticleState>(simulation.context, particles, spec.layout);
+  simulation.state->step_number = step_number_;
+  simulation.try_local_size();
+  if (same_particles && both_fit && particles <= most_carried_particles) {
+    carry_particles(*old, simulation);
+  } else {
+    simulation.populate();
+  }
+  faults_.clear();
+}
+
+Renderer Engine::choose_renderer(const Settings& settings, uint64_t particles) {
+  if (settings.renderer == Renderer::points) return Renderer::points;
+  if (!Painter::can_splat(settings.size)) {
+    if (settings.renderer == Renderer::automatic) return Renderer::points;
+    throw Error(
+        "this OpenGL driver's buffer textures are too small for splat at {}x{}. Choose points or a "
+        "smaller size.",
+        settings.size.width, settings.size.height);
+  }
+  if (settings.renderer == Renderer::splat || status_.gl.software) return Renderer::splat;
+  if (!ms_per_point_) ms_per_point_ = painter_.ms_per_point();
+  return *ms_per_point_ * static_cast<double>(particles) <= points_budget_ms ? Renderer::points
+                                                                             : Renderer::splat;
+}
+
+PathTrials& Engine::trials_for(const Device& device) {
+  return trials_.try_emplace(device.index, device, offscreen_).first->second;
+}
+
+std::optional<Warning> Engine::forgive_device(Settings& settings) const {
+  try {
+    choose_device(status_.devices, settings.device, status_.gl);
+    return std::nullopt;
+  } catch (const InputError&) {
+    return Warning{"saved-device",
+                   fmt::format("The saved device '{}' is not on this machine; using auto.",
+                               one_line(std::exchange(settings.device, "")))};
+  }
+}
+
+std::optional<Warning> Engine::forgive_interop(Settings& settings) {
+  const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
+  if (settings.interop == Interop::automatic || trials_for(device).works(settings.interop))
+    return std::nullopt;
+  return Warning{"saved-interop",
+                 fmt::format("The saved interop path {} does not work here; using auto.",
+                             name_of(std::exchange(settings.interop, Interop::automatic)))};
+}
+
+void Engine::run_frame(const StepInput& input, FrameSample& sample) {
+  Simulation& simulation = run_->simulation;
+  SharedBuffers& output = *run_->output;
+
+  Stopwatch watch;
+  output.acquire();
+  sample.ms[Timing::acquire] = watch.lap_ms();
+  const std::vector<Launch> launches = simulation.enqueue(input, output.cl());
+  simulation.context.queue.finish();
+  sample.ms[Timing::wait] = watch.lap_ms();
+  output.release();
+  sample.ms[Timing::release] = watch.lap_ms();
+
+  for (const Launch& launch : launches) sample.ms[launch.kernel] += event_ms(launch.event);
+  step_number_ = simulation.state->step_number;
+  if (simulation.program->spec.build == Build::debug)
+    collect_faults();  // so that it can name the step
+}
+
+void Engine::restart() {
+  step_number_ = run_->simulation.state->step_number = 0;
+  run_->simulation.take_faults();
+  faults_.clear();
+  run_->simulation.populate();
+}
+
+void Engine::collect_faults() {
+  for (Warning& fault : run_->simulation.take_faults()) {
+    if (std::ranges::count(faults_, fault.id, &Warning::id) == 0)
+      faults_.push_back(std::move(fault));
+  }
+}
+
+void Engine::refresh_status(bool moving) {
+  const Simulation& simulation = run_->simulation;
+  const ProgramSpec& spec = simulation.program->spec;
+  const Device& device = simulation.context.device;
+  status_.device_index = device.index;
+  status_.paths = trials_for(device).statuses();
+  status_.resolved = {simulation.state->count,
+                      simulation.local_size,
+                      spec.items_per_work_item,
+                      spec.layout,
+                      spec.build,
+                      run_->interop,
+                      run_->renderer};
+  status_.most_particles = most_particles(applied_, device.facts);
+  status_.device_bytes =
+      bytes_in_use(simulation) + simulation.picture.pixels() * Simulation::pixel_bytes;
+  status_.build = simulation.program->facts;
+  status_.limits = simulation.context.limits_of(simulation.program->step);
+  status_.kernels = simulation.work(moving);
+  status_.parameters = spec.scene->parameters;
+  status_.parameter_values = simulation.parameters;
+
+  if (spec.layout == StateLayout::compact) collect_faults();
+  status_.warnings = setup_warnings(status_, current_host());
+  status_.warnings.insert(status_.warnings.end(), faults_.begin(), faults_.end());
+}
+
+}  // namespace embers

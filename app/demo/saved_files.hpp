@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "scenes/simulation.hpp"
+
+namespace embers {
+
+constexpr uint64_t max_saved_particles = 16 * mebi;
+
+// Throws InputError past max_saved_particles.
+void require_saveable(uint64_t particles);
+
+// A row a particle, in index order, with digits enough to give back each float exactly.
+void save_state(const Simulation& simulation, const std::filesystem::path& path);
+
+// In the working folder, and not yet taken.
+std::filesystem::path fresh_screenshot_path();
+
+}  // namespace embers

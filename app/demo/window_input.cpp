@@ -1,0 +1,95 @@
+#include "demo/window_input.hpp"
+
+#include <GLFW/glfw3.h>
+
+#include <string_view>
+#include <utility>
+
+namespace embers {
+namespace {
+
+WindowInput& input_of(GLFWwindow* window) {
+  return *static_cast<WindowInput*>(glfwGetWindowUserPointer(window));
+}
+
+}  // namespace
+
+WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
+  if (window == nullptr) return;
+  glfwSetWindowUserPointer(window, this);
+  glfwSetKeyCallback(window,
+                     [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
+                       if (action == GLFW_PRESS &&
+                           (modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER)) == 0) {
+                         input_of(source).on_key(key, scancode);
+                       }
+                     });
+  glfwSetCharCallback(window, [](GLFWwindow* source, unsigned character) {
+    input_of(source).on_character(character);
+  });
+}
+
+void WindowInput::on_key(int key, int scancode) {
+  if (key == GLFW_KEY_SPACE) pressed_.push_back(Command::pause);
+  if (key == GLFW_KEY_F1) pressed_.push_back(Command::help);
+  if (key == GLFW_KEY_F11) pressed_.push_back(Command::full_screen);
+  if (key == GLFW_KEY_F12) pressed_.push_back(Command::screenshot);
+  if (key == GLFW_KEY_ESCAPE) pressed_.push_back(Command::escape);
+
+  // By the letter on the key, whatever the keyboard's layout.
+  const char* name = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, scancode);
+  const std::string_view letter = name == nullptr ? "" : name;
+  if (letter == "d") pressed_.push_back(Command::toggle_build);
+  if (letter == "h") pressed_.push_back(Command::next_ui);
+  if (letter == "p") pressed_.push_back(Command::screenshot);
+  if (letter == "r") pressed_.push_back(Command::restart);
+}
+
+// These repeat while held, and on many layouts they need a modifier.
+void WindowInput::on_character(unsigned character) {
+  if (character == '[') pressed_.push_back(Command::smaller_local_size);
+  if (character == ']') pressed_.push_back(Command::larger_local_size);
+  if (character == '.') pressed_.push_back(Command::step);
+}
+
+std::vector<Command> WindowInput::poll(bool typing) {
+  if (window_ == nullptr) return {};
+  glfwPollEvents();
+  if (typing)
+    std::erase_if(pressed_, [](Command command) { return command != Command::full_screen; });
+  if (glfwWindowShouldClose(window_) != 0) pressed_.push_back(Command::quit);
+  return std::exchange(pressed_, {});
+}
+
+void WindowInput::wait_a_moment() const {
+  if (window_ != nullptr) glfwWaitEventsTimeout(0.1);
+}
+
+void WindowInput::toggle_full_screen() {
+  auto& [x, y, width, height] = windowed_;
+  if (glfwGetWindowMonitor(window_) != nullptr) {
+    glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
+    return;
+  }
+  glfwGetWindowPos(window_, &x, &y);
+  glfwGetWindowSize(window_, &width, &height);
+
+  GLFWmonitor* chosen = glfwGetPrimaryMonitor();
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (int i = 0; i < count; ++i) {
+    int left = 0;
+    int top = 0;
+    int wide = 0;
+    int high = 0;
+    glfwGetMonitorWorkarea(monitors[i], &left, &top, &wide, &high);
+    const int column = x + width / 2 - left;
+    const int row = y + height / 2 - top;
+    if (column >= 0 && column < wide && row >= 0 && row < high) chosen = monitors[i];
+  }
+  if (chosen == nullptr) return;
+  const GLFWvidmode* mode = glfwGetVideoMode(chosen);
+  glfwSetWindowMonitor(window_, chosen, 0, 0, mode->width, mode->height, mode->refreshRate);
+}
+
+}  // namespace embers

@@ -1,0 +1,22 @@
+#pragma once
+
+namespace embers {
+
+// What a key or a button asks for, where that is more than editing one setting.
+enum class Command {
+  smaller_local_size,
+  larger_local_size,
+  toggle_build,
+  next_ui,
+  pause,
+  step,
+  restart,
+  screenshot,
+  full_screen,
+  help,
+  search_count,
+  escape,
+  quit,
+};
+
+}  // namespace embers

@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ui/tabs.hpp"
+#include "ui/widgets.hpp"
+
+namespace embers {
+namespace {
+
+void device_list(View& view) {
+  const auto& devices = view.status.devices;
+  text("OpenCL device", colours::dim);
+  tooltip("The particles move with you to the new device.");
+  for (size_t i = 0; i < devices.size(); ++i) {
+    if (ImGui::RadioButton(fmt::format("##device {}", i).c_str(), i == view.status.device_index)) {
+      // A name means the same on another machine; an index is for telling twins apart.
+      const bool unique = std::ranges::count(devices, devices[i].name, &DeviceFacts::name) == 1;
+      view.draft.device = unique ? devices[i].name : std::to_string(i);
+    }
+    ImGui::SameLine();
+    wrapped(fmt::format("{} ({}, {})", devices[i].name, name_of(devices[i].type),
+                        format_bytes(devices[i].memory_bytes)));
+  }
+}
+
+std::string path_note(const View& view, const PathStatus& path) {
+  if (path.path == view.status.resolved.interop) return "in use";
+  if (path.state == PathStatus::State::fails) return path.reason;
+  if (path.state == PathStatus::State::works) return "works";
+  return view.draft.interop == Interop::automatic
+             ? fmt::format("not tried: {} comes first", name_of(view.status.resolved.interop))
+             : "not tried: choose it to try";
+}
+
+void path_list(View& view) {
+  text("Interop path", colours::dim);
+  tooltip(
+      "How the kernel's output reaches OpenGL. Each path must first pass a round trip in a "
+      "separate process.");
+  const auto option = [&](Interop path, const std::string& note, ImU32 colour) {
+    if (ImGui::RadioButton(std::string(name_of(path)).c_str(), view.draft.interop == path))
+      view.draft.interop = path;
+    ImGui::SameLine(ImGui::GetFontSize() * 6.8F);
+    const FontScope font(view.theme.small);
+    wrapped(note, colour);
+  };
+  option(Interop::automatic, "the first of these that works", colours::dim);
+  for (const PathStatus& path : view.status.paths) {
+    option(path.path, path_note(view, path),
+           path.path == view.status.resolved.interop ? colours::good : colours::dim);
+  }
+}
+
+}  // namespace
+
+void device_tab(View& view) {
+  device_list(view);
+  path_list(view);
+  row_label("Vsync", "Wait for the display at each swap.");
+  const size_t vsync = view.draft.vsync ? 1 : 0;
+  view.draft.vsync = choice_buttons(name_list("off", "on"), vsync, vsync).value_or(vsync) == 1;
+  row_label("Fps limit",
+            "A number, or 'off'. A frame is always one fixed step, so the scene runs faster with a "
+            "higher limit.");
+  setting_field(view, "fps_limit",
+                view.draft.fps_limit ? std::to_string(*view.draft.fps_limit) : "off");
+
+  const FontScope font(view.theme.small);
+  wrapped(fmt::format("OpenGL {} on {}. Particles and output take {}.", view.status.gl.version,
+                      view.status.gl.renderer, format_bytes(view.status.device_bytes)),
+          colours::dim);
+}
+
+}  // namespace embers

@@ -1,0 +1,191 @@
+#include "ui/graph.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ui/widgets.hpp"
+
+namespace embers {
+namespace {
+
+constexpr size_t column_count = 120;
+constexpr size_t max_frames_per_column = 5;
+
+struct Plot {
+  ImVec2 min, max;
+  uint64_t end_frame = 0;  // one past the right edge
+  size_t frames_per_column = 1;
+  double top_ms = 1;
+
+  size_t frames() const { return column_count * frames_per_column; }
+  bool shows(uint64_t frame) const { return frame + frames() >= end_frame; }
+  float x(uint64_t frame) const {
+    const double ago = static_cast<double>(end_frame) - static_cast<double>(frame);
+    return std::round(
+        max.x - (max.x - min.x) *
+                    static_cast<float>(std::clamp(ago / static_cast<double>(frames()), 0.0, 1.0)));
+  }
+  float y(double ms) const {
+    return std::round(max.y - (max.y - min.y) * static_cast<float>(std::min(ms / top_ms, 1.0)));
+  }
+};
+
+// The slowest frame of each column, so that no spike is averaged away. Newest first.
+std::vector<const FrameSample*> pick_columns(const History& history, const Plot& plot,
+                                             Timing total) {
+  std::vector<const FrameSample*> columns;
+  for (auto frame = history.frames().rbegin();
+       frame != history.frames().rend() && plot.shows(frame->number); ++frame) {
+    if (columns.empty() ||
+        columns.back()->number / plot.frames_per_column != frame->number / plot.frames_per_column) {
+      columns.push_back(&*frame);
+    } else if (frame->ms[total] > columns.back()->ms[total]) {
+      columns.back() = &*frame;
+    }
+  }
+  return columns;
+}
+
+// A round figure with a round half. The tallest few columns are cut off rather than flatten the
+// rest.
+double axis_top(const std::vector<const FrameSample*>& columns, Timing total, double headroom) {
+  std::vector<double> heights(columns.size());
+  std::ranges::transform(columns, heights.begin(),
+                         [&](const FrameSample* frame) { return frame->ms[total]; });
+  const double needed = std::max(summarise(std::move(heights)).p95 * headroom, 0.001);
+  const double decade = std::pow(10, std::floor(std::log10(needed)));
+  for (const double step : {1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0}) {
+    if (needed <= step * decade) return step * decade;
+  }
+  return 10 * decade;
+}
+
+void draw_columns(const Plot& plot, const std::vector<const FrameSample*>& columns,
+                  std::span<const Timing> layers) {
+  for (const FrameSample* frame : columns) {
+    const uint64_t first = frame->number / plot.frames_per_column * plot.frames_per_column;
+    double ms = 0;
+    for (const Timing layer : layers) {
+      const float bottom = plot.y(ms);
+      ms += frame->ms[layer];
+      if (plot.y(ms) < bottom) {
+        ImGui::GetWindowDrawList()->AddRectFilled({plot.x(first), plot.y(ms)},
+                                                  {plot.x(first + plot.frames_per_column), bottom},
+                                                  colour_of(layer));
+      }
+    }
+  }
+}
+
+void draw_axes(const Plot& plot, float gap) {
+  const bool micro = plot.top_ms < 1;
+  for (const double share : {0.0, 0.5, 1.0}) {
+    const float y = plot.y(plot.top_ms * share);
+    ImGui::GetWindowDrawList()->AddRectFilled({plot.min.x, y}, {plot.max.x, y + 1}, colours::grid);
+    const std::string label =
+        fmt::format("{:.5g} {}", plot.top_ms * share * (micro ? 1000 : 1), micro ? "µs" : "ms");
+    const ImVec2 size = text_size(label);
+    draw_text({plot.min.x - gap - size.x, y - size.y * static_cast<float>(0.8 - 0.6 * share)},
+              colours::dim, label);
+  }
+  draw_text({plot.min.x, plot.max.y + 1}, colours::dim,
+            fmt::format("{} frames ago", plot.frames()));
+  draw_text({plot.max.x - text_size("now").x, plot.max.y + 1}, colours::dim, "now");
+}
+
+void draw_marks(const View& view, const Graph& graph, const Plot& plot) {
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  const float line = std::max(std::round(view.theme.scale), 1.0F);
+  const auto level = [&](float from, float to, double ms) {
+    if (ms > 0 && ms < plot.top_ms)
+      canvas.AddRectFilled({from, plot.y(ms) - line}, {to, plot.y(ms)}, colours::text);
+  };
+  const auto& marks = view.history.marks();
+  float stretch_end = plot.max.x;
+  float label_limit = plot.max.x;
+  for (size_t i = marks.size(); i-- > 0 && plot.shows(marks[i].first_frame);) {
+    const Mark& mark = marks[i];
+    const float x = plot.x(mark.first_frame);
+    canvas.AddRectFilled({x - line, plot.min.y}, {x, plot.max.y}, colours::text);
+    level(x, stretch_end, mark.after.*graph.median);
+    if (i == 0 || !plot.shows(marks[i - 1].first_frame)) {
+      level(plot.x(view.history.frames().empty() ? 0 : view.history.frames().front().number), x,
+            mark.before.*graph.median);
+    }
+    stretch_end = x;
+    if (!graph.labels_marks) continue;
+
+    // The newest label always shows; older ones shorten, then give way.
+    const float pad = 3 * view.theme.scale;
+    std::string label =
+        mark.change.to.empty() ? mark.change.what : mark.change.what + " " + mark.change.to;
+    const auto fits = [&] { return x + text_size(label).x + 2 * pad <= label_limit; };
+    const bool newest = i + 1 == marks.size();
+    if (!newest && !fits() && !mark.change.to.empty()) label = mark.change.to;
+    if (!newest && !fits()) continue;
+    const ImVec2 size = text_size(label);
+    const float left = fits() ? x : std::max(x - line - size.x - 2 * pad, plot.min.x);
+    canvas.AddRectFilled({left, plot.min.y}, {left + size.x + 2 * pad, plot.min.y + size.y},
+                         colours::control);
+    draw_text({left + pad, plot.min.y}, colours::text, label);
+    label_limit = left;
+  }
+}
+
+// In fixed columns, so that entries stay put while their figures change.
+void draw_legend(const View& view, std::span<const Timing> layers) {
+  constexpr size_t per_row = 3;
+  const ImVec2 origin = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x / per_row;
+  const float height = ImGui::GetTextLineHeight();
+  for (size_t i = 0; i < layers.size(); ++i) {
+    const size_t row = i / per_row;
+    const ImVec2 at(origin.x + width * static_cast<float>(i % per_row),
+                    origin.y + height * static_cast<float>(row));
+    const TimingInfo& info = info_of(layers[i]);
+    ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + height * 0.22F},
+                                              {at.x + height * 0.56F, at.y + height * 0.78F},
+                                              colour_of(info.id));
+    draw_text({at.x + height * 0.8F, at.y}, colours::dim, info.label);
+    if (const Stats& stats = view.history.summary()[info.id]; stats.count > 0) {
+      const std::string figure = stats.median < 0.001 ? "0" : format_duration(stats.median);
+      draw_text({at.x + height * 1.05F + text_size(info.label).x, at.y}, colours::text, figure);
+    }
+    ImGui::SetCursorScreenPos(at);
+    ImGui::Dummy({width, height});
+    tooltip(info.help);
+  }
+}
+
+}  // namespace
+
+void draw_graph(const View& view, const Graph& graph) {
+  const FontScope font(view.theme.small);
+  text(graph.title);
+  const ImVec2 origin = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x;
+  const float gap = 5 * view.theme.scale;
+  ImGui::Dummy({width, graph.height + ImGui::GetTextLineHeight() - gap / 2});
+  tooltip(
+      "Each column is the slowest of a few frames. White lines are changes of settings, and the "
+      "medians on either side. The figures below are medians since the last change.");
+
+  const auto& frames = view.history.frames();
+  Plot plot{{std::round(origin.x + text_size("800 ms").x + gap), origin.y},
+            {origin.x + width, std::round(origin.y + graph.height)}};
+  plot.frames_per_column =
+      std::clamp<size_t>(frames.size() / column_count, 1, max_frames_per_column);
+  plot.end_frame = round_up(frames.empty() ? 0 : frames.back().number + 1, plot.frames_per_column);
+  const auto columns = pick_columns(view.history, plot, graph.total);
+  plot.top_ms = axis_top(columns, graph.total, graph.labels_marks ? 1.3 : 1.05);
+
+  ImGui::GetWindowDrawList()->AddRectFilled(plot.min, plot.max, colours::well);
+  draw_columns(plot, columns, graph.layers);
+  draw_axes(plot, gap);
+  draw_marks(view, graph, plot);
+  draw_legend(view, graph.layers);
+}
+
+}  // namespace embers

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "ui/view.hpp"
+
+namespace embers {
+
+struct Graph {
+  std::string_view title;
+  Timing total;
+  std::span<const Timing> layers;  // bottom first
+  double Medians::*median;         // drawn on each side of a mark
+  bool labels_marks;
+  float height;
+};
+
+// Recent frames as stacked columns on their own scale, with axes, marks and a legend of medians.
+void draw_graph(const View& view, const Graph& graph);
+
+}  // namespace embers

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "ui/view.hpp"
+
+namespace embers {
+
+// The mouse, while it is over the scene and not the UI.
+struct Pointer {
+  float x = 0;  // 0 to 1 across the window, from the top left
+  float y = 0;
+  float drag_x = 0;  // in heights of the window
+  float drag_y = 0;
+  float wheel = 0;
+  float pull = 0;  // 1 attracts, -1 repels
+  bool panning = false;
+};
+
+// The panel, the overlay, the key help and notices. It edits a draft, and makes no CL or GL call.
+class Interface {
+ public:
+  // Picks the scale for a picture; call before each frame. True if the fonts were replaced.
+  bool fit(UiMode mode, Size pixels, float pixel_scale, float pixels_per_unit);
+
+  std::vector<Command> build(const Status& status, const History& history, Controls& controls,
+                             Settings& draft);
+
+  // How much of the picture's left side the UI hides.
+  float covered_pixels() const { return width() * pixels_per_unit_; }
+
+  static Pointer pointer();
+  static bool typing();
+
+ private:
+  float width() const;
+  void panel(View& view);
+
+  Theme theme_;
+  UiMode mode_ = UiMode::none;
+  float pixels_per_unit_ = 1;
+  size_t tab_ = 0;
+};
+
+}  // namespace embers

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "ui/view.hpp"
+
+namespace embers {
+
+// A slider over powers of two, with the preferred multiple and the kernel's reported limit marked.
+// Returns the size under the pointer while it is held.
+std::optional<size_t> local_size_slider(const View& view);
+
+}  // namespace embers

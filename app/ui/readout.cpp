@@ -1,0 +1,134 @@
+#include "ui/readout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "measure/rates.hpp"
+#include "ui/graph.hpp"
+#include "ui/widgets.hpp"
+
+namespace embers {
+namespace {
+
+struct Figure {
+  std::string_view label;
+  std::string value;
+  std::array<std::string, 2> details;
+  ImU32 colour;
+  std::string_view help;
+};
+
+void draw_figure(const View& view, const Figure& figure, bool measured) {
+  const FontScope font(view.theme.small);
+  ImGui::BeginGroup();
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
+  text(figure.label, colours::dim);
+  {
+    const FontScope large(view.theme.large);
+    text(measured ? figure.value : "–", figure.colour);
+  }
+  for (const std::string& detail : figure.details) text(measured ? detail : "");
+  ImGui::PopStyleVar();
+  ImGui::EndGroup();
+  tooltip(figure.help);
+}
+
+std::string before_and_after(std::string_view what, double before_ms, double after_ms) {
+  const auto side = [](double ms) { return ms > 0 ? format_duration(ms) : "…"; };
+  return fmt::format("{} {} to {}", what, side(before_ms), side(after_ms));
+}
+
+}  // namespace
+
+void draw_identity(const View& view) {
+  const DeviceFacts& device = view.status.device();
+  const Resolved& run = view.status.resolved;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {7 * view.theme.scale, view.theme.scale});
+  {
+    const FontScope font(view.theme.strong);
+    text("Embers", colours::accent);
+    ImGui::SameLine();
+    wrapped(device.name);
+  }
+  const FontScope font(view.theme.small);
+  wrapped(fmt::format("{} · driver {}", device.platform, device.driver), colours::dim);
+  wrapped(fmt::format("{} particles · local size {} · {} build", format_count(run.particles),
+                      local_size_name(run.local_size), name_of(run.build)));
+  ImGui::PopStyleVar();
+  wrapped(fmt::format("{} · {} · {} state · {} per work-item{}", name_of(run.interop),
+                      name_of(run.renderer), name_of(run.state), run.items_per_work_item,
+                      view.controls.paused ? " · paused" : ""));
+}
+
+void draw_figures(const View& view) {
+  const Summary& summary = view.history.summary();
+  const Rates rates = rates_of(view.status, summary);
+  const auto fps = [](double rate) { return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0); };
+  const std::array<Figure, 3> figures{{
+      {view.controls.paused ? "redraw kernel" : "step kernel",
+       format_duration(summary[Timing::step].median),
+       {format_rate(rates.step_gb_s * 1e9) + "B/s",
+        format_rate(rates.particles_per_s) + " particles/s"},
+       colours::accent,
+       "The kernel's median time on the device since the last change, and what it moves in that "
+       "time: state read and written, and any vertices or fragments."},
+      {"frame work",
+       format_duration(summary[Timing::work].median),
+       {"p99 " + format_duration(summary[Timing::work].p99),
+        "GL draw " + format_duration(summary[Timing::draw].median)},
+       colours::text,
+       "The median frame without swap and pacing, with all of its GPU work finished. GL draw is "
+       "the device's own time for the particles, glow and tone mapping."},
+      {"fps",
+       fps(rates.fps),
+       {"1% low " + fps(rates.one_percent_low_fps),
+        "frame " + format_duration(summary[Timing::frame].median)},
+       colours::text,
+       "Frames a second over the whole frame, swap and pacing included, and its median time. The "
+       "1% low is the rate of the slowest 1% of frames: 1000 over their mean time in ms."},
+  }};
+  const float left = ImGui::GetCursorPosX();
+  const float width = ImGui::GetContentRegionAvail().x;
+  constexpr std::array starts{0.0F, 0.365F, 0.72F};
+  for (size_t i = 0; i < figures.size(); ++i) {
+    if (i > 0) ImGui::SameLine(left + width * starts.at(i));
+    draw_figure(view, figures.at(i), summary[Timing::frame].count > 0);
+  }
+}
+
+void draw_graphs(const View& view, float height_each) {
+  constexpr std::array host{Timing::acquire, Timing::wait,  Timing::release, Timing::gl,
+                            Timing::ui,      Timing::other, Timing::swap,    Timing::pacing};
+  std::vector<Timing> kernels(view.status.kernels.size());
+  std::ranges::transform(view.status.kernels, kernels.begin(), &KernelWork::kernel);
+  draw_graph(view, {"Frame time, on the host", Timing::frame, host, &Medians::work_ms, false,
+                    height_each});
+  draw_graph(view, {"Kernel time, on the device", Timing::kernels, kernels, &Medians::step_ms, true,
+                    height_each});
+}
+
+void draw_change(const View& view, const Mark& mark) {
+  const FontScope font(view.theme.small);
+  std::string heading = mark.label();
+  ImU32 colour = colours::text;
+  if (mark.before.step_ms > 0 && mark.after.step_ms > 0) {
+    const double ratio = mark.after.step_ms / mark.before.step_ms;
+    heading += fmt::format(": the step takes {:.{}f}× as long", ratio, ratio < 0.1 ? 3 : 2);
+    if (ratio > 1.1) colour = colours::error;
+    if (ratio < 1 / 1.1) colour = colours::good;
+  }
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
+  wrapped(heading, colour);
+  ImGui::PopStyleVar();
+  wrapped(before_and_after("step", mark.before.step_ms, mark.after.step_ms) + " · " +
+              before_and_after("work", mark.before.work_ms, mark.after.work_ms),
+          colours::dim);
+}
+
+void draw_warnings(const View& view) {
+  const FontScope font(view.theme.small);
+  for (const Warning& warning : view.status.warnings) wrapped(warning.text, colours::warning);
+}
+
+}  // namespace embers

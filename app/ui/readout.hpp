@@ -1,0 +1,14 @@
+// The measurements, as both the panel and the overlay show them.
+#pragma once
+
+#include "ui/view.hpp"
+
+namespace embers {
+
+void draw_identity(const View& view);  // device, driver and settings
+void draw_figures(const View& view);
+void draw_graphs(const View& view, float height_each);
+void draw_change(const View& view, const Mark& mark);
+void draw_warnings(const View& view);
+
+}  // namespace embers

@@ -1,0 +1,16 @@
+// The pages of the panel.
+#pragma once
+
+#include "ui/view.hpp"
+
+namespace embers {
+
+void kernel_tab(View& view);
+void scene_tab(View& view);
+void device_tab(View& view);
+void timings_tab(View& view);
+
+// A text field for one setting, which takes whatever its flag takes.
+void setting_field(View& view, const char* key, std::string_view shown, const char* hint = "");
+
+}  // namespace embers

@@ -1,0 +1,96 @@
+#include "ui/theme.hpp"
+
+#include <cmath>
+#include <initializer_list>
+
+#include "core/embedded.hpp"
+
+namespace embers {
+namespace {
+
+ImFont* add_font(std::string_view path, float pixels) {
+  static constexpr std::array<ImWchar, 7> glyphs{0x20, 0x17F, 0x2013, 0x2026, 0x2212, 0x2212, 0};
+  const std::string_view file = embedded_file(path);
+  ImFontConfig config;
+  config.FontDataOwnedByAtlas = false;
+  config.OversampleH = 2;
+  config.RasterizerMultiply = 1.15F;
+  return ImGui::GetIO().Fonts->AddFontFromMemoryTTF(const_cast<char*>(file.data()),
+                                                    static_cast<int>(file.size()),
+                                                    std::round(pixels), &config, glyphs.data());
+}
+
+ImGuiStyle make_style() {
+  ImGuiStyle style;
+  style.WindowPadding = {14, 12};
+  style.FramePadding = {7, 3};
+  style.ItemSpacing = {6, 5};
+  style.CellPadding = {3, 1};
+  style.WindowRounding = style.PopupRounding = 8;
+  style.FrameRounding = style.GrabRounding = style.TabRounding = 4;
+  style.ScrollbarSize = 9;
+  style.WindowBorderSize = 0;
+
+  const auto paint = [&](ImU32 colour, std::initializer_list<ImGuiCol> slots) {
+    for (const ImGuiCol slot : slots) style.Colors[slot] = ImGui::ColorConvertU32ToFloat4(colour);
+  };
+  paint(colours::text, {ImGuiCol_Text});
+  paint(colours::dim, {ImGuiCol_TextDisabled});
+  paint(colours::window, {ImGuiCol_WindowBg});
+  paint(IM_COL32(32, 29, 44, 255), {ImGuiCol_PopupBg});
+  paint(0, {ImGuiCol_ScrollbarBg});
+  paint(colours::control, {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Header, ImGuiCol_Separator});
+  paint(colours::hovered, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
+                           ImGuiCol_HeaderHovered, ImGuiCol_Border, ImGuiCol_ScrollbarGrab});
+  paint(colours::selected, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg,
+                            ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
+  paint(colours::accent, {ImGuiCol_CheckMark});
+  return style;
+}
+
+}  // namespace
+
+ImU32 colour_of(Timing timing) {
+  switch (timing) {
+    case Timing::wait:
+    case Timing::step:
+      return colours::accent;
+    case Timing::acquire:
+      return IM_COL32(86, 180, 233, 255);
+    case Timing::release:
+      return IM_COL32(64, 116, 226, 255);
+    case Timing::gl:
+      return IM_COL32(222, 92, 142, 255);
+    case Timing::ui:
+      return IM_COL32(84, 200, 160, 255);
+    case Timing::swap:
+      return IM_COL32(124, 104, 190, 255);
+    case Timing::pacing:
+      return IM_COL32(48, 46, 64, 255);
+    case Timing::emit:
+      return IM_COL32(250, 234, 150, 255);
+    case Timing::clear:
+    case Timing::bounds:
+      return IM_COL32(140, 170, 200, 255);
+    case Timing::gather:
+      return IM_COL32(200, 84, 60, 255);
+    default:
+      return IM_COL32(150, 150, 150, 255);
+  }
+}
+
+Theme load_theme(float scale, float pixels_per_unit) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.Fonts->Clear();
+  io.FontGlobalScale = 1 / pixels_per_unit;  // glyphs are drawn at the display's own resolution
+  ImGui::GetStyle() = make_style();
+  ImGui::GetStyle().ScaleAllSizes(scale);
+
+  constexpr std::string_view regular = "assets/fonts/Roboto-Regular.ttf";
+  constexpr std::string_view medium = "assets/fonts/Roboto-Medium.ttf";
+  const float pixels = scale * pixels_per_unit;
+  return {scale, add_font(regular, 16 * pixels), add_font(regular, 14.5F * pixels),
+          add_font(medium, 17 * pixels), add_font(medium, 27 * pixels)};
+}
+
+}  // namespace embers

@@ -1,0 +1,46 @@
+#include "ui/readout.hpp"
+#include "ui/tabs.hpp"
+#include "ui/widgets.hpp"
+
+namespace embers {
+namespace {
+
+void heading_row(std::string_view title) {
+  ImGui::TableNextColumn();
+  text(title, colours::accent);
+  for (const std::string_view column : {"median", "p99", "max"}) {
+    ImGui::TableNextColumn();
+    right_aligned(column, colours::dim);
+  }
+}
+
+void timing_row(const View& view, Timing timing) {
+  ImGui::TableNextColumn();
+  text(info_of(timing).label, colours::dim);
+  tooltip(info_of(timing).help);
+  const Stats& stats = view.history.summary()[timing];
+  for (const double ms : {stats.median, stats.p99, stats.max}) {
+    ImGui::TableNextColumn();
+    right_aligned(stats.count > 0 ? format_duration(ms) : "–");
+  }
+}
+
+}  // namespace
+
+void timings_tab(View& view) {
+  const FontScope font(view.theme.small);
+  if (ImGui::BeginTable("timings", 4, ImGuiTableFlags_SizingStretchSame)) {
+    heading_row("Device");
+    for (const KernelWork& work : view.status.kernels) timing_row(view, work.kernel);
+    timing_row(view, Timing::draw);
+    heading_row("Host");
+    for (const TimingInfo& timing : timings_between(Timing::frame, Timing::other))
+      timing_row(view, timing.id);
+    ImGui::EndTable();
+  }
+  const auto& marks = view.history.marks();
+  if (!marks.empty()) text("Changes, newest first", colours::accent);
+  for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) draw_change(view, *mark);
+}
+
+}  // namespace embers

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/history.hpp"
+#include "measure/status.hpp"
+#include "ui/command.hpp"
+#include "ui/theme.hpp"
+
+namespace embers {
+
+// Live state that is not a setting, and is not saved.
+struct Controls {
+  bool paused = false;
+  bool help_open = false;
+  bool searching = false;
+  std::string search_result;
+  std::string notice;
+  bool notice_is_error = false;
+};
+
+// All that a piece of UI may read and edit during one frame.
+struct View {
+  const Theme& theme;
+  const Status& status;
+  const History& history;
+  Controls& controls;
+  Settings& draft;
+  std::vector<Command> commands;
+};
+
+}  // namespace embers

@@ -1,0 +1,88 @@
+#include "ui/widgets.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace embers {
+
+void text(std::string_view words, ImU32 colour) {
+  ImGui::PushStyleColor(ImGuiCol_Text, colour);
+  ImGui::TextUnformatted(words.data(), words.data() + words.size());
+  ImGui::PopStyleColor();
+}
+
+void wrapped(std::string_view words, ImU32 colour) {
+  ImGui::PushTextWrapPos(0);
+  text(words, colour);
+  ImGui::PopTextWrapPos();
+}
+
+void right_aligned(std::string_view words, ImU32 colour) {
+  ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
+                       text_size(words).x);
+  text(words, colour);
+}
+
+ImVec2 text_size(std::string_view words) {
+  return ImGui::CalcTextSize(words.data(), words.data() + words.size());
+}
+
+void draw_text(ImVec2 at, ImU32 colour, std::string_view words) {
+  ImGui::GetWindowDrawList()->AddText({std::round(at.x), std::round(at.y)}, colour, words.data(),
+                                      words.data() + words.size());
+}
+
+void tooltip(std::string_view words) {
+  if (!ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
+  ImGui::BeginTooltip();
+  ImGui::PushTextWrapPos(ImGui::GetFontSize() * 22);
+  text(words);
+  ImGui::PopTextWrapPos();
+  ImGui::EndTooltip();
+}
+
+void row_label(std::string_view label, std::string_view help) {
+  ImGui::AlignTextToFramePadding();
+  text(label, colours::dim);
+  tooltip(help);
+  ImGui::SameLine(ImGui::GetFontSize() * 6);
+  ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+bool toggle_button(const char* label, bool on, float width) {
+  ImGui::PushStyleColor(ImGuiCol_Button, on ? colours::selected : colours::control);
+  ImGui::PushStyleColor(ImGuiCol_ButtonHovered, on ? colours::selected : colours::hovered);
+  const bool clicked = ImGui::Button(label, {width, 0});
+  ImGui::PopStyleColor(2);
+  return clicked;
+}
+
+std::optional<size_t> choice_buttons(std::span<const std::string_view> names, size_t chosen,
+                                     size_t in_effect) {
+  const auto count = static_cast<float>(names.size());
+  const float gap = std::round(ImGui::GetStyle().ItemSpacing.x / 2);
+  const float width = (ImGui::GetContentRegionAvail().x - gap * (count - 1)) / count;
+  std::optional<size_t> clicked;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (i > 0) ImGui::SameLine(0, gap);
+    if (toggle_button(std::string(names[i]).c_str(), i == chosen, width)) clicked = i;
+    if (i == in_effect && i != chosen) {
+      const ImVec2 corner = ImGui::GetItemRectMax();
+      ImGui::GetWindowDrawList()->AddRectFilled({corner.x - width + gap, corner.y - gap * 0.7F},
+                                                {corner.x - gap, corner.y}, colours::accent);
+    }
+  }
+  return clicked;
+}
+
+std::optional<std::string> text_field(const char* id, std::string_view value, const char* hint) {
+  std::array<char, 1024> buffer{};
+  value.copy(buffer.data(), buffer.size() - 1);
+  const bool entered = ImGui::InputTextWithHint(
+      id, hint, buffer.data(), buffer.size(),
+      ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+  if (!entered) return std::nullopt;
+  return buffer.data();
+}
+
+}  // namespace embers
