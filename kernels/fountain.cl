@@ -2,97 +2,120 @@
 
 #define TURN 6.2831853f
 #define NOZZLE_HEIGHT 0.4f
+#define SWIRL 0.35f
+
+// Angles are in turns. This is the Taylor series over a quarter turn, good to 1e-7: unlike sin(),
+// it is quick on CPU drivers.
+INLINE float sine(float turns) {
+  const float shifted = turns - 0.25f;
+  const float x = TURN * (0.25f - fabs(shifted - rint(shifted)));
+  const float s = x * x;
+  return x * (1.0f + s * (-1.0f / 6 +
+                          s * (1.0f / 120 +
+                               s * (-1.0f / 5040 + s * (1.0f / 362880 - s * (1.0f / 39916800))))));
+}
+INLINE float cosine(float turns) { return sine(turns + 0.25f); }
 
 // Squeezes an even 0..1 into `count` dense ribs with a thin veil between them.
-float ribs(float x, float count, float sharpness) {
-  return x + sharpness * sin(TURN * count * x) / (TURN * count);
+INLINE float ribs(float x, float count) {
+  float turns = count * x;
+  turns += 0.15f * sine(turns);
+  return (turns + 0.11f * sine(turns)) / count;
 }
 
-// A wave that fits the emitter's cycle a whole number of times.
-float wave(float cycle, float per_cycle, float shift) {
-  const float turns = per_cycle * cycle + shift;
-  return sin(TURN * (turns - floor(turns)));
-}
-
+// Every multiple of `t` is whole, so that the motion has no jump when the cycle starts again.
 Particle spawn(Birth birth, Parameters scene) {
   const float across = birth.spot.y;
   const float t = birth.cycle;
   float around;  // turns
   float tilt;    // radians from the vertical
   float pace;    // share of the full speed
-  if (birth.spot.x < 0.25f) {
-    const float x = birth.spot.x * 4.0f;
-    around = ribs(x, 5.0f, 0.97f) + 22.0f * t;
-    tilt = 0.035f + 0.085f * across + 0.02f * scene.sway * wave(t, 47.0f, x);
-    pace = 1.0f - 0.07f * across + 0.02f * scene.sway * wave(t, 61.0f, 2.0f * x);
+  if (birth.spot.x < 0.1875f) {
+    const float x = birth.spot.x / 0.1875f;
+    around = ribs(x, 3.0f) + 40.0f * t;
+    tilt = 0.075f + 0.035f * across + 0.015f * scene.sway * sine(47.0f * t + x);
+    pace = 1.0f - 0.04f * across + 0.012f * scene.sway * sine(61.0f * t + 2.0f * x);
   } else if (birth.spot.x < 0.75f) {
-    const float x = birth.spot.x * 2.0f - 0.5f;
-    around = ribs(x, 12.0f, 0.99f) - 4.0f * t;
-    tilt = 0.30f + 0.05f * across + 0.045f * scene.sway * wave(t, 29.0f, 3.0f * x);
-    pace = 0.82f - 0.09f * across * across + 0.02f * scene.sway * wave(t, 37.0f, -2.0f * x);
+    const float x = (birth.spot.x - 0.1875f) / 0.5625f;
+    around = ribs(x, 12.0f) - 2.0f * t;
+    tilt = 0.27f + 0.025f * across + 0.022f * scene.sway * sine(29.0f * t + 3.0f * x);
+    pace = 0.84f - 0.06f * across * across + 0.012f * scene.sway * sine(37.0f * t - 2.0f * x);
   } else {
     const float x = birth.spot.x * 4.0f - 3.0f;
-    around = ribs(x, 24.0f, 0.9f) + 3.0f * t;
-    tilt = 0.62f + 0.07f * scene.sway * wave(t, 41.0f, 6.0f * x);
-    pace = 0.53f - 0.04f * across;
+    around = ribs(x, 24.0f) + 1.0f * t;
+    tilt = 0.40f + 0.03f * scene.sway * sine(41.0f * t + 6.0f * x);
+    pace = 0.52f - 0.025f * across;
   }
-  around = TURN * (around - floor(around));
+
   tilt *= scene.spread;
-  const float3 outward = (float3)(cos(around), 0.0f, sin(around));
-  const float3 aim = outward * sin(tilt) + (float3)(0.0f, cos(tilt), 0.0f);
+  const float3 outward = (float3)(cosine(around), 0.0f, sine(around));
+  const float3 aim = outward * sine(tilt / TURN) + (float3)(0.0f, cosine(tilt / TURN), 0.0f);
 
   // Most sparks keep close to their jet, and a few stray far.
   const float stray = next_random(&birth.random);
-  const float reach = scene.spray * 0.04f * stray * rsqrt(1.002f - stray);
+  const float reach = scene.spray * 0.022f * stray * rsqrt(1.001f - stray);
   const float up = 2.0f * next_random(&birth.random) - 1.0f;
-  const float bearing = TURN * next_random(&birth.random);
+  const float bearing = next_random(&birth.random);
   const float level = sqrt(1.0f - up * up);
 
-  Particle p;
-  p.velocity =
-      aim * (pace * scene.speed) + reach * (float3)(level * cos(bearing), up, level * sin(bearing));
-  p.position = (float3)(0.0f, NOZZLE_HEIGHT, 0.0f) + outward * (0.05f + 0.5f * tilt) -
-               p.velocity * birth.early;
+  const float3 velocity = aim * (pace * scene.speed) +
+                          reach * (float3)(level * cosine(bearing), up, level * sine(bearing));
+  const float3 nozzle = (float3)(0.0f, NOZZLE_HEIGHT, 0.0f) + outward * (0.05f + 0.5f * tilt);
+  const float3 slowing = (float3)(0.0f, scene.gravity, 0.0f) + scene.drag * velocity;
+  return particle_of(nozzle - velocity * birth.early, velocity + slowing * birth.early);
+}
+
+INLINE float positive(float value) { return value > 0.0f ? value : 0.0f; }
+
+// Moves under a constant acceleration.
+INLINE Particle coast(Particle p, float ax, float ay, float az, float seconds) {
+  const float half_time = 0.5f * seconds;
+  p.x += (p.vx + ax * half_time) * seconds;
+  p.y += (p.vy + ay * half_time) * seconds;
+  p.z += (p.vz + az * half_time) * seconds;
+  p.vx += ax * seconds;
+  p.vy += ay * seconds;
+  p.vz += az * seconds;
   return p;
 }
 
-// Towards the mouse ray and around it, fading with distance.
-float3 mouse_acceleration(float3 position, Mouse mouse, float strength) {
-  const float3 to_origin = mouse.origin - position;
-  const float3 to_ray = to_origin - mouse.direction * inner(to_origin, mouse.direction);
-  const float3 swirl = mouse.direction.yzx * to_ray.zxy - mouse.direction.zxy * to_ray.yzx;
-  return (to_ray + 0.35f * swirl) * (mouse.pull * strength / (inner(to_ray, to_ray) + 1.0f));
-}
+INLINE Particle advance(Particle p, Parameters scene, Mouse mouse) {
+  float ax = -scene.drag * p.vx;
+  float ay = -scene.drag * p.vy - scene.gravity;
+  float az = -scene.drag * p.vz;
 
-Particle advance(Particle p, Parameters scene, Mouse mouse) {
-  float3 acceleration = (float3)(0.0f, -scene.gravity, 0.0f) - scene.drag * p.velocity;
-  if (mouse.pull != 0.0f) acceleration += mouse_acceleration(p.position, mouse, scene.force);
+  if (mouse.pull != 0.0f) {  // towards the ray and around it, fading with distance
+    const float along =
+        (mouse.x - p.x) * mouse.dx + (mouse.y - p.y) * mouse.dy + (mouse.z - p.z) * mouse.dz;
+    const float rx = mouse.x - p.x - mouse.dx * along;
+    const float ry = mouse.y - p.y - mouse.dy * along;
+    const float rz = mouse.z - p.z - mouse.dz * along;
+    const float strength = mouse.pull * scene.force / (rx * rx + ry * ry + rz * rz + 1.0f);
+    ax += strength * (rx + SWIRL * (mouse.dy * rz - mouse.dz * ry));
+    ay += strength * (ry + SWIRL * (mouse.dz * rx - mouse.dx * rz));
+    az += strength * (rz + SWIRL * (mouse.dx * ry - mouse.dy * rx));
+  }
 
-  Particle next;
-  next.velocity = p.velocity + acceleration * DT;
-  next.position = p.position + (p.velocity + next.velocity) * (0.5f * DT);
-
-  if (next.position.y < 0.0f) {
+  Particle next = coast(p, ax, ay, az, DT);
+  if (next.y < 0.0f) {
     // Bouncing at the moment of contact, not at the step's end, leaves no bands in the picture.
-    const float height = p.position.y > 0.0f ? p.position.y : 0.0f;
-    const float before = height / (height - next.position.y);
-    const float after = (1.0f - before) * DT;
-    const float3 contact = p.position + (next.position - p.position) * before;
-    const float3 impact = p.velocity + acceleration * (before * DT);
-    const float closing = impact.y < 0.0f ? -impact.y : 0.0f;
+    const float before = DT * positive(p.y) / (positive(p.y) - next.y);
+    Particle hit = coast(p, ax, ay, az, before);
+    const float closing = positive(-hit.vy);
     const float slide = 1.0f / (1.0f + scene.friction * closing);
-    const float3 rebound = (float3)(impact.x * slide, closing * scene.bounce, impact.z * slide);
-    next.velocity = rebound + acceleration * after;
-    next.position =
-        (float3)(contact.x, 0.0f, contact.z) + (rebound + next.velocity) * (0.5f * after);
-    next.position.y = next.position.y > 0.0f ? next.position.y : 0.0f;
+    hit.y = 0.0f;
+    hit.vx *= slide;
+    hit.vy = closing * scene.bounce;
+    hit.vz *= slide;
+    next = coast(hit, ax, ay, az, DT - before);
+    next.y = positive(next.y);
   }
   return next;
 }
 
-float heat(Particle p, float age, Parameters scene) {
+INLINE float heat(Particle p, float age, Parameters scene) {
   const float youth = 1.0f - age;
-  const float pace = inner(p.velocity, p.velocity) * (1.0f / 50.0f);
+  const float pace = (p.vx * p.vx + p.vy * p.vy + p.vz * p.vz) * (1.0f / 50.0f);
   const float by_speed = (1.0f - age * age * age * age) * native_divide(pace + 0.1f, pace + 0.6f);
   return youth + (by_speed - youth) * scene.speed_colour;
 }

@@ -66,8 +66,9 @@ INLINE uint2 place_tile(const Frame* frame, __local Tile* tile) {
     const uint i = run_begin + (2 * scout + 1) * lanes * ITEMS / (2 * SCOUTS);
     if (i >= frame->end) break;
     const Particle p = load(frame->chunk, i);
+    const Spark soon = {p.x + p.vx * DT, p.y + p.vy * DT, p.z + p.vz * DT, 0.0f};
     uint x, y;
-    if (project(frame, p.position + p.velocity * DT, &x, &y)) {
+    if (project(frame, soon, &x, &y)) {
       atomic_add(&tile->sum_x, x);
       atomic_add(&tile->sum_y, y);
       atomic_inc(&tile->scouts_seen);
@@ -93,7 +94,7 @@ INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile)
     if (i + lanes < end) ahead = fetch(frame->chunk, i + lanes);
     const Spark spark = update(frame, i, p);
     uint x, y;
-    if (!project(frame, spark.position, &x, &y)) continue;
+    if (!project(frame, spark, &x, &y)) continue;
     if (x - corner.x < side && y - corner.y < side) {
       __local uint* cell = &tile->cells[(y - corner.y) * TILE_SIDE + (x - corner.x)];
       if (atomic_add(cell, CELL_ONE + heat_level(spark)) >= CELL_SPILL) {
@@ -121,8 +122,7 @@ INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile)
     if (i >= frame->end) return;
     const Spark spark = update(frame, i, load(frame->chunk, i));
     uint x, y;
-    if (project(frame, spark.position, &x, &y))
-      deposit_at(frame, i, pixels, x, y, 1, heat_level(spark));
+    if (project(frame, spark, &x, &y)) deposit_at(frame, i, pixels, x, y, 1, heat_level(spark));
   }
 }
 

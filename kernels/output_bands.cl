@@ -5,27 +5,34 @@
 
 #define OFF_SCREEN UINT_MAX
 
-INLINE void show(const Frame* frame, __global uint* restrict fragments) {
+INLINE void show(const Frame* frame, __global uint* restrict fragments, bool guarded) {
   for (uint item = 0; item < ITEMS; ++item) {
     const size_t i = particle_index(frame, item);
-    if (i >= frame->end) return;
+    if (guarded && i >= frame->end) return;
     const Spark spark = update(frame, i, load(frame->chunk, i));
     uint x, y;
-    const bool visible = project(frame, spark.position, &x, &y);
+    const bool visible = project(frame, spark, &x, &y);
     const uint pixel = y * frame->width + x;
     const bool drawn = visible & in_bounds(frame->chunk, i, pixel, frame->width * frame->height);
-    fragments[i - frame->begin] = drawn ? pixel << 8 | heat_level(spark) : OFF_SCREEN;
+    fragments[i - frame->output_begin] = drawn ? pixel << 8 | heat_level(spark) : OFF_SCREEN;
   }
+}
+
+// The bounds guard turns every store into a masked one, which is several times slower on AMD. So
+// whole work-groups run this kernel, and step_particles takes only what is left over.
+__kernel void step_whole_groups(FRAME_ARGUMENTS, __global uint* restrict fragments) {
+  const Frame frame = FRAME(true);
+  show(&frame, fragments, false);
 }
 
 __kernel void step_particles(FRAME_ARGUMENTS, __global uint* restrict fragments) {
   const Frame frame = FRAME(true);
-  show(&frame, fragments);
+  show(&frame, fragments, true);
 }
 
 __kernel void redraw_particles(FRAME_ARGUMENTS, __global uint* restrict fragments) {
   const Frame frame = FRAME(false);
-  show(&frame, fragments);
+  show(&frame, fragments, true);
 }
 
 // The span of pixels that each block of fragments touches, as [x, y), so that bands can skip most

@@ -6,7 +6,7 @@ INLINE void show(const Frame* frame, __global float4* restrict vertices) {
     const size_t i = particle_index(frame, item);
     if (i >= frame->end) return;
     const Spark spark = update(frame, i, load(frame->chunk, i));
-    vertices[i - frame->begin] = (float4)(spark.position, spark.heat);
+    vertices[i - frame->output_begin] = (float4)(spark.x, spark.y, spark.z, spark.heat);
   }
 }
 

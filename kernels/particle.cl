@@ -7,25 +7,34 @@
 // A CPU driver vectorises a kernel only if nothing in it is left as a call.
 #define INLINE static inline __attribute__((always_inline))
 
+// Metres and seconds, y up. Scalars, because a CPU driver runs eight particles side by side only if
+// the step does no arithmetic on vector types.
 typedef struct {
-  float3 position;  // metres, y up
-  float3 velocity;
+  float x, y, z;
+  float vx, vy, vz;
 } Particle;
+
+INLINE Particle particle_of(float3 position, float3 velocity) {
+  const Particle p = {position.x, position.y, position.z, velocity.x, velocity.y, velocity.z};
+  return p;
+}
+INLINE float3 position_of(Particle p) { return (float3)(p.x, p.y, p.z); }
+INLINE float3 velocity_of(Particle p) { return (float3)(p.vx, p.vy, p.vz); }
 
 typedef struct {
   // Where in the emitter: an even cover of the unit square. Neighbours in memory get neighbouring
   // spots, so a smooth map from spot to velocity keeps them together on screen.
   float2 spot;
   float cycle;  // when: 0 to 1 over two minutes, then again
-  float early;  // seconds to start short of the nozzle, so that births fill the time between steps
+  float early;  // seconds to wind the particle back by, so that births fill the time between steps
   uint random;  // state for next_random
 } Birth;
 
 // The ray under the mouse pointer.
 typedef struct {
-  float3 origin;
-  float3 direction;
-  float pull;  // 1 attracts, -1 repels, 0 while no button is held
+  float x, y, z;     // origin
+  float dx, dy, dz;  // direction, of length 1
+  float pull;        // 1 attracts, -1 repels, 0 while no button is held
 } Mouse;
 
 INLINE uint scramble(uint bits) {
@@ -39,6 +48,3 @@ INLINE float next_random(uint* state) {
   *state += 0x9e3779b9u;
   return (float)(scramble(*state) >> 8) * 0x1p-24f;
 }
-
-// Spelt out because dot() is a library call on CPU drivers, which stops them vectorising.
-INLINE float inner(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }

@@ -72,7 +72,7 @@ __kernel void emit(CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, fl
 
   Particle p = spawn(birth, scene);
   if (grow_up) {
-    const Mouse idle = {(float3)(0.0f), (float3)(0.0f), 0.0f};
+    const Mouse idle = {0};
     for (uint n = 0; n <= age; ++n) p = advance(p, scene, idle);
   }
   store(chunk, i, p);

@@ -38,9 +38,9 @@ INLINE bool in_bounds(Chunk chunk, uint particle, uint index, uint size) {
   return true;
 }
 
-INLINE void check_finite(Chunk chunk, uint particle, float3 value) {
+INLINE void check_finite(Chunk chunk, uint particle, float value) {
 #if DEBUG_CHECKS
-  if (!all(isfinite(value))) atomic_min(&chunk.faults[FAULT_NOT_FINITE], particle);
+  if (!isfinite(value)) atomic_min(&chunk.faults[FAULT_NOT_FINITE], particle);
 #endif
 }
 
@@ -59,25 +59,24 @@ INLINE uint3 to_grid(float3 value) { return as_uint3(value + GRID_BIAS) & GRID_M
 // x, y and z each hold a position and the low 11 bits of a velocity; w holds the three high tens.
 INLINE Particle decode(Fetched bits) {
   const uint3 high = (uint3)(bits.w << 11, bits.w << 1, bits.w >> 9) & 0x1ff800u;
-  Particle p;
-  p.position = from_grid(bits.xyz & GRID_MASK);
-  p.velocity = from_grid(bits.xyz >> 21 | high);
-  return p;
+  return particle_of(from_grid(bits.xyz & GRID_MASK), from_grid(bits.xyz >> 21 | high));
 }
 
 INLINE Fetched read_state(Chunk chunk, size_t i) { return chunk.stored[i]; }
 
 INLINE void write_state(Chunk chunk, size_t i, Particle p) {
-  const float3 largest = fmax(fabs(p.position), fabs(p.velocity));
-  if (!(fmax(fmax(largest.x, largest.y), largest.z) <= GRID_LIMIT)) {
+  float3 position = position_of(p);
+  float3 velocity = velocity_of(p);
+  const float3 largest = fmax(fabs(position), fabs(velocity));
+  if (fmax(fmax(largest.x, largest.y), largest.z) > GRID_LIMIT) {
     chunk.faults[FAULT_RANGE] = 0;
-    p.position = clamp(p.position, -GRID_LIMIT, GRID_LIMIT);
-    p.velocity = clamp(p.velocity, -GRID_LIMIT, GRID_LIMIT);
+    position = clamp(position, -GRID_LIMIT, GRID_LIMIT);
+    velocity = clamp(velocity, -GRID_LIMIT, GRID_LIMIT);
   }
-  const uint3 velocity = to_grid(p.velocity);
-  const uint3 high = velocity & 0x1ff800u;
+  const uint3 bits = to_grid(velocity);
+  const uint3 high = bits & 0x1ff800u;
   chunk.stored[i] =
-      (uint4)(to_grid(p.position) | velocity << 21, high.x >> 11 | high.y >> 1 | high.z << 9);
+      (uint4)(to_grid(position) | bits << 21, high.x >> 11 | high.y >> 1 | high.z << 9);
 }
 
 #else
@@ -89,21 +88,19 @@ INLINE Particle decode(Fetched p) { return p; }
 INLINE Fetched read_state(Chunk chunk, size_t i) {
   __global const float* at = chunk.stored + i;
   const size_t plane = chunk.capacity;
-  Particle p;
-  p.position = (float3)(at[0], at[plane], at[2 * plane]);
-  p.velocity = (float3)(at[3 * plane], at[4 * plane], at[5 * plane]);
+  const Particle p = {at[0], at[plane], at[2 * plane], at[3 * plane], at[4 * plane], at[5 * plane]};
   return p;
 }
 
 INLINE void write_state(Chunk chunk, size_t i, Particle p) {
   __global float* at = chunk.stored + i;
   const size_t plane = chunk.capacity;
-  at[0] = p.position.x;
-  at[plane] = p.position.y;
-  at[2 * plane] = p.position.z;
-  at[3 * plane] = p.velocity.x;
-  at[4 * plane] = p.velocity.y;
-  at[5 * plane] = p.velocity.z;
+  at[0] = p.x;
+  at[plane] = p.y;
+  at[2 * plane] = p.z;
+  at[3 * plane] = p.vx;
+  at[4 * plane] = p.vy;
+  at[5 * plane] = p.vz;
 }
 
 #endif
@@ -115,8 +112,7 @@ INLINE Fetched fetch(Chunk chunk, size_t i) {
 INLINE Particle load(Chunk chunk, size_t i) { return decode(fetch(chunk, i)); }
 
 INLINE void store(Chunk chunk, size_t i, Particle p) {
-  check_finite(chunk, i, p.position);
-  check_finite(chunk, i, p.velocity);
+  check_finite(chunk, i, p.x + p.y + p.z + p.vx + p.vy + p.vz);
   if (in_bounds(chunk, i, i, chunk.capacity)) write_state(chunk, i, p);
 }
 
@@ -126,14 +122,13 @@ __kernel void export_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global f
   const size_t n = get_global_id(0);
   if (begin + n >= end) return;
   const Particle p = load(chunk, begin + n);
-  vstore3(p.position, 2 * n, plain);
-  vstore3(p.velocity, 2 * n + 1, plain);
+  vstore3(position_of(p), 2 * n, plain);
+  vstore3(velocity_of(p), 2 * n + 1, plain);
 }
 
 __kernel void import_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global const float* plain) {
   const Chunk chunk = CHUNK;
   const size_t n = get_global_id(0);
   if (begin + n >= end) return;
-  const Particle p = {vload3(2 * n, plain), vload3(2 * n + 1, plain)};
-  store(chunk, begin + n, p);
+  store(chunk, begin + n, particle_of(vload3(2 * n, plain), vload3(2 * n + 1, plain)));
 }

@@ -5,20 +5,25 @@
 #define NEAR_PLANE 0.05f
 
 typedef struct {
+  float x, y, z, offset;
+} Row;
+
+typedef struct {
   Chunk chunk;
   uint begin;
   uint end;
   Schedule schedule;
   Parameters scene;
   Mouse mouse;
-  float4 to_x, to_y, to_depth;  // rows of the projection: a pixel is (x, y) / depth
+  Row to_column, to_row, to_depth;  // the projection: a pixel is (column, row) / depth
   uint width;
   uint height;
-  bool moving;  // false redraws a paused scene
+  uint output_begin;  // the particle that the output buffer starts with
+  bool moving;        // false redraws a paused scene
 } Frame;
 
 typedef struct {
-  float3 position;
+  float x, y, z;
   float heat;
 } Spark;
 
@@ -30,8 +35,8 @@ INLINE Spark update(const Frame* frame, size_t i, Particle p) {
   }
   const float age = (int)age_in_steps(frame->schedule, i) * (1.0f / frame->schedule.lifetime);
   const float hot = heat(p, age, frame->scene);
-  check_finite(frame->chunk, i, (float3)(hot));
-  const Spark spark = {p.position, hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
+  check_finite(frame->chunk, i, hot);
+  const Spark spark = {p.x, p.y, p.z, hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
   return spark;
 }
 
@@ -46,14 +51,20 @@ INLINE size_t particle_index(const Frame* frame, uint item) {
 #endif
 }
 
-// False if the position is off screen or not a number.
-INLINE bool project(const Frame* frame, float3 position, uint* x, uint* y) {
-  const float depth = inner(frame->to_depth.xyz, position) + frame->to_depth.w;
+INLINE float apply(Row row, Spark at) {
+  return row.x * at.x + (row.y * at.y + (row.z * at.z + row.offset));
+}
+
+// False if the spark is off screen or not a number.
+INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
+  const float depth = apply(frame->to_depth, spark);
   const float scale = native_recip(depth);
-  const float column = (inner(frame->to_x.xyz, position) + frame->to_x.w) * scale;
-  const float row = (inner(frame->to_y.xyz, position) + frame->to_y.w) * scale;
-  const bool visible = (depth >= NEAR_PLANE) & (column >= 0.0f) & (column < (float)frame->width) &
-                       (row >= 0.0f) & (row < (float)frame->height);
+  const float column = apply(frame->to_column, spark) * scale;
+  const float row = apply(frame->to_row, spark) * scale;
+  // As bits, a negative number or a NaN is larger than any size, so one comparison covers an axis.
+  // The two differ in form, or LLVM pairs them up, which stops it vectorising across particles.
+  const bool visible = (depth >= NEAR_PLANE) & (as_uint(column) < as_uint((float)frame->width)) &
+                       (as_uint(row) / 2 < as_uint((float)frame->height) / 2);
   *x = (int)(visible ? column : 0.0f);
   *y = (int)(visible ? row : 0.0f);
   return visible;
@@ -63,9 +74,13 @@ INLINE uint heat_level(Spark spark) { return (int)(spark.heat * HEAT_LEVELS + 0.
 
 #define FRAME_ARGUMENTS                                                                  \
   CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, float16 values, float8 ray, \
-      float16 view, uint width, uint height
-#define FRAME(moving)                                                                          \
-  {                                                                                            \
-    CHUNK, begin, end, SCHEDULE, PARAMETERS(values), {ray.s012, ray.s456, ray.s3}, view.s0123, \
-        view.s4567, view.s89ab, width, height, moving                                          \
+      float16 view, uint width, uint height, uint output_begin
+#define MOUSE \
+  { ray.s0, ray.s1, ray.s2, ray.s4, ray.s5, ray.s6, ray.s3 }
+#define ROW(part) \
+  { part.x, part.y, part.z, part.w }
+#define FRAME(moving)                                                                         \
+  {                                                                                           \
+    CHUNK, begin, end, SCHEDULE, PARAMETERS(values), MOUSE, ROW(view.s0123), ROW(view.s4567), \
+        ROW(view.s89ab), width, height, output_begin, moving                                  \
   }

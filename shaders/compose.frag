@@ -4,14 +4,16 @@ in vec2 uv;
 out vec4 colour;
 
 void main() {
-  vec3 light = light_of(sums_at(ivec2(gl_FragCoord.xy)));
-  vec3 behind = texture(backdrop, uv).rgb;
-
-  // Reinhard's curve of (light + backdrop), with a gamma of 2. The backdrop is stored through the
-  // same curve; written this way, it is undone without a division.
-  behind *= behind;
-  vec3 added = light * (1.0 - behind);
-  vec3 shown = sqrt((behind + added) / (1.0 + added));
+  vec2 here = sums_at(ivec2(gl_FragCoord.xy));
+  vec3 shown = texture(backdrop, uv).rgb;
+  if (here.x > 0.0) {
+    // Reinhard's curve of (light + backdrop), with a gamma of 2. The backdrop is stored through the
+    // same curve; written this way, it is undone without a division.
+    vec3 behind = shown * shown;
+    vec3 added = light_of(here) * (1.0 - behind);
+    vec3 above = behind + added;
+    shown = above * inversesqrt(above * (1.0 + added) + 1e-12);
+  }
 
   // Noise of one 8-bit step hides the bands of the dark gradients.
   float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;

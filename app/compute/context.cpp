@@ -17,10 +17,8 @@ ClContext::ClContext(Device chosen, std::span<const cl_context_properties> extra
 }
 
 cl::Event ClContext::launch(const cl::Kernel& kernel, size_t work_items, size_t local_size) const {
-  // A driver can only choose a size that divides the range; a prime count would leave it 1.
   const bool drivers_choice = local_size == driver_local_size;
-  const size_t padded =
-      round_up(std::max<size_t>(work_items, 1), drivers_choice ? 1024 : local_size);
+  const size_t padded = round_up(std::max<size_t>(work_items, 1), launch_multiple(local_size));
   cl::Event event;
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, padded,
                              drivers_choice ? cl::NullRange : cl::NDRange(local_size), nullptr,

@@ -10,6 +10,12 @@ namespace embers {
 struct ClContext {
   explicit ClContext(Device chosen, std::span<const cl_context_properties> extra_properties = {});
 
+  // What `launch` pads to. A driver can only choose a size that divides the range, and a prime
+  // count would leave it 1.
+  static size_t launch_multiple(size_t local_size) {
+    return local_size == driver_local_size ? 1024 : local_size;
+  }
+
   // Pads `work_items` to a whole number of groups, which most drivers demand; kernels guard.
   cl::Event launch(const cl::Kernel& kernel, size_t work_items, size_t local_size) const;
 

@@ -53,6 +53,14 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
+// Pixels, from the top left.
+struct Rect {
+  int left = 0;
+  int top = 0;
+  int right = 0;
+  int bottom = 0;
+};
+
 struct CameraPose {
   static constexpr double max_pitch_degrees = 89;
   static constexpr double min_distance = 0.5;

@@ -46,10 +46,13 @@ bool Demo::frame() {
 
   Settings draft = settings_;
   for (const Command command : input_.poll(Interface::typing())) obey(command, draft);
-  const Size size = surface_->size();
-  if (size.pixels() == 0) input_.wait_a_moment();  // minimised
-  if (quit_ || size.pixels() == 0) return !quit_;
-  if (std::exchange(surface_size_, size) != size) draft.size = size;
+  if (input_.stirred()) {
+    const Size size = surface_->size();
+    minimised_ = size.pixels() == 0;
+    if (!minimised_ && std::exchange(surface_size_, size) != size) draft.size = size;
+  }
+  if (minimised_) input_.wait_a_moment();
+  if (quit_ || minimised_) return !quit_;
 
   Stopwatch part;
   const std::vector<Command> clicked = build_ui(draft);
@@ -69,6 +72,7 @@ bool Demo::frame() {
   recorder_.draw_timer().begin();
   paint();
   GlTimer::end();
+  glFlush();  // the GPU starts while the UI is being submitted
   sample.ms[Timing::gl] = part.lap_ms();
   ImGuiBackend::draw();
   sample.ms[Timing::ui] += part.lap_ms();
@@ -94,11 +98,12 @@ bool Demo::frame() {
 std::vector<Command> Demo::build_ui(Settings& draft) {
   if (!controls_.notice_is_error && since_notice_.elapsed_ms() > notice_ms)
     controls_.notice.clear();
+  if (input_.stirred()) imgui_.measure_scale();
   if (interface_.fit(settings_.ui, settings_.size, imgui_.pixel_scale(),
                      imgui_.pixels_per_unit())) {
     ImGuiBackend::reload_fonts();
   }
-  imgui_.begin_frame();
+  imgui_.begin_frame(input_.stirred());
   std::vector<Command> commands = interface_.build(status_, history(), controls_, draft);
   pointer_ = Interface::pointer();
   ImGuiBackend::end_frame();
@@ -134,7 +139,8 @@ StepInput Demo::step_input(bool moving) const {
 
 void Demo::paint() {
   painter_.draw(status_.resolved.renderer, engine_.output(), camera(),
-                {status_.resolved.particles, settings_.exposure_stops, settings_.glow});
+                {status_.resolved.particles, settings_.exposure_stops, settings_.glow,
+                 interface_.opaque_pixels()});
   drawn_ = true;
 }
 

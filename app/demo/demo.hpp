@@ -90,6 +90,7 @@ class Demo {
   Size surface_size_;
   uint64_t frames_ = 0;
   bool drawn_ = false;
+  bool minimised_ = false;
   bool step_once_ = false;
   bool screenshot_wanted_ = false;
   bool quit_ = false;

@@ -1,6 +1,7 @@
 #include "demo/engine.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -59,12 +60,15 @@ Engine::Run Engine::prepare(const Settings& settings) {
   require_room(particles, spec, device.facts);
 
   PathTrials& trials = trials_for(device);
-  const Interop interop = trials.choose(settings.interop);
+
   const bool same_device = run_ && run_->simulation.context.device.index == device.index;
   Run next = same_device ? *run_
                          : Run{{trials.works(Interop::gl_sharing) ? context_shared_with_gl(device)
                                                                   : ClContext(device)}};
 
+  // At the start a trial takes as long as the build, so the two run side by side.
+  auto chosen_path = std::async(run_ ? std::launch::deferred : std::launch::async,
+                                [&] { return trials.choose(settings.interop); });
   Simulation& simulation = next.simulation;
   if (!simulation.program || simulation.program->spec != spec) {
     simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
@@ -75,6 +79,7 @@ Engine::Run Engine::prepare(const Settings& settings) {
   simulation.local_size = resolve_local_size(settings, simulation.context, *simulation.program);
   prepare_particles(next, particles);
 
+  const Interop interop = chosen_path.get();
   if (!next.output || next.interop != interop ||
       next.output->sizes() != simulation.output_bytes()) {
     next.output = path_of(interop).share(simulation.context, simulation.output_bytes());
@@ -170,9 +175,10 @@ void Engine::run_frame(const StepInput& input, FrameSample& sample) {
   output.acquire();
   sample.ms[Timing::acquire] = watch.lap_ms();
   const std::vector<Launch> launches = simulation.enqueue(input, output.cl());
-  simulation.context.queue.finish();
+  output.enqueue_release();
+  launches.back().event.wait();
   sample.ms[Timing::wait] = watch.lap_ms();
-  output.release();
+  output.finish_release();
   sample.ms[Timing::release] = watch.lap_ms();
 
   for (const Launch& launch : launches) sample.ms[launch.kernel] += event_ms(launch.event);

@@ -17,8 +17,20 @@ WindowInput& input_of(GLFWwindow* window) {
 WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
   if (window == nullptr) return;
   glfwSetWindowUserPointer(window, this);
+  constexpr auto stir = [](GLFWwindow* source, auto... /*event*/) {
+    input_of(source).quiet_polls_ = 0;
+  };
+  glfwSetCursorPosCallback(window, stir);
+  glfwSetCursorEnterCallback(window, stir);
+  glfwSetMouseButtonCallback(window, stir);
+  glfwSetScrollCallback(window, stir);
+  glfwSetWindowFocusCallback(window, stir);
+  glfwSetWindowIconifyCallback(window, stir);
+  glfwSetFramebufferSizeCallback(window, stir);
+  glfwSetWindowContentScaleCallback(window, stir);
   glfwSetKeyCallback(window,
                      [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
+                       input_of(source).quiet_polls_ = 0;
                        if (action == GLFW_PRESS &&
                            (modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER)) == 0) {
                          input_of(source).on_key(key, scancode);
@@ -54,6 +66,7 @@ void WindowInput::on_character(unsigned character) {
 
 std::vector<Command> WindowInput::poll(bool typing) {
   if (window_ == nullptr) return {};
+  ++quiet_polls_;
   glfwPollEvents();
   if (typing)
     std::erase_if(pressed_, [](Command command) { return command != Command::full_screen; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "ui/command.hpp"
@@ -18,6 +19,10 @@ class WindowInput {
   // While the user is `typing`, keys belong to the text field.
   std::vector<Command> poll(bool typing);
 
+  // False while the window gets no events. Its size, scale and pointer are then as they were, and
+  // asking would cost a round trip to an X server that is still busy with the last swap.
+  bool stirred() const { return quiet_polls_ < 3; }
+
   void wait_a_moment() const;
   void toggle_full_screen();
 
@@ -27,6 +32,7 @@ class WindowInput {
 
   GLFWwindow* window_;
   std::vector<Command> pressed_;
+  uint64_t quiet_polls_ = 0;
   struct {
     int x, y, width, height;
   } windowed_{};

@@ -19,7 +19,7 @@ class Copy final : public SharedBuffers {
   void acquire() override {}
 
   // Reading straight into GL's mapping saves the copy that a staging array would add.
-  void release() override {
+  void finish_release() override {
     for (size_t i = 0; i < cl_.size(); ++i) {
       glBindBuffer(GL_ARRAY_BUFFER, gl_[i].name());
       void* memory = glMapBufferRange(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sizes_[i]),

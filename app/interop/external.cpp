@@ -57,10 +57,7 @@ class External final : public SharedBuffers {
     hand_over("clEnqueueAcquireExternalMemObjectsKHR");
   }
 
-  void release() override {
-    hand_over("clEnqueueReleaseExternalMemObjectsKHR");
-    queue_.finish();
-  }
+  void enqueue_release() override { hand_over("clEnqueueReleaseExternalMemObjectsKHR"); }
 
  private:
   void hand_over(const char* name) {

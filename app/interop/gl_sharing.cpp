@@ -29,10 +29,9 @@ class GlSharing final : public SharedBuffers {
     queue_.enqueueAcquireGLObjects(&objects);
   }
 
-  void release() override {
+  void enqueue_release() override {
     const std::vector<cl::Memory> objects(cl_.begin(), cl_.end());
     queue_.enqueueReleaseGLObjects(&objects);
-    queue_.finish();
   }
 };
 

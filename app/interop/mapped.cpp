@@ -35,7 +35,7 @@ class Mapped final : public SharedBuffers {
   }
 
   // The host's memory is only promised to hold the kernel's results while OpenCL has it mapped.
-  void release() override {
+  void finish_release() override {
     for (size_t i = 0; i < cl_.size(); ++i) {
       views_.push_back(queue_.enqueueMapBuffer(cl_[i], CL_TRUE, CL_MAP_READ, 0, sizes_[i]));
     }

@@ -20,7 +20,14 @@ class SharedBuffers {
   virtual ~SharedBuffers() = default;
 
   virtual void acquire() = 0;
-  virtual void release() = 0;  // returns once GL may read
+  // Returns once GL may read. It comes in two halves, so that a caller can time the kernels in
+  // between. Queueing the first behind kernels that are still running saves NVIDIA 0.3 ms a frame.
+  void release() {
+    enqueue_release();
+    finish_release();
+  }
+  virtual void enqueue_release() {}
+  virtual void finish_release() { queue_.finish(); }
 
   std::span<const GlBuffer> gl() const { return gl_; }
   std::span<const cl::Buffer> cl() const { return cl_; }

@@ -32,10 +32,7 @@ void round_trip(const Device& device, Interop path) {
     context.launch(kernel, words, context.safe_local_size(kernel, 64));
     buffers->release();
 
-    std::vector<cl_uint> seen(words);
-    glBindBuffer(GL_ARRAY_BUFFER, buffers->gl()[0].name());
-    glGetBufferSubData(GL_ARRAY_BUFFER, 0, words * sizeof(cl_uint), seen.data());
-    check_gl("read the shared buffer");
+    const std::vector<cl_uint> seen = read_words(buffers->gl()[0], words);
     for (cl_uint i = 0; i < words; ++i) {
       if (seen[i] != i * 2654435761U + salt)
         throw Error("the driver accepts it, but OpenGL does not see what the kernel wrote.");

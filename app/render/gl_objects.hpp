@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace embers {
 
@@ -49,6 +50,9 @@ class GlProgram {
  private:
   GLuint name_;
 };
+
+// The start of a buffer, as the GPU sees it.
+std::vector<uint32_t> read_words(const GlBuffer& buffer, size_t count);
 
 // Throws Error if GL has recorded one.
 void check_gl(std::string_view action);

@@ -5,6 +5,8 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 
 namespace embers {
@@ -24,16 +26,14 @@ ImGuiBackend::~ImGuiBackend() {
   ImGui::DestroyContext();
 }
 
-float ImGuiBackend::pixel_scale() const {
-  float scale = 1;
-  if (surface_.window() != nullptr) glfwGetWindowContentScale(surface_.window(), &scale, nullptr);
-  return scale;
-}
-
-float ImGuiBackend::pixels_per_unit() const {
+void ImGuiBackend::measure_scale() {
+  if (surface_.window() == nullptr) return;
+  glfwGetWindowContentScale(surface_.window(), &pixel_scale_, nullptr);
   int units = 0;
-  if (surface_.window() != nullptr) glfwGetWindowSize(surface_.window(), &units, nullptr);
-  return units > 0 ? static_cast<float>(surface_.size().width) / static_cast<float>(units) : 1;
+  glfwGetWindowSize(surface_.window(), &units, nullptr);
+  const int pixels = surface_.size().width;
+  if (units > 0 && pixels > 0)
+    pixels_per_unit_ = static_cast<float>(pixels) / static_cast<float>(units);
 }
 
 void ImGuiBackend::reload_fonts() {
@@ -42,14 +42,15 @@ void ImGuiBackend::reload_fonts() {
 #endif
 }
 
-void ImGuiBackend::begin_frame() const {
+void ImGuiBackend::begin_frame(bool read_window) {
   ImGui_ImplOpenGL3_NewFrame();
   if (surface_.window() != nullptr) {
-    ImGui_ImplGlfw_NewFrame();
+    if (read_window) ImGui_ImplGlfw_NewFrame();
   } else {
     const Size size = surface_.size();
     ImGui::GetIO().DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};
   }
+  ImGui::GetIO().DeltaTime = std::max(static_cast<float>(since_frame_.lap_ms() / 1000), 1e-6F);
   ImGui::NewFrame();
 }
 

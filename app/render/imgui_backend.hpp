@@ -1,5 +1,6 @@
 #pragma once
 
+#include "measure/stopwatch.hpp"
 #include "render/surface.hpp"
 
 namespace embers {
@@ -13,17 +14,24 @@ class ImGuiBackend {
   ImGuiBackend(const ImGuiBackend&) = delete;
   ImGuiBackend& operator=(const ImGuiBackend&) = delete;
 
-  // How much larger than usual the monitor wants things, in pixels and in ImGui's units.
-  float pixel_scale() const;
-  float pixels_per_unit() const;
+  // How much larger than usual the monitor wants things, and how many pixels one of ImGui's units
+  // is.
+  void measure_scale();
+  float pixel_scale() const { return pixel_scale_; }
+  float pixels_per_unit() const { return pixels_per_unit_; }
 
   static void reload_fonts();
-  void begin_frame() const;
+
+  // Without `read_window`, the window's size and the pointer are taken to be unchanged.
+  void begin_frame(bool read_window);
   static void end_frame();
   static void draw();
 
  private:
   const Surface& surface_;
+  float pixel_scale_ = 1;
+  float pixels_per_unit_ = 1;
+  Stopwatch since_frame_;
 };
 
 }  // namespace embers

@@ -83,15 +83,17 @@ std::unique_ptr<Surface> open_offscreen(Size size) {
       GLAD_EGL_EXT_platform_device != 0) {
     eglQueryDevicesEXT(devices.size(), devices.data(), &count);
   }
+  std::string last_error;
   // Drivers list their hardware before Mesa's software device.
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
     auto surface = std::make_unique<Offscreen>(device, size);
     if (surface->start()) return surface;
+    last_error = fmt::format(" (EGL error {:#x})", eglGetError());
   }
   throw Error(
-      "cannot draw off screen: no EGL device gives OpenGL 3.3 at {}x{}. Install libegl1 with your "
-      "GPU's driver or with libegl-mesa0 and libgl1-mesa-dri.",
-      size.width, size.height);
+      "cannot draw off screen: none of {} EGL devices gives OpenGL 3.3 at {}x{}{}. Install libegl1 "
+      "with your GPU's driver, or with libegl-mesa0 and libgl1-mesa-dri.",
+      count, size.width, size.height, last_error);
 }
 
 }  // namespace embers

@@ -15,9 +15,22 @@ constexpr int smallest_glow_height = 24;
 constexpr GLsizei vertex_bytes = 16;
 
 // The light of all particles together, as the area it would fill at full brightness.
-constexpr double total_light_m2 = 60;
+constexpr double total_light_m2 = 45;
 
 void fill_target() { glDrawArrays(GL_TRIANGLES, 0, 3); }
+
+void fill_around(Rect hole, Size size) {
+  glEnable(GL_SCISSOR_TEST);
+  for (const Rect& part :
+       {Rect{0, 0, size.width, hole.top}, Rect{0, hole.bottom, size.width, size.height},
+        Rect{0, hole.top, hole.left, hole.bottom},
+        Rect{hole.right, hole.top, size.width, hole.bottom}}) {
+    if (part.right <= part.left || part.bottom <= part.top) continue;
+    glScissor(part.left, size.height - part.bottom, part.right - part.left, part.bottom - part.top);
+    fill_target();
+  }
+  glDisable(GL_SCISSOR_TEST);
+}
 
 void bind_texture(GLenum unit, GLenum kind, const GlTexture& texture) {
   glActiveTexture(GL_TEXTURE0 + unit);
@@ -111,7 +124,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   glViewport(0, 0, size_.width, size_.height);
   bind_texture(1, GL_TEXTURE_2D, backdrop_->texture);
   read_sums_with(resolve.compose);
-  fill_target();
+  fill_around(look.hidden, size_);
 }
 
 void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera) {
@@ -169,11 +182,7 @@ Coverage Painter::coverage(Renderer renderer, std::span<const GlBuffer> buffers)
     glGetTexImage(GL_TEXTURE_2D, 0, GL_RG, GL_FLOAT, sums.data());
     return add_up(sums);
   }
-  std::vector<uint32_t> sums(2 * size_.pixels());
-  glBindBuffer(GL_ARRAY_BUFFER, buffers[0].name());
-  glGetBufferSubData(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(sums.size() * sizeof(uint32_t)),
-                     sums.data());
-  return add_up(sums);
+  return add_up(read_words(buffers[0], 2 * size_.pixels()));
 }
 
 double Painter::ms_per_point() {

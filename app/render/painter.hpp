@@ -14,6 +14,7 @@ struct Look {
   uint64_t particles = 1;  // each shines with its share, so exposure holds at any count
   double exposure_stops = 0;
   double glow = 1;
+  Rect hidden;  // under opaque UI, so not worth drawing
 };
 
 // Turns the kernels' output into the picture. Both renderers give the same thing, a count and a

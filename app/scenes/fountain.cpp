@@ -4,12 +4,12 @@ namespace embers {
 namespace {
 
 constexpr auto parameters = std::to_array<Parameter>({
-    {"speed", "Launch speed of the plume, m/s", 12, 1, 30},
+    {"speed", "Launch speed of the plume, m/s", 13, 1, 30},
     {"spread", "How far the jets lean outwards", 1, 0, 2},
     {"sway", "How much the jets wave", 1, 0, 3},
     {"spray", "How far sparks stray from their jet", 1, 0, 10},
     {"gravity", "Downward acceleration, m/s²", 6, 0, 30},
-    {"drag", "Share of the velocity lost each second", 0.25, 0, 3},
+    {"drag", "Share of the velocity lost each second", 0.45, 0, 3},
     {"bounce", "Share of the vertical speed kept in a bounce", 0.45, 0, 1},
     {"friction", "How much a hard landing slows the slide", 0.08, 0, 1},
     {"lifetime", "Steps from birth to rebirth; a change restarts the scene", 300, 240, 1200, true},
@@ -25,7 +25,7 @@ const Scene fountain_scene{.name = "fountain",
                            .parameters = parameters,
                            .gpu_particles = mebi,
                            .cpu_particles = 256 * kibi,
-                           .camera = {20, 16, 15.5, {0, 3.4, 0}},
+                           .camera = {20, 14, 17.8, {0, 3.2, 0}},
                            .flops_per_step = 43};
 
 }  // namespace embers

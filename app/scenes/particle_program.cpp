@@ -56,6 +56,7 @@ ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted)
   import_particles = helper("import_particles");
   if (spec.output == OutputStage::atomics) clear_pixels = helper("clear_pixels");
   if (spec.output == OutputStage::bands) {
+    step_whole_groups = cl::Kernel(program.handle, "step_whole_groups");
     bound_blocks = helper("bound_blocks");
     gather_bands = helper("gather_bands");
   }

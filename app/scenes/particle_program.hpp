@@ -40,9 +40,9 @@ struct ParticleProgram {
   ProgramSpec spec;
   BuildFacts facts;
   cl::Kernel emit, step, redraw, export_particles, import_particles;
-  cl::Kernel clear_pixels;                // atomics only
-  cl::Kernel bound_blocks, gather_bands;  // bands only
-  size_t helper_local_size;               // suits every kernel but step and redraw
+  cl::Kernel clear_pixels;                                   // atomics only
+  cl::Kernel step_whole_groups, bound_blocks, gather_bands;  // bands only
+  size_t helper_local_size;  // suits every kernel but step and redraw
 };
 
 }  // namespace embers

@@ -18,12 +18,13 @@ uint32_t automatic_items(uint64_t particles, OutputStage output) {
   // Longer runs share more pixels, but cover more of them than the tile holds unless the count is
   // high.
   return static_cast<uint32_t>(
-      std::clamp<uint64_t>(std::bit_floor(particles / (16 * mebi)), min_tiled_items, 32));
+      std::clamp<uint64_t>(std::bit_floor(particles / (16 * mebi)), min_tiled_items, 64));
 }
 
-// Odd, so that a column of pixels spreads over the banks of local memory.
+// Odd, so that a column of pixels spreads over the banks of local memory. A larger tile measures
+// slower, because fewer work-groups then fit a compute unit.
 uint32_t tile_side(const DeviceFacts& device) {
-  for (const uint32_t side : {109, 89, 63}) {
+  for (const uint32_t side : {89, 63}) {
     if (side * side * sizeof(cl_uint) + 64 <= device.local_memory_bytes) return side;
   }
   return 0;
@@ -49,11 +50,17 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
   ProgramSpec spec;
   spec.scene = &find_scene(settings.scene);
   spec.scene_source = kernel_source(spec.scene->kernel_file);
+  spec.output = output_stage(settings, device.facts, renderer);
   spec.layout = settings.state;
   if (spec.layout == StateLayout::automatic) {
-    spec.layout = particles > most_full_state_particles ? StateLayout::compact : StateLayout::full;
+    // CPUs are bound by arithmetic, which packing adds to, so they pack only to make room.
+    const uint64_t most_full =
+        device.facts.type == DeviceType::cpu ? UINT64_MAX : most_full_state_particles;
+    spec.layout = StateLayout::full;
+    if (particles > std::min(most_full, usable_bytes(device.facts) / bytes_per_particle(spec)))
+      spec.layout = StateLayout::compact;
   }
-  spec.output = output_stage(settings, device.facts, renderer);
+
   spec.items_per_work_item =
       settings.items_per_work_item.value_or(automatic_items(particles, spec.output));
   if (spec.output == OutputStage::atomics) {

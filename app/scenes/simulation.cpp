@@ -62,8 +62,13 @@ cl::Event launch_emit(const Simulation& run, const Slice& slice, bool grow_up) {
   return run.context.launch(run.program->emit, slice.count(), run.program->helper_local_size);
 }
 
-cl::Event launch_step(const Simulation& run, const Slice& slice, const StepInput& input,
-                      const cl::Buffer& output) {
+cl::Kernel& guarded_kernel(const Simulation& run, const StepInput& input) {
+  return input.moving ? run.program->step : run.program->redraw;
+}
+
+// The output's first element belongs to particle `output_begin` of the chunk.
+cl::Event launch_step(const Simulation& run, cl::Kernel& kernel, const Slice& slice,
+                      const StepInput& input, const cl::Buffer& output, cl_uint output_begin) {
   cl_float8 ray{};
   std::ranges::copy(input.ray_origin, &ray.s[0]);
   ray.s[3] = input.pull;
@@ -72,9 +77,8 @@ cl::Event launch_step(const Simulation& run, const Slice& slice, const StepInput
   for (size_t row = 0; row < 3; ++row)
     std::ranges::copy(input.projection.at(row), &view.s[4 * row]);
 
-  cl::Kernel& kernel = input.moving ? run.program->step : run.program->redraw;
   bind(run, kernel, slice, ray, view, static_cast<cl_uint>(run.picture.width),
-       static_cast<cl_uint>(run.picture.height), output);
+       static_cast<cl_uint>(run.picture.height), output_begin, output);
   return run.context.launch(kernel, divide_up(slice.count(), run.program->spec.items_per_work_item),
                             run.local_size);
 }
@@ -91,7 +95,17 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
   }
   ParticleProgram& program = *run.program;
   for (const Slice& slice : slices) {
-    launches.push_back({Timing::step, launch_step(run, slice, input, fragments)});
+    const size_t group =
+        ClContext::launch_multiple(run.local_size) * program.spec.items_per_work_item;
+    const cl_uint split =
+        input.moving ? slice.end - static_cast<cl_uint>(slice.count() % group) : slice.begin;
+    const auto step = [&](cl::Kernel& kernel, const Slice& part) {
+      if (part.count() > 0)
+        launches.push_back(
+            {Timing::step, launch_step(run, kernel, part, input, fragments, slice.begin)});
+    };
+    step(program.step_whole_groups, {slice.chunk, slice.begin, split});
+    step(guarded_kernel(run, input), {slice.chunk, split, slice.end});
     set_arguments(program.bound_blocks, fragments, slice.count(), spans);
     launches.push_back({Timing::bounds, run.context.launch(program.bound_blocks,
                                                            divide_up(slice.count(), band_block),
@@ -142,8 +156,10 @@ std::vector<Launch> Simulation::enqueue(const StepInput& input,
   }
   const std::vector<Slice> slices = step_slices(*this);
   for (size_t i = 0; i < slices.size(); ++i) {
-    launches.push_back({Timing::step, launch_step(*this, slices[i], input,
-                                                  outputs[stage == OutputStage::points ? i : 0])});
+    launches.push_back(
+        {Timing::step,
+         launch_step(*this, guarded_kernel(*this, input), slices[i], input,
+                     outputs[stage == OutputStage::points ? i : 0], slices[i].begin)});
   }
   return launches;
 }
@@ -154,9 +170,11 @@ void Simulation::try_local_size() const {
     throw InputError("local size {} is more than {} allows. Choose 1 to {}, 'driver' or 'auto'.",
                      local_size, device.name, device.max_local_size);
   }
+  const size_t limit = context.limits_of(program->step).reported_limit;
+  if (local_size <= limit) return;
   const cl::Buffer unused(context.handle, CL_MEM_READ_WRITE, vertex_bytes);
   try {
-    launch_step(*this, {state->chunks.data(), 0, 0}, {}, unused).wait();
+    launch_step(*this, program->step, {state->chunks.data(), 0, 0}, {}, unused, 0).wait();
   } catch (const cl::Error& error) {
     const cl_int code = error.err();
     if (code != CL_INVALID_WORK_GROUP_SIZE && code != CL_INVALID_WORK_ITEM_SIZE &&
@@ -165,8 +183,7 @@ void Simulation::try_local_size() const {
     throw InputError(
         "the driver refused local size {} with {}. It reports a limit of {} for this kernel: "
         "choose that or less.",
-        local_size_name(local_size), cl_error_name(code),
-        context.limits_of(program->step).reported_limit);
+        local_size_name(local_size), cl_error_name(code), limit);
   }
 }
 

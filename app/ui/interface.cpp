@@ -25,15 +25,20 @@ void readout(const View& view, float graph_height) {
   draw_graphs(view, std::round(graph_height * view.theme.scale));
 }
 
-void overlay(const View& view) {
-  const float scale = view.theme.scale;
-  ImGui::SetNextWindowPos({std::round(overlay_margin * scale), std::round(overlay_margin * scale)});
-  ImGui::SetNextWindowSize({std::round(overlay_width * scale), 0});
-  ImGui::Begin("overlay", nullptr,
-               fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoInputs);
-  readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 400) / 2, 54.0F, 84.0F));
+void draw_news(const View& view) {
   if (!view.history.marks().empty()) draw_change(view, view.history.marks().back());
   draw_warnings(view);
+}
+
+// Beside the panel, where its coming and going moves no control from under the pointer.
+void news_card(const View& view) {
+  if (view.history.marks().empty() && view.status.warnings.empty()) return;
+  const float margin = overlay_margin * view.theme.scale;
+  ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - margin, margin}, ImGuiCond_Always,
+                          {1, 0});
+  ImGui::SetNextWindowSize({std::round(300 * view.theme.scale), 0});
+  ImGui::Begin("news", nullptr, fixed_window | ImGuiWindowFlags_NoInputs);
+  draw_news(view);
   ImGui::End();
 }
 
@@ -116,6 +121,7 @@ float Interface::width() const {
 std::vector<Command> Interface::build(const Status& status, const History& history,
                                       Controls& controls, Settings& draft) {
   View view{theme_, status, history, controls, draft};
+  opaque_ = {};
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
   const float centre_x = (width() + ImGui::GetIO().DisplaySize.x) / 2;
@@ -134,6 +140,7 @@ void Interface::panel(View& view) {
                fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
                    ImGuiWindowFlags_NoBringToFrontOnFocus);
   ImGui::PopStyleVar();
+  note_opaque_window(0);
   readout(view, std::clamp((height / theme_.scale - 610) / 2, 48.0F, 110.0F));
 
   constexpr std::array pages{kernel_tab, scene_tab, device_tab, timings_tab};
@@ -147,16 +154,28 @@ void Interface::panel(View& view) {
   toolbar(view);
   ImGui::End();
 
-  // Beside the panel, where their coming and going moves no control from under the pointer.
-  if (view.history.marks().empty() && view.status.warnings.empty()) return;
-  const float margin = overlay_margin * theme_.scale;
-  ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - margin, margin}, ImGuiCond_Always,
-                          {1, 0});
-  ImGui::SetNextWindowSize({std::round(340 * theme_.scale), 0});
-  ImGui::Begin("news", nullptr, fixed_window | ImGuiWindowFlags_NoInputs);
-  if (!view.history.marks().empty()) draw_change(view, view.history.marks().back());
-  draw_warnings(view);
+  news_card(view);
+}
+
+void Interface::overlay(const View& view) {
+  const float scale = theme_.scale;
+  ImGui::SetNextWindowPos({std::round(overlay_margin * scale), std::round(overlay_margin * scale)});
+  ImGui::SetNextWindowSize({std::round(overlay_width * scale), 0});
+  ImGui::Begin("overlay", nullptr,
+               fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoInputs);
+  note_opaque_window(ImGui::GetStyle().WindowRounding / 2);
+  readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 410) / 2, 50.0F, 84.0F));
+  draw_news(view);
   ImGui::End();
+}
+
+void Interface::note_opaque_window(float inset) {
+  if (ImGui::IsWindowAppearing()) return;  // ImGui may hide it while it finds its size
+  const ImVec2 at = ImGui::GetWindowPos();
+  const ImVec2 size = ImGui::GetWindowSize();
+  const auto pixels = [&](float units) { return static_cast<int>(units * pixels_per_unit_); };
+  opaque_ = {pixels(at.x + inset), pixels(at.y + inset), pixels(at.x + size.x - inset),
+             pixels(at.y + size.y - inset)};
 }
 
 Pointer Interface::pointer() {

@@ -29,17 +29,23 @@ class Interface {
   // How much of the picture's left side the UI hides.
   float covered_pixels() const { return width() * pixels_per_unit_; }
 
+  // A part of the picture that the last build covers completely.
+  Rect opaque_pixels() const { return opaque_; }
+
   static Pointer pointer();
   static bool typing();
 
  private:
   float width() const;
   void panel(View& view);
+  void overlay(const View& view);
+  void note_opaque_window(float inset);
 
   Theme theme_;
   UiMode mode_ = UiMode::none;
   float pixels_per_unit_ = 1;
   size_t tab_ = 0;
+  Rect opaque_;
 };
 
 }  // namespace embers

@@ -61,10 +61,12 @@ std::optional<size_t> choice_buttons(std::span<const std::string_view> names, si
                                      size_t in_effect) {
   const auto count = static_cast<float>(names.size());
   const float gap = std::round(ImGui::GetStyle().ItemSpacing.x / 2);
-  const float width = (ImGui::GetContentRegionAvail().x - gap * (count - 1)) / count;
+  float spare = ImGui::GetContentRegionAvail().x - gap * (count - 1);
+  for (const std::string_view name : names) spare -= text_size(name).x;
   std::optional<size_t> clicked;
   for (size_t i = 0; i < names.size(); ++i) {
     if (i > 0) ImGui::SameLine(0, gap);
+    const float width = text_size(names[i]).x + spare / count;
     if (toggle_button(std::string(names[i]).c_str(), i == chosen, width)) clicked = i;
     if (i == in_effect && i != chosen) {
       const ImVec2 corner = ImGui::GetItemRectMax();
