@@ -23,6 +23,20 @@ INLINE float ribs(float x, float count) {
   return (turns + 0.11f * sine(turns)) / count;
 }
 
+INLINE float positive(float value) { return value > 0.0f ? value : 0.0f; }
+
+// Moves under a constant acceleration.
+INLINE Particle coast(Particle p, float ax, float ay, float az, float seconds) {
+  const float half_time = 0.5f * seconds;
+  p.x += (p.vx + ax * half_time) * seconds;
+  p.y += (p.vy + ay * half_time) * seconds;
+  p.z += (p.vz + az * half_time) * seconds;
+  p.vx += ax * seconds;
+  p.vy += ay * seconds;
+  p.vz += az * seconds;
+  return p;
+}
+
 // Every multiple of `t` is whole, so that the motion has no jump when the cycle starts again.
 Particle spawn(Birth birth, Parameters scene) {
   const float across = birth.spot.y;
@@ -61,22 +75,8 @@ Particle spawn(Birth birth, Parameters scene) {
   const float3 velocity = aim * (pace * scene.speed) +
                           reach * (float3)(level * cosine(bearing), up, level * sine(bearing));
   const float3 nozzle = (float3)(0.0f, NOZZLE_HEIGHT, 0.0f) + outward * (0.05f + 0.5f * tilt);
-  const float3 slowing = (float3)(0.0f, scene.gravity, 0.0f) + scene.drag * velocity;
-  return particle_of(nozzle - velocity * birth.early, velocity + slowing * birth.early);
-}
-
-INLINE float positive(float value) { return value > 0.0f ? value : 0.0f; }
-
-// Moves under a constant acceleration.
-INLINE Particle coast(Particle p, float ax, float ay, float az, float seconds) {
-  const float half_time = 0.5f * seconds;
-  p.x += (p.vx + ax * half_time) * seconds;
-  p.y += (p.vy + ay * half_time) * seconds;
-  p.z += (p.vz + az * half_time) * seconds;
-  p.vx += ax * seconds;
-  p.vy += ay * seconds;
-  p.vz += az * seconds;
-  return p;
+  const float3 a = (float3)(0.0f, -scene.gravity, 0.0f) - scene.drag * velocity;
+  return coast(particle_of(nozzle, velocity), a.x, a.y, a.z, -birth.early);
 }
 
 INLINE Particle advance(Particle p, Parameters scene, Mouse mouse) {
@@ -107,7 +107,8 @@ INLINE Particle advance(Particle p, Parameters scene, Mouse mouse) {
     hit.vx *= slide;
     hit.vy = closing * scene.bounce;
     hit.vz *= slide;
-    next = coast(hit, ax, ay, az, DT - before);
+    next = coast(hit, ax + scene.drag * (p.vx - hit.vx), ay + scene.drag * (p.vy - hit.vy),
+                 az + scene.drag * (p.vz - hit.vz), DT - before);
     next.y = positive(next.y);
   }
   return next;

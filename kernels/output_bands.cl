@@ -52,14 +52,15 @@ __kernel void bound_blocks(__global const uint* restrict fragments, uint count,
   spans[get_global_id(0)] = (uint2)(low >> 8, high >> 8);
 }
 
-// One work-item a band. A pixel is two uints: particles, and their heat.
+// One work-item a band. A pixel is a uint2, added to in one go: particles, and their heat.
 __kernel void gather_bands(__global const uint* restrict fragments, uint count,
-                           __global const uint2* restrict spans, __global uint* restrict pixels,
+                           __global const uint2* restrict spans, __global uint2* restrict pixels,
                            uint pixel_count, uint clear) {
   const uint top = (ulong)pixel_count * get_global_id(0) / get_global_size(0);
   const uint bottom = (ulong)pixel_count * (get_global_id(0) + 1) / get_global_size(0);
   if (clear) {
-    for (size_t word = 2 * (size_t)top; word < 2 * (size_t)bottom; ++word) pixels[word] = 0;
+    __global uint* words = (__global uint*)pixels;
+    for (size_t word = 2 * (size_t)top; word < 2 * (size_t)bottom; ++word) words[word] = 0;
   }
   for (uint begin = 0; begin < count; begin += BLOCK) {
     const uint2 span = spans[begin / BLOCK];
@@ -74,10 +75,9 @@ __kernel void gather_bands(__global const uint* restrict fragments, uint count,
       owned += (fragments[i] >> 8) - top < bottom - top;
     }
     for (uint i = 0; i < owned; ++i) {
-      __global uint* pixel = pixels + 2 * (own[i] >> 8);
-      if (MAY_SATURATE && pixel[0] >= PIXEL_CEILING) continue;
-      pixel[0] += 1;
-      pixel[1] += own[i] & 255;
+      __global uint2* pixel = pixels + (own[i] >> 8);
+      if (MAY_SATURATE && pixel->x >= PIXEL_CEILING) continue;
+      *(__global ulong*)pixel += as_ulong((uint2)(1, 0)) + (own[i] & 255) * as_ulong((uint2)(0, 1));
     }
   }
 }

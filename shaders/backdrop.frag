@@ -1,14 +1,16 @@
 // All that is smooth, at a quarter of the size: the glow, the floor and the night behind them.
 // It is stored tone-mapped, because software GL filters 8-bit textures far faster than floats.
+uniform sampler2D wide_glow;
 uniform sampler2D near_glow;
 uniform float glow;
 uniform ivec2 size;
 uniform vec3 eye;
 uniform mat3 rays;
+in vec2 uv;
 out vec4 colour;
 
 void main() {
-  vec3 light = glow * (0.2 * blurred() + 0.05 * texture(near_glow, uv).rgb);
+  vec3 light = glow * (0.2 * texture(wide_glow, uv).rgb + 0.05 * texture(near_glow, uv).rgb);
 
   vec3 ray = rays * vec3(uv * vec2(size), 1.0);
   light += vec3(0.0009, 0.0009, 0.0026) / (1.0 + 10.0 * ray.y * ray.y);

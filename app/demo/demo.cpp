@@ -35,7 +35,14 @@ Demo::Demo(Settings settings, const DemoOptions& options)
   engine_.apply(settings_);
   surface_->set_vsync(settings_.vsync);
   refresh();
-  build_ui(settings_);  // ImGui shows a window only from its second frame
+  // A picture that is never shown: GL compiles its shaders while the device sets up the particles,
+  // and ImGui finds the size of its windows.
+  build_ui(settings_);
+  if (status_.resolved.renderer == Renderer::splat) paint();
+  ImGuiBackend::draw();
+  glFinish();
+  simulation().context.queue.finish();
+  drawn_ = false;
 }
 
 bool Demo::frame() {
@@ -138,9 +145,13 @@ StepInput Demo::step_input(bool moving) const {
 }
 
 void Demo::paint() {
+  const ImVec4 plate = ImGui::ColorConvertU32ToFloat4(colours::window);
   painter_.draw(status_.resolved.renderer, engine_.output(), camera(),
-                {status_.resolved.particles, settings_.exposure_stops, settings_.glow,
-                 interface_.opaque_pixels()});
+                {status_.resolved.particles,
+                 settings_.exposure_stops,
+                 settings_.glow,
+                 interface_.plate(),
+                 {plate.x, plate.y, plate.z}});
   drawn_ = true;
 }
 

@@ -124,6 +124,7 @@ void Engine::prepare_particles(Run& next, uint64_t particles) {
     carry_particles(*old, simulation);
   } else {
     simulation.populate();
+    if (run_) simulation.context.queue.finish();  // a failure must come while it can be undone
   }
   faults_.clear();
 }
@@ -192,6 +193,7 @@ void Engine::restart() {
   run_->simulation.take_faults();
   faults_.clear();
   run_->simulation.populate();
+  run_->simulation.context.queue.finish();
 }
 
 void Engine::collect_faults() {

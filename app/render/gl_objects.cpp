@@ -5,6 +5,7 @@
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
+#include "render/surface.hpp"
 
 namespace embers {
 namespace {
@@ -13,6 +14,7 @@ using Log = std::array<char, 4096>;
 
 void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::string_view> files) {
   std::string source = "#version 330 core\n";
+  if (current_gl_facts().software) source += "#define SOFTWARE_GL\n";
   for (const std::string_view file : files)
     source += embedded_file(fmt::format("shaders/{}", file));
   const char* text = source.c_str();

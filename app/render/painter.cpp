@@ -19,15 +19,20 @@ constexpr double total_light_m2 = 45;
 
 void fill_target() { glDrawArrays(GL_TRIANGLES, 0, 3); }
 
-void fill_around(Rect hole, Size size) {
+void fill_around(Rect hole, glm::vec3 hole_colour, Size size) {
+  const auto clip_to = [&](Rect part) {
+    if (part.right <= part.left || part.bottom <= part.top) return false;
+    glScissor(part.left, size.height - part.bottom, part.right - part.left, part.bottom - part.top);
+    return true;
+  };
   glEnable(GL_SCISSOR_TEST);
+  glClearColor(hole_colour.r, hole_colour.g, hole_colour.b, 1);
+  if (clip_to(hole)) glClear(GL_COLOR_BUFFER_BIT);
   for (const Rect& part :
        {Rect{0, 0, size.width, hole.top}, Rect{0, hole.bottom, size.width, size.height},
         Rect{0, hole.top, hole.left, hole.bottom},
         Rect{hole.right, hole.top, size.width, hole.bottom}}) {
-    if (part.right <= part.left || part.bottom <= part.top) continue;
-    glScissor(part.left, size.height - part.bottom, part.right - part.left, part.bottom - part.top);
-    fill_target();
+    if (clip_to(part)) fill_target();
   }
   glDisable(GL_SCISSOR_TEST);
 }
@@ -124,7 +129,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   glViewport(0, 0, size_.width, size_.height);
   bind_texture(1, GL_TEXTURE_2D, backdrop_->texture);
   read_sums_with(resolve.compose);
-  fill_around(look.hidden, size_);
+  fill_around(look.plate, look.plate_colour, size_);
 }
 
 void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera) {

@@ -14,7 +14,10 @@ struct Look {
   uint64_t particles = 1;  // each shines with its share, so exposure holds at any count
   double exposure_stops = 0;
   double glow = 1;
-  Rect hidden;  // under opaque UI, so not worth drawing
+  // Behind the UI. It is cleared to this colour, which costs software GL far less than drawing the
+  // scene there and then blending a window over it.
+  Rect plate;
+  glm::vec3 plate_colour{};
 };
 
 // Turns the kernels' output into the picture. Both renderers give the same thing, a count and a
@@ -60,8 +63,8 @@ class Painter {
   std::vector<Target> glow_;  // a quarter of the picture's size, then halves
   std::optional<Target> backdrop_;
   GlProgram points_{"points.vert", {"points.frag"}};
-  GlProgram blur_{"fullscreen.vert", {"blur.glsl", "blur.frag"}};
-  GlProgram floor_{"fullscreen.vert", {"blur.glsl", "backdrop.frag"}};
+  GlProgram blur_{"fullscreen.vert", {"blur.frag"}};
+  GlProgram floor_{"fullscreen.vert", {"backdrop.frag"}};
   Resolve from_points_{"sums_points.glsl"};
   Resolve from_splat_{"sums_splat.glsl"};
 };

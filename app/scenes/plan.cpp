@@ -67,8 +67,8 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
     spec.tile_side = spec.items_per_work_item >= min_tiled_items ? tile_side(device.facts) : 0;
     spec.wide_atomics = device.has_extension("cl_khr_int64_base_atomics") &&
                         device.handle.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_TRUE;
-    spec.may_saturate = particles > pixel_ceiling;
   }
+  spec.may_saturate = spec.output != OutputStage::points && particles > pixel_ceiling;
   spec.build = settings.build;
   spec.options = settings.build_options;
   return spec;

@@ -123,7 +123,7 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
 void Simulation::populate() const {
   for (const Slice& slice : state->slices(0, state->count, populate_slice))
     launch_emit(*this, slice, true);
-  context.queue.finish();
+  context.queue.flush();
 }
 
 std::vector<size_t> Simulation::output_bytes() const {

@@ -44,7 +44,7 @@ struct Simulation {
   size_t local_size = driver_local_size;
   Size picture;
 
-  // Sets up the particles on the device, in full flow as of `state->step_number`.
+  // Enqueues the set-up of the particles, in full flow as of `state->step_number`.
   void populate() const;
 
   // The buffers that `enqueue` writes: a list of vertex buffers, or one buffer of pixels.

@@ -19,6 +19,9 @@ constexpr ImGuiWindowFlags fixed_window =
     ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
     ImGuiWindowFlags_NoSavedSettings | ImGuiWindowFlags_NoFocusOnAppearing;
 
+constexpr ImGuiWindowFlags plated_window =
+    fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoBackground;
+
 void readout(const View& view, float graph_height) {
   draw_identity(view);
   draw_figures(view);
@@ -121,7 +124,7 @@ float Interface::width() const {
 std::vector<Command> Interface::build(const Status& status, const History& history,
                                       Controls& controls, Settings& draft) {
   View view{theme_, status, history, controls, draft};
-  opaque_ = {};
+  plate_ = {};
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
   const float centre_x = (width() + ImGui::GetIO().DisplaySize.x) / 2;
@@ -135,12 +138,12 @@ void Interface::panel(View& view) {
   const float height = ImGui::GetIO().DisplaySize.y;
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({width(), height});
-  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
-  ImGui::Begin("panel", nullptr,
-               fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
-                   ImGuiWindowFlags_NoBringToFrontOnFocus);
-  ImGui::PopStyleVar();
-  note_opaque_window(0);
+
+  ImGui::Begin(
+      "panel", nullptr,
+      plated_window | ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
+
+  lay_plate(0);
   readout(view, std::clamp((height / theme_.scale - 610) / 2, 48.0F, 110.0F));
 
   constexpr std::array pages{kernel_tab, scene_tab, device_tab, timings_tab};
@@ -161,21 +164,24 @@ void Interface::overlay(const View& view) {
   const float scale = theme_.scale;
   ImGui::SetNextWindowPos({std::round(overlay_margin * scale), std::round(overlay_margin * scale)});
   ImGui::SetNextWindowSize({std::round(overlay_width * scale), 0});
-  ImGui::Begin("overlay", nullptr,
-               fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoInputs);
-  note_opaque_window(ImGui::GetStyle().WindowRounding / 2);
+  ImGui::Begin("overlay", nullptr, plated_window | ImGuiWindowFlags_NoInputs);
+  lay_plate(ImGui::GetStyle().WindowRounding / 2);
   readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 410) / 2, 50.0F, 84.0F));
   draw_news(view);
   ImGui::End();
 }
 
-void Interface::note_opaque_window(float inset) {
-  if (ImGui::IsWindowAppearing()) return;  // ImGui may hide it while it finds its size
+void Interface::lay_plate(float inset) {
   const ImVec2 at = ImGui::GetWindowPos();
   const ImVec2 size = ImGui::GetWindowSize();
+  if (inset > 0) {  // the rounded rim around the plate
+    ImGui::GetBackgroundDrawList()->AddRect({at.x + inset, at.y + inset},
+                                            {at.x + size.x - inset, at.y + size.y - inset},
+                                            colours::window, inset, 0, 2 * inset);
+  }
   const auto pixels = [&](float units) { return static_cast<int>(units * pixels_per_unit_); };
-  opaque_ = {pixels(at.x + inset), pixels(at.y + inset), pixels(at.x + size.x - inset),
-             pixels(at.y + size.y - inset)};
+  plate_ = {pixels(at.x + inset), pixels(at.y + inset), pixels(at.x + size.x - inset),
+            pixels(at.y + size.y - inset)};
 }
 
 Pointer Interface::pointer() {

@@ -29,8 +29,8 @@ class Interface {
   // How much of the picture's left side the UI hides.
   float covered_pixels() const { return width() * pixels_per_unit_; }
 
-  // A part of the picture that the last build covers completely.
-  Rect opaque_pixels() const { return opaque_; }
+  // The background of the panel or overlay, which the caller fills with the window colour.
+  Rect plate() const { return plate_; }
 
   static Pointer pointer();
   static bool typing();
@@ -39,13 +39,13 @@ class Interface {
   float width() const;
   void panel(View& view);
   void overlay(const View& view);
-  void note_opaque_window(float inset);
+  void lay_plate(float inset);
 
   Theme theme_;
   UiMode mode_ = UiMode::none;
   float pixels_per_unit_ = 1;
   size_t tab_ = 0;
-  Rect opaque_;
+  Rect plate_;
 };
 
 }  // namespace embers
