@@ -5,7 +5,7 @@
 
 #define OFF_SCREEN UINT_MAX
 
-INLINE void show(const Frame* frame, __global uint* restrict fragments, bool guarded) {
+INLINE void show(const Frame* frame, __global uint* fragments, bool guarded) {
   for (uint item = 0; item < ITEMS; ++item) {
     const size_t i = particle_index(frame, item);
     if (guarded && i >= frame->end) return;

@@ -1,7 +1,7 @@
 // The plain way: the step writes a vertex into a GL vertex buffer, and GL draws it as a point.
 // Bytes a particle: its state read and written, and 16 written.
 
-INLINE void show(const Frame* frame, __global float4* restrict vertices) {
+INLINE void show(const Frame* frame, __global float4* vertices) {
   for (uint item = 0; item < ITEMS; ++item) {
     const size_t i = particle_index(frame, item);
     if (i >= frame->end) return;

@@ -124,12 +124,7 @@ Camera Demo::camera() const {
 
 StepInput Demo::step_input(bool moving) const {
   const Camera view = camera();
-  StepInput input{moving};
-  const glm::mat4x3 projection = view.projection();
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 4; ++column)
-      input.projection.at(row).at(column) = projection[column][row];
-  }
+  StepInput input{moving, view.projection_rows()};
 
   glm::vec2 aim = view.centre();
   input.pull = static_cast<float>(simulation().parameter("hold_force"));

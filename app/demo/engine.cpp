@@ -60,13 +60,15 @@ Engine::Run Engine::prepare(const Settings& settings) {
   require_room(particles, spec, device.facts);
 
   PathTrials& trials = trials_for(device);
+  if (run_ || settings.interop != Interop::automatic)
+    trials.choose(settings.interop);  // fails before any work
 
   const bool same_device = run_ && run_->simulation.context.device.index == device.index;
   Run next = same_device ? *run_
                          : Run{{trials.works(Interop::gl_sharing) ? context_shared_with_gl(device)
                                                                   : ClContext(device)}};
 
-  // At the start a trial takes as long as the build, so the two run side by side.
+  // At the start, auto's remaining trials take as long as the build, so the two run side by side.
   auto chosen_path = std::async(run_ ? std::launch::deferred : std::launch::async,
                                 [&] { return trials.choose(settings.interop); });
   Simulation& simulation = next.simulation;

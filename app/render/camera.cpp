@@ -42,6 +42,12 @@ glm::mat4x3 Camera::projection() const {
                                     row(forward_)));
 }
 
+std::array<std::array<float, 4>, 3> Camera::projection_rows() const {
+  const glm::mat3x4 rows = glm::transpose(projection());
+  const auto row = [&](int i) { return std::array{rows[i].x, rows[i].y, rows[i].z, rows[i].w}; };
+  return {row(0), row(1), row(2)};
+}
+
 glm::mat3 Camera::rays() const {
   return {right_ / focal_pixels_, up_ / focal_pixels_,
           forward_ - (right_ * centre_.x + up_ * centre_.y) / focal_pixels_};

@@ -22,6 +22,8 @@ class Camera {
   // Takes (x, y, z, 1) to column * depth, row * depth and depth.
   glm::mat4x3 projection() const;
 
+  std::array<std::array<float, 4>, 3> projection_rows() const;
+
   // Takes (column, row, 1) to the direction of that pixel's ray, not normalised.
   glm::mat3 rays() const;
 

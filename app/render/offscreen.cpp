@@ -79,7 +79,7 @@ class Offscreen final : public Surface {
 std::unique_ptr<Surface> open_offscreen(Size size) {
   std::array<EGLDeviceEXT, 32> devices{};
   EGLint count = 0;
-  if (gladLoaderLoadEGL(EGL_NO_DISPLAY) != 0 && GLAD_EGL_EXT_device_enumeration != 0 &&
+  if (gladLoaderLoadEGL(EGL_NO_DISPLAY) != 0 && GLAD_EGL_EXT_device_base != 0 &&
       GLAD_EGL_EXT_platform_device != 0) {
     eglQueryDevicesEXT(devices.size(), devices.data(), &count);
   }

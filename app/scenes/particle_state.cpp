@@ -15,7 +15,7 @@ constexpr uint64_t plane_stagger = 17 * plane_alignment;
 
 ParticleState::ParticleState(const ClContext& context, uint64_t particles, StateLayout layout,
                              uint64_t chunk_limit)
-    : count(particles) {
+    : queue(context.queue), count(particles) {
   const uint64_t one_allocation = context.device.facts.max_allocation_bytes / state_bytes(layout);
   chunk_limit = std::min(chunk_limit, std::bit_floor(one_allocation - plane_stagger));
   for (uint64_t first = 0; first < count; first += chunk_limit) {

@@ -43,9 +43,16 @@ struct ParticleState {
   ParticleState(const ClContext& context, uint64_t particles, StateLayout layout,
                 uint64_t chunk_limit = max_chunk_particles);
 
+  ParticleState(const ParticleState&) = delete;
+  ParticleState& operator=(const ParticleState&) = delete;
+
+  // Drivers abort if the process exits under a running kernel, as it could after an error.
+  ~ParticleState() { clFinish(queue()); }
+
   // Covers particles [first, last), in order.
   std::vector<Slice> slices(uint64_t first, uint64_t last, uint64_t slice_limit) const;
 
+  cl::CommandQueue queue;
   uint64_t count;
   uint64_t step_number = 0;
   std::vector<Chunk> chunks;

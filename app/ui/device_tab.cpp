@@ -38,25 +38,26 @@ void path_list(View& view) {
   tooltip(
       "How the kernel's output reaches OpenGL. Each path must first pass a round trip in a "
       "separate process.");
-  const auto option = [&](Interop path, const std::string& note, ImU32 colour) {
-    if (ImGui::RadioButton(std::string(name_of(path)).c_str(), view.draft.interop == path))
-      view.draft.interop = path;
-    ImGui::SameLine(ImGui::GetFontSize() * 6.8F);
-    const FontScope font(view.theme.small);
-    wrapped(note, colour);
-  };
-  option(Interop::automatic, "the first of these that works", colours::dim);
+  const auto clicked = choice_buttons(names_of(Interop{}), static_cast<size_t>(view.draft.interop),
+                                      static_cast<size_t>(view.status.resolved.interop));
+  if (clicked) view.draft.interop = static_cast<Interop>(*clicked);
+  const FontScope font(view.theme.small);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, view.theme.scale});
   for (const PathStatus& path : view.status.paths) {
-    option(path.path, path_note(view, path),
-           path.path == view.status.resolved.interop ? colours::good : colours::dim);
+    const bool in_use = path.path == view.status.resolved.interop;
+    text(name_of(path.path), in_use ? colours::good : colours::text);
+    ImGui::SameLine(ImGui::GetFontSize() * 4.8F);
+    wrapped(path_note(view, path), in_use ? colours::good : colours::dim);
   }
+  ImGui::PopStyleVar();
+  ImGui::Spacing();
 }
 
 }  // namespace
 
 void device_tab(View& view) {
-  device_list(view);
   path_list(view);
+  device_list(view);
   row_label("Vsync", "Wait for the display at each swap.");
   const size_t vsync = view.draft.vsync ? 1 : 0;
   view.draft.vsync = choice_buttons(name_list("off", "on"), vsync, vsync).value_or(vsync) == 1;

@@ -136,13 +136,12 @@ void draw_marks(const View& view, const Graph& graph, const Plot& plot) {
 
 // In fixed columns, so that entries stay put while their figures change.
 void draw_legend(const View& view, std::span<const Timing> layers) {
-  constexpr size_t per_row = 3;
   const ImVec2 origin = ImGui::GetCursorScreenPos();
-  const float width = ImGui::GetContentRegionAvail().x / per_row;
+  const float width = ImGui::GetContentRegionAvail().x / legend_columns;
   const float height = ImGui::GetTextLineHeight();
   for (size_t i = 0; i < layers.size(); ++i) {
-    const size_t row = i / per_row;
-    const ImVec2 at(origin.x + width * static_cast<float>(i % per_row),
+    const size_t row = i / legend_columns;
+    const ImVec2 at(origin.x + width * static_cast<float>(i % legend_columns),
                     origin.y + height * static_cast<float>(row));
     const TimingInfo& info = info_of(layers[i]);
     ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + height * 0.22F},
@@ -176,7 +175,7 @@ void draw_graph(const View& view, const Graph& graph) {
   Plot plot{{std::round(origin.x + text_size("800 ms").x + gap), origin.y},
             {origin.x + width, std::round(origin.y + graph.height)}};
   plot.frames_per_column =
-      std::clamp<size_t>(frames.size() / column_count, 1, max_frames_per_column);
+      std::clamp<size_t>(divide_up(frames.size(), column_count), 1, max_frames_per_column);
   plot.end_frame = round_up(frames.empty() ? 0 : frames.back().number + 1, plot.frames_per_column);
   const auto columns = pick_columns(view.history, plot, graph.total);
   plot.top_ms = axis_top(columns, graph.total, graph.labels_marks ? 1.3 : 1.05);

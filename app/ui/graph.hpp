@@ -7,6 +7,8 @@
 
 namespace embers {
 
+constexpr size_t legend_columns = 3;
+
 struct Graph {
   std::string_view title;
   Timing total;

@@ -22,10 +22,10 @@ constexpr ImGuiWindowFlags fixed_window =
 constexpr ImGuiWindowFlags plated_window =
     fixed_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoBackground;
 
-void readout(const View& view, float graph_height) {
+void readout(const View& view, float graph_height, bool steady) {
   draw_identity(view);
   draw_figures(view);
-  draw_graphs(view, std::round(graph_height * view.theme.scale));
+  draw_graphs(view, std::round(graph_height * view.theme.scale), steady);
 }
 
 void draw_news(const View& view) {
@@ -144,7 +144,7 @@ void Interface::panel(View& view) {
       plated_window | ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
 
   lay_plate(0);
-  readout(view, std::clamp((height / theme_.scale - 610) / 2, 48.0F, 110.0F));
+  readout(view, std::clamp((height / theme_.scale - 610) / 2, 48.0F, 110.0F), true);
 
   constexpr std::array pages{kernel_tab, scene_tab, device_tab, timings_tab};
   ImGui::Spacing();
@@ -166,7 +166,7 @@ void Interface::overlay(const View& view) {
   ImGui::SetNextWindowSize({std::round(overlay_width * scale), 0});
   ImGui::Begin("overlay", nullptr, plated_window | ImGuiWindowFlags_NoInputs);
   lay_plate(ImGui::GetStyle().WindowRounding / 2);
-  readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 410) / 2, 50.0F, 84.0F));
+  readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 410) / 2, 50.0F, 84.0F), false);
   draw_news(view);
   ImGui::End();
 }

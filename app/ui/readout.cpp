@@ -97,7 +97,7 @@ void draw_figures(const View& view) {
   }
 }
 
-void draw_graphs(const View& view, float height_each) {
+void draw_graphs(const View& view, float height_each, bool steady) {
   constexpr std::array host{Timing::acquire, Timing::wait,  Timing::release, Timing::gl,
                             Timing::ui,      Timing::other, Timing::swap,    Timing::pacing};
   std::vector<Timing> kernels(view.status.kernels.size());
@@ -106,6 +106,10 @@ void draw_graphs(const View& view, float height_each) {
                     height_each});
   draw_graph(view, {"Kernel time, on the device", Timing::kernels, kernels, &Medians::step_ms, true,
                     height_each});
+  if (steady && kernels.size() <= legend_columns) {
+    const FontScope font(view.theme.small);
+    ImGui::SetCursorPosY(ImGui::GetCursorPosY() + ImGui::GetTextLineHeight());
+  }
 }
 
 void draw_change(const View& view, const Mark& mark) {

@@ -7,7 +7,8 @@ namespace embers {
 
 void draw_identity(const View& view);  // device, driver and settings
 void draw_figures(const View& view);
-void draw_graphs(const View& view, float height_each);
+// `steady` takes the same room whichever kernels run, so that controls below do not move.
+void draw_graphs(const View& view, float height_each, bool steady);
 void draw_change(const View& view, const Mark& mark);
 void draw_warnings(const View& view);
 
