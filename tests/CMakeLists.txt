@@ -1,0 +1,27 @@
+include(GoogleTest)
+
+add_library(stand_in MODULE stand_in/sharing_driver.cpp)
+target_link_libraries(stand_in PRIVATE embers_warnings ${CMAKE_DL_LIBS})
+target_include_directories(stand_in SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
+  $<TARGET_PROPERTY:embers_glad,INTERFACE_INCLUDE_DIRECTORIES>)
+add_dependencies(stand_in embers_glad)
+
+add_executable(misuse stand_in/misuse.cpp)
+target_link_libraries(misuse PRIVATE embers_interop embers_warnings)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(embers_tests ${test_sources})
+target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(embers_tests PRIVATE embers_demo embers_warnings GTest::gtest_main)
+# Optimising the tests' own code would double the time of a build.
+target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
+add_dependencies(embers_tests embers stand_in misuse)
+# The tests find the programs that they run beside themselves.
+set_target_properties(embers_tests misuse stand_in PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+gtest_discover_tests(embers_tests TEST_FILTER "-Window.*:Sharing.*" NO_PRETTY_VALUES
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+# One display has one keyboard and one pointer.
+gtest_discover_tests(embers_tests TEST_FILTER "Window.*:Sharing.*"
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 RESOURCE_LOCK display)

@@ -1,0 +1,107 @@
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "measure/count_search.hpp"
+#include "measure/history.hpp"
+#include "measure/rates.hpp"
+#include "measure/runner.hpp"
+#include "support/program.hpp"
+
+namespace embers::test {
+namespace {
+
+void add_frames(History& history, uint64_t first, uint64_t count, double step_ms) {
+  for (uint64_t number = first; number < first + count; ++number) {
+    FrameSample sample{number};
+    sample.ms[Timing::step] = step_ms;
+    sample.ms[Timing::swap] = 1;
+    sample.close(step_ms + 3);
+    history.add(sample);
+  }
+  history.refresh();
+}
+
+TEST(Stats, AreByNearestRank) {
+  std::vector<double> samples(200);
+  std::iota(samples.rbegin(), samples.rend(), 1);
+  const Stats stats = summarise(samples);
+  EXPECT_EQ(
+      std::tuple(stats.count, stats.min, stats.median, stats.mean, stats.p95, stats.p99, stats.max),
+      std::tuple(200U, 1, 100.5, 100.5, 190, 198, 200));
+  EXPECT_EQ(summarise({}).count, 0U);
+
+  Summary summary;
+  summary[Timing::frame] = stats;
+  EXPECT_DOUBLE_EQ(rates_of({.kernels = {{}}}, summary).one_percent_low_fps, 1000 / 199.5);
+}
+
+TEST(Timing, TheTableIsInTheEnumsOrder) {
+  for (size_t i = 0; i < timing_table.size(); ++i) EXPECT_EQ(index_of(timing_table.at(i).id), i);
+}
+
+TEST(History, LeavesOutWarmUpAndWhatCameBeforeAChange) {
+  History history;
+  add_frames(history, 0, 50, 1);
+  history.mark(50, {"local size", "128", "16"});
+  add_frames(history, 50, History::warm_up_frames, 99);
+  add_frames(history, 55, 20, 2);
+  EXPECT_EQ(history.summary()[Timing::step].count, 20U);
+  EXPECT_EQ(history.summary()[Timing::step].max, 2);
+  const Mark& mark = history.marks().back();
+  EXPECT_EQ(mark.label(), "local size 128 to 16");
+  EXPECT_EQ(std::tuple(mark.before.step_ms, mark.after.step_ms, mark.after.work_ms),
+            std::tuple(1, 2, 4));
+}
+
+TEST(History, OneDragLeavesOneMark) {
+  History history;
+  add_frames(history, 0, 50, 1);
+  history.mark(50, {"local size", "128", "64"});
+  add_frames(history, 50, 2, 5);
+  history.mark(52, {"local size", "64", "32"});
+  ASSERT_EQ(history.marks().size(), 1U);
+  EXPECT_EQ(history.marks()[0].label(), "local size 128 to 32");
+  EXPECT_EQ(history.marks()[0].before.step_ms, 1);
+}
+
+TEST(History, IsBounded) {
+  History history;
+  add_frames(history, 0, 5000, 1);
+  EXPECT_EQ(history.summary()[Timing::frame].count, History::window_frames);
+  for (int n = 0; n < 100; ++n) history.mark(5000, {std::to_string(n)});
+  EXPECT_EQ(history.marks().size(), History::max_marks);
+}
+
+uint64_t search(uint64_t start, uint64_t most, double fixed_ms, double ms_each) {
+  CountSearch search(start, most, 16);
+  for (int tries = 0; search.candidate(); ++tries) {
+    const double ms = fixed_ms + ms_each * static_cast<double>(*search.candidate());
+    if (tries == 30) throw Error("the search does not end");
+    search.record(ms);
+  }
+  return search.best();
+}
+
+TEST(CountSearch, EndsJustUnderTheTarget) {
+  for (const uint64_t start : {uint64_t{1}, mebi, 4 * gibi}) {
+    const uint64_t best = search(start, 5 * gibi, 2, 1e-6);
+    EXPECT_LE(best, 14'000'000U);
+    EXPECT_GE(best, 13'100'000U);
+  }
+  EXPECT_EQ(search(mebi, 3'000'001, 2, 1e-9), 3'000'001U);
+  EXPECT_EQ(search(mebi, gibi, 20, 0), 0U);
+}
+
+TEST(Runner, GivesAWrongAnswerNoTiming) {
+  int runs = 0;
+  const auto run = [&] { return static_cast<double>(++runs); };
+  EXPECT_THROW(measure({"wrong", run, [] { return false; }}), Error);
+  EXPECT_EQ(runs, 1);
+  const Stats stats = measure({"right", run, [] { return true; }},
+                              {.warm_up_ms = 0, .sampling_ms = 0, .min_samples = 3});
+  EXPECT_EQ(std::tuple(stats.count, stats.min), std::tuple(3U, 3));
+}
+
+}  // namespace
+}  // namespace embers::test

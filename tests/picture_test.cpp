@@ -1,0 +1,85 @@
+// Frames, checked by their pixels.
+#include <fmt/core.h>
+
+#include "support/program.hpp"
+
+namespace embers::test {
+namespace {
+
+class Pictures : public ProgramTest {
+ protected:
+  Picture shot(const std::string& arguments) const {
+    headless("--ui none --screenshot shot.png " + arguments);
+    return read_png(file("shot.png"));
+  }
+};
+
+TEST_F(Pictures, TheFirstFrameShowsAFountainInFullFlow) {
+  const Picture picture = shot("--frames 0 --particles 200k");
+  ASSERT_EQ(picture.size, (Size{480, 270}));
+  EXPECT_GT(mean_brightness(picture, {232, 160, 248, 180}), 130) << "the nozzle";
+  EXPECT_GT(mean_brightness(picture, {215, 20, 265, 50}), 40) << "the top of the plume";
+  EXPECT_GT(mean_brightness(picture, {150, 205, 180, 230}), 35) << "the floor";
+  EXPECT_LT(mean_brightness(picture, {0, 0, 60, 60}), 15) << "the night";
+
+  const auto red_over_blue = [&](int x, int y) {
+    int sum = 0;
+    for (int i = 0; i < 20; ++i)
+      sum += picture.rgb[3 * (y * 480 + x + i)] - picture.rgb[3 * (y * 480 + x + i) + 2];
+    return sum / 20;
+  };
+  EXPECT_GT(red_over_blue(230, 140), 60) << "young particles are hot";
+  EXPECT_LT(red_over_blue(230, 245), 10) << "old ones are cold";
+}
+
+TEST_F(Pictures, SplatMatchesPoints) {
+  for (const char* view : {"", "--camera 100,40,4,0,1,0 --size 333x201"}) {
+    const double error =
+        mean_difference(shot(fmt::format("--particles 300k --renderer points {}", view)),
+                        shot(fmt::format("--particles 300k --renderer splat {}", view)));
+    EXPECT_LT(error, 0.5) << view;
+    std::printf("mean error %.3f of 255\n", error);
+  }
+  EXPECT_GT(mean_difference(shot("--particles 300k"), shot("--particles 300k --frames 40")), 1);
+}
+
+TEST_F(Pictures, EveryPathDrawsTheSame) {
+  for (const char* renderer : {"points", "splat"}) {
+    const auto by = [&](const char* path) {
+      return shot(fmt::format("--renderer {} --interop {}", renderer, path));
+    };
+    const Picture copied = by("copy");
+    EXPECT_LT(mean_difference(copied, by("mapped")), 0.01) << renderer;
+    EXPECT_LT(mean_difference(copied, by("auto")), 0.01) << renderer;
+  }
+}
+
+TEST_F(Pictures, ExposureHoldsAsTheCountChanges) {
+  const auto brightness = [&](const std::string& arguments) {
+    return mean_brightness(shot("--frames 0 " + arguments), {130, 0, 350, 270});
+  };
+  const double few = brightness("--particles 64Ki");
+  EXPECT_NEAR(brightness("--particles 2Mi") / few, 1, 0.2);
+  EXPECT_GT(brightness("--particles 64Ki --exposure 2") / few, 1.3);
+  EXPECT_LT(brightness("--particles 64Ki --glow 0") / few, 0.95);
+}
+
+TEST_F(Pictures, ThePanelAndOverlayAreInTheShot) {
+  for (const char* ui : {"panel", "overlay"}) {
+    const Picture picture = shot(fmt::format("--size 1280x720 --ui {}", ui));
+    int text_pixels = 0;
+    for (int y = 0; y < 120; ++y) {
+      for (int x = 0; x < 380; ++x)
+        text_pixels += mean_brightness(picture, {x, y, x + 1, y + 1}) > 150 ? 1 : 0;
+    }
+    EXPECT_GT(text_pixels, 800) << ui;
+    EXPECT_LT(text_pixels, 12'000) << ui;
+  }
+}
+
+TEST_F(Pictures, TheSmallestSizeWorks) {
+  EXPECT_EQ(shot("--size 1x1 --ui panel --particles 1").size, (Size{1, 1}));
+}
+
+}  // namespace
+}  // namespace embers::test

@@ -1,0 +1,113 @@
+#include "support/program.hpp"
+
+#include <fmt/core.h>
+#include <png.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/error.hpp"
+#include "platform/system.hpp"
+
+namespace embers::test {
+
+namespace fs = std::filesystem;
+
+std::string read_text(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error("there is no {}", path.string());
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+Picture read_png(const fs::path& path) {
+  png_image image{.version = PNG_IMAGE_VERSION};
+  if (png_image_begin_read_from_file(&image, path.c_str()) == 0)
+    throw Error("cannot read {}", path.string());
+  image.format = PNG_FORMAT_RGB;
+  Picture picture{{static_cast<int>(image.width), static_cast<int>(image.height)}};
+  picture.rgb.resize(picture.size.pixels() * 3);
+  if (png_image_finish_read(&image, nullptr, picture.rgb.data(), 0, nullptr) == 0)
+    throw Error("{} is damaged", path.string());
+  return picture;
+}
+
+double mean_brightness(const Picture& picture, Rect part) {
+  double sum = 0;
+  for (int y = part.top; y < part.bottom; ++y) {
+    for (int byte = 3 * part.left; byte < 3 * part.right; ++byte)
+      sum += picture.rgb.at(3 * y * picture.size.width + byte);
+  }
+  return sum / (3.0 * (part.right - part.left) * (part.bottom - part.top));
+}
+
+double mean_difference(const Picture& one, const Picture& other) {
+  if (one.size != other.size) throw Error("the pictures differ in size");
+  double sum = 0;
+  for (size_t i = 0; i < one.rgb.size(); ++i) sum += std::abs(one.rgb[i] - other.rgb[i]);
+  return sum / static_cast<double>(one.rgb.size());
+}
+
+std::string built(const std::string& name) {
+  return fmt::format("'{}'", (fs::canonical(own_executable()).parent_path() / name).string());
+}
+
+testing::AssertionResult has(const std::string& text, const std::string& part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
+}
+
+bool has_warning(const Json& report, const std::string& id) {
+  const Json& warnings = report.at("warnings");
+  return std::any_of(warnings.begin(), warnings.end(),
+                     [&](const Json& warning) { return warning.at("id") == id; });
+}
+
+ProgramTest::ProgramTest() {
+  std::string name = fs::temp_directory_path() / "embers-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw Error("cannot make a temporary folder");
+  folder_ = name;
+  fs::create_directory(file(""));
+}
+
+ProgramTest::~ProgramTest() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+Outcome ProgramTest::shell(const std::string& command) const {
+  const int status = std::system(
+      fmt::format("cd '{}' && ({}) >../out 2>../err", file("").string(), command).c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(folder_ / "out"),
+          read_text(folder_ / "err")};
+}
+
+Outcome ProgramTest::embers(const std::string& arguments, const std::string& prefix) const {
+  return shell(fmt::format("{} {} {}", prefix, built("embers"), arguments));
+}
+
+Json ProgramTest::report(const std::string& arguments, const std::string& prefix) const {
+  const Outcome outcome = embers(arguments + " --json -", prefix);
+  if (outcome.status != 0)
+    throw Error("'embers {}' exited with {}:\n{}", arguments, outcome.status, outcome.err);
+  return Json::parse(outcome.out);
+}
+
+Json ProgramTest::headless(const std::string& arguments) const {
+  return report("--headless --size 480x270 --particles 20011 --frames 8 " + arguments,
+                "env -u DISPLAY");
+}
+
+std::vector<std::string> ProgramTest::files() const {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(file("")))
+    names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
+}
+
+void DisplayTest::SetUp() {
+  if (std::getenv("DISPLAY") == nullptr) GTEST_SKIP() << "no X display; tests/run starts one";
+}
+
+}  // namespace embers::test

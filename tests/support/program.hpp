@@ -1,0 +1,65 @@
+// Runs the built program as a user would, in an empty folder of its own.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/png.hpp"
+#include "core/settings_fields.hpp"
+
+namespace embers::test {
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+std::string read_text(const std::filesystem::path& path);
+
+// Top row first.
+Picture read_png(const std::filesystem::path& path);
+
+// Per channel, 0 to 255.
+double mean_brightness(const Picture& picture, Rect part);
+double mean_difference(const Picture& one, const Picture& other);
+
+// A file that the build puts beside the tests, quoted for the shell.
+std::string built(const std::string& name);
+
+testing::AssertionResult has(const std::string& text, const std::string& part);
+bool has_warning(const Json& report, const std::string& id);
+
+class ProgramTest : public testing::Test {
+ protected:
+  ProgramTest();
+  ~ProgramTest() override;
+
+  Outcome shell(const std::string& command) const;
+
+  // `prefix` sets variables, or names a program to run Embers under.
+  Outcome embers(const std::string& arguments, const std::string& prefix = "") const;
+
+  // The report of a run that must succeed.
+  Json report(const std::string& arguments, const std::string& prefix = "") const;
+
+  // The same, small and with no display.
+  Json headless(const std::string& arguments) const;
+
+  std::filesystem::path file(const std::string& name) const { return folder_ / "work" / name; }
+  std::vector<std::string> files() const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+// Skips without a display; tests/run provides one.
+class DisplayTest : public ProgramTest {
+ protected:
+  void SetUp() override;
+};
+
+}  // namespace embers::test

@@ -1,0 +1,34 @@
+// The fountain in double precision, written from its description and sharing no code with it.
+#pragma once
+
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <optional>
+
+#include "scenes/simulation.hpp"
+
+namespace embers::test {
+
+struct Body {
+  glm::dvec3 position;
+  glm::dvec3 velocity;
+};
+
+Body body_of(const Particle& particle);
+
+// Steps since particle `index` was born; 0 in the step of its birth.
+uint64_t reference_age(const Simulation& run, uint64_t index);
+
+// With no spray. `time` is in turns of the emitter's cycle, and `early` in seconds.
+Body reference_spawn(const Simulation& run, glm::dvec2 spot, double time, double early);
+
+// True if the body hit the floor.
+bool reference_step(Body& body, const Simulation& run, const StepInput& input);
+
+double reference_heat(const Simulation& run, uint64_t index, const Body& body);
+
+// In pixels from the bottom left, through a glm look-at camera; empty behind the near plane.
+std::optional<glm::dvec2> reference_pixel(const CameraPose& pose, Size picture,
+                                          glm::dvec3 position);
+
+}  // namespace embers::test

@@ -1,0 +1,206 @@
+// The real window, driven with xdotool. Screenshots carry the report, so they serve as the probe.
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "core/error.hpp"
+#include "measure/stopwatch.hpp"
+#include "support/program.hpp"
+
+namespace embers::test {
+namespace {
+
+class Window : public DisplayTest {
+ protected:
+  void TearDown() override { shell("kill -KILL $(cat ../pid)"); }
+
+  void start(const std::string& arguments, const std::string& prefix = "") {
+    shell(
+        fmt::format("({} {} --particles 20011 {} & echo $! >../pid; wait $!; echo $? >../ending; "
+                    "mv ../ending ../status) >../log 2>&1 &",
+                    prefix, built("embers"), arguments));
+    wait_until([&] {
+      return shell("xdotool search --onlyvisible --name '^Embers$' >../window").status == 0;
+    });
+    xdotool("windowfocus --sync $(cat ../window)");
+    point(900, 650);
+  }
+
+  void xdotool(const std::string& arguments) const {
+    const Outcome outcome = shell("xdotool " + arguments);
+    if (outcome.status != 0) throw Error("xdotool {}: {}", arguments, outcome.err);
+  }
+
+  // Presses P, so all earlier input has had its frame by the time this returns.
+  Json look() {
+    xdotool("key p");
+    std::filesystem::path shot;
+    wait_until([&] {
+      for (const std::string& name : files()) {
+        if (name.starts_with("embers-")) shot = file(name);
+      }
+      return !shot.empty();
+    });
+    std::filesystem::rename(shot, file("last.png"));
+    return Json::parse(report_in_png(read_text(file("last.png"))));
+  }
+
+  Json press(const std::string& keys) {
+    xdotool("key " + keys);
+    return look();
+  }
+
+  void point(int x, int y) {
+    xdotool(fmt::format("mousemove --window $(cat ../window) {} {}", x, y));
+    look();
+  }
+
+  Json click(int x, int y) {
+    point(x, y);
+    xdotool("mousedown 1");
+    look();
+    xdotool("mouseup 1");
+    return look();
+  }
+
+  Json type_into(int x, int y, const std::string& text) {
+    point(x, y);
+    xdotool(fmt::format("click 1 sleep 0.6 type -- '{}'", text));
+    xdotool("sleep 0.4 keydown Return sleep 0.4 keyup Return sleep 0.4");
+    return look();
+  }
+
+  void finish(const std::string& how = "xdotool key Escape") const {
+    shell(how);
+    wait_until([&] { return std::filesystem::exists(file("../status")); });
+    EXPECT_EQ(read_text(file("../status")), "0\n") << log();
+  }
+
+  std::string log() const { return read_text(file("../log")); }
+
+  template <class Condition>
+  void wait_until(Condition done) const {
+    for (const Stopwatch watch; !done();
+         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
+      if (watch.elapsed_ms() > 45'000) throw Error("the window does not answer:\n{}", log());
+    }
+  }
+};
+
+// Places in the panel at 1280x720.
+constexpr int tab_row = 444;
+constexpr int scene_tab = 148;
+constexpr int device_tab = 238;
+
+TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
+  start("--local-size 64 --json r.json");
+  EXPECT_EQ(press("bracketleft")["resolved"]["local_size"], 32);
+  EXPECT_EQ(press("bracketright bracketright")["resolved"]["local_size"], 128);
+  EXPECT_EQ(press("d")["resolved"]["build"], "debug");
+  EXPECT_EQ(press("h")["settings"]["ui"], "overlay");
+  EXPECT_EQ(press("h F1")["settings"]["ui"], "none");
+  press("Escape");  // closes the help, not the window
+  finish();
+  const Json marks = Json::parse(read_text(file("r.json")))["marks"];
+  EXPECT_TRUE(has(marks.dump(), "build release to debug"));
+  EXPECT_GT(marks.at(0)["before_ms"]["step"], 0);
+}
+
+TEST_F(Window, LiveChangesKeepTheParticles) {
+  start("--local-size 64 --renderer points --save-state live.csv");
+  press("space r period");
+  EXPECT_EQ(click(24, 516)["resolved"]["local_size"], 1);
+  press("d");
+  press("d period");
+  click(device_tab, tab_row);
+  EXPECT_EQ(click(350, 497)["resolved"]["interop"], "copy");
+  press("period");
+  click(scene_tab, tab_row);
+  EXPECT_EQ(click(330, 530)["resolved"]["renderer"], "splat");
+  press("period");
+  xdotool("windowsize --sync $(cat ../window) 900 700");
+  EXPECT_EQ(look()["settings"]["size"], "900x700");
+  finish();
+  headless("--frames 4 --interop copy --save-state straight.csv");
+  EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
+}
+
+TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
+  start("--local-size 64");
+  EXPECT_EQ(type_into(150, 476, "24")["resolved"]["local_size"], 24);
+  EXPECT_EQ(type_into(150, 476, "99999")["resolved"]["local_size"], 24);
+  EXPECT_TRUE(has(log(), "local size 99999 is more than"));
+  EXPECT_EQ(type_into(250, 636, "-Dadvance=")["settings"]["build_options"], "");
+  EXPECT_TRUE(has(log(), "do not build"));
+  click(scene_tab, tab_row);
+  const Json refused = type_into(150, 476, "60Gi");
+  EXPECT_EQ(refused["resolved"]["particles"], 20011);
+  const Json accepted = type_into(150, 476, "5k");
+  EXPECT_EQ(accepted["resolved"]["particles"], 5000);
+  EXPECT_GT(accepted["frames"], refused["frames"]);
+  finish();
+}
+
+TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
+  start("--camera 0,10,15,0,3,0 --save-state pulled.csv");
+  press("space r");
+  const auto drag = [&](int button, int x) {
+    xdotool(fmt::format("mousedown {}", button));
+    look();
+    point(x, 650);
+    xdotool(fmt::format("mouseup {}", button));
+    return look()["settings"]["camera"];
+  };
+  EXPECT_EQ(drag(1, 720)[0], 45);
+  EXPECT_LT(drag(2, 800)[3], -0.1);
+  xdotool("click 4");
+  EXPECT_EQ(look()["settings"]["camera"][2], 13.5);
+  xdotool("mousedown 3");
+  press("period");
+  xdotool("mouseup 3");
+  finish();
+  headless("--frames 1 --save-state free.csv");
+  EXPECT_FALSE(read_text(file("pulled.csv")) == read_text(file("free.csv")));
+}
+
+TEST_F(Window, TheSearchSettlesOnACount) {
+  start("--size 800x720 --renderer splat");
+  click(scene_tab, tab_row);
+  click(240, 503);
+  wait_until([&] { return log().find("60 fps") != std::string::npos; });
+  const Json result = look();
+  EXPECT_NE(result["resolved"]["particles"], 20011);
+  EXPECT_TRUE(has(log(), "No count holds") ||
+              has(log(), format_count(result["resolved"]["particles"]) + " particles hold"));
+  finish();
+}
+
+TEST_F(Window, ShowsTheSameFrameAsHeadless) {
+  const std::string settings =
+      "--particles 20011 --frames 5 --size 400x300 --ui none --renderer splat --screenshot ";
+  report(settings + "window.png");
+  report(settings + "headless.png --headless", "env -u DISPLAY");
+  EXPECT_LT(mean_difference(read_png(file("window.png")), read_png(file("headless.png"))), 0.01);
+}
+
+TEST_F(Window, SigtermEndsCleanlyWithItsFiles) {
+  start("--json r.json --csv t.csv");
+  finish("kill -TERM $(cat ../pid)");
+  EXPECT_EQ(files(), (std::vector<std::string>{"last.png", "r.json", "t.csv"}));
+}
+
+TEST_F(Window, SharingKeepsItsRulesThroughLiveChanges) {
+  start("--local-size 64", "STAND_IN=small-groups LD_PRELOAD=" + built("libstand_in.so"));
+  EXPECT_EQ(press("bracketright")["resolved"]["local_size"], 64);
+  EXPECT_TRUE(has(log(), "the driver refused local size 128 with CL_INVALID_WORK_GROUP_SIZE"));
+  click(device_tab, tab_row);
+  EXPECT_EQ(click(350, 497)["resolved"]["interop"], "copy");
+  EXPECT_EQ(click(110, 497)["resolved"]["interop"], "gl-sharing");
+  click(scene_tab, tab_row);
+  EXPECT_EQ(click(240, 530)["resolved"]["renderer"], "points");
+  EXPECT_EQ(click(345, 476)["resolved"]["particles"], 40022);
+  finish();
+}
+
+}  // namespace
+}  // namespace embers::test
