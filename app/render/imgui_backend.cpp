@@ -17,6 +17,7 @@ ImGuiBackend::ImGuiBackend(const Surface& surface) : surface_(surface) {
   if (!ImGui_ImplOpenGL3_Init("#version 330 core")) {
     throw Error("Dear ImGui cannot load OpenGL. Install libgl1.");
   }
+  ImGui_ImplOpenGL3_CreateDeviceObjects();
   if (surface.window() != nullptr) ImGui_ImplGlfw_InitForOpenGL(surface.window(), true);
 }
 
@@ -38,7 +39,8 @@ void ImGuiBackend::measure_scale() {
 
 void ImGuiBackend::reload_fonts() {
 #if IMGUI_VERSION_NUM < 19200  // later versions keep the texture up to date themselves
-  ImGui_ImplOpenGL3_DestroyDeviceObjects();
+  ImGui_ImplOpenGL3_DestroyFontsTexture();
+  ImGui_ImplOpenGL3_CreateFontsTexture();
 #endif
 }
 
