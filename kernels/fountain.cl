@@ -85,11 +85,13 @@ INLINE Particle advance(Particle p, Parameters scene, Mouse mouse) {
   float az = -scene.drag * p.vz;
 
   if (mouse.pull != 0.0f) {  // towards the ray and around it, fading with distance
-    const float along =
-        (mouse.x - p.x) * mouse.dx + (mouse.y - p.y) * mouse.dy + (mouse.z - p.z) * mouse.dz;
-    const float rx = mouse.x - p.x - mouse.dx * along;
-    const float ry = mouse.y - p.y - mouse.dy * along;
-    const float rz = mouse.z - p.z - mouse.dz * along;
+    // Taken at the middle of the step, or the cohorts would drift apart into stripes.
+    const Particle mid = coast(p, 0.0f, 0.0f, 0.0f, 0.5f * DT);
+    const float ox = mouse.x - mid.x, oy = mouse.y - mid.y, oz = mouse.z - mid.z;
+    const float along = ox * mouse.dx + oy * mouse.dy + oz * mouse.dz;
+    const float rx = ox - mouse.dx * along;
+    const float ry = oy - mouse.dy * along;
+    const float rz = oz - mouse.dz * along;
     const float strength = mouse.pull * scene.force / (rx * rx + ry * ry + rz * rz + 1.0f);
     ax += strength * (rx + SWIRL * (mouse.dy * rz - mouse.dz * ry));
     ay += strength * (ry + SWIRL * (mouse.dz * rx - mouse.dx * rz));

@@ -153,6 +153,7 @@ TEST_F(Commands, BadInputNamesTheCauseAndExitsWith2) {
       {"--size 640", "WxH"},
       {"--device nonesuch", "Choose from: 0 ("},
       {"--build-options=-Dadvance=", "do not build"},
+      {"--build-options=-DITEMS=4", "ITEMS follows from the settings"},
       {"--config typo.json", "Did you mean 'particles'?"},
       {"--config missing.json", "No such file"},
       {"--config plain.png", "no Embers report"},

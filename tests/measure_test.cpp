@@ -65,6 +65,16 @@ TEST(History, OneDragLeavesOneMark) {
   EXPECT_EQ(history.marks()[0].before.step_ms, 1);
 }
 
+TEST(History, SwitchingToTheOverlayKeepsTheComparison) {
+  History history;
+  history.mark(0, {"local size", "128", "64"});
+  add_frames(history, 0, 50, 3);
+  history.mark(50, {"ui", "panel", "overlay"});
+  history.mark(50, {"paused"});
+  ASSERT_NE(history.last_experiment(), nullptr);
+  EXPECT_EQ(history.last_experiment()->after.step_ms, 3);
+}
+
 TEST(History, IsBounded) {
   History history;
   add_frames(history, 0, 5000, 1);

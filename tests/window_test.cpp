@@ -66,7 +66,7 @@ class Window : public DisplayTest {
   Json type_into(int x, int y, const std::string& text) {
     point(x, y);
     xdotool(fmt::format("click 1 sleep 0.6 type -- '{}'", text));
-    xdotool("sleep 0.4 keydown Return sleep 0.4 keyup Return sleep 0.4");
+    xdotool("key --delay 0 Return sleep 1");  // P would be typed while the field is still active
     return look();
   }
 

@@ -61,6 +61,8 @@ bool Demo::frame() {
   if (minimised_) input_.wait_a_moment();
   if (quit_ || minimised_) return !quit_;
 
+  const bool capturing =
+      std::exchange(screenshot_wanted_, false);  // the button's comes a frame later
   Stopwatch part;
   const std::vector<Command> clicked = build_ui(draft);
   sample.ms[Timing::ui] = part.lap_ms();
@@ -87,7 +89,7 @@ bool Demo::frame() {
   sample.ms[Timing::gl] += part.lap_ms();
 
   double screenshot_ms = 0;
-  if (std::exchange(screenshot_wanted_, false)) {
+  if (capturing) {
     take_screenshot(read_framebuffer(settings_.size));
     screenshot_ms = part.lap_ms();
   }
@@ -159,7 +161,6 @@ void Demo::pace() {
 }
 
 void Demo::apply(Settings settings) {
-  settings.size = surface_size_;
   std::vector<SettingChange> changes = timing_changes(settings_, settings);
   engine_.apply(settings);
   if (settings.vsync != settings_.vsync) surface_->set_vsync(settings.vsync);
@@ -202,6 +203,7 @@ void Demo::settle() {
 
 void Demo::save_screenshot(const std::filesystem::path& path) {
   settle();
+  controls_.notice.clear();
   Settings unchanged = settings_;
   for (int pass = 0; pass < 2; ++pass)
     build_ui(unchanged);  // windows take a frame to fit their text

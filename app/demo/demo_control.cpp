@@ -41,6 +41,7 @@ void Demo::obey(Command command, Settings& draft) {
       [[fallthrough]];
     case Command::pause:
       controls_.paused = !controls_.paused;
+      search_.reset();  // it would time the redraw, not the step
       mark({controls_.paused ? "paused" : "resumed"});
       break;
     case Command::restart:
@@ -49,6 +50,7 @@ void Demo::obey(Command command, Settings& draft) {
       break;
     case Command::screenshot:
       screenshot_wanted_ = true;
+      if (!controls_.notice_is_error) controls_.notice.clear();
       break;
     case Command::full_screen:
       input_.toggle_full_screen();

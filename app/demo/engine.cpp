@@ -25,6 +25,18 @@ uint64_t bytes_in_use(const Simulation& simulation) {
                           : 0;
 }
 
+// Drivers allocate at first use, and a failure must come while it can still be undone.
+void try_output(Simulation& simulation, SharedBuffers& output) {
+  output.acquire();
+  try {
+    simulation.enqueue({.moving = false}, output.cl());
+  } catch (const std::exception&) {
+    output.release();  // acquired buffers must not be destroyed
+    throw;
+  }
+  output.release();
+}
+
 void carry_particles(const Simulation& from, const Simulation& to) {
   for (uint64_t first = 0; first < from.state->count; first += mebi) {
     to.write(first, from.read(first, std::min(mebi, from.state->count - first)));
@@ -85,11 +97,7 @@ Engine::Run Engine::prepare(const Settings& settings) {
   if (!next.output || next.interop != interop ||
       next.output->sizes() != simulation.output_bytes()) {
     next.output = path_of(interop).share(simulation.context, simulation.output_bytes());
-    if (run_) {  // drivers allocate at first use, and a failure must come while it can be undone
-      next.output->acquire();
-      simulation.enqueue({.moving = false}, next.output->cl());
-      next.output->release();
-    }
+    if (run_) try_output(simulation, *next.output);
   }
   next.interop = interop;
   next.renderer = renderer;
@@ -222,7 +230,7 @@ void Engine::refresh_status(bool moving) {
   status_.device_bytes =
       bytes_in_use(simulation) + simulation.picture.pixels() * Simulation::pixel_bytes;
   status_.build = simulation.program->facts;
-  status_.limits = simulation.context.limits_of(simulation.program->step);
+  status_.limits = simulation.context.limits_of(simulation.program->tuned_kernels().front());
   status_.kernels = simulation.work(moving);
   status_.parameters = spec.scene->parameters;
   status_.parameter_values = simulation.parameters;

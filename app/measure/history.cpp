@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace embers {
 namespace {
@@ -18,6 +19,16 @@ Medians medians_of(const Summary& summary) {
 std::string Mark::label() const {
   if (change.to.empty()) return change.what;
   return fmt::format("{} {} to {}", change.what, change.from, change.to);
+}
+
+bool Mark::incidental() const {
+  return change.to.empty() || change.what == "ui" || change.what == "size";
+}
+
+const Mark* History::last_experiment() const {
+  const auto found =
+      std::find_if_not(marks_.rbegin(), marks_.rend(), std::mem_fn(&Mark::incidental));
+  return found == marks_.rend() ? nullptr : &*found;
 }
 
 void History::add(const FrameSample& sample) {

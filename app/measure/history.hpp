@@ -24,6 +24,9 @@ struct Mark {
   Medians after;
 
   std::string label() const;
+
+  // Such as switching to the overlay: it starts new statistics, but is nobody's experiment.
+  bool incidental() const;
 };
 
 // The recent frames and the changes between them, in bounded memory.
@@ -46,6 +49,9 @@ class History {
   size_t frames_since_mark() const { return frames_since_mark_; }
   const std::deque<FrameSample>& frames() const { return frames_; }
   const std::deque<Mark>& marks() const { return marks_; }
+
+  // The last mark that is not incidental, or null.
+  const Mark* last_experiment() const;
 
  private:
   std::deque<FrameSample> frames_;

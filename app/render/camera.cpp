@@ -26,13 +26,18 @@ glm::dmat3 axes_of(const CameraPose& pose) {
 Camera::Camera(const CameraPose& pose, Size size, float covered_width)
     : size_(size),
       distance_(static_cast<float>(pose.distance)),
-      focal_pixels_(static_cast<float>(focal_heights * size.height)),
+
       centre_(glm::vec2(size.width, size.height) / 2.0F),
       forward_(axes_of(pose)[2]),
       right_(axes_of(pose)[0]),
       up_(axes_of(pose)[1]),
       eye_(glm::vec3(pose.target[0], pose.target[1], pose.target[2]) - forward_ * distance_) {
-  centre_.x += std::min(covered_width, centre_.x) / 2;
+  covered_width = std::min(covered_width, centre_.x);
+  centre_.x += covered_width / 2;
+  // A narrow picture shrinks the view instead of cutting off its sides.
+  focal_pixels_ =
+      static_cast<float>(focal_heights) *
+      std::min(static_cast<float>(size.height), static_cast<float>(size.width) - covered_width);
 }
 
 glm::mat4x3 Camera::projection() const {

@@ -30,7 +30,7 @@ class Camera {
  private:
   Size size_;
   float distance_;
-  float focal_pixels_;
+  float focal_pixels_ = 0;
   glm::vec2 centre_;
   glm::vec3 forward_, right_, up_, eye_;
 };

@@ -11,6 +11,19 @@
 
 namespace embers {
 
+namespace {
+
+// Before 1.87 ImGui has no input queue, and misses a key that goes down and up within one slow
+// frame. GLFW's sticky keys hold it down until it has been read.
+void catch_quick_keys([[maybe_unused]] GLFWwindow* window) {
+#if IMGUI_VERSION_NUM < 18700
+  for (int key = GLFW_KEY_SPACE; key <= GLFW_KEY_LAST; ++key)
+    ImGui::GetIO().KeysDown[key] = glfwGetKey(window, key) == GLFW_PRESS;
+#endif
+}
+
+}  // namespace
+
 ImGuiBackend::ImGuiBackend(const Surface& surface) : surface_(surface) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
@@ -18,7 +31,9 @@ ImGuiBackend::ImGuiBackend(const Surface& surface) : surface_(surface) {
     throw Error("Dear ImGui cannot load OpenGL. Install libgl1.");
   }
   ImGui_ImplOpenGL3_CreateDeviceObjects();
-  if (surface.window() != nullptr) ImGui_ImplGlfw_InitForOpenGL(surface.window(), true);
+  if (surface.window() == nullptr) return;
+  ImGui_ImplGlfw_InitForOpenGL(surface.window(), true);
+  glfwSetInputMode(surface.window(), GLFW_STICKY_KEYS, GLFW_TRUE);
 }
 
 ImGuiBackend::~ImGuiBackend() {
@@ -47,7 +62,10 @@ void ImGuiBackend::reload_fonts() {
 void ImGuiBackend::begin_frame(bool read_window) {
   ImGui_ImplOpenGL3_NewFrame();
   if (surface_.window() != nullptr) {
-    if (read_window) ImGui_ImplGlfw_NewFrame();
+    if (read_window) {
+      ImGui_ImplGlfw_NewFrame();
+      catch_quick_keys(surface_.window());
+    }
   } else {
     const Size size = surface_.size();
     ImGui::GetIO().DisplaySize = {static_cast<float>(size.width), static_cast<float>(size.height)};

@@ -144,7 +144,8 @@ void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camer
   glUniformMatrix4x3fv(points_.uniform("projection"), 1, GL_FALSE,
                        glm::value_ptr(camera.projection()));
   glUniform2i(points_.uniform("size"), camera.size().width, camera.size().height);
-  glBindVertexArray(point_vertices_.name());
+  const GlVertexArray vertices;  // not kept: it would hold on to buffers that have been replaced
+  glBindVertexArray(vertices.name());
   glEnableVertexAttribArray(0);
   for (const GlBuffer& buffer : buffers) {
     glBindBuffer(GL_ARRAY_BUFFER, buffer.name());

@@ -57,7 +57,7 @@ class Painter {
 
   Size size_;
   GlVertexArray no_vertices_;
-  GlVertexArray point_vertices_;
+
   GlTexture splat_sums_;
   std::optional<Target> point_sums_;
   std::vector<Target> glow_;  // a quarter of the picture's size, then halves

@@ -8,7 +8,11 @@ namespace {
 std::string preamble(const ProgramSpec& spec) {
   std::string text;
   const auto define = [&](std::string_view name, const auto& value) {
-    text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);
+    // The host sizes buffers and launches by these, so a -D option must not change them.
+    text += fmt::format(
+        "#ifdef {0}\n#error \"{0} follows from the settings: leave it out of the "
+        "options\"\n#endif\n#define {0} {1}\n",
+        name, value);
   };
   define("DT", fmt::format("{}f", step_seconds));
   define("COMPACT", int{spec.layout == StateLayout::compact});

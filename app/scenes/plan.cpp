@@ -76,7 +76,11 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
 
 size_t resolve_local_size(const Settings& settings, const ClContext& context,
                           const ParticleProgram& program) {
-  return settings.local_size.value_or(context.safe_local_size(program.step, 256));
+  if (settings.local_size) return *settings.local_size;
+  size_t size = 256;
+  for (const cl::Kernel& kernel : program.tuned_kernels())
+    size = context.safe_local_size(kernel, size);
+  return size;
 }
 
 uint64_t bytes_per_particle(const ProgramSpec& spec) {

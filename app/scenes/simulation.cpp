@@ -83,15 +83,26 @@ cl::Event launch_step(const Simulation& run, cl::Kernel& kernel, const Slice& sl
                             run.local_size);
 }
 
+// One work-group over scratch state, since step_whole_groups has no guard to keep it off the real
+// one.
+void launch_on_scratch(const Simulation& run, cl::Kernel& kernel) {
+  const size_t particles = run.local_size * run.program->spec.items_per_work_item;
+  const ParticleState scratch(run.context, particles, run.program->spec.layout);
+  const cl::Buffer output(run.context.handle, CL_MEM_READ_WRITE,
+                          particles * Simulation::vertex_bytes);
+  launch_step(run, kernel, {scratch.chunks.data(), 0, 0}, {}, output, 0).wait();
+}
+
 void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pixels,
                    std::vector<Launch>& launches) {
   const std::vector<Slice> slices = step_slices(run);
-  auto& [capacity, fragments, spans] = run.scratch;
-  if (const uint64_t needed = slices.front().count(); capacity != needed) {
+  cl::Buffer& fragments = run.scratch.fragments;
+  cl::Buffer& spans = run.scratch.spans;
+  if (const uint64_t needed = slices.front().count(); run.scratch.capacity != needed) {
     fragments = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE, needed * sizeof(cl_uint));
     spans = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE,
                        divide_up(needed, band_block) * sizeof(cl_uint2));
-    capacity = needed;
+    run.scratch.capacity = needed;
   }
   ParticleProgram& program = *run.program;
   for (const Slice& slice : slices) {
@@ -170,20 +181,21 @@ void Simulation::try_local_size() const {
     throw InputError("local size {} is more than {} allows. Choose 1 to {}, 'driver' or 'auto'.",
                      local_size, device.name, device.max_local_size);
   }
-  const size_t limit = context.limits_of(program->step).reported_limit;
-  if (local_size <= limit) return;
-  const cl::Buffer unused(context.handle, CL_MEM_READ_WRITE, vertex_bytes);
-  try {
-    launch_step(*this, program->step, {state->chunks.data(), 0, 0}, {}, unused, 0).wait();
-  } catch (const cl::Error& error) {
-    const cl_int code = error.err();
-    if (code != CL_INVALID_WORK_GROUP_SIZE && code != CL_INVALID_WORK_ITEM_SIZE &&
-        code != CL_OUT_OF_RESOURCES)
-      throw;
-    throw InputError(
-        "the driver refused local size {} with {}. It reports a limit of {} for this kernel: "
-        "choose that or less.",
-        local_size_name(local_size), cl_error_name(code), limit);
+  for (cl::Kernel& kernel : program->tuned_kernels()) {
+    const size_t limit = context.limits_of(kernel).reported_limit;
+    if (local_size <= limit) continue;
+    try {
+      launch_on_scratch(*this, kernel);
+    } catch (const cl::Error& error) {
+      const cl_int code = error.err();
+      if (code != CL_INVALID_WORK_GROUP_SIZE && code != CL_INVALID_WORK_ITEM_SIZE &&
+          code != CL_OUT_OF_RESOURCES)
+        throw;
+      throw InputError(
+          "the driver refused local size {} with {}. It reports a limit of {} for this kernel: "
+          "choose that or less.",
+          local_size, cl_error_name(code), limit);
+    }
   }
 }
 

@@ -53,8 +53,8 @@ struct Simulation {
   // Enqueues one frame and does not wait. `outputs` must be acquired.
   std::vector<Launch> enqueue(const StepInput& input, std::span<const cl::Buffer> outputs);
 
-  // Some drivers run sizes past the limit that they report, so there this launches the step on no
-  // particles to find out. Throws InputError.
+  // Some drivers run sizes past the limit that they report, so there a trial launch decides. Throws
+  // InputError.
   void try_local_size() const;
 
   std::vector<Particle> read(uint64_t first, uint64_t count) const;

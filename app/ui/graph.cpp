@@ -104,7 +104,7 @@ void draw_marks(const View& view, const Graph& graph, const Plot& plot) {
   };
   const auto& marks = view.history.marks();
   float stretch_end = plot.max.x;
-  float label_limit = plot.max.x;
+
   for (size_t i = marks.size(); i-- > 0 && plot.shows(marks[i].first_frame);) {
     const Mark& mark = marks[i];
     const float x = plot.x(mark.first_frame);
@@ -115,23 +115,39 @@ void draw_marks(const View& view, const Graph& graph, const Plot& plot) {
             mark.before.*graph.median);
     }
     stretch_end = x;
-    if (!graph.labels_marks) continue;
-
-    // The newest label always shows; older ones shorten, then give way.
-    const float pad = 3 * view.theme.scale;
-    std::string label =
-        mark.change.to.empty() ? mark.change.what : mark.change.what + " " + mark.change.to;
-    const auto fits = [&] { return x + text_size(label).x + 2 * pad <= label_limit; };
-    const bool newest = i + 1 == marks.size();
-    if (!newest && !fits() && !mark.change.to.empty()) label = mark.change.to;
-    if (!newest && !fits()) continue;
-    const ImVec2 size = text_size(label);
-    const float left = fits() ? x : std::max(x - line - size.x - 2 * pad, plot.min.x);
-    canvas.AddRectFilled({left, plot.min.y}, {left + size.x + 2 * pad, plot.min.y + size.y},
-                         colours::control);
-    draw_text({left + pad, plot.min.y}, colours::text, label);
-    label_limit = left;
   }
+}
+
+// The last experiment's label always shows; the others shorten, then give way.
+void label_marks(const View& view, const Plot& plot) {
+  const float pad = 3 * view.theme.scale;
+  std::vector<std::pair<float, float>> taken;
+  const auto place = [&](const std::string& label, float left) {
+    const float right = left + text_size(label).x + 2 * pad;
+    const auto overlaps = [&](const auto& span) {
+      return left < span.second && right > span.first;
+    };
+    if (right > plot.max.x + 1 || std::ranges::any_of(taken, overlaps)) return false;
+    taken.emplace_back(left, right);
+    ImGui::GetWindowDrawList()->AddRectFilled(
+        {left, plot.min.y}, {right, plot.min.y + ImGui::GetTextLineHeight()}, colours::control);
+    draw_text({left + pad, plot.min.y}, colours::text, label);
+    return true;
+  };
+  const auto label = [&](const Mark& mark, bool always) {
+    if (!plot.shows(mark.first_frame)) return;
+    const float x = plot.x(mark.first_frame);
+    const std::string& value = mark.change.to;
+    const std::string full = value.empty() ? mark.change.what : mark.change.what + " " + value;
+    if (place(full, x)) return;
+    if (always) place(full, std::max(x - text_size(full).x - 2.5F * pad, plot.min.x));
+    if (!always && !value.empty()) place(value, x);
+  };
+  const Mark* experiment = view.history.last_experiment();
+  if (experiment != nullptr) label(*experiment, true);
+  std::for_each(view.history.marks().rbegin(), view.history.marks().rend(), [&](const Mark& mark) {
+    if (&mark != experiment) label(mark, false);
+  });
 }
 
 // In fixed columns, so that entries stay put while their figures change.
@@ -184,6 +200,7 @@ void draw_graph(const View& view, const Graph& graph) {
   draw_columns(plot, columns, graph.layers);
   draw_axes(plot, gap);
   draw_marks(view, graph, plot);
+  if (graph.labels_marks) label_marks(view, plot);
   draw_legend(view, graph.layers);
 }
 

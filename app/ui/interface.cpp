@@ -29,13 +29,13 @@ void readout(const View& view, float graph_height, bool steady) {
 }
 
 void draw_news(const View& view) {
-  if (!view.history.marks().empty()) draw_change(view, view.history.marks().back());
+  if (const Mark* mark = view.history.last_experiment()) draw_change(view, *mark);
   draw_warnings(view);
 }
 
 // Beside the panel, where its coming and going moves no control from under the pointer.
 void news_card(const View& view) {
-  if (view.history.marks().empty() && view.status.warnings.empty()) return;
+  if (view.history.last_experiment() == nullptr && view.status.warnings.empty()) return;
   const float margin = overlay_margin * view.theme.scale;
   ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - margin, margin}, ImGuiCond_Always,
                           {1, 0});

@@ -116,7 +116,7 @@ void draw_change(const View& view, const Mark& mark) {
   const FontScope font(view.theme.small);
   std::string heading = mark.label();
   ImU32 colour = colours::text;
-  if (mark.before.step_ms > 0 && mark.after.step_ms > 0) {
+  if (!mark.incidental() && mark.before.step_ms > 0 && mark.after.step_ms > 0) {
     const double ratio = mark.after.step_ms / mark.before.step_ms;
     heading += fmt::format(": the step takes {:.{}f}× as long", ratio, ratio < 0.1 ? 3 : 2);
     if (ratio > 1.1) colour = colours::error;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ui/readout.hpp"
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
@@ -40,7 +42,7 @@ void timings_tab(View& view) {
   }
   const auto& marks = view.history.marks();
   if (!marks.empty()) text("Changes, newest first", colours::accent);
-  for (auto mark = marks.rbegin(); mark != marks.rend(); ++mark) draw_change(view, *mark);
+  std::for_each(marks.rbegin(), marks.rend(), [&](const Mark& mark) { draw_change(view, mark); });
 }
 
 }  // namespace embers

@@ -76,8 +76,9 @@ Body reference_spawn(const Simulation& run, glm::dvec2 spot, double time, double
 
 bool reference_step(Body& body, const Simulation& run, const StepInput& input) {
   const glm::dvec3 axis = vector_of(input.ray_direction);
+  const glm::dvec3 midway = body.position + body.velocity * (step_seconds / 2);
   const glm::dvec3 inward =
-      glm::cross(axis, glm::cross(vector_of(input.ray_origin) - body.position, axis));
+      glm::cross(axis, glm::cross(vector_of(input.ray_origin) - midway, axis));
   const glm::dvec3 mouse = (inward + 0.35 * glm::cross(axis, inward)) *
                            (input.pull * run.parameter("force") / (1 + glm::dot(inward, inward)));
 
