@@ -90,6 +90,19 @@ TEST(SettingsFile, ReadsTheSameAsPeopleSaveIt) {
             clean);
 }
 
+// Saved by the first release. Never regenerate these.
+TEST(SettingsFile, OpensFormat1) {
+  for (const char* name :
+       {"format1-settings.json", "format1-report.json", "format1-screenshot.png"}) {
+    const Settings settings = load_settings(std::filesystem::path(FIXTURES) / name);
+    EXPECT_EQ(settings.particles, 5000U) << name;
+    EXPECT_EQ(settings.local_size, 48U) << name;
+    EXPECT_EQ(settings.parameters.at("drag"), 0.2) << name;
+    EXPECT_EQ(settings.camera, (CameraPose{10, 30, 9, {0, 2, 0}})) << name;
+    EXPECT_EQ(settings.size, (Size{64, 36})) << name;
+  }
+}
+
 TEST(SettingsFile, NamesTheCause) {
   EXPECT_TRUE(has(refusal(R"({"local_sise": 64})"), "Did you mean 'local_size'?"));
   EXPECT_TRUE(has(refusal(R"({"build": "fast"})"),

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "measure/stopwatch.hpp"
 #include "support/program.hpp"
 
@@ -12,9 +13,10 @@ namespace {
 
 class Window : public DisplayTest {
  protected:
-  void TearDown() override { shell("kill -KILL $(cat ../pid)"); }
+  void TearDown() override { shell("test -e ../status || kill -KILL $(cat ../pid)"); }
 
   void start(const std::string& arguments, const std::string& prefix = "") {
+    std::filesystem::remove(file("../status"));
     shell(
         fmt::format("({} {} --particles 20011 {} & echo $! >../pid; wait $!; echo $? >../ending; "
                     "mv ../ending ../status) >../log 2>&1 &",
@@ -113,7 +115,7 @@ TEST_F(Window, LiveChangesKeepTheParticles) {
   press("d");
   press("d period");
   click(device_tab, tab_row);
-  EXPECT_EQ(click(350, 497)["resolved"]["interop"], "copy");
+  EXPECT_EQ(click(350, 545)["resolved"]["interop"], "copy");
   press("period");
   click(scene_tab, tab_row);
   EXPECT_EQ(click(330, 530)["resolved"]["renderer"], "splat");
@@ -123,6 +125,33 @@ TEST_F(Window, LiveChangesKeepTheParticles) {
   finish();
   headless("--frames 4 --interop copy --save-state straight.csv");
   EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
+}
+
+TEST_F(Window, TheParticlesMoveWithTheDeviceAndTheLayout) {
+  const std::string two_devices = "POCL_DEVICES='basic pthread'";
+  start("--device 0 --save-state moved.csv", two_devices);
+  press("space r");
+  xdotool("mousedown 3");  // a dent that a fresh set-up would not have
+  const Json before = press("period");
+  xdotool("mouseup 3");
+  EXPECT_EQ(click(320, 609)["resolved"]["state"], "compact");
+  click(device_tab, tab_row);
+  EXPECT_NE(click(25, 524)["device"]["name"], before["device"]["name"]);
+  finish();
+
+  start("--device 0 --save-state stayed.csv", two_devices);
+  press("space r");
+  xdotool("mousedown 3");
+  press("period");
+  xdotool("mouseup 3");
+  finish();
+  const auto first_speed = [&](const char* name) {
+    const std::string rows = read_text(file(name));
+    return std::stod(std::string(split(split(rows, '\n').at(1), ',').at(3)));
+  };
+  headless("--frames 1 --save-state free.csv");
+  EXPECT_NEAR(first_speed("moved.csv"), first_speed("stayed.csv"), 2e-5);
+  EXPECT_GT(std::abs(first_speed("moved.csv") - first_speed("free.csv")), 1e-2);
 }
 
 TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
@@ -194,8 +223,8 @@ TEST_F(Window, SharingKeepsItsRulesThroughLiveChanges) {
   EXPECT_EQ(press("bracketright")["resolved"]["local_size"], 64);
   EXPECT_TRUE(has(log(), "the driver refused local size 128 with CL_INVALID_WORK_GROUP_SIZE"));
   click(device_tab, tab_row);
-  EXPECT_EQ(click(350, 497)["resolved"]["interop"], "copy");
-  EXPECT_EQ(click(110, 497)["resolved"]["interop"], "gl-sharing");
+  EXPECT_EQ(click(350, 545)["resolved"]["interop"], "copy");
+  EXPECT_EQ(click(110, 545)["resolved"]["interop"], "gl-sharing");
   click(scene_tab, tab_row);
   EXPECT_EQ(click(240, 530)["resolved"]["renderer"], "points");
   EXPECT_EQ(click(345, 476)["resolved"]["particles"], 40022);

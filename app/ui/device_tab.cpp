@@ -56,8 +56,8 @@ void path_list(View& view) {
 }  // namespace
 
 void device_tab(View& view) {
-  path_list(view);
   device_list(view);
+  path_list(view);
   row_label("Vsync", "Wait for the display at each swap.");
   const size_t vsync = view.draft.vsync ? 1 : 0;
   view.draft.vsync = choice_buttons(name_list("off", "on"), vsync, vsync).value_or(vsync) == 1;

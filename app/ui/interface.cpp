@@ -39,7 +39,7 @@ void news_card(const View& view) {
   const float margin = overlay_margin * view.theme.scale;
   ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - margin, margin}, ImGuiCond_Always,
                           {1, 0});
-  ImGui::SetNextWindowSize({std::round(300 * view.theme.scale), 0});
+  ImGui::SetNextWindowSize({std::round(336 * view.theme.scale), 0});
   ImGui::Begin("news", nullptr, fixed_window | ImGuiWindowFlags_NoInputs);
   draw_news(view);
   ImGui::End();
