@@ -56,8 +56,12 @@ __kernel void bound_blocks(__global const uint* restrict fragments, uint count,
 __kernel void gather_bands(__global const uint* restrict fragments, uint count,
                            __global const uint2* restrict spans, __global uint2* restrict pixels,
                            uint pixel_count, uint clear) {
-  const uint top = (ulong)pixel_count * get_global_id(0) / get_global_size(0);
-  const uint bottom = (ulong)pixel_count * (get_global_id(0) + 1) / get_global_size(0);
+  // A driver hands neighbouring work-items to one thread, so these take bands that lie far apart.
+  const uint bands = get_global_size(0);
+  const uint band = get_global_id(0) % BANDS_PER_UNIT * (bands / BANDS_PER_UNIT) +
+                    get_global_id(0) / BANDS_PER_UNIT;
+  const uint top = (ulong)pixel_count * band / bands;
+  const uint bottom = (ulong)pixel_count * (band + 1) / bands;
   if (clear) {
     __global uint* words = (__global uint*)pixels;
     for (size_t word = 2 * (size_t)top; word < 2 * (size_t)bottom; ++word) words[word] = 0;

@@ -1,4 +1,4 @@
-// All that is smooth, at a quarter of the size: the glow, the floor and the night behind them.
+// All that is smooth, at a fraction of the size: the glow, the floor and the night behind them.
 // It is stored tone-mapped, because software GL filters 8-bit textures far faster than floats.
 uniform sampler2D wide_glow;
 uniform sampler2D near_glow;

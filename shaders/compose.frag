@@ -7,10 +7,10 @@ void main() {
   vec2 here = sums_at(ivec2(gl_FragCoord.xy));
   vec2 noise = fract(vec2(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)),
                           dot(gl_FragCoord.xy, vec2(0.5698403, -0.7548777)))) - 0.5;
-#ifdef SOFTWARE_GL
+#if SOFTWARE_GL
   // One texel, picked with jitter, costs a third of a bilinear fetch and is the same on average.
-  ivec2 texel = ivec2(gl_FragCoord.xy * 0.25 + noise);
-  vec3 shown = texelFetch(backdrop, min(texel, (size - 1) >> 2), 0).rgb;
+  ivec2 texel = ivec2(gl_FragCoord.xy * (1.0 / GLOW_SHRINK) + noise);
+  vec3 shown = texelFetch(backdrop, min(texel, (size - 1) / GLOW_SHRINK), 0).rgb;
 #else
   vec3 shown = texture(backdrop, uv).rgb;
 #endif

@@ -5,16 +5,15 @@
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
-#include "render/surface.hpp"
 
 namespace embers {
 namespace {
 
 using Log = std::array<char, 4096>;
 
-void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::string_view> files) {
-  std::string source = "#version 330 core\n";
-  if (current_gl_facts().software) source += "#define SOFTWARE_GL\n";
+void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::string_view> files,
+                   std::string_view defines) {
+  std::string source = fmt::format("#version 330 core\n{}", defines);
   for (const std::string_view file : files)
     source += embedded_file(fmt::format("shaders/{}", file));
   const char* text = source.c_str();
@@ -34,10 +33,11 @@ void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::stri
 }  // namespace
 
 GlProgram::GlProgram(std::string_view vertex_file,
-                     std::initializer_list<std::string_view> fragment_files)
+                     std::initializer_list<std::string_view> fragment_files,
+                     std::string_view defines)
     : name_(glCreateProgram()) {
-  attach_shader(name_, GL_VERTEX_SHADER, {vertex_file});
-  attach_shader(name_, GL_FRAGMENT_SHADER, fragment_files);
+  attach_shader(name_, GL_VERTEX_SHADER, {vertex_file}, defines);
+  attach_shader(name_, GL_FRAGMENT_SHADER, fragment_files, defines);
   glLinkProgram(name_);
   GLint linked = GL_FALSE;
   glGetProgramiv(name_, GL_LINK_STATUS, &linked);

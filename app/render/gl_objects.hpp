@@ -38,9 +38,9 @@ using GlMemory = GlObject<&glCreateMemoryObjectsEXT, &glDeleteMemoryObjectsEXT>;
 
 class GlProgram {
  public:
-  // Files in shaders/. The fragment shader is its files one after another. SOFTWARE_GL is
-  // defined where the CPU does the drawing.
-  GlProgram(std::string_view vertex_file, std::initializer_list<std::string_view> fragment_files);
+  // Files in shaders/. The fragment shader is its files one after another.
+  GlProgram(std::string_view vertex_file, std::initializer_list<std::string_view> fragment_files,
+            std::string_view defines = "");
   ~GlProgram() { glDeleteProgram(name_); }
   GlProgram(const GlProgram&) = delete;
   GlProgram& operator=(const GlProgram&) = delete;

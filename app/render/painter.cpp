@@ -1,5 +1,7 @@
 #include "render/painter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
@@ -10,7 +12,6 @@
 namespace embers {
 namespace {
 
-constexpr int glow_shrink = 4;  // as in reduce.frag
 constexpr int smallest_glow_height = 24;
 constexpr GLsizei vertex_bytes = 16;
 
@@ -76,9 +77,14 @@ void Painter::Target::bind() const {
   glViewport(0, 0, size.width, size.height);
 }
 
-Painter::Resolve::Resolve(std::string_view sums_file)
-    : reduce("fullscreen.vert", {sums_file, "light.glsl", "reduce.frag"}),
-      compose("fullscreen.vert", {sums_file, "light.glsl", "compose.frag"}) {
+std::string Painter::defines() const {
+  return fmt::format("#define GLOW_SHRINK {}\n#define SOFTWARE_GL {:d}\n", glow_shrink(),
+                     software_);
+}
+
+Painter::Resolve::Resolve(std::string_view sums_file, std::string_view defines)
+    : reduce("fullscreen.vert", {sums_file, "light.glsl", "reduce.frag"}, defines),
+      compose("fullscreen.vert", {sums_file, "light.glsl", "compose.frag"}, defines) {
   compose.use();
   glUniform1i(compose.uniform("backdrop"), 1);
 }
@@ -94,7 +100,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   if (camera.size() != size_) {
     size_ = camera.size();
     glow_.clear();
-    glow_.emplace_back(shrunk(size_, glow_shrink), GL_RGBA16F);
+    glow_.emplace_back(shrunk(size_, glow_shrink()), GL_RGBA16F);
     do {
       glow_.emplace_back(shrunk(glow_.back().size, 2), GL_RGBA16F);
     } while (glow_.back().size.height > smallest_glow_height);

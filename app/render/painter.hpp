@@ -7,6 +7,7 @@
 #include "measure/status.hpp"
 #include "render/camera.hpp"
 #include "render/gl_objects.hpp"
+#include "render/surface.hpp"
 
 namespace embers {
 
@@ -47,7 +48,7 @@ class Painter {
 
   // The passes that read the per-pixel sums, built for one renderer's way of holding them.
   struct Resolve {
-    explicit Resolve(std::string_view sums_file);
+    Resolve(std::string_view sums_file, std::string_view defines);
     GlProgram reduce;
     GlProgram compose;
   };
@@ -55,18 +56,23 @@ class Painter {
   void draw_points(std::span<const GlBuffer> buffers, const Camera& camera);
   void blur_glow(const Camera& camera, const Look& look);
 
+  // Software GL gets a coarser glow: there, each pass costs as much as the kernels do.
+  int glow_shrink() const { return software_ ? 8 : 4; }
+  std::string defines() const;
+
+  bool software_ = current_gl_facts().software;
   Size size_;
   GlVertexArray no_vertices_;
 
   GlTexture splat_sums_;
   std::optional<Target> point_sums_;
-  std::vector<Target> glow_;  // a quarter of the picture's size, then halves
+  std::vector<Target> glow_;  // the picture's size over glow_shrink(), then halves
   std::optional<Target> backdrop_;
   GlProgram points_{"points.vert", {"points.frag"}};
   GlProgram blur_{"fullscreen.vert", {"blur.frag"}};
   GlProgram floor_{"fullscreen.vert", {"backdrop.frag"}};
-  Resolve from_points_{"sums_points.glsl"};
-  Resolve from_splat_{"sums_splat.glsl"};
+  Resolve from_points_{"sums_points.glsl", defines()};
+  Resolve from_splat_{"sums_splat.glsl", defines()};
 };
 
 }  // namespace embers

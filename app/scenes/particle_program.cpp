@@ -23,6 +23,7 @@ std::string preamble(const ProgramSpec& spec) {
   define("MAY_SATURATE", int{spec.may_saturate});
   define("PIXEL_CEILING", fmt::format("{}u", pixel_ceiling));
   define("BLOCK", band_block);
+  define("BANDS_PER_UNIT", bands_per_compute_unit);
 
   // Parameters travel as a float16: drivers disagree about passing structs by value.
   std::string members;

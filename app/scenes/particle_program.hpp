@@ -16,6 +16,7 @@ constexpr uint32_t pixel_ceiling = 1U << 24;
 
 // Fragments that the bands stage bounds and skips together.
 constexpr uint32_t band_block = 128;
+constexpr uint32_t bands_per_compute_unit = 4;
 
 // Everything that a change of costs a rebuild.
 struct ProgramSpec {

@@ -41,7 +41,7 @@ std::vector<Slice> step_slices(const Simulation& run) {
 }
 
 size_t band_count(const Simulation& run) {
-  return size_t{run.context.device.facts.compute_units} * 4;
+  return size_t{run.context.device.facts.compute_units} * bands_per_compute_unit;
 }
 
 // Sets CHUNK_ARGUMENTS, the range, SCHEDULE_ARGUMENTS and the parameters, then `rest`.
