@@ -25,6 +25,13 @@ __kernel void step_whole_groups(FRAME_ARGUMENTS, __global uint* restrict fragmen
   show(&frame, fragments, false);
 }
 
+// Vector code takes both sides of every branch, so it would work out the force with no button held.
+__kernel void step_whole_groups_idle(FRAME_ARGUMENTS, __global uint* restrict fragments) {
+  Frame frame = FRAME(true);
+  frame.mouse.pull = 0.0f;
+  show(&frame, fragments, false);
+}
+
 __kernel void step_particles(FRAME_ARGUMENTS, __global uint* restrict fragments) {
   const Frame frame = FRAME(true);
   show(&frame, fragments, true);

@@ -62,6 +62,7 @@ ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted)
   if (spec.output == OutputStage::atomics) clear_pixels = helper("clear_pixels");
   if (spec.output == OutputStage::bands) {
     step_whole_groups = cl::Kernel(program.handle, "step_whole_groups");
+    step_whole_groups_idle = cl::Kernel(program.handle, "step_whole_groups_idle");
     bound_blocks = helper("bound_blocks");
     gather_bands = helper("gather_bands");
   }

@@ -40,16 +40,17 @@ struct ParticleProgram {
 
   // Those that run at the chosen local size, the one that does most of the work first.
   std::vector<cl::Kernel> tuned_kernels() const {
-    if (spec.output == OutputStage::bands) return {step_whole_groups, step, redraw};
+    if (spec.output == OutputStage::bands)
+      return {step_whole_groups_idle, step_whole_groups, step, redraw};
     return {step, redraw};
   }
 
   ProgramSpec spec;
   BuildFacts facts;
   cl::Kernel emit, step, redraw, export_particles, import_particles;
-  cl::Kernel clear_pixels;                                   // atomics only
-  cl::Kernel step_whole_groups, bound_blocks, gather_bands;  // bands only
-  size_t helper_local_size;                                  // suits all but the tuned kernels
+  cl::Kernel clear_pixels;                                                           // atomics only
+  cl::Kernel step_whole_groups, step_whole_groups_idle, bound_blocks, gather_bands;  // bands only
+  size_t helper_local_size;  // suits all but the tuned kernels
 };
 
 }  // namespace embers

@@ -115,7 +115,8 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
         launches.push_back(
             {Timing::step, launch_step(run, kernel, part, input, fragments, slice.begin)});
     };
-    step(program.step_whole_groups, {slice.chunk, slice.begin, split});
+    step(input.pull == 0 ? program.step_whole_groups_idle : program.step_whole_groups,
+         {slice.chunk, slice.begin, split});
     step(guarded_kernel(run, input), {slice.chunk, split, slice.end});
     set_arguments(program.bound_blocks, fragments, slice.count(), spans);
     launches.push_back({Timing::bounds, run.context.launch(program.bound_blocks,
