@@ -33,6 +33,7 @@ INLINE uint age_in_steps(Schedule schedule, size_t i) {
 float2 spot_along_curve(uint along) {
   uint x = 0;
   uint y = 0;
+#pragma unroll 1  // unrolled, it only lengthens the first build
   for (uint side = 1; side < 1u << 14; side *= 2, along >>= 2) {
     const uint right = (along >> 1) & 1u;
     const uint upper = (along ^ right) & 1u;

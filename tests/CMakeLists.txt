@@ -5,6 +5,9 @@ target_link_libraries(stand_in PRIVATE embers_warnings ${CMAKE_DL_LIBS})
 target_include_directories(stand_in SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
   $<TARGET_PROPERTY:embers_glad,INTERFACE_INCLUDE_DIRECTORIES>)
 add_dependencies(stand_in embers_glad)
+# It is preloaded into the linker that PoCL starts too, which has no sanitizer runtime.
+target_compile_options(stand_in PRIVATE -fno-sanitize=all)
+target_link_options(stand_in PRIVATE -fno-sanitize=all)
 
 add_executable(misuse stand_in/misuse.cpp)
 target_link_libraries(misuse PRIVATE embers_interop embers_warnings)

@@ -25,6 +25,18 @@ uint64_t bytes_in_use(const Simulation& simulation) {
                           : 0;
 }
 
+// The context depends on the trial of gl-sharing. A CPU device compiles slowly and almost never
+// shares, so it builds meanwhile, and starts again in the rare case that it does.
+Simulation start_on(const Device& device, const ProgramSpec& spec,
+                    const std::shared_future<bool>& shares) {
+  if (device.facts.type == DeviceType::cpu) {
+    Simulation unshared{ClContext(device)};
+    unshared.program = std::make_shared<ParticleProgram>(unshared.context, spec);
+    if (!shares.get()) return unshared;
+  }
+  return {shares.get() ? context_shared_with_gl(device) : ClContext(device)};
+}
+
 // Drivers allocate at first use, and a failure must come while it can still be undone.
 void try_output(Simulation& simulation, SharedBuffers& output) {
   output.acquire();
@@ -76,13 +88,17 @@ Engine::Run Engine::prepare(const Settings& settings) {
     trials.choose(settings.interop);  // fails before any work
 
   const bool same_device = run_ && run_->simulation.context.device.index == device.index;
-  Run next = same_device ? *run_
-                         : Run{{trials.works(Interop::gl_sharing) ? context_shared_with_gl(device)
-                                                                  : ClContext(device)}};
 
-  // At the start, auto's remaining trials take as long as the build, so the two run side by side.
-  auto chosen_path = std::async(run_ ? std::launch::deferred : std::launch::async,
-                                [&] { return trials.choose(settings.interop); });
+  // Trials take as long as a first build, so they run beside it.
+  const auto when = same_device ? std::launch::deferred : std::launch::async;
+  const std::shared_future<bool> shares =
+      std::async(when, [&] { return trials.works(Interop::gl_sharing); });
+  auto chosen_path = std::async(when, [&, shares] {
+    shares.wait();
+    return trials.choose(settings.interop);
+  });
+  Run next = same_device ? *run_ : Run{start_on(device, spec, shares)};
+
   Simulation& simulation = next.simulation;
   if (!simulation.program || simulation.program->spec != spec) {
     simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
