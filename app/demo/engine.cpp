@@ -69,8 +69,8 @@ void Engine::apply(const Settings& settings) {
     run_ = prepare(settings);
     applied_ = settings;
   } catch (const std::exception&) {
-    if (run_ && (!run_->simulation.state || !run_->output))
-      run_ = prepare(applied_);  // they had made way
+    const bool made_way = run_ && !run_->simulation.state;
+    if (made_way) run_ = prepare(applied_);
     throw;
   }
 }
@@ -84,8 +84,8 @@ Engine::Run Engine::prepare(const Settings& settings) {
   require_room(particles, spec, device.facts);
 
   PathTrials& trials = trials_for(device);
-  if (run_ || settings.interop != Interop::automatic)
-    trials.choose(settings.interop);  // fails before any work
+  // A path that cannot work is refused before anything is built.
+  if (run_ || settings.interop != Interop::automatic) trials.choose(settings.interop);
 
   const bool same_device = run_ && run_->simulation.context.device.index == device.index;
 

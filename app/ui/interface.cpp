@@ -201,6 +201,7 @@ Pointer Interface::pointer() {
   return pointer;
 }
 
-bool Interface::typing() { return ImGui::GetIO().WantTextInput; }
+// WantTextInput alone lags a frame behind Enter, and that frame may be a long rebuild.
+bool Interface::typing() { return ImGui::GetIO().WantTextInput && ImGui::IsAnyItemActive(); }
 
 }  // namespace embers
