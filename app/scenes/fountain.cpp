@@ -26,6 +26,7 @@ const Scene fountain_scene{.name = "fountain",
                            .gpu_particles = mebi,
                            .cpu_particles = 256 * kibi,
                            .camera = {20, 14, 17.8, {0, 3.2, 0}},
-                           .flops_per_step = 43};
+                           // 4 for the acceleration, 18 to move, 19 for age and heat
+                           .flops_per_step = 41};
 
 }  // namespace embers
