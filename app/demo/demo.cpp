@@ -119,9 +119,12 @@ std::vector<Command> Demo::build_ui(Settings& draft) {
   return commands;
 }
 
+CameraPose Demo::pose_in(const Settings& settings) const {
+  return settings.camera.value_or(simulation().program->spec.scene->camera);
+}
+
 Camera Demo::camera() const {
-  return {settings_.camera.value_or(simulation().program->spec.scene->camera), settings_.size,
-          interface_.covered_pixels()};
+  return {pose_in(settings_), settings_.size, interface_.covered_pixels()};
 }
 
 StepInput Demo::step_input(bool moving) const {

@@ -55,6 +55,7 @@ class Demo {
  private:
   // demo.cpp: the frame
   std::vector<Command> build_ui(Settings& draft);
+  CameraPose pose_in(const Settings& settings) const;
   Camera camera() const;
   StepInput step_input(bool moving) const;
   void paint();

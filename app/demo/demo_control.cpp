@@ -75,7 +75,7 @@ void Demo::obey(Command command, Settings& draft) {
 
 void Demo::steer_camera(Settings& draft) const {
   if (pointer_.drag_x == 0 && pointer_.drag_y == 0 && pointer_.wheel == 0) return;
-  CameraPose pose = draft.camera.value_or(simulation().program->spec.scene->camera);
+  CameraPose pose = pose_in(draft);
   (pointer_.panning ? pan : orbit)(pose, {pointer_.drag_x, pointer_.drag_y});
   zoom(pose, pointer_.wheel);
   draft.camera = pose;

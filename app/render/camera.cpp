@@ -26,12 +26,12 @@ glm::dmat3 axes_of(const CameraPose& pose) {
 Camera::Camera(const CameraPose& pose, Size size, float covered_width)
     : size_(size),
       distance_(static_cast<float>(pose.distance)),
-
-      centre_(glm::vec2(size.width, size.height) / 2.0F),
-      forward_(axes_of(pose)[2]),
-      right_(axes_of(pose)[0]),
-      up_(axes_of(pose)[1]),
-      eye_(glm::vec3(pose.target[0], pose.target[1], pose.target[2]) - forward_ * distance_) {
+      centre_(glm::vec2(size.width, size.height) / 2.0F) {
+  const glm::mat3 axes = axes_of(pose);
+  right_ = axes[0];
+  up_ = axes[1];
+  forward_ = axes[2];
+  eye_ = glm::vec3(pose.target[0], pose.target[1], pose.target[2]) - forward_ * distance_;
   covered_width = std::min(covered_width, centre_.x);
   centre_.x += covered_width / 2;
   // A narrow picture shrinks the view instead of cutting off its sides.
