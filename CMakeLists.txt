@@ -21,6 +21,10 @@ else()
   target_compile_options(embers_warnings INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
     $<$<BOOL:${EMBERS_WERROR}>:-Werror>)
+  # GCC 12 sees overlapping copies in "text" + std::string, where there are none.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(embers_warnings INTERFACE -Wno-restrict)
+  endif()
 endif()
 
 add_subdirectory(app)

@@ -12,9 +12,10 @@ __kernel void copy_words(__global const uint4* restrict from, __global uint4* re
 }
 
 // A work-group sums a run of READS vectors for each of its work-items; 16 * READS bytes read and
-// 4 written by each.
-__kernel void sum_words(__global const uint4* restrict from, __global uint* restrict sums) {
-  from += get_group_id(0) * get_local_size(0) * READS + get_local_id(0);
+// 4 written by each. The runs wrap round at `mask`, to read less of the buffer as often.
+__kernel void sum_words(__global const uint4* restrict from, __global uint* restrict sums,
+                        uint mask) {
+  from += (get_group_id(0) * get_local_size(0) * READS & mask) + get_local_id(0);
   uint4 sum = 0;
 #pragma unroll
   for (uint n = 0; n < READS; ++n) sum += from[n * get_local_size(0)];

@@ -1,20 +1,53 @@
 // The fountain: a plume, a crown of jets and a low skirt, under gravity and drag, over a floor.
 
-#define TURN 6.2831853f
 #define NOZZLE_HEIGHT 0.4f
 #define SWIRL 0.35f
 
-// Angles are in turns. This is the Taylor series over a quarter turn, good to 1e-7: unlike sin(),
-// it is quick on CPU drivers.
-INLINE float sine(float turns) {
-  const float shifted = turns - 0.25f;
-  const float x = TURN * (0.25f - fabs(shifted - rint(shifted)));
-  const float s = x * x;
-  return x * (1.0f + s * (-1.0f / 6 +
-                          s * (1.0f / 120 +
-                               s * (-1.0f / 5040 + s * (1.0f / 362880 - s * (1.0f / 39916800))))));
+// One step of DT seconds, for every particle in every frame.
+Particle advance(Particle p, Parameters scene, Mouse mouse) {
+  float ax = -scene.drag * p.vx;
+  float ay = -scene.drag * p.vy - scene.gravity;
+  float az = -scene.drag * p.vz;
+
+  if (mouse.pull != 0.0f) {  // towards the ray and around it, fading with distance
+    // Taken at the middle of the step, or the cohorts would drift apart into stripes.
+    const Particle mid = coast(p, 0.0f, 0.0f, 0.0f, 0.5f * DT);
+    const float ox = mouse.x - mid.x, oy = mouse.y - mid.y, oz = mouse.z - mid.z;
+    const float along = ox * mouse.dx + oy * mouse.dy + oz * mouse.dz;
+    const float rx = ox - mouse.dx * along;
+    const float ry = oy - mouse.dy * along;
+    const float rz = oz - mouse.dz * along;
+    const float strength = mouse.pull * scene.force / (rx * rx + ry * ry + rz * rz + 1.0f);
+    ax += strength * (rx + SWIRL * (mouse.dy * rz - mouse.dz * ry));
+    ay += strength * (ry + SWIRL * (mouse.dz * rx - mouse.dx * rz));
+    az += strength * (rz + SWIRL * (mouse.dx * ry - mouse.dy * rx));
+  }
+
+  Particle next = coast(p, ax, ay, az, DT);
+  if (next.y < 0.0f) {
+    // Bouncing at the moment of contact, not at the step's end, leaves no bands in the picture.
+    const float before = DT * positive(p.y) / (positive(p.y) - next.y);
+    Particle hit = coast(p, ax, ay, az, before);
+    const float closing = positive(-hit.vy);
+    const float slide = 1.0f / (1.0f + scene.friction * closing);
+    hit.y = 0.0f;
+    hit.vx *= slide;
+    hit.vy = closing * scene.bounce;
+    hit.vz *= slide;
+    next = coast(hit, ax + scene.drag * (p.vx - hit.vx), ay + scene.drag * (p.vy - hit.vy),
+                 az + scene.drag * (p.vz - hit.vz), DT - before);
+    next.y = positive(next.y);
+  }
+  return next;
 }
-INLINE float cosine(float turns) { return sine(turns + 0.25f); }
+
+// The colour, from 0 (violet) to 1 (gold). `age` runs from 0 to 1.
+float heat(Particle p, float age, Parameters scene) {
+  const float youth = 1.0f - age;
+  const float pace = (p.vx * p.vx + p.vy * p.vy + p.vz * p.vz) * (1.0f / 50.0f);
+  const float by_speed = (1.0f - age * age * age * age) * native_divide(pace + 0.1f, pace + 0.6f);
+  return youth + (by_speed - youth) * scene.speed_colour;
+}
 
 // Squeezes an even 0..1 into `count` dense ribs with a thin veil between them.
 INLINE float ribs(float x, float count) {
@@ -23,21 +56,7 @@ INLINE float ribs(float x, float count) {
   return (turns + 0.11f * sine(turns)) / count;
 }
 
-INLINE float positive(float value) { return value > 0.0f ? value : 0.0f; }
-
-// Moves under a constant acceleration.
-INLINE Particle coast(Particle p, float ax, float ay, float az, float seconds) {
-  const float half_time = 0.5f * seconds;
-  p.x += (p.vx + ax * half_time) * seconds;
-  p.y += (p.vy + ay * half_time) * seconds;
-  p.z += (p.vz + az * half_time) * seconds;
-  p.vx += ax * seconds;
-  p.vy += ay * seconds;
-  p.vz += az * seconds;
-  return p;
-}
-
-// Every multiple of `t` is whole, so that the motion has no jump when the cycle starts again.
+// A new particle. Every multiple of `t` is whole, so nothing jumps when the cycle starts again.
 Particle spawn(Birth birth, Parameters scene) {
   const float across = birth.spot.y;
   const float t = birth.cycle;
@@ -77,48 +96,4 @@ Particle spawn(Birth birth, Parameters scene) {
   const float3 nozzle = (float3)(0.0f, NOZZLE_HEIGHT, 0.0f) + outward * (0.05f + 0.5f * tilt);
   const float3 a = (float3)(0.0f, -scene.gravity, 0.0f) - scene.drag * velocity;
   return coast(particle_of(nozzle, velocity), a.x, a.y, a.z, -birth.early);
-}
-
-INLINE Particle advance(Particle p, Parameters scene, Mouse mouse) {
-  float ax = -scene.drag * p.vx;
-  float ay = -scene.drag * p.vy - scene.gravity;
-  float az = -scene.drag * p.vz;
-
-  if (mouse.pull != 0.0f) {  // towards the ray and around it, fading with distance
-    // Taken at the middle of the step, or the cohorts would drift apart into stripes.
-    const Particle mid = coast(p, 0.0f, 0.0f, 0.0f, 0.5f * DT);
-    const float ox = mouse.x - mid.x, oy = mouse.y - mid.y, oz = mouse.z - mid.z;
-    const float along = ox * mouse.dx + oy * mouse.dy + oz * mouse.dz;
-    const float rx = ox - mouse.dx * along;
-    const float ry = oy - mouse.dy * along;
-    const float rz = oz - mouse.dz * along;
-    const float strength = mouse.pull * scene.force / (rx * rx + ry * ry + rz * rz + 1.0f);
-    ax += strength * (rx + SWIRL * (mouse.dy * rz - mouse.dz * ry));
-    ay += strength * (ry + SWIRL * (mouse.dz * rx - mouse.dx * rz));
-    az += strength * (rz + SWIRL * (mouse.dx * ry - mouse.dy * rx));
-  }
-
-  Particle next = coast(p, ax, ay, az, DT);
-  if (next.y < 0.0f) {
-    // Bouncing at the moment of contact, not at the step's end, leaves no bands in the picture.
-    const float before = DT * positive(p.y) / (positive(p.y) - next.y);
-    Particle hit = coast(p, ax, ay, az, before);
-    const float closing = positive(-hit.vy);
-    const float slide = 1.0f / (1.0f + scene.friction * closing);
-    hit.y = 0.0f;
-    hit.vx *= slide;
-    hit.vy = closing * scene.bounce;
-    hit.vz *= slide;
-    next = coast(hit, ax + scene.drag * (p.vx - hit.vx), ay + scene.drag * (p.vy - hit.vy),
-                 az + scene.drag * (p.vz - hit.vz), DT - before);
-    next.y = positive(next.y);
-  }
-  return next;
-}
-
-INLINE float heat(Particle p, float age, Parameters scene) {
-  const float youth = 1.0f - age;
-  const float pace = (p.vx * p.vx + p.vy * p.vy + p.vz * p.vz) * (1.0f / 50.0f);
-  const float by_speed = (1.0f - age * age * age * age) * native_divide(pace + 0.1f, pace + 0.6f);
-  return youth + (by_speed - youth) * scene.speed_colour;
 }

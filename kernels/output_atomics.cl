@@ -56,7 +56,7 @@ INLINE void deposit_cell(const Frame* frame, __global uint2* pixels, uint x, uin
 
 // Clears the tile and centres it on a few particles from all over the run. Returns its corner,
 // which may wrap below zero.
-INLINE uint2 place_tile(const Frame* frame, __local Tile* tile) {
+INLINE uint2 place_tile(const Frame* frame, __local Tile* tile, uint side) {
   const uint lane = get_local_id(0);
   const uint lanes = get_local_size(0);
   if (lane == 0) tile->sum_x = tile->sum_y = tile->scouts_seen = 0;
@@ -74,15 +74,16 @@ INLINE uint2 place_tile(const Frame* frame, __local Tile* tile) {
       atomic_inc(&tile->scouts_seen);
     }
   }
-  for (uint cell = lane; cell < TILE_CELLS; cell += lanes) tile->cells[cell] = 0;
+  for (uint cell = lane; cell < side * side; cell += lanes) tile->cells[cell] = 0;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);  // the scouts read before anyone writes
   return (uint2)(tile->sum_x, tile->sum_y) / max(tile->scouts_seen, 1u) - TILE_SIDE / 2;
 }
 
 INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile) {
-  const uint2 corner = place_tile(frame, tile);
   const uint lanes = get_local_size(0);
-  const uint side = lanes <= MAX_TILED_GROUP ? TILE_SIDE : 0;
+  // A short run would spend far longer clearing and scanning the tile than filling it.
+  const uint side = lanes <= MAX_TILED_GROUP && 16 * lanes * ITEMS >= TILE_CELLS ? TILE_SIDE : 0;
+  const uint2 corner = place_tile(frame, tile, side);
 
   const uint begin = particle_index(frame, 0);
   const uint end = min(frame->end, begin + lanes * ITEMS);
@@ -106,7 +107,7 @@ INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile)
   }
 
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint cell = get_local_id(0); cell < TILE_CELLS; cell += lanes) {
+  for (uint cell = get_local_id(0); cell < side * side; cell += lanes) {
     deposit_cell(frame, pixels, corner.x + cell % TILE_SIDE, corner.y + cell / TILE_SIDE,
                  tile->cells[cell]);
   }

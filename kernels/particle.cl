@@ -1,7 +1,4 @@
-// What a per-particle scene works with. A scene defines three functions:
-//   Particle spawn(Birth birth, Parameters scene)        a new particle
-//   Particle advance(Particle p, Parameters scene, Mouse mouse)   one step of DT seconds
-//   float heat(Particle p, float age, Parameters scene)  its colour, 0 to 1; age is 0 to 1 too
+// What a per-particle scene works with, and the three functions that it defines.
 // The host defines DT, and Parameters as one float for each of the scene's --set names.
 
 // A CPU driver vectorises a kernel only if nothing in it is left as a call.
@@ -37,6 +34,10 @@ typedef struct {
   float pull;        // 1 attracts, -1 repels, 0 while no button is held
 } Mouse;
 
+INLINE Particle spawn(Birth birth, Parameters scene);
+INLINE Particle advance(Particle p, Parameters scene, Mouse mouse);
+INLINE float heat(Particle p, float age, Parameters scene);
+
 INLINE uint scramble(uint bits) {
   bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;  // MurmurHash3's finalising constants
   bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;
@@ -47,4 +48,32 @@ INLINE uint scramble(uint bits) {
 INLINE float next_random(uint* state) {
   *state += 0x9e3779b9u;
   return (float)(scramble(*state) >> 8) * 0x1p-24f;
+}
+
+#define TURN 6.2831853f
+
+// Angles are in turns. This is the Taylor series over a quarter turn, good to 1e-7: unlike sin(),
+// it is quick on CPU drivers.
+INLINE float sine(float turns) {
+  const float shifted = turns - 0.25f;
+  const float x = TURN * (0.25f - fabs(shifted - rint(shifted)));
+  const float s = x * x;
+  return x * (1.0f + s * (-1.0f / 6 +
+                          s * (1.0f / 120 +
+                               s * (-1.0f / 5040 + s * (1.0f / 362880 - s * (1.0f / 39916800))))));
+}
+INLINE float cosine(float turns) { return sine(turns + 0.25f); }
+
+INLINE float positive(float value) { return value > 0.0f ? value : 0.0f; }
+
+// Moves under a constant acceleration.
+INLINE Particle coast(Particle p, float ax, float ay, float az, float seconds) {
+  const float half_time = 0.5f * seconds;
+  p.x += (p.vx + ax * half_time) * seconds;
+  p.y += (p.vy + ay * half_time) * seconds;
+  p.z += (p.vz + az * half_time) * seconds;
+  p.vx += ax * seconds;
+  p.vy += ay * seconds;
+  p.vz += az * seconds;
+  return p;
 }

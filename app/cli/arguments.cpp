@@ -1,34 +1,35 @@
 #include "cli/arguments.hpp"
 
 #include <CLI/CLI.hpp>
-#include <map>
 
 #include "core/error.hpp"
-#include "core/output_file.hpp"
 #include "core/settings_fields.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "scenes/scene.hpp"
 
+#include "cli/options.hpp"
+
 namespace embers {
 namespace {
 
 namespace fs = std::filesystem;
 
-struct FileFlag {
-  const char* flag;
-  const char* type;
+using Action = Arguments::Action;
+
+struct Subcommand {
+  Action action;
+  const char* name;
   const char* help;
-  fs::path Arguments::*path;
 };
 
-constexpr auto file_flags = std::to_array<FileFlag>({
-    {"--screenshot", "F.png", "Save the last frame, with the report inside",
-     &Arguments::screenshot},
-    {"--json", "F|-", "Write the report on exit; - is stdout", &Arguments::json},
-    {"--csv", "F", "Write the timings, a row for each frame", &Arguments::csv},
-    {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most", &Arguments::state_file},
+constexpr auto subcommands = std::to_array<Subcommand>({
+    {Action::devices, "devices", "List the OpenCL devices, and which interop paths work on each"},
+    {Action::bench, "bench",
+     "Measure this machine's ceilings, and the plain way beside Embers' own"},
+    {Action::sweep, "sweep", "Time each local size of a scene's kernels, or of any kernel"},
+    {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B"},
 });
 
 std::string scene_help() {
@@ -43,6 +44,11 @@ std::string scene_help() {
     }
   }
   return help;
+}
+
+std::string name_of(Action action) {
+  const auto* command = std::ranges::find(subcommands, action, &Subcommand::action);
+  return command == subcommands.end() ? "the demo itself" : fmt::format("'{}'", command->name);
 }
 
 void declare(CLI::App& app) {
@@ -64,15 +70,19 @@ void declare(CLI::App& app) {
     option(field.flag(), field.values, field.help, "Settings");
   option("--config", "F", "Settings from a JSON file, a report or a screenshot; flags win",
          "Settings");
-  option("--frames", "N", "Run N frames with no fps limit, then exit", "Running");
-  app.add_flag("--headless")
-      ->description("Draw off screen, with no display (120 frames unless told)")
-      ->group("Running");
-  for (const FileFlag& file : file_flags) option(file.flag, file.type, file.help, "Running");
+  for (const Option& entry : command_options()) {
+    const std::string group =
+        entry.only_for ? "For " + name_of(*entry.only_for) : "For any command";
+    if (entry.values.empty()) {
+      app.add_flag(entry.flag)->description(std::string(entry.help))->group(group);
+    } else {
+      option(entry.flag, entry.values, entry.help, group.c_str());
+    }
+  }
 
-  app.add_subcommand("devices", "List the OpenCL devices, and which interop paths work on each");
-  app.add_subcommand("bench",
-                     "Measure this machine's ceilings, and the plain way beside Embers' own");
+  for (const Subcommand& command : subcommands) app.add_subcommand(command.name, command.help);
+  for (const char* file : {"before", "after", "surplus"})
+    app.get_subcommand("compare")->add_option(file);
   CLI::App* trial =
       app.add_subcommand("trial", "Try one interop path; Embers runs this itself")->group("");
   trial->add_option("index")->required();
@@ -84,8 +94,10 @@ void refuse_leftovers(const CLI::App& app) {
   if (leftovers.empty()) return;
   const std::string word = leftovers.front().substr(0, leftovers.front().find('='));
   if (!word.starts_with('-')) {
+    std::vector<std::string_view> commands(subcommands.size());
+    std::ranges::transform(subcommands, commands.begin(), &Subcommand::name);
     throw InputError("'{}' is not a command. {} With none, Embers opens its window.",
-                     one_line(word), suggest(word, name_list("devices", "bench")));
+                     one_line(word), suggest(word, commands));
   }
   std::vector<std::string> flags;
   for (const CLI::Option* option : app.get_options()) flags.push_back(option->get_name());
@@ -117,22 +129,29 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
   find_scene(arguments.settings.scene).parameter_values(arguments.settings);
 }
 
-void read_files(const CLI::App& app, Arguments& arguments) {
-  std::map<fs::path, const char*> writers;
-  for (const FileFlag& file : file_flags) {
-    for_each_value(app, file.flag, [&](const std::string& path) {
-      arguments.*file.path = path;
-      if (path == "-" && file.path == &Arguments::json) return;
-      if (path.starts_with('-'))
-        throw InputError("it needs a file's name, not '{}'.", one_line(path));
-      require_writable(path);
-      const auto [entry, fresh] =
-          writers.emplace(fs::weakly_canonical(fs::absolute(path)), file.flag);
-      if (!fresh && entry->second != file.flag && !fs::is_other(path)) {
-        throw InputError("{} writes {} too. Give each its own file.", entry->second, path);
-      }
-    });
+void read_options(const CLI::App& app, Arguments& arguments) {
+  const Action action = arguments.action;
+  for (const Option& option : command_options()) {
+    if (app.count(option.flag) > 0 && option.only_for.value_or(action) != action) {
+      throw InputError("{} is for {}, not for {}. Leave one of them out.", option.flag,
+                       name_of(*option.only_for), name_of(action));
+    }
+    for_each_value(app, option.flag,
+                   [&](const std::string& value) { option.read(arguments, value); });
   }
+  if (arguments.launch && (!arguments.settings.kernel || app.count("--global") == 0)) {
+    throw InputError(
+        "to sweep any kernel, give --kernel F.cl and --global W or WxH, with --entry and an --arg "
+        "for each parameter.");
+  }
+}
+
+void read_compared(const CLI::App& app, Arguments& arguments) {
+  const CLI::App& compare = *app.get_subcommand("compare");
+  if (compare.count("after") == 0 || compare.count("surplus") > 0)
+    throw InputError("compare takes two reports or screenshots: embers compare BEFORE AFTER.");
+  arguments.compared = {compare.get_option("before")->results()[0],
+                        compare.get_option("after")->results()[0]};
 }
 
 }  // namespace
@@ -154,8 +173,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
 
   Arguments arguments;
   arguments.headless = app.count("--headless") > 0;
-  if (app.got_subcommand("devices")) arguments.action = Arguments::Action::devices;
-  if (app.got_subcommand("bench")) arguments.action = Arguments::Action::bench;
+  for (const Subcommand& command : subcommands) {
+    if (app.got_subcommand(command.name)) arguments.action = command.action;
+  }
   if (const CLI::App& trial = *app.get_subcommand("trial"); trial.parsed()) {
     arguments.action = Arguments::Action::trial;
     for_each_value(trial, "index", [&](const std::string& index) {
@@ -166,16 +186,10 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
     });
     return arguments;
   }
-  for (const char* flag : {"--frames", "--screenshot", "--csv", "--save-state"}) {
-    if (arguments.action != Arguments::Action::run && app.count(flag) > 0) {
-      throw InputError("{} is for the demo itself, not for '{}'. Leave one of them out.", flag,
-                       app.get_subcommands().front()->get_name());
-    }
-  }
   read_settings(app, arguments);
-  for_each_value(app, "--frames",
-                 [&](const std::string& count) { arguments.frames = parse_count(count, 0, gibi); });
-  read_files(app, arguments);
+  if (arguments.action == Action::compare) read_compared(app, arguments);
+  read_options(app, arguments);
+  check_files(arguments);
   return arguments;
 }
 

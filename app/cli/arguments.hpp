@@ -6,10 +6,14 @@
 
 #include "core/settings.hpp"
 
+#include "tuning/any_kernel.hpp"
+
+#include <array>
+
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, trial };
+  enum class Action { run, devices, bench, sweep, compare, trial, print_kernel };
   Action action = Action::run;
 
   Settings settings;
@@ -21,7 +25,15 @@ struct Arguments {
   std::filesystem::path screenshot;
   std::filesystem::path json;  // "-" is stdout
   std::filesystem::path csv;
+  std::filesystem::path trace;
   std::filesystem::path state_file;
+  bool diagnoses = true;
+
+  SweepEffort effort;
+  std::optional<KernelLaunch> launch;  // a sweep of any kernel, not of a scene
+
+  std::array<std::filesystem::path, 2> compared;
+  std::optional<double> fail_percent;
 
   size_t trial_device = 0;
 };

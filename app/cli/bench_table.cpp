@@ -6,6 +6,8 @@
 #include "core/version.hpp"
 #include "measure/report.hpp"
 
+#include "measure/findings_report.hpp"
+
 namespace embers {
 namespace {
 
@@ -76,12 +78,7 @@ Json bench_report(const Bench& bench) {
   Json report = report_header(bench.status.device());
   report["gl"] = to_json(bench.status.gl);
   report["settings"] = to_json(bench.settings);
-  const Ceilings& ceilings = bench.ceilings;
-  report["ceilings"] = {{"bandwidth_gb_s", ceilings.bandwidth_gb_s()},
-                        {"copy_gb_s", ceilings.copy_gb_s},
-                        {"read_gb_s", ceilings.read_gb_s},
-                        {"gflops", ceilings.gflops},
-                        {"launch_us", ceilings.launch_us}};
+  report["ceilings"] = to_json(bench.ceilings);
   for (const BenchRow& row : bench.rows) {
     const bool compared = row.plain.skipped.empty() && row.ours.skipped.empty();
     report["rows"].push_back(

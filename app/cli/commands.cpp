@@ -8,13 +8,23 @@
 #include "interop/trial.hpp"
 #include "measure/report.hpp"
 
+#include "scenes/user_kernel.hpp"
+
 namespace embers {
+
+namespace {
+
+void print_result(std::string_view text) {
+  fmt::print("{}", text);
+  if (std::fflush(stdout) != 0) throw Error("cannot write to stdout.");
+}
+
+}  // namespace
 
 void publish(const Arguments& arguments, const Json& report, std::string_view text) {
   const bool to_stdout = arguments.json == "-";
   if (!to_stdout && !arguments.json.empty()) write_file(arguments.json, report_text(report));
-  fmt::print("{}", to_stdout ? report_text(report) : std::string(text));
-  if (std::fflush(stdout) != 0) throw Error("cannot write to stdout.");
+  print_result(to_stdout ? report_text(report) : std::string(text));
 }
 
 int run_command_line(int argc, const char* const* argv) {
@@ -30,6 +40,15 @@ int run_command_line(int argc, const char* const* argv) {
         break;
       case Arguments::Action::bench:
         run_bench(*arguments);
+        break;
+      case Arguments::Action::sweep:
+        run_sweep(*arguments);
+        break;
+      case Arguments::Action::compare:
+        run_compare(*arguments);
+        break;
+      case Arguments::Action::print_kernel:
+        print_result(printable_kernel(find_scene(arguments->settings.scene)));
         break;
       case Arguments::Action::trial:
         run_trial(arguments->trial_device, arguments->settings.interop, arguments->headless);

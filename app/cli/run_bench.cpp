@@ -1,12 +1,12 @@
 #include "cli/bench_table.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "demo/demo.hpp"
 #include "measure/report.hpp"
 #include "measure/runner.hpp"
-#include "platform/system.hpp"
 #include "render/surface.hpp"
+
+#include "cli/console_monitor.hpp"
 
 namespace embers {
 namespace {
@@ -17,18 +17,6 @@ constexpr Budget frame_budget{
 // A slower plain frame would take the bench past its minute.
 constexpr double slowest_plain_ms = 3000;
 
-class Progress {
- public:
-  ~Progress() { show(""); }
-  void show(std::string_view step) const {
-    if (terminal_) fmt::print(stderr, "\r{:<60}\r", step);
-    if (!terminal_ && !step.empty()) log_message(step);
-  }
-
- private:
-  bool terminal_ = stderr_is_terminal();
-};
-
 bool display_opens() {
   try {
     open_window({16, 16}, false);
@@ -38,7 +26,7 @@ bool display_opens() {
   }
 }
 
-BenchRun time_frames(Demo& demo, const Settings& settings) {
+BenchRun time_frames(Demo& demo, const Settings& settings, Monitor& monitor) {
   try {
     demo.apply(settings);
   } catch (const std::exception& error) {
@@ -53,7 +41,7 @@ BenchRun time_frames(Demo& demo, const Settings& settings) {
     const uint64_t seen = demo.coverage().particles_on_screen;
     return seen > 0 && seen <= demo.status().resolved.particles;
   };
-  measure({"the frame", frame, drew_particles}, frame_budget);
+  measure({"the frame", frame, drew_particles}, frame_budget, monitor);
   demo.settle();
   if (!timing_changes(settings, demo.settings()).empty())
     throw Error("a setting was changed in the window during the bench.");
@@ -96,27 +84,25 @@ void run_bench(const Arguments& arguments) {
   bench.settings.particles = arguments.settings.particles;
   bench.status = demo.status();
   {
-    const Progress progress;
+    ConsoleMonitor monitor;
     const std::vector<uint64_t> counts = bench_counts(bench.settings, bench.status.device());
     auto next = [&, number = 0](std::string_view what) mutable {
-      progress.show(fmt::format("[{}/{}] {}", ++number, 1 + 2 * counts.size(), what));
+      monitor.begin_stage(fmt::format("[{}/{}] {}", ++number, 2 * counts.size(), what));
     };
-
-    next("ceilings");
-    bench.ceilings = measure_ceilings(demo.simulation().context);
+    bench.ceilings = measure_ceilings(demo.simulation().context, monitor);
 
     double plain_ms_each = 0;
     for (const uint64_t count : counts) {
       settings.particles = count;
       BenchRow& row = bench.rows.emplace_back(BenchRow{settings.scene, count});
       next(format_count(count) + " particles, Embers");
-      row.ours = time_frames(demo, settings);
+      row.ours = time_frames(demo, settings, monitor);
       next(format_count(count) + " particles, the plain way");
       if (plain_ms_each * static_cast<double>(count) > slowest_plain_ms) {
         row.plain.skipped = "a frame would take over " + format_duration(slowest_plain_ms) + ".";
         continue;
       }
-      row.plain = time_frames(demo, plain_way(settings, bench.status));
+      row.plain = time_frames(demo, plain_way(settings, bench.status), monitor);
       plain_ms_each = row.plain.summary[Timing::work].median / static_cast<double>(count);
     }
   }

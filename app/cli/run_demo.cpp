@@ -9,11 +9,14 @@
 #include "measure/report.hpp"
 #include "platform/interrupt.hpp"
 
+#include "cli/console_monitor.hpp"
+
 namespace embers {
 namespace {
 
 // Nobody could close a headless run.
 constexpr uint64_t headless_frames = 120;
+constexpr uint64_t frames_worth_a_diagnosis = 10;
 
 std::string summary_text(const Demo& demo) {
   const Status& status = demo.status();
@@ -40,10 +43,26 @@ std::string summary_text(const Demo& demo) {
   for (const KernelWork& work : status.kernels) row(work.kernel);
   row(Timing::draw);
   const Rates rates = rates_of(status, summary);
-  return text +
-         fmt::format("\n{:.1f} fps (1% low {:.1f}). The step moves {} particles/s and {}B/s.\n",
-                     rates.fps, rates.one_percent_low_fps, format_rate(rates.particles_per_s),
-                     format_rate(rates.step_gb_s * 1e9));
+  return text + fmt::format("\n{:.1f} fps (1% low {:.1f}). The step moves {} particles/s{}.\n{}\n",
+                            rates.fps, rates.one_percent_low_fps,
+                            format_rate(rates.particles_per_s),
+                            rates.step_gb_s > 0
+                                ? fmt::format(" and {}B/s", format_rate(rates.step_gb_s * 1e9))
+                                : "",
+                            demo.findings().verdict.text());
+}
+
+// A scripted run has had no experiments beside its frames, so they come now. Someone who closes the
+// window or presses Ctrl-C is not kept waiting for them.
+void conclude(Demo& demo, const Arguments& arguments, bool scripted) {
+  const bool examines_step = scripted && demo.frames() >= frames_worth_a_diagnosis;
+  if (!arguments.diagnoses || interrupted() || (!examines_step && arguments.json.empty())) return;
+  try {
+    ConsoleMonitor monitor(true);
+    demo.conclude(examines_step, monitor);
+  } catch (const std::exception& error) {
+    log_message("the verdict is incomplete: " + describe(error));
+  }
 }
 
 // One file that cannot be written does not cost the user the others.
@@ -69,14 +88,17 @@ void run_demo(const Arguments& arguments) {
   catch_interrupts();
   Demo demo(arguments.settings, {.headless = arguments.headless,
                                  .paced = !arguments.frames && !arguments.headless,
+                                 .diagnoses = arguments.diagnoses,
                                  .device_is_saved = arguments.device_is_saved,
                                  .interop_is_saved = arguments.interop_is_saved,
-                                 .csv = arguments.csv});
+                                 .csv = arguments.csv,
+                                 .trace = arguments.trace});
   while (demo.frames() < frames && !interrupted() && demo.frame()) {
   }
   demo.settle();
 
-  do_all({[&] { demo.commit_csv(); },
+  conclude(demo, arguments, demo.frames() == frames);
+  do_all({[&] { demo.commit_csv(); }, [&] { demo.commit_trace(); },
           [&] {
             if (!arguments.screenshot.empty()) demo.save_screenshot(arguments.screenshot);
           },

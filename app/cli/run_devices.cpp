@@ -1,6 +1,5 @@
 #include "cli/commands.hpp"
 #include "core/error.hpp"
-#include "core/log.hpp"
 #include "interop/device_choice.hpp"
 #include "interop/paths.hpp"
 #include "interop/trial.hpp"
@@ -9,20 +8,6 @@
 
 namespace embers {
 namespace {
-
-// The paths that work differ between a window and off screen, so a window is tried first. With no
-// GL at all, the OpenCL devices are still worth listing.
-std::unique_ptr<Surface> any_surface(bool headless) {
-  for (const SurfaceKind kind : {SurfaceKind::hidden_window, SurfaceKind::offscreen}) {
-    if (headless && kind != SurfaceKind::offscreen) continue;
-    try {
-      return open_surface(kind, {16, 16});
-    } catch (const Error& error) {
-      if (kind == SurfaceKind::offscreen) log_message(error.what());
-    }
-  }
-  return nullptr;
-}
 
 std::vector<PathStatus> try_every_path(const Device& device, const Surface* surface) {
   if (surface == nullptr) return {};
@@ -50,6 +35,7 @@ std::string device_text(const Device& device, bool chosen, const std::vector<Pat
 }  // namespace
 
 void run_devices(const Arguments& arguments) {
+  // With no GL at all, the OpenCL devices are still worth listing.
   const auto surface = any_surface(arguments.headless);
   const GlFacts gl = surface ? current_gl_facts() : GlFacts{};
   const std::vector<Device> devices = list_devices();

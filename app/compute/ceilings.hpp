@@ -1,21 +1,14 @@
 #pragma once
 
-#include <algorithm>
-
+#include <cstdint>
 #include "compute/context.hpp"
+#include "measure/monitor.hpp"
+#include "measure/roofline.hpp"
 
 namespace embers {
 
-// The best that the device does, from medians of verified kernels.
-struct Ceilings {
-  double copy_gb_s = 0;  // bytes read plus bytes written
-  double read_gb_s = 0;
-  double gflops = 0;
-  double launch_us = 0;  // from enqueueing an empty kernel to its start
-
-  double bandwidth_gb_s() const { return std::max(copy_gb_s, read_gb_s); }
-};
-
-Ceilings measure_ceilings(const ClContext& context);
+// Takes well under a second on a GPU, and two buffers of 1 GiB at most, within `room_bytes`.
+Ceilings measure_ceilings(const ClContext& context, Monitor& monitor,
+                          uint64_t room_bytes = UINT64_MAX);
 
 }  // namespace embers

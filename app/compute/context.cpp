@@ -41,6 +41,12 @@ KernelLimits ClContext::limits_of(const cl::Kernel& kernel) const {
       kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle)};
 }
 
+ClContext ClContext::with_own_queue() const {
+  ClContext copy = *this;
+  copy.queue = cl::CommandQueue(handle, device.handle, CL_QUEUE_PROFILING_ENABLE);
+  return copy;
+}
+
 double event_ms(const cl::Event& event, cl_profiling_info from, cl_profiling_info to) {
   cl_ulong from_ns = 0;
   cl_ulong to_ns = 0;

@@ -24,6 +24,17 @@ struct ClContext {
 
   KernelLimits limits_of(const cl::Kernel& kernel) const;
 
+  // For another thread, whose waits are then its own.
+  ClContext with_own_queue() const;
+
+  template <class Value>
+  std::vector<Value> read(const cl::Buffer& buffer, size_t count, size_t first = 0) const {
+    std::vector<Value> values(count);
+    queue.enqueueReadBuffer(buffer, CL_TRUE, first * sizeof(Value), count * sizeof(Value),
+                            values.data());
+    return values;
+  }
+
   Device device;
   cl::Context handle;
   cl::CommandQueue queue;
@@ -33,6 +44,14 @@ template <class... Arguments>
 void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
   cl_uint index = 0;
   (kernel.setArg(index++, arguments), ...);
+}
+
+template <class... Arguments>
+cl::Kernel make_kernel(const cl::Program& program, const char* name,
+                       const Arguments&... arguments) {
+  cl::Kernel kernel(program, name);
+  set_arguments(kernel, arguments...);
+  return kernel;
 }
 
 // Device time of a finished command.

@@ -24,21 +24,25 @@ bool usable(const cl::Device& device) {
 }
 
 Device inspect(size_t index, const cl::Platform& platform, const cl::Device& handle) {
-  Device device{index,
-                platform,
-                handle,
-                {.name = one_line(handle.getInfo<CL_DEVICE_NAME>()),
-                 .vendor = one_line(handle.getInfo<CL_DEVICE_VENDOR>()),
-                 .platform = one_line(platform.getInfo<CL_PLATFORM_NAME>()),
-                 .driver = one_line(handle.getInfo<CL_DRIVER_VERSION>()),
-                 .type = type_of(handle),
-                 .compute_units = handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
-                 // The first dimension's limit can be the lower one.
-                 .max_local_size = std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                            handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
-                 .memory_bytes = handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-                 .max_allocation_bytes = handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-                 .local_memory_bytes = handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>()}};
+  Device device{
+      index,
+      platform,
+      handle,
+      {.name = one_line(handle.getInfo<CL_DEVICE_NAME>()),
+       .vendor = one_line(handle.getInfo<CL_DEVICE_VENDOR>()),
+       .platform = one_line(platform.getInfo<CL_PLATFORM_NAME>()),
+       .driver = one_line(handle.getInfo<CL_DRIVER_VERSION>()),
+       .type = type_of(handle),
+       .compute_units = handle.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+       // The first dimension's limit can be the lower one.
+       .max_local_size = std::min(handle.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                  handle.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)),
+       .memory_bytes = handle.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+       .max_allocation_bytes = handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+       .local_memory_bytes = handle.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+       .cache_bytes = handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
+       .timer_resolution_ms =
+           static_cast<double>(handle.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>()) / 1e6}};
   Uuid uuid{};
   if (device.has_extension("cl_khr_device_uuid") &&
       clGetDeviceInfo(handle(), device_uuid_khr, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {

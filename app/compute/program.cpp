@@ -5,18 +5,69 @@
 #include "core/text.hpp"
 #include "measure/stopwatch.hpp"
 
+#include <algorithm>
+
+#include <charconv>
+
+#include <mutex>
+
 namespace embers {
+
+namespace {
+
+// One mistake can cause hundreds of errors, and the first is the one to read.
+std::string first_lines(std::string_view log) {
+  std::string start;
+  for (size_t line = 0; !log.empty(); ++line) {
+    if (line == 24) return start + "\n...";
+    const std::string_view text = log.substr(0, log.find('\n'));
+    start += fmt::format("\n{}", text.substr(0, 400));
+    log.remove_prefix(std::min(text.size() + 1, log.size()));
+  }
+  return start;
+}
+
+}  // namespace
+
+std::string with_source_places(std::string log, std::string_view source) {
+  constexpr std::string_view unnamed = "<kernel>:";
+  if (log.find(unnamed) == std::string::npos) return log;
+  struct Place {
+    std::string_view file;
+    size_t line;
+  };
+  std::vector<Place> places{{}};
+  Place next{"preamble", 1};
+  for (const std::string_view line : split(source, '\n')) {
+    places.push_back(next);
+    ++next.line;
+    const size_t quote = line.find('"');
+    if (!line.starts_with("#line ") || quote == std::string_view::npos) continue;
+    next.file = line.substr(quote + 1, line.size() - quote - 2);
+    std::from_chars(line.data() + 6, line.data() + quote, next.line);
+  }
+  for (size_t at = log.find(unnamed); at != std::string::npos; at = log.find(unnamed, at + 1)) {
+    size_t number = 0;
+    const char* end =
+        std::from_chars(&log[at + unnamed.size()], log.data() + log.size(), number).ptr;
+    if (number == 0 || number >= places.size()) continue;
+    log.replace(at, end - &log[at], fmt::format("{}:{}", places[number].file, places[number].line));
+  }
+  return log;
+}
 
 std::string kernel_source(std::string_view path) {
   return fmt::format("#line 1 \"{}\"\n{}\n", path, embedded_file(path));
 }
 
 Program build_program(const ClContext& context, const std::string& source, Build build,
-                      std::string_view options) {
+                      std::string_view options, std::string_view users_file) {
   // Only -cl-opt-disable is accepted everywhere; some drivers refuse -g.
   const std::vector<std::string_view> attempts =
       build == Build::debug ? std::vector<std::string_view>{"-cl-opt-disable -g", "-cl-opt-disable"}
                             : std::vector<std::string_view>{""};
+  static std::mutex one_at_a_time;  // Oclgrind's compiler crashes in two threads
+  const std::lock_guard lock(one_at_a_time);
   Program program;
   cl_int status = CL_SUCCESS;
   for (const std::string_view flags : attempts) {
@@ -25,12 +76,16 @@ Program build_program(const ClContext& context, const std::string& source, Build
     program.handle = cl::Program(context.handle, source);
     status = clBuildProgram(program.handle(), 1, &context.device.handle(),
                             program.facts.options.c_str(), nullptr, nullptr);
-    program.facts.log =
-        trim(program.handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device.handle));
+    program.facts.log = trim(with_source_places(
+        program.handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device.handle), source));
     program.facts.ms = watch.elapsed_ms();
     if (status == CL_SUCCESS) return program;
   }
-  const std::string log = program.facts.log.empty() ? "" : "\n" + program.facts.log;
+  const std::string log = first_lines(program.facts.log);
+  if (!users_file.empty() && status != CL_INVALID_BUILD_OPTIONS) {
+    throw InputError("{} does not build:{}", users_file,
+                     log.empty() ? " " + cl_error_name(status) : log);
+  }
   if (!options.empty()) {
     throw InputError("the kernels do not build with the options '{}': {}. Change or remove them.{}",
                      one_line(options), cl_error_name(status), log);

@@ -15,8 +15,13 @@ struct Program {
 // An embedded kernel file, marked so that the compiler's messages give its own name and lines.
 std::string kernel_source(std::string_view path);
 
-// Throws Error with the compiler's log, or InputError if the driver refuses `options`.
+// NVIDIA's compiler ignores #line, and counts from the top of a file that it calls <kernel>.
+std::string with_source_places(std::string log, std::string_view source);
+
+// Throws Error with the compiler's log. If the `options` or `users_file` may be to blame, it is an
+// InputError.
 Program build_program(const ClContext& context, const std::string& source,
-                      Build build = Build::release, std::string_view options = "");
+                      Build build = Build::release, std::string_view options = "",
+                      std::string_view users_file = "");
 
 }  // namespace embers

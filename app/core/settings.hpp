@@ -9,6 +9,8 @@
 
 #include "core/numbers.hpp"
 
+#include <memory>
+
 namespace embers {
 
 enum class Build { release, debug };
@@ -87,11 +89,14 @@ constexpr Parameter exposure_range{"exposure", "Brighter or darker, in stops fro
                                    6};
 constexpr Parameter glow_range{"glow", "Strength of the glow, 0 to 4", 1, 0, 4};
 
+struct KernelFile;
+
 // What the user asked for. An empty optional or string is "auto".
 struct Settings {
   std::string scene = "fountain";
   std::optional<uint64_t> particles;
-  std::optional<size_t> local_size;
+  std::optional<size_t> local_size;                               // of the step
+  std::map<std::string, size_t, std::less<>> helper_local_sizes;  // of other kernels, by name
   std::optional<uint32_t> items_per_work_item;
   StateLayout state = StateLayout::automatic;
   std::map<std::string, double, std::less<>> parameters;
@@ -108,6 +113,7 @@ struct Settings {
   uint32_t seed = 1;
   std::optional<uint32_t> fps_limit = 60;  // empty is "off"
   UiMode ui = UiMode::panel;
+  std::shared_ptr<const KernelFile> kernel;  // in place of the scene's; never saved
 
   bool operator==(const Settings&) const = default;
 };

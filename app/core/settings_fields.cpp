@@ -6,6 +6,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
+#include "core/kernel_file.hpp"
+
 namespace embers {
 namespace {
 
@@ -46,23 +48,53 @@ std::optional<Number> count_unless(Text word, Text text, uint64_t max) {
   return static_cast<Number>(parse_count(text, 1, max));
 }
 
-void parse_local_size(Settings& settings, Text text) {
-  if (const auto pair = split(text, '='); pair.size() == 2) {
-    if (!is_word(pair[0], "step")) {
-      throw InputError("'{}' is not a kernel with a local size to set. Choose from: step.",
-                       one_line(pair[0]));
-    }
-    text = pair[1];
-  }
+std::optional<size_t> one_local_size(Text text) {
   try {
-    settings.local_size =
-        is_word(text, "driver") ? driver_local_size : count_unless<size_t>("auto", text, mebi);
+    return is_word(text, "driver") ? driver_local_size : count_unless<size_t>("auto", text, mebi);
   } catch (const InputError&) {
     throw InputError(
         "'{}' is not a local size. Give a whole number from 1 to the device's limit, 'driver' or "
         "'auto'.",
         one_line(text));
   }
+}
+
+// N, or KERNEL=N for one or more kernels. A comma may also group the digits of an N.
+void parse_local_size(Settings& settings, Text text) {
+  constexpr auto kernels = name_list("step", "emit", "clear", "bounds");
+  if (text.find('=') == Text::npos) settings.local_size = one_local_size(text);
+  for (size_t equals = text.find('='); equals != Text::npos; equals = text.find('=')) {
+    const std::string kernel = canonical_name(text.substr(0, equals));
+    if (std::ranges::count(kernels, kernel) == 0) {
+      throw InputError("'{}' is not a kernel with a local size to set. {}",
+                       one_line(text.substr(0, equals)), suggest(kernel, kernels));
+    }
+    text.remove_prefix(equals + 1);
+    const size_t next = text.find('=');
+    const size_t end = next == Text::npos ? next : text.rfind(',', next);
+    const std::optional<size_t> size = one_local_size(text.substr(0, end));
+    if (kernel == "step") {
+      settings.local_size = size;
+    } else if (size) {
+      settings.helper_local_sizes[kernel] = *size;
+    } else {
+      settings.helper_local_sizes.erase(kernel);
+    }
+    text = end == Text::npos ? "" : text.substr(end + 1);
+  }
+}
+
+Json save_local_size(const Settings& settings) {
+  const std::string step = settings.local_size ? local_size_name(*settings.local_size) : "auto";
+  if (settings.helper_local_sizes.empty()) {
+    return settings.local_size.value_or(driver_local_size) == driver_local_size
+               ? Json(step)
+               : Json(*settings.local_size);
+  }
+  std::string list = "step=" + step;
+  for (const auto& [kernel, size] : settings.helper_local_sizes)
+    list += fmt::format(",{}={}", kernel, local_size_name(size));
+  return list;
 }
 
 void parse_parameters(Settings& settings, Text text) {
@@ -110,12 +142,6 @@ void parse_size(Settings& settings, Text text) {
                    static_cast<int>(parse_count(sides[1], 1, max_window_side))};
 }
 
-bool parse_switch(Text text) {
-  if (is_word(text, "on") || is_word(text, "true")) return true;
-  if (is_word(text, "off") || is_word(text, "false")) return false;
-  throw InputError("'{}' is neither on nor off.", one_line(text));
-}
-
 constexpr bool look_only = false;
 
 constexpr auto fields = std::to_array<Field>({
@@ -126,11 +152,8 @@ constexpr auto fields = std::to_array<Field>({
        s.particles = count_unless<uint64_t>("auto", text, max_particles);
      },
      save_or_auto<&Settings::particles>},
-    {"local_size", "N|driver|auto", "Work-group size of the step kernel", parse_local_size,
-     [](const Settings& s) {
-       return s.local_size == driver_local_size ? Json("driver")
-                                                : save_or_auto<&Settings::local_size>(s);
-     }},
+    {"local_size", "N|driver|auto", "Work-group size of the step; KERNEL=N for another",
+     parse_local_size, save_local_size},
     {"items_per_work_item", "N|auto", "Particles that one work-item steps",
      [](Settings& s, Text text) {
        s.items_per_work_item = count_unless<uint32_t>("auto", text, max_items_per_work_item);
@@ -212,6 +235,12 @@ const Field& find_field(std::string_view key) {
   throw InputError("'{}' is not a setting. {}", one_line(key), suggest(key, keys));
 }
 
+bool parse_switch(Text text) {
+  if (is_word(text, "on") || is_word(text, "true")) return true;
+  if (is_word(text, "off") || is_word(text, "false")) return false;
+  throw InputError("'{}' is neither on nor off.", one_line(text));
+}
+
 Json to_json(const Settings& settings) {
   Json object = Json::object();
   for (const Field& field : fields) object[std::string(field.key)] = field.save(settings);
@@ -223,6 +252,11 @@ std::vector<SettingChange> timing_changes(const Settings& before, const Settings
   const auto compare = [&](Text key, const Json& from, const Json& to) {
     if (from != to) changes.push_back({label_of(key), brief(from), brief(to)});
   };
+  if (before.kernel && after.kernel && before.kernel != after.kernel) {
+    changes.push_back({one_line(after.kernel->name(), 24),
+                       fmt::format("v{}", before.kernel->version),
+                       fmt::format("v{}", after.kernel->version)});
+  }
   for (const Field& field : fields) {
     if (!field.affects_timing) continue;
     Json from = field.save(before);

@@ -29,6 +29,9 @@ std::span<const Field> settings_fields();
 // Throws InputError, naming the nearest key.
 const Field& find_field(std::string_view key);
 
+// "on" or "off". Throws InputError.
+bool parse_switch(std::string_view text);
+
 Json to_json(const Settings& settings);
 
 struct SettingChange {

@@ -2,15 +2,14 @@
 
 #include <fmt/ranges.h>
 
-#include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/error.hpp"
 #include "core/png.hpp"
-#include "core/settings_fields.hpp"
 #include "core/text.hpp"
+
+#include "core/input_file.hpp"
 
 namespace embers {
 namespace {
@@ -41,7 +40,33 @@ Json parse_json(std::string_view text) {
   }
 }
 
-// A value as it would be typed after its flag, so that files and flags share one parser.
+void require_known_format(const Json& report) {
+  if (report["format"] != report_format) {
+    throw InputError("it has format {}, and this Embers reads format {}. Use a newer Embers.",
+                     one_line(report["format"].dump()), report_format);
+  }
+}
+
+// A screenshot's report stands before its pixels, so the start of any file is enough.
+std::string json_in_file(const std::filesystem::path& path) {
+  std::string start = read_start(path, max_file_bytes);
+  if (is_png(start)) return report_in_png(start);
+  if (start.size() > max_file_bytes) {
+    throw InputError("it is over {}, the limit for settings and reports.",
+                     format_bytes(max_file_bytes));
+  }
+  return start;
+}
+
+const Json& settings_object(const Json& document) {
+  if (!document.contains("format")) return document;
+  require_known_format(document);
+  if (!document.contains("settings")) throw InputError("this report holds no settings.");
+  return document["settings"];
+}
+
+}  // namespace
+
 std::string as_flag_text(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_null()) throw InputError("null is not a value. Give one, or leave the key out.");
@@ -53,18 +78,6 @@ std::string as_flag_text(const Json& value) {
   }
   return fmt::format("{}", fmt::join(parts, ","));
 }
-
-const Json& settings_object(const Json& document) {
-  if (!document.contains("format")) return document;
-  if (document["format"] != report_format) {
-    throw InputError("it has format {}, and this Embers reads format {}. Use a newer Embers.",
-                     one_line(document["format"].dump()), report_format);
-  }
-  if (!document.contains("settings")) throw InputError("this report holds no settings.");
-  return document["settings"];
-}
-
-}  // namespace
 
 Settings parse_settings(std::string_view json) {
   const Json document = parse_json(json);
@@ -86,20 +99,21 @@ Settings parse_settings(std::string_view json) {
 
 Settings load_settings(const std::filesystem::path& path) {
   try {
-    // A screenshot's report stands before its pixels, so the start of any file is enough.
-    std::string start(max_file_bytes + 1, '\0');
-    std::ifstream file(path, std::ios::binary);
-    file.read(start.data(), static_cast<std::streamsize>(start.size()));
-    if (!file.is_open() || file.bad()) throw InputError("{}.", std::strerror(errno));
-    start.resize(static_cast<size_t>(file.gcount()));
-    if (is_png(start)) return parse_settings(report_in_png(start));
-    if (start.size() > max_file_bytes) {
-      throw InputError("it is over {}, the limit for settings and reports.",
-                       format_bytes(max_file_bytes));
-    }
-    return parse_settings(start);
+    return parse_settings(json_in_file(path));
   } catch (const InputError& error) {
     throw InputError("cannot take settings from {}: {}", path.string(), error.what());
+  }
+}
+
+Json load_report(const std::filesystem::path& path) {
+  try {
+    Json report = parse_json(json_in_file(path));
+    if (!report.contains("format"))
+      throw InputError("it is not one. Give a file from --json, or a screenshot.");
+    require_known_format(report);
+    return report;
+  } catch (const InputError& error) {
+    throw InputError("cannot read a report from {}: {}", path.string(), error.what());
   }
 }
 

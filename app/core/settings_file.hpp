@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/settings.hpp"
+#include "core/settings_fields.hpp"
 
 namespace embers {
 
@@ -14,5 +14,11 @@ Settings parse_settings(std::string_view json);
 
 // The same from a file, which may also be a screenshot.
 Settings load_settings(const std::filesystem::path& path);
+
+// A whole report, from its own file or a screenshot. Throws InputError.
+Json load_report(const std::filesystem::path& path);
+
+// A value as it would be typed after its flag, so that files and flags share one parser.
+std::string as_flag_text(const Json& value);
 
 }  // namespace embers

@@ -70,7 +70,7 @@ std::string one_line(std::string_view text, size_t max_bytes) {
 
 std::string markdown_text(std::string_view text) {
   std::string escaped;
-  for (const char letter : one_line(text, 400)) {
+  for (const char letter : one_line(text, 1000)) {
     if (std::string_view("\\`*_[]<>|#&~").find(letter) != std::string_view::npos) escaped += '\\';
     escaped += letter;
   }

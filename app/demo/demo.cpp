@@ -7,12 +7,22 @@
 #include "core/output_file.hpp"
 #include "measure/report.hpp"
 
+#include "demo/step_input.hpp"
+
+#include "interop/device_choice.hpp"
+
+#include "measure/warnings.hpp"
+
+#include "measure/findings_report.hpp"
+
 namespace embers {
 namespace {
 
 // Figures that change faster than this cannot be read.
 constexpr double refresh_ms = 250;
 constexpr double notice_ms = 4000;
+// While there is no input, the UI is drawn in every frame but laid out only this often.
+constexpr double ui_period_ms = 75;
 
 }  // namespace
 
@@ -24,15 +34,15 @@ Demo::Demo(Settings settings, const DemoOptions& options)
       input_(surface_->window()),
       imgui_(*surface_),
       engine_(painter_, options.headless),
-      recorder_(options.csv),
+      recorder_(options.csv, options.trace),
+      watcher_(settings_.kernel),
       surface_size_(surface_->size()) {
   settings_.size = surface_size_;
-  const auto keep = [&](const std::optional<Warning>& warning) {
-    if (warning) start_warnings_.push_back(*warning);
-  };
-  if (options.device_is_saved) keep(engine_.forgive_device(settings_));
-  if (options.interop_is_saved) keep(engine_.forgive_interop(settings_));
+  if (options.device_is_saved)
+    start_warnings_ = forgive_device(settings_, engine_.status().devices, engine_.status().gl);
+  if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
   engine_.apply(settings_);
+  investigator_.follow(simulation());
   surface_->set_vsync(settings_.vsync);
   refresh();
   // A picture that is never shown: GL compiles its shaders while the device sets up the particles,
@@ -46,10 +56,13 @@ Demo::Demo(Settings settings, const DemoOptions& options)
 }
 
 bool Demo::frame() {
-  Stopwatch whole;
-  FrameSample sample{frames_};
+  FrameClock clock(frames_);
   recorder_.collect(false);
-  if (since_refresh_.elapsed_ms() > refresh_ms) refresh();
+  if (std::exchange(sweep_ended_, false)) adopt_sweep();
+  if (since_refresh_.elapsed_ms() > refresh_ms) {
+    refresh();
+    reload_kernel();
+  }
 
   Settings draft = settings_;
   for (const Command command : input_.poll(Interface::typing())) obey(command, draft);
@@ -63,48 +76,47 @@ bool Demo::frame() {
 
   const bool capturing =
       std::exchange(screenshot_wanted_, false);  // the button's comes a frame later
-  Stopwatch part;
-  const std::vector<Command> clicked = build_ui(draft);
-  sample.ms[Timing::ui] = part.lap_ms();
+  clock.lap(Timing::other);
+  const bool redo_ui = input_.stirred() || since_ui_.elapsed_ms() > ui_period_ms;
+  const std::vector<Command> clicked = redo_ui ? build_ui(draft) : std::vector<Command>();
+  clock.lap(Timing::ui);
   for (const Command command : clicked) obey(command, draft);
   steer_camera(draft);
   continue_search(draft);
   if (draft != settings_) try_apply(draft);
-  if (since_mark_.elapsed_ms() < whole.elapsed_ms()) {  // a rebuild is not part of any frame
-    whole = {};
-    sample.ms[Timing::ui] = 0;
-  }
+  if (since_mark_.elapsed_ms() < clock.now_ms())
+    clock = FrameClock(frames_);  // a rebuild is in no frame
 
-  engine_.run_frame(step_input(!controls_.paused || std::exchange(step_once_, false)), sample);
-
-  part.lap_ms();
+  engine_.run_frame(step_input(!controls_.paused || std::exchange(step_once_, false)), clock);
+  clock.lap(Timing::other);
+  clock.add({Timing::draw, clock.now_ms(), 0});  // its length comes with the timer query
   recorder_.draw_timer().begin();
   paint();
   GlTimer::end();
   glFlush();  // the GPU starts while the UI is being submitted
-  sample.ms[Timing::gl] = part.lap_ms();
+  clock.lap(Timing::gl);
   ImGuiBackend::draw();
-  sample.ms[Timing::ui] += part.lap_ms();
+  clock.lap(Timing::ui);
   glFinish();  // else the swap would be charged with the drawing
-  sample.ms[Timing::gl] += part.lap_ms();
+  clock.lap(Timing::gl);
 
-  double screenshot_ms = 0;
   if (capturing) {
     take_screenshot(read_framebuffer(settings_.size));
-    screenshot_ms = part.lap_ms();
+    clock.skip_lap();
   }
   surface_->swap();
-  sample.ms[Timing::swap] = part.lap_ms();
-  pace();
-  sample.ms[Timing::pacing] = part.lap_ms();
+  clock.lap(Timing::swap);
+  clock.sample.disturbed = pace();
+  clock.lap(Timing::pacing);
 
-  sample.close(whole.elapsed_ms() - screenshot_ms);
-  recorder_.add(sample, status_.resolved);
+  clock.close();
+  recorder_.add(std::move(clock), status_.resolved);
   ++frames_;
   return true;
 }
 
 std::vector<Command> Demo::build_ui(Settings& draft) {
+  since_ui_ = {};
   if (!controls_.notice_is_error && since_notice_.elapsed_ms() > notice_ms)
     controls_.notice.clear();
   if (input_.stirred()) imgui_.measure_scale();
@@ -113,7 +125,8 @@ std::vector<Command> Demo::build_ui(Settings& draft) {
     ImGuiBackend::reload_fonts();
   }
   imgui_.begin_frame(input_.stirred());
-  std::vector<Command> commands = interface_.build(status_, history(), controls_, draft);
+  std::vector<Command> commands =
+      interface_.build(status_, history(), findings(), controls_, draft);
   pointer_ = Interface::pointer();
   ImGuiBackend::end_frame();
   return commands;
@@ -129,18 +142,14 @@ Camera Demo::camera() const {
 
 StepInput Demo::step_input(bool moving) const {
   const Camera view = camera();
-  StepInput input{moving, view.projection_rows()};
-
-  glm::vec2 aim = view.centre();
-  input.pull = static_cast<float>(simulation().parameter("hold_force"));
-  if (pointer_.pull != 0) {
-    aim = glm::vec2(pointer_.x, 1 - pointer_.y) *
-          glm::vec2(settings_.size.width, settings_.size.height);
-    input.pull = pointer_.pull;
-  }
-  const glm::vec3 direction = glm::normalize(view.rays() * glm::vec3(aim, 1));
-  input.ray_origin = {view.eye().x, view.eye().y, view.eye().z};
-  input.ray_direction = {direction.x, direction.y, direction.z};
+  StepInput input = pointer_.pull == 0
+                        ? input_through(view, view.centre(),
+                                        static_cast<float>(simulation().parameter("hold_force")))
+                        : input_through(view,
+                                        glm::vec2(pointer_.x, 1 - pointer_.y) *
+                                            glm::vec2(settings_.size.width, settings_.size.height),
+                                        pointer_.pull);
+  input.moving = moving;
   return input;
 }
 
@@ -155,24 +164,31 @@ void Demo::paint() {
   drawn_ = true;
 }
 
-void Demo::pace() {
-  if (!options_.paced || !settings_.fps_limit) return;
-  const auto period = std::chrono::nanoseconds(1'000'000'000 / *settings_.fps_limit);
-  next_frame_due_ =
-      std::max<Stopwatch::Clock::time_point>(next_frame_due_ + period, Stopwatch::Clock::now());
-  std::this_thread::sleep_until(next_frame_due_);
+// Spare time goes to experiments first. True if there was one.
+bool Demo::pace() {
+  const bool limited = options_.paced && settings_.fps_limit;
+  const auto period = std::chrono::nanoseconds(limited ? 1'000'000'000 / *settings_.fps_limit : 0);
+  const auto now = Stopwatch::Clock::now();
+  next_frame_due_ = std::max<Stopwatch::Clock::time_point>(next_frame_due_ + period, now);
+  const bool shared =
+      experiment(std::chrono::duration<double, std::milli>(next_frame_due_ - now).count() - 1);
+  if (limited) std::this_thread::sleep_until(next_frame_due_);
+  return shared;
 }
 
 void Demo::apply(Settings settings) {
   std::vector<SettingChange> changes = timing_changes(settings_, settings);
+  if (settings.particles != settings_.particles) investigator_.stop();  // its memory may be needed
   engine_.apply(settings);
+  investigator_.follow(simulation());
   if (settings.vsync != settings_.vsync) surface_->set_vsync(settings.vsync);
+  const bool helper_changed = settings.helper_local_sizes != settings_.helper_local_sizes;
   settings_ = std::move(settings);
   if (changes.empty()) return;
 
   // "auto" says little in a screenshot.
   SettingChange& change = changes.front();
-  if (change.what == "local size")
+  if (change.what == "local size" && !helper_changed)
     change = {change.what, local_size_name(status_.resolved.local_size),
               local_size_name(simulation().local_size)};
   if (change.what == "particles")
@@ -182,10 +198,12 @@ void Demo::apply(Settings settings) {
 }
 
 void Demo::mark(SettingChange change) {
-  recorder_.collect(true);
-  recorder_.history().mark(frames_, std::move(change));
+  recorder_.mark(frames_, std::move(change));
+  if (investigator_.task() == Investigator::Task::diagnosis)
+    investigator_.cancel();  // figures first
   refresh();
   since_mark_ = {};
+  input_.stir();  // the UI must fit a new size or mode at once
 }
 
 void Demo::refresh() {
@@ -193,7 +211,11 @@ void Demo::refresh() {
   recorder_.history().refresh();
   engine_.refresh_status(!controls_.paused);
   status_ = engine_.status();
-  status_.warnings.insert(status_.warnings.end(), start_warnings_.begin(), start_warnings_.end());
+  if (settings_.vsync) status_.refresh_hz = surface_->refresh_hz();
+  append(status_.warnings, start_warnings_);
+  append(status_.warnings, timing_warnings(settings_, status_, history(), findings().ceilings));
+  investigator_.findings().verdict =
+      judge_frame(settings_, status_, history().summary(), findings());
   for (const Warning& warning : status_.warnings) {
     if (logged_warnings_.insert(warning.id).second) log_message("warning: " + warning.text);
   }
@@ -210,7 +232,7 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
   Settings unchanged = settings_;
   for (int pass = 0; pass < 2; ++pass)
     build_ui(unchanged);  // windows take a frame to fit their text
-  FrameSample untimed;
+  FrameClock untimed;
   engine_.run_frame(step_input(false), untimed);
   paint();
   ImGuiBackend::draw();
@@ -222,7 +244,8 @@ void Demo::write_screenshot(const std::filesystem::path& path, const Picture& pi
 }
 
 Json Demo::report() const {
-  Json report = run_report(settings_, status_, history(), frames_);
+  Json report = run_report(settings_, status_, history(), findings(), frames_);
+  for (const KernelSweep& sweep : findings().sweeps) report["sweeps"].push_back(to_json(sweep));
   if (drawn_) report["coverage"] = to_json(coverage());
   return report;
 }

@@ -10,15 +10,21 @@
 #include "render/imgui_backend.hpp"
 #include "ui/interface.hpp"
 
+#include "demo/investigator.hpp"
+
+#include "demo/kernel_watcher.hpp"
+
 namespace embers {
 
 struct DemoOptions {
   bool headless = false;
-  bool paced = true;  // whether the fps limit applies
+  bool paced = true;  // whether the fps limit applies, and experiments start by themselves
+  bool diagnoses = true;
   // Settings that came from a file, which may be another machine's.
   bool device_is_saved = false;
   bool interop_is_saved = false;
   std::filesystem::path csv;
+  std::filesystem::path trace;
 };
 
 // Owns the window, the engine and the UI, and runs the frame.
@@ -35,10 +41,14 @@ class Demo {
   // Waits for outstanding timings, and brings the status and the statistics up to date.
   void settle();
 
+  // Measures now whatever the verdict still lacks: the ceilings, and if asked the step's parts.
+  void conclude(bool examines_step, Monitor& monitor);
+
   // Draws the present state again, without a step, and saves it with the report.
   void save_screenshot(const std::filesystem::path& path);
 
   void commit_csv() { recorder_.commit_csv(); }
+  void commit_trace() { recorder_.commit_trace(); }
 
   // Of the last frame drawn.
   Coverage coverage() const {
@@ -50,6 +60,7 @@ class Demo {
   const Settings& settings() const { return settings_; }
   const Status& status() const { return status_; }
   const History& history() const { return recorder_.history(); }
+  const Findings& findings() const { return investigator_.findings(); }
   const Simulation& simulation() const { return engine_.simulation(); }
 
  private:
@@ -59,7 +70,7 @@ class Demo {
   Camera camera() const;
   StepInput step_input(bool moving) const;
   void paint();
-  void pace();
+  bool pace();
   void refresh();
   void mark(SettingChange change);
   void write_screenshot(const std::filesystem::path& path, const Picture& picture) const;
@@ -70,7 +81,14 @@ class Demo {
   bool try_apply(const Settings& draft);
   void take_screenshot(const Picture& picture);
   void continue_search(Settings& draft);
+  void reload_kernel();
+  void pin_baseline();
   void notify(std::string text, bool is_error);
+
+  // demo_experiments.cpp
+  ProbeSubject probe_subject() const;
+  bool experiment(double spare_ms);  // true if one shared this frame
+  void adopt_sweep();
 
   DemoOptions options_;
   Settings settings_;
@@ -81,6 +99,8 @@ class Demo {
   Painter painter_;
   Engine engine_;
   Recorder recorder_;
+  KernelWatcher watcher_;
+  Investigator investigator_;
 
   Status status_;
   std::vector<Warning> start_warnings_;
@@ -94,8 +114,10 @@ class Demo {
   bool minimised_ = false;
   bool step_once_ = false;
   bool screenshot_wanted_ = false;
+  bool sweep_ended_ = false;
   bool quit_ = false;
   Stopwatch since_refresh_;
+  Stopwatch since_ui_;
   Stopwatch since_mark_;
   Stopwatch since_notice_;
   Stopwatch::Clock::time_point next_frame_due_;

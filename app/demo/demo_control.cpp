@@ -6,6 +6,8 @@
 #include "demo/demo.hpp"
 #include "demo/saved_files.hpp"
 
+#include "measure/forum_post.hpp"
+
 namespace embers {
 namespace {
 
@@ -60,9 +62,33 @@ void Demo::obey(Command command, Settings& draft) {
       break;
     case Command::search_count:
       if (controls_.paused) obey(Command::pause, draft);
+      investigator_.cancel();
       search_ = search_ ? std::nullopt
                         : std::optional(CountSearch(status_.resolved.particles,
                                                     status_.most_particles, search_target_ms));
+      break;
+    case Command::sweep:
+    case Command::diagnose:
+      search_.reset();
+      if (command == Command::sweep && controls_.sweeping) {
+        investigator_.cancel();
+      } else {
+        investigator_.start(
+            command == Command::sweep ? Investigator::Task::sweep : Investigator::Task::diagnosis,
+            probe_subject());
+      }
+      break;
+    case Command::pin_baseline:
+      pin_baseline();
+      break;
+    case Command::copy_markdown:
+      ImGui::SetClipboardText(
+          forum_post(settings_, status_, history().summary(), findings()).c_str());
+      notify("Copied as Markdown.", false);
+      break;
+    case Command::copy_command_line:
+      ImGui::SetClipboardText(command_line(settings_, status_).c_str());
+      notify("Copied: " + command_line(settings_, status_), false);
       break;
     case Command::escape:
       quit_ = !std::exchange(controls_.help_open, false);
@@ -128,6 +154,31 @@ void Demo::continue_search(Settings& draft) {
                                 ? "No count holds 60 fps: the rest of the frame takes too long."
                                 : format_count(best) + " particles hold 60 fps, swap not counted.";
   notify(controls_.search_result, false);
+}
+
+void Demo::reload_kernel() {
+  try {
+    Settings edited = settings_;
+    edited.kernel = watcher_.poll();
+    if (edited.kernel && try_apply(edited)) notify("Reloaded " + edited.kernel->name(), false);
+  } catch (const InputError& error) {
+    notify(fmt::format("Not changed: {}", error.what()), true);
+  }
+}
+
+void Demo::pin_baseline() {
+  if (std::exchange(controls_.baseline, std::nullopt)) return;
+  refresh();
+  const Resolved& run = status_.resolved;
+  const Summary& summary = history().summary();
+  if (summary[Timing::step].count == 0) return notify("No frame has been timed yet.", false);
+  const auto& frames = history().counted_frames();
+  controls_.baseline = {
+      fmt::format("{}, local size {}, {}{}", format_count(run.particles),
+                  local_size_name(run.local_size), name_of(run.build),
+                  settings_.kernel ? fmt::format(", v{}", settings_.kernel->version) : ""),
+      {frames.end() - static_cast<ptrdiff_t>(summary[Timing::step].count), frames.end()},
+      {summary[Timing::work].median, summary[Timing::step].median}};
 }
 
 void Demo::notify(std::string text, bool is_error) {

@@ -14,9 +14,6 @@
 namespace embers {
 namespace {
 
-// `auto` keeps points while GL draws them all in this time.
-constexpr double points_budget_ms = 1;
-
 // More would keep the window waiting for seconds; they are set up afresh instead.
 constexpr uint64_t most_carried_particles = 64 * mebi;
 
@@ -58,7 +55,7 @@ void carry_particles(const Simulation& from, const Simulation& to) {
 }  // namespace
 
 Engine::Engine(Painter& painter, bool offscreen)
-    : painter_(painter), offscreen_(offscreen), devices_(list_devices()) {
+    : renderer_choice_(painter), offscreen_(offscreen), devices_(list_devices()) {
   status_.devices = facts_of(devices_);
   status_.gl = current_gl_facts();
   status_.dt = step_seconds;
@@ -78,7 +75,7 @@ void Engine::apply(const Settings& settings) {
 Engine::Run Engine::prepare(const Settings& settings) {
   const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
   const uint64_t particles = resolve_particles(settings, device.facts);
-  const Renderer renderer = choose_renderer(settings, particles);
+  const Renderer renderer = renderer_choice_.choose(settings, particles);
   const ProgramSpec spec = plan_program(settings, device, renderer);
   const std::vector<double> parameters = spec.scene->parameter_values(settings);
   require_room(particles, spec, device.facts);
@@ -106,7 +103,7 @@ Engine::Run Engine::prepare(const Settings& settings) {
   simulation.parameters = parameters;
   simulation.seed = settings.seed;
   simulation.picture = settings.size;
-  simulation.local_size = resolve_local_size(settings, simulation.context, *simulation.program);
+  prepare_local_sizes(next, settings, particles);
   prepare_particles(next, particles);
 
   const Interop interop = chosen_path.get();
@@ -129,8 +126,10 @@ void Engine::prepare_particles(Run& next, uint64_t particles) {
       old->lifetime() == simulation.lifetime() && old->program->spec.scene == spec.scene;
   if (same_particles && simulation.state == old->state &&
       old->program->spec.layout == spec.layout) {
-    if (simulation.local_size != old->local_size || simulation.program != old->program)
+    if (simulation.local_size != old->local_size || simulation.helper_sizes != old->helper_sizes ||
+        simulation.program != old->program)
       simulation.try_local_size();
+    if (spec.users_file != old->program->spec.users_file) faults_.clear();
     return;
   }
 
@@ -148,67 +147,77 @@ void Engine::prepare_particles(Run& next, uint64_t particles) {
   simulation.try_local_size();
   if (same_particles && both_fit && particles <= most_carried_particles) {
     carry_particles(*old, simulation);
+    faults_.clear();
   } else {
-    simulation.populate();
+    populate(simulation);
     if (run_) simulation.context.queue.finish();  // a failure must come while it can be undone
   }
-  faults_.clear();
 }
 
-Renderer Engine::choose_renderer(const Settings& settings, uint64_t particles) {
-  if (settings.renderer == Renderer::points) return Renderer::points;
-  if (!Painter::can_splat(settings.size)) {
-    if (settings.renderer == Renderer::automatic) return Renderer::points;
-    throw Error(
-        "this OpenGL driver's buffer textures are too small for splat at {}x{}. Choose points or a "
-        "smaller size.",
-        settings.size.width, settings.size.height);
+// Where there is no sweep of a new program, the old one's winners stay, so that the graph shows
+// the effect of the edit alone.
+void Engine::prepare_local_sizes(Run& next, const Settings& settings, uint64_t particles) const {
+  Simulation& simulation = next.simulation;
+  const bool same_count = simulation.state && simulation.state->count == particles;
+  if (same_count && simulation.program == run_->simulation.program) {
+    choose_local_sizes(simulation, settings, next.tuned);
+    return;
   }
-  if (settings.renderer == Renderer::splat || status_.gl.software) return Renderer::splat;
-  if (!ms_per_point_) ms_per_point_ = painter_.ms_per_point();
-  return *ms_per_point_ * static_cast<double>(particles) <= points_budget_ms ? Renderer::points
-                                                                             : Renderer::splat;
+  TunedSizes cached =
+      SizeCache(simulation.context.device.facts, simulation.program->spec, particles).load();
+  if (!cached.empty() || !same_count) next.tuned = std::move(cached);
+  try {
+    choose_local_sizes(simulation, {}, next.tuned);
+    simulation.try_local_size();
+  } catch (const InputError&) {
+    next.tuned.clear();
+  }
+  choose_local_sizes(simulation, settings, next.tuned);
+}
+
+void Engine::populate(const Simulation& simulation) {
+  faults_.clear();
+  if (simulation.populate()) return;
+  faults_.push_back(
+      {"slow-start",
+       "Your kernel is too slow to set the particles going, so the scene's own kernel did."});
 }
 
 PathTrials& Engine::trials_for(const Device& device) {
   return trials_.try_emplace(device.index, device, offscreen_).first->second;
 }
 
-std::optional<Warning> Engine::forgive_device(Settings& settings) const {
-  try {
-    choose_device(status_.devices, settings.device, status_.gl);
-    return std::nullopt;
-  } catch (const InputError&) {
-    return Warning{"saved-device",
-                   fmt::format("The saved device '{}' is not on this machine; using auto.",
-                               one_line(std::exchange(settings.device, "")))};
-  }
-}
-
-std::optional<Warning> Engine::forgive_interop(Settings& settings) {
+std::vector<Warning> Engine::forgive_interop(Settings& settings) {
   const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
   if (settings.interop == Interop::automatic || trials_for(device).works(settings.interop))
-    return std::nullopt;
-  return Warning{"saved-interop",
-                 fmt::format("The saved interop path {} does not work here; using auto.",
-                             name_of(std::exchange(settings.interop, Interop::automatic)))};
+    return {};
+  return {
+      {"saved-interop", fmt::format("The saved interop path {} does not work here; using auto.",
+                                    name_of(std::exchange(settings.interop, Interop::automatic)))}};
 }
 
-void Engine::run_frame(const StepInput& input, FrameSample& sample) {
+void Engine::run_frame(const StepInput& input, FrameClock& clock) {
   Simulation& simulation = run_->simulation;
   SharedBuffers& output = *run_->output;
-
-  Stopwatch watch;
+  clock.lap(Timing::other);
   output.acquire();
-  sample.ms[Timing::acquire] = watch.lap_ms();
+  clock.lap(Timing::acquire);
+  const double enqueued_ms = clock.now_ms();
   const std::vector<Launch> launches = simulation.enqueue(input, output.cl());
   output.enqueue_release();
   launches.back().event.wait();
-  sample.ms[Timing::wait] = watch.lap_ms();
+  clock.lap(Timing::wait);
   output.finish_release();
-  sample.ms[Timing::release] = watch.lap_ms();
+  clock.lap(Timing::release);
 
-  for (const Launch& launch : launches) sample.ms[launch.kernel] += event_ms(launch.event);
+  // The two clocks have no common zero, so the first enqueue stands in for one.
+  const cl_ulong zero_ns = launches.front().event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+  for (const Launch& launch : launches) {
+    const cl_ulong start_ns =
+        std::max(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>(), zero_ns);
+    clock.add({launch.kernel, enqueued_ms + static_cast<double>(start_ns - zero_ns) / 1e6,
+               event_ms(launch.event)});
+  }
   step_number_ = simulation.state->step_number;
   if (simulation.program->spec.build == Build::debug)
     collect_faults();  // so that it can name the step
@@ -217,8 +226,7 @@ void Engine::run_frame(const StepInput& input, FrameSample& sample) {
 void Engine::restart() {
   step_number_ = run_->simulation.state->step_number = 0;
   run_->simulation.take_faults();
-  faults_.clear();
-  run_->simulation.populate();
+  populate(run_->simulation);
   run_->simulation.context.queue.finish();
 }
 
@@ -245,7 +253,7 @@ void Engine::refresh_status(bool moving) {
   status_.most_particles = most_particles(applied_, device.facts);
   status_.device_bytes =
       bytes_in_use(simulation) + simulation.picture.pixels() * Simulation::pixel_bytes;
-  status_.build = simulation.program->facts;
+  status_.build = simulation.program->built.facts;
   status_.limits = simulation.context.limits_of(simulation.program->tuned_kernels().front());
   status_.kernels = simulation.work(moving);
   status_.parameters = spec.scene->parameters;
@@ -253,7 +261,7 @@ void Engine::refresh_status(bool moving) {
 
   if (spec.layout == StateLayout::compact) collect_faults();
   status_.warnings = setup_warnings(status_, current_host());
-  status_.warnings.insert(status_.warnings.end(), faults_.begin(), faults_.end());
+  append(status_.warnings, faults_);
 }
 
 }  // namespace embers

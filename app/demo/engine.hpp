@@ -7,8 +7,13 @@
 #include "interop/shared_buffers.hpp"
 #include "interop/trial.hpp"
 #include "measure/stopwatch.hpp"
-#include "render/painter.hpp"
 #include "scenes/simulation.hpp"
+
+#include "demo/renderer_choice.hpp"
+
+#include "measure/frame_clock.hpp"
+
+#include "tuning/size_cache.hpp"
 
 namespace embers {
 
@@ -20,12 +25,14 @@ class Engine {
   // Remakes only what the change touches. On failure it throws, and what ran before runs on.
   void apply(const Settings& settings);
 
-  // Replaces a device or path that this machine lacks with `auto`, and says so.
-  std::optional<Warning> forgive_device(Settings& settings) const;
-  std::optional<Warning> forgive_interop(Settings& settings);
+  // Replaces a saved path that does not work here with `auto`, and says so.
+  std::vector<Warning> forgive_interop(Settings& settings);
+
+  // What `auto` means from the next `apply` on.
+  void adopt(TunedSizes winners) { run_->tuned = std::move(winners); }
 
   // Acquire, kernels, release. Each is timed on the host, and the kernels on the device too.
-  void run_frame(const StepInput& input, FrameSample& sample);
+  void run_frame(const StepInput& input, FrameClock& clock);
 
   void restart();
 
@@ -42,19 +49,21 @@ class Engine {
     std::shared_ptr<SharedBuffers> output;
     Interop interop = Interop::automatic;
     Renderer renderer = Renderer::automatic;
+    TunedSizes tuned;
   };
 
   Run prepare(const Settings& settings);
   void prepare_particles(Run& next, uint64_t particles);
-  Renderer choose_renderer(const Settings& settings, uint64_t particles);
+  void prepare_local_sizes(Run& next, const Settings& settings, uint64_t particles) const;
+  void populate(const Simulation& simulation);
   PathTrials& trials_for(const Device& device);
   void collect_faults();
 
-  Painter& painter_;
+  RendererChoice renderer_choice_;
   bool offscreen_;
   std::vector<Device> devices_;
   std::map<size_t, PathTrials> trials_;
-  std::optional<double> ms_per_point_;
+
   std::optional<Run> run_;
   Settings applied_;
   uint64_t step_number_ = 0;  // outlives the particles, so new ones take up where they left off

@@ -65,8 +65,8 @@ void WindowInput::on_character(unsigned character) {
 }
 
 std::vector<Command> WindowInput::poll(bool typing) {
-  if (window_ == nullptr) return {};
   ++quiet_polls_;
+  if (window_ == nullptr) return {};
   glfwPollEvents();
   if (typing)
     std::erase_if(pressed_, [](Command command) { return command != Command::full_screen; });

@@ -23,6 +23,8 @@ class WindowInput {
   // asking would cost a round trip to an X server that is still busy with the last swap.
   bool stirred() const { return quiet_polls_ < 3; }
 
+  void stir() { quiet_polls_ = 0; }
+
   void wait_a_moment() const;
   void toggle_full_screen();
 

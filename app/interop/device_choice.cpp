@@ -7,18 +7,10 @@
 #include "core/text.hpp"
 #include "measure/warnings.hpp"
 
+#include <utility>
+
 namespace embers {
 namespace {
-
-std::string_view maker_of(const std::string& description) {
-  for (const std::string_view maker : {"nvidia", "intel", "apple", "amd"}) {
-    if (contains_any_case(description, maker)) return maker;
-  }
-  return contains_any_case(description, "advanced micro") ||
-                 contains_any_case(description, "radeon")
-             ? "amd"
-             : "";
-}
 
 // Greater is better.
 auto merit(const DeviceFacts& device, const GlFacts& gl) {
@@ -57,6 +49,18 @@ size_t choose_device(std::span<const DeviceFacts> devices, std::string_view want
   if (!best)
     throw InputError("no OpenCL device matches '{}'. Choose from: {}.", one_line(wanted), listing);
   return *best;
+}
+
+std::vector<Warning> forgive_device(Settings& settings, std::span<const DeviceFacts> devices,
+                                    const GlFacts& gl) {
+  try {
+    choose_device(devices, settings.device, gl);
+    return {};
+  } catch (const InputError&) {
+    return {
+        {"saved-device", fmt::format("The saved device '{}' is not on this machine; using auto.",
+                                     one_line(std::exchange(settings.device, "")))}};
+  }
 }
 
 }  // namespace embers

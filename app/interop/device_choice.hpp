@@ -12,4 +12,8 @@ namespace embers {
 size_t choose_device(std::span<const DeviceFacts> devices, std::string_view wanted,
                      const GlFacts& gl);
 
+// Replaces a saved device that this machine lacks with `auto`, and says so.
+std::vector<Warning> forgive_device(Settings& settings, std::span<const DeviceFacts> devices,
+                                    const GlFacts& gl);
+
 }  // namespace embers

@@ -34,7 +34,10 @@ const Mark* History::last_experiment() const {
 void History::add(const FrameSample& sample) {
   if (frames_.size() == window_frames) frames_.pop_front();
   frames_.push_back(sample);
-  if (marks_.empty() || sample.number >= marks_.back().first_frame) ++frames_since_mark_;
+  if (sample.disturbed || (!marks_.empty() && sample.number < marks_.back().first_frame)) return;
+  ++frames_since_mark_;
+  if (counted_.size() == window_frames) counted_.pop_front();
+  counted_.push_back(sample);
 }
 
 void History::mark(uint64_t first_frame, SettingChange change) {
@@ -49,19 +52,25 @@ void History::mark(uint64_t first_frame, SettingChange change) {
   if (marks_.size() == max_marks) marks_.pop_front();
   marks_.push_back({first_frame, std::move(change), before, {}});
   frames_since_mark_ = 0;
+  counted_.clear();
   summary_ = {};
 }
 
 void History::refresh() {
   // A very short run gives up at most half of its frames.
   const size_t warm_up = std::min(warm_up_frames, frames_since_mark_ / 2);
-  const size_t count = std::min(frames_since_mark_ - warm_up, frames_.size());
-  for (const TimingInfo& timing : timing_table) {
-    std::vector<double> samples(count);
-    std::transform(frames_.end() - static_cast<ptrdiff_t>(count), frames_.end(), samples.begin(),
-                   [&](const FrameSample& frame) { return frame.ms[timing.id]; });
-    summary_[timing.id] = summarise(std::move(samples));
-  }
+  const auto count =
+      static_cast<ptrdiff_t>(std::min(frames_since_mark_ - warm_up, counted_.size()));
+  const auto stats_of = [&](Timing timing, ptrdiff_t first, ptrdiff_t length) {
+    std::vector<double> samples(length);
+    const auto begin = counted_.end() - count + first;
+    std::transform(begin, begin + length, samples.begin(),
+                   [&](const FrameSample& frame) { return frame.ms[timing]; });
+    return summarise(std::move(samples));
+  };
+  for (const TimingInfo& timing : timing_table) summary_[timing.id] = stats_of(timing.id, 0, count);
+  trend_ = {stats_of(Timing::step, 0, count / 3),
+            stats_of(Timing::step, count - count / 3, count / 3)};
   if (!marks_.empty()) marks_.back().after = medians_of(summary_);
 }
 

@@ -29,6 +29,12 @@ struct Mark {
   bool incidental() const;
 };
 
+// The step kernel in the first and the last third of the frames that count.
+struct Trend {
+  Stats early;
+  Stats late;
+};
+
 // The recent frames and the changes between them, in bounded memory.
 class History {
  public:
@@ -46,8 +52,10 @@ class History {
 
   // Since the last mark, warm-up left out, as of the last refresh.
   const Summary& summary() const { return summary_; }
+  const Trend& trend() const { return trend_; }
   size_t frames_since_mark() const { return frames_since_mark_; }
   const std::deque<FrameSample>& frames() const { return frames_; }
+  const std::deque<FrameSample>& counted_frames() const { return counted_; }
   const std::deque<Mark>& marks() const { return marks_; }
 
   // The last mark that is not incidental, or null.
@@ -55,7 +63,9 @@ class History {
 
  private:
   std::deque<FrameSample> frames_;
+  std::deque<FrameSample> counted_;  // since the last mark, and undisturbed
   std::deque<Mark> marks_;
+  Trend trend_;
   size_t frames_since_mark_ = 0;
   Summary summary_;
 };

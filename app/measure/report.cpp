@@ -4,12 +4,12 @@
 #include "core/version.hpp"
 #include "measure/rates.hpp"
 
+#include "measure/findings_report.hpp"
+
+#include "core/kernel_file.hpp"
+
 namespace embers {
 namespace {
-
-Json local_size_json(size_t size) {
-  return size == driver_local_size ? Json("driver") : Json(size);
-}
 
 Json physics_json(const Status& status) {
   Json physics = {{"dt", status.dt}};
@@ -19,14 +19,15 @@ Json physics_json(const Status& status) {
   return physics;
 }
 
-Json kernels_json(const Status& status, const Summary& summary) {
+Json kernels_json(const Status& status, const Summary& summary, const Findings& findings) {
   Json kernels = Json::array();
   for (const KernelWork& work : status.kernels) {
     kernels.push_back({{"name", info_of(work.kernel).key},
-                       {"local_size", local_size_json(work.local_size)},
+                       {"local_size", to_json(LocalSize{work.local_size})},
                        {"bytes", work.bytes ? Json(*work.bytes) : Json()},
                        {"flops", work.flops ? Json(*work.flops) : Json()},
-                       {"ms", to_json(summary[work.kernel])}});
+                       {"ms", to_json(summary[work.kernel])},
+                       {"roofline", to_json(roofline_point(work, summary, findings))}});
   }
   return kernels;
 }
@@ -67,7 +68,7 @@ Json to_json(const GlFacts& gl) { return {{"renderer", gl.renderer}, {"version",
 
 Json to_json(const Resolved& resolved) {
   return {{"particles", resolved.particles},
-          {"local_size", local_size_json(resolved.local_size)},
+          {"local_size", to_json(LocalSize{resolved.local_size})},
           {"items_per_work_item", resolved.items_per_work_item},
           {"state", name_of(resolved.state)},
           {"build", name_of(resolved.build)},
@@ -104,16 +105,21 @@ Json to_json(const std::vector<Warning>& warnings) {
   return list;
 }
 
+Json to_json(const std::shared_ptr<const KernelFile>& file) {
+  return file ? Json{{"name", file->name()}, {"digest", file->digest()}} : Json();
+}
+
 Json report_header(const DeviceFacts& device) {
   return {{"format", report_format}, {"version", version()}, {"device", to_json(device)}};
 }
 
 Json run_report(const Settings& settings, const Status& status, const History& history,
-                uint64_t frames) {
+                const Findings& findings, uint64_t frames) {
   const Rates rates = rates_of(status, history.summary());
   Json report = report_header(status.device());
   report["gl"] = to_json(status.gl);
   report["settings"] = to_json(settings);
+  report["kernel_file"] = to_json(settings.kernel);
   report["resolved"] = to_json(status.resolved);
   report["interop_paths"] = to_json(status.paths);
   report["build"] = {{"options", status.build.options}, {"ms", status.build.ms}};
@@ -121,11 +127,12 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   report["physics"] = physics_json(status);
   report["frames"] = frames;
   report["timings_ms"] = to_json(history.summary());
-  report["kernels"] = kernels_json(status, history.summary());
+  report["kernels"] = kernels_json(status, history.summary(), findings);
   report["rates"] = {{"fps", rates.fps},
                      {"one_percent_low_fps", rates.one_percent_low_fps},
                      {"particles_per_s", rates.particles_per_s},
-                     {"step_gb_s", rates.step_gb_s}};
+                     {"step_gb_s", status.kernels.front().bytes ? Json(rates.step_gb_s) : Json()}};
+  add_findings(report, findings);
   report["marks"] = marks_json(history);
   report["warnings"] = to_json(status.warnings);
   return report;

@@ -8,6 +8,8 @@
 #include "measure/history.hpp"
 #include "measure/status.hpp"
 
+#include "measure/verdict.hpp"
+
 namespace embers {
 
 Json to_json(const Stats& stats);
@@ -19,11 +21,14 @@ Json to_json(const Coverage& coverage);
 Json to_json(const std::vector<PathStatus>& paths);
 Json to_json(const std::vector<Warning>& warnings);
 
+// Its name, never its path; null for the scene's own.
+Json to_json(const std::shared_ptr<const KernelFile>& file);
+
 // The keys that every report has.
 Json report_header(const DeviceFacts& device);
 
 Json run_report(const Settings& settings, const Status& status, const History& history,
-                uint64_t frames);
+                const Findings& findings, uint64_t frames);
 
 std::string report_text(const Json& report);
 

@@ -1,8 +1,13 @@
+// The one measuring pipeline: verify, warm up, sample, summarise.
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
-
+#include <string_view>
+#include <vector>
+#include "core/settings.hpp"
+#include "measure/monitor.hpp"
 #include "measure/stats.hpp"
 
 namespace embers {
@@ -11,17 +16,44 @@ namespace embers {
 struct Case {
   std::string name;
   std::function<double()> run;   // does the work once and returns its time in ms
-  std::function<bool()> verify;  // whether the last run's result is right; may be empty
+  std::function<bool()> verify;  // called after the first run; may be empty
 };
 
 struct Budget {
   double warm_up_ms = 100;
-  double sampling_ms = 500;
+  double sampling_ms = 500;  // for all cases together
   size_t min_samples = 5;
   size_t max_samples = 1000;
+  double precision = 0;       // a case is done once its median is known to within this share
+  bool drops_losers = false;  // a case is done once it is far behind the fastest
 };
 
-// Verifies, warms up, samples and summarises. A wrong result gets no timing: it throws Error.
-Stats measure(const Case& subject, const Budget& budget = {});
+enum class CaseStatus { ok, skipped, failed };
+constexpr auto names_of(CaseStatus /*kind*/) { return name_list("ok", "skipped", "failed"); }
+
+// A case throws this on its first run to leave the race, with the reason.
+struct NotTimed : Error {
+  NotTimed(CaseStatus outcome, std::string_view reason) : Error("{}", reason), status(outcome) {}
+  CaseStatus status;
+};
+
+struct Result {
+  std::string name;
+  CaseStatus status = CaseStatus::ok;
+  std::string reason;
+  Stats ms;
+
+  bool timed() const { return status == CaseStatus::ok && ms.count > 0; }
+};
+
+using ShowResults = std::function<void(const std::vector<Result>&)>;
+
+// Samples the cases in rounds, each in a new order, so that drift favours none. A wrong result gets
+// no timing. `show` sees the results as they grow.
+std::vector<Result> race(std::span<const Case> cases, const Budget& budget, Monitor& monitor,
+                         const ShowResults& show = {});
+
+// One case alone. Throws Error if it gets no timing.
+Stats measure(const Case& subject, const Budget& budget, Monitor& monitor);
 
 }  // namespace embers

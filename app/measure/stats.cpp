@@ -6,6 +6,8 @@
 
 #include "core/numbers.hpp"
 
+#include <cmath>
+
 namespace embers {
 
 Stats summarise(std::vector<double> samples) {
@@ -18,6 +20,9 @@ Stats summarise(std::vector<double> samples) {
   const auto mean = [](std::span<const double> values) {
     return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
   };
+  // The ranks within two standard deviations of the middle, whatever the distribution.
+  const auto total = static_cast<double>(count);
+  const auto outside = static_cast<size_t>(std::max(total / 2 - std::sqrt(total), 0.0));
   return {.count = count,
           .median = (samples[(count - 1) / 2] + samples[count / 2]) / 2,
           .mean = mean(samples),
@@ -25,7 +30,11 @@ Stats summarise(std::vector<double> samples) {
           .max = samples.back(),
           .p95 = percentile(95),
           .p99 = percentile(99),
-          .slowest_percent_mean = mean(std::span(samples).last(divide_up(count, 100)))};
+          .slowest_percent_mean = mean(std::span(samples).last(divide_up(count, 100))),
+          .p25 = percentile(25),
+          .p75 = percentile(75),
+          .median_low = samples[outside],
+          .median_high = samples[count - 1 - outside]};
 }
 
 }  // namespace embers

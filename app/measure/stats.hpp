@@ -15,7 +15,16 @@ struct Stats {
   double p95 = 0;
   double p99 = 0;
   double slowest_percent_mean = 0;  // of the slowest hundredth, rounded up to whole samples
+  double p25 = 0;
+  double p75 = 0;
+  double median_low = 0;  // the median's 95% confidence interval, if samples are independent
+  double median_high = 0;
 };
+
+// By more than `factor`, and by more than the noise.
+inline bool clearly_slower(const Stats& slow, const Stats& fast, double factor) {
+  return slow.median > factor * fast.median && slow.median_low > fast.median_high;
+}
 
 Stats summarise(std::vector<double> samples);
 

@@ -9,6 +9,8 @@
 #include "core/settings.hpp"
 #include "measure/timing.hpp"
 
+#include "measure/roofline.hpp"
+
 namespace embers {
 
 using Uuid = std::array<uint8_t, 16>;
@@ -28,6 +30,8 @@ struct DeviceFacts {
   uint64_t memory_bytes = 0;
   uint64_t max_allocation_bytes = 0;
   uint64_t local_memory_bytes = 0;
+  uint64_t cache_bytes = 0;  // as reported; NVIDIA leaves out its L2
+  double timer_resolution_ms = 0;
 };
 
 struct GlFacts {
@@ -62,11 +66,9 @@ struct KernelLimits {
 };
 
 // One frame's work for one kernel.
-struct KernelWork {
+struct KernelWork : Work {
   Timing kernel = Timing::step;
   size_t local_size = 0;
-  std::optional<uint64_t> bytes;  // empty where it has not been counted
-  std::optional<uint64_t> flops;
 };
 
 // The settings with every "auto" decided.
@@ -105,6 +107,7 @@ struct Status {
   std::span<const Parameter> parameters;
   std::vector<double> parameter_values;
   double dt = 0;
+  double refresh_hz = 0;  // of the display; 0 if unknown
   std::vector<Warning> warnings;
 
   const DeviceFacts& device() const { return devices.at(device_index); }

@@ -81,6 +81,7 @@ struct PerTiming {
 struct FrameSample {
   uint64_t number = 0;
   PerTiming<double> ms;
+  bool disturbed = false;  // it shared the machine with an experiment, and is in no statistic
 
   // Derives the remainder and the totals from the measured parts.
   void close(double frame_ms) {

@@ -8,6 +8,8 @@
 #include "core/version.hpp"
 #include "platform/system.hpp"
 
+#include "core/numbers.hpp"
+
 namespace embers {
 namespace {
 
@@ -25,7 +27,33 @@ std::string_view driver_advice(const GlFacts& gl) {
          "name of your Mesa driver.";
 }
 
+bool on_different_gpus(const DeviceFacts& device, const GlFacts& gl) {
+  if (device.type != DeviceType::gpu || gl.software) return false;
+  if (device.uuid && gl.uuid) return device.uuid != gl.uuid;
+  const std::string_view compute = maker_of(device.vendor + " " + device.name);
+  const std::string_view graphics = maker_of(gl.vendor + " " + gl.renderer);
+  return !compute.empty() && !graphics.empty() && compute != graphics;
+}
+
+bool drifts(const Trend& trend) {
+  constexpr size_t enough_frames = 50;
+  const auto [fast, slow] =
+      std::minmax(trend.early, trend.late,
+                  [](const Stats& one, const Stats& other) { return one.median < other.median; });
+  return fast.count >= enough_frames && slow.median > 1.25 * fast.median && slow.p25 > fast.p75;
+}
+
 }  // namespace
+
+std::string_view maker_of(const std::string& description) {
+  for (const std::string_view maker : {"nvidia", "intel", "apple", "amd"}) {
+    if (contains_any_case(description, maker)) return maker;
+  }
+  return contains_any_case(description, "advanced micro") ||
+                 contains_any_case(description, "radeon")
+             ? "amd"
+             : "";
+}
 
 HostFacts current_host() { return {host_is_debug_build(), debugger_attached()}; }
 
@@ -38,11 +66,8 @@ std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFa
   return {};
 }
 
-std::vector<Warning> setup_warnings(const Status& status, HostFacts host) {
-  std::vector<Warning> warnings = driver_warnings(status.gl, status.devices);
-  if (status.resolved.build == Build::debug) {
-    warnings.push_back({"debug-kernel", "Debug kernels: unoptimised, with checks."});
-  }
+std::vector<Warning> host_warnings(HostFacts host) {
+  std::vector<Warning> warnings;
   if (host.debug_build) {
     warnings.push_back(
         {"debug-host",
@@ -52,12 +77,75 @@ std::vector<Warning> setup_warnings(const Status& status, HostFacts host) {
     warnings.push_back(
         {"debugger", "A debugger is attached, which can cost a factor of ten. Run without it."});
   }
+  return warnings;
+}
+
+std::vector<Warning> setup_warnings(const Status& status, HostFacts host) {
+  std::vector<Warning> warnings = driver_warnings(status.gl, status.devices);
+  if (on_different_gpus(status.device(), status.gl)) {
+    warnings.push_back(
+        {"different-gpus",
+         fmt::format("OpenGL runs on another GPU ({}), so each frame crosses between them.",
+                     status.gl.renderer)});
+  }
+  if (status.resolved.build == Build::debug) {
+    warnings.push_back({"debug-kernel", "Debug kernels: unoptimised, with checks."});
+  }
+  append(warnings, host_warnings(host));
   const size_t size = status.resolved.local_size;
   const size_t multiple = status.limits.preferred_multiple;
   if (size != driver_local_size && size % multiple != 0) {
     warnings.push_back(
         {"local-size",
          fmt::format("Local size {} is not a multiple of the preferred {}.", size, multiple)});
+  }
+  return warnings;
+}
+
+std::vector<Warning> clock_warnings(const DeviceFacts& device,
+                                    const std::optional<Ceilings>& ceilings, const Stats& kernel) {
+  if (ceilings && !ceilings->clock_agrees()) {
+    return {{"device-clock", fmt::format("The device's clock gives {:.3g} times the host's for one "
+                                         "long kernel: do not trust kernel times.",
+                                         ceilings->clock_ratio)}};
+  }
+  if (kernel.count > 0 && kernel.median < 10 * device.timer_resolution_ms) {
+    return {
+        {"timer-resolution",
+         fmt::format("The kernel's time is near the timer's resolution of {}: give it more work.",
+                     format_duration(device.timer_resolution_ms))}};
+  }
+  return {};
+}
+
+std::vector<Warning> timing_warnings(const Settings& settings, const Status& status,
+                                     const History& history,
+                                     const std::optional<Ceilings>& ceilings) {
+  const Summary& summary = history.summary();
+  const auto ms = [&](Timing timing) { return summary[timing].median; };
+  std::vector<Warning> warnings = clock_warnings(status.device(), ceilings, summary[Timing::step]);
+  const bool impossible = ms(Timing::kernels) == 0 || ms(Timing::kernels) > 1.2 * ms(Timing::wait);
+  if (summary[Timing::step].count > 0 && impossible && (!ceilings || ceilings->clock_agrees())) {
+    warnings = {{"device-clock", fmt::format("The device's clock gives {} for kernels that the "
+                                             "host waits {} for: do not trust kernel times.",
+                                             format_duration(ms(Timing::kernels)),
+                                             format_duration(ms(Timing::wait)))}};
+  }
+  if (settings.vsync)
+    warnings.push_back(
+        {"vsync", "Vsync is on: the display caps the frame rate. Compare frame work instead."});
+  if (status.resolved.interop == Interop::copy &&
+      ms(Timing::release) > std::min(1.0, ms(Timing::work) / 10)) {
+    warnings.push_back(
+        {"copy-path",
+         fmt::format("The copy path spends {} a frame moving the output through the host.",
+                     format_duration(ms(Timing::release)))});
+  }
+  if (const Trend& trend = history.trend(); drifts(trend)) {
+    warnings.push_back({"drift", fmt::format("The step drifted from {} to {} with no change of "
+                                             "settings: clocks, heat, other programs or the view.",
+                                             format_duration(trend.early.median),
+                                             format_duration(trend.late.median))});
   }
   return warnings;
 }

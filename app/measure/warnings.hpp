@@ -5,6 +5,8 @@
 
 #include "measure/status.hpp"
 
+#include "measure/history.hpp"
+
 namespace embers {
 
 struct HostFacts {
@@ -17,7 +19,25 @@ HostFacts current_host();
 // What a machine's drivers keep from the user: software GL, or a GPU with no OpenCL driver.
 std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFacts> devices);
 
+std::vector<Warning> host_warnings(HostFacts host);
+
 // Those, and every setting that makes the figures unlike a release build's.
 std::vector<Warning> setup_warnings(const Status& status, HostFacts host);
+
+// Whether a kernel's time, by this device's clock, can be believed.
+std::vector<Warning> clock_warnings(const DeviceFacts& device,
+                                    const std::optional<Ceilings>& ceilings, const Stats& kernel);
+
+// Those, and whatever else the frames show to be capped or unsteady.
+std::vector<Warning> timing_warnings(const Settings& settings, const Status& status,
+                                     const History& history,
+                                     const std::optional<Ceilings>& ceilings);
+
+// "nvidia", "intel", "apple" or "amd"; empty if the text names none of them.
+std::string_view maker_of(const std::string& description);
+
+inline void append(std::vector<Warning>& warnings, const std::vector<Warning>& more) {
+  warnings.insert(warnings.end(), more.begin(), more.end());
+}
 
 }  // namespace embers

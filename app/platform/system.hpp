@@ -7,6 +7,9 @@ namespace embers {
 // A path that starts this same program again.
 std::filesystem::path own_executable();
 
+// Empty if the user has none. It may not exist yet.
+std::filesystem::path user_cache_folder();
+
 bool debugger_attached();
 bool stderr_is_terminal();
 

@@ -12,6 +12,8 @@
 
 #include "platform/system.hpp"
 
+#include <cstdlib>
+
 namespace embers {
 
 #ifdef __APPLE__
@@ -45,6 +47,18 @@ bool debugger_attached() {
 }
 
 #endif
+
+std::filesystem::path user_cache_folder() {
+  const char* chosen = std::getenv("XDG_CACHE_HOME");
+  if (chosen != nullptr && *chosen == '/') return chosen;
+  const char* home = std::getenv("HOME");
+  if (home == nullptr || *home == '\0') return {};
+#ifdef __APPLE__
+  return std::filesystem::path(home) / "Library/Caches";
+#else
+  return std::filesystem::path(home) / ".cache";
+#endif
+}
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 

@@ -13,6 +13,11 @@ std::filesystem::path own_executable() {
   return path;
 }
 
+std::filesystem::path user_cache_folder() {
+  const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");
+  return folder == nullptr ? L"" : folder;
+}
+
 bool debugger_attached() { return IsDebuggerPresent() != 0; }
 
 bool stderr_is_terminal() { return _isatty(2) != 0; }

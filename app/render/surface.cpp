@@ -6,7 +6,24 @@
 
 #include "core/text.hpp"
 
+#include "core/log.hpp"
+
+#include "core/error.hpp"
+
 namespace embers {
+
+// A window comes first, because the interop paths that work there differ from those off screen.
+std::unique_ptr<Surface> any_surface(bool headless) {
+  for (const SurfaceKind kind : {SurfaceKind::hidden_window, SurfaceKind::offscreen}) {
+    if (headless && kind != SurfaceKind::offscreen) continue;
+    try {
+      return open_surface(kind, {16, 16});
+    } catch (const Error& error) {
+      if (kind == SurfaceKind::offscreen) log_message(error.what());
+    }
+  }
+  return nullptr;
+}
 
 GlFacts current_gl_facts() {
   const auto text = [](GLenum name) {

@@ -20,7 +20,8 @@ class Surface {
   virtual Size size() const = 0;  // in pixels
   virtual void swap() = 0;
   virtual void set_vsync(bool on) = 0;
-  virtual GLFWwindow* window() const = 0;  // null off screen
+  virtual double refresh_hz() const { return 0; }  // of the display; 0 if unknown
+  virtual GLFWwindow* window() const = 0;          // null off screen
 };
 
 enum class SurfaceKind { window, hidden_window, offscreen };
@@ -33,6 +34,9 @@ inline std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size) {
   return kind == SurfaceKind::offscreen ? open_offscreen(size)
                                         : open_window(size, kind == SurfaceKind::window);
 }
+
+// For commands that show nothing: a hidden window, else off screen, else null with a message.
+std::unique_ptr<Surface> any_surface(bool headless);
 
 // Of the current context.
 GlFacts current_gl_facts();

@@ -61,10 +61,23 @@ class Window final : public Surface {
 
   void swap() override { glfwSwapBuffers(window_); }
   void set_vsync(bool on) override { glfwSwapInterval(on ? 1 : 0); }
+  double refresh_hz() const override {
+    GLFWmonitor* monitor = glfwGetWindowMonitor(window_);
+    if (monitor == nullptr) monitor = glfwGetPrimaryMonitor();
+    if (monitor != monitor_) {  // asking can stall an X server
+      const GLFWvidmode* mode =
+          (monitor_ = monitor) == nullptr ? nullptr : glfwGetVideoMode(monitor);
+      refresh_hz_ = mode == nullptr ? 0 : mode->refreshRate;
+    }
+    return refresh_hz_;
+  }
+
   GLFWwindow* window() const override { return window_; }
 
  private:
   GLFWwindow* window_ = nullptr;
+  mutable GLFWmonitor* monitor_ = nullptr;
+  mutable double refresh_hz_ = 0;
 };
 
 }  // namespace

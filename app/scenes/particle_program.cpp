@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "scenes/user_kernel.hpp"
+
+#include "core/error.hpp"
+
 namespace embers {
 namespace {
 
@@ -37,22 +41,61 @@ std::string preamble(const ProgramSpec& spec) {
                      members, lanes);
 }
 
+std::string whole_source(const ProgramSpec& spec, const std::string& users_source,
+                         const std::string& last) {
+  return preamble(spec) + kernel_source("kernels/particle.cl") +
+         (spec.users_file ? users_source : kernel_source(spec.scene->kernel_file)) +
+         (spec.without_arithmetic ? kernel_source("kernels/without_arithmetic.cl") : "") +
+         kernel_source("kernels/state.cl") + kernel_source("kernels/schedule.cl") +
+         kernel_source("kernels/step.cl") + last;
+}
+
+std::string output_source(const ProgramSpec& spec) {
+  return kernel_source(fmt::format("kernels/output_{}.cl", name_of(spec.output)));
+}
+
+Program build_with(const ClContext& context, const ProgramSpec& spec, const std::string& last) {
+  if (!spec.users_file)
+    return build_program(context, whole_source(spec, "", last), spec.build, spec.options);
+  require_scene_functions(*spec.users_file);
+  try {
+    return build_program(context, whole_source(spec, spec.users_file->source, last), spec.build,
+                         spec.options, spec.users_file->path.string());
+  } catch (const InputError& error) {
+    throw InputError("{}{}", signature_advice(error.what()), error.what());
+  }
+}
+
 }  // namespace
 
-ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted)
-    : spec(std::move(wanted)), helper_local_size(128) {
-  const std::string source =
-      preamble(spec) + kernel_source("kernels/particle.cl") + spec.scene_source +
-      kernel_source("kernels/state.cl") + kernel_source("kernels/schedule.cl") +
-      kernel_source("kernels/step.cl") +
-      kernel_source(fmt::format("kernels/output_{}.cl", name_of(spec.output)));
-  const Program program = build_program(context, source, spec.build, spec.options);
-  facts = program.facts;
-  step = cl::Kernel(program.handle, "step_particles");
-  redraw = cl::Kernel(program.handle, "redraw_particles");
+std::string source_identity(const ProgramSpec& spec) {
+  return whole_source(spec, spec.users_file ? spec.users_file->code : "", output_source(spec));
+}
+
+Program build_removals(const ClContext& context, const ProgramSpec& spec, bool mouse_idle) {
+  return build_with(context, spec,
+                    fmt::format("#define PROJECTS {:d}\n#define MOUSE_IDLE {:d}\n{}",
+                                spec.output != OutputStage::points, mouse_idle,
+                                kernel_source("kernels/removals.cl")));
+}
+
+ParticleProgram::ParticleProgram(const ClContext& context, const ProgramSpec& wanted)
+    : ParticleProgram(context, wanted, build_with(context, wanted, output_source(wanted))) {}
+
+cl::Kernel ParticleProgram::kernel_for(Timing row) const {
+  if (row == Timing::emit) return emit;
+  if (row == Timing::clear) return clear_pixels;
+  if (row == Timing::bounds) return bound_blocks;
+  return row == Timing::gather ? gather_bands : tuned_kernels().front();
+}
+
+ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted, Program finished)
+    : spec(std::move(wanted)), built(std::move(finished)), helper_local_size(128) {
+  step = cl::Kernel(built.handle, "step_particles");
+  redraw = cl::Kernel(built.handle, "redraw_particles");
 
   const auto helper = [&](const char* name) {
-    cl::Kernel kernel(program.handle, name);
+    cl::Kernel kernel(built.handle, name);
     helper_local_size = context.safe_local_size(kernel, helper_local_size);
     return kernel;
   };
@@ -61,8 +104,8 @@ ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted)
   import_particles = helper("import_particles");
   if (spec.output == OutputStage::atomics) clear_pixels = helper("clear_pixels");
   if (spec.output == OutputStage::bands) {
-    step_whole_groups = cl::Kernel(program.handle, "step_whole_groups");
-    step_whole_groups_idle = cl::Kernel(program.handle, "step_whole_groups_idle");
+    step_whole_groups = cl::Kernel(built.handle, "step_whole_groups");
+    step_whole_groups_idle = cl::Kernel(built.handle, "step_whole_groups_idle");
     bound_blocks = helper("bound_blocks");
     gather_bands = helper("gather_bands");
   }

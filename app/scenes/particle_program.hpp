@@ -5,6 +5,8 @@
 #include "compute/program.hpp"
 #include "scenes/scene.hpp"
 
+#include "core/kernel_file.hpp"
+
 namespace embers {
 
 // Where the step kernel's output goes; one file each in kernels/.
@@ -21,7 +23,7 @@ constexpr uint32_t bands_per_compute_unit = 4;
 // Everything that a change of costs a rebuild.
 struct ProgramSpec {
   const Scene* scene = nullptr;
-  std::string scene_source;
+  std::shared_ptr<const KernelFile> users_file;  // in place of the scene's own
   StateLayout layout = StateLayout::full;
   OutputStage output = OutputStage::points;
   uint32_t items_per_work_item = 1;
@@ -30,13 +32,27 @@ struct ProgramSpec {
   bool may_saturate = true;  // false where there are too few particles to fill a pixel
   Build build = Build::release;
   std::string options;
+  bool without_arithmetic = false;  // for timing only
 
   bool operator==(const ProgramSpec&) const = default;
 };
 
+// All the code that `spec` builds, whatever the user's file is called and whatever its comments
+// say.
+std::string source_identity(const ProgramSpec& spec);
+
+// The kernels of kernels/removals.cl for this scene.
+Program build_removals(const ClContext& context, const ProgramSpec& spec, bool mouse_idle);
+
 // A scene's kernel file, built together with the code that loads, stores and outputs particles.
 struct ParticleProgram {
-  ParticleProgram(const ClContext& context, ProgramSpec wanted);
+  ParticleProgram(const ClContext& context, const ProgramSpec& wanted);
+
+  // Further kernel objects of a finished build, since threads cannot share one.
+  ParticleProgram(const ClContext& context, ProgramSpec wanted, Program finished);
+
+  // The one behind a row of the timings; null if this output stage has none.
+  cl::Kernel kernel_for(Timing row) const;
 
   // Those that run at the chosen local size, the one that does most of the work first.
   std::vector<cl::Kernel> tuned_kernels() const {
@@ -46,7 +62,7 @@ struct ParticleProgram {
   }
 
   ProgramSpec spec;
-  BuildFacts facts;
+  Program built;
   cl::Kernel emit, step, redraw, export_particles, import_particles;
   cl::Kernel clear_pixels;                                                           // atomics only
   cl::Kernel step_whole_groups, step_whole_groups_idle, bound_blocks, gather_bands;  // bands only

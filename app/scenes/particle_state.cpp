@@ -29,6 +29,15 @@ ParticleState::ParticleState(const ClContext& context, uint64_t particles, State
   }
 }
 
+void ParticleState::copy_from(const ParticleState& other) {
+  step_number = other.step_number;
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    queue.enqueueCopyBuffer(other.chunks.at(i).stored, chunks[i].stored, 0, 0,
+                            chunks[i].stored.getInfo<CL_MEM_SIZE>());
+  }
+  queue.finish();
+}
+
 std::vector<ParticleState::Slice> ParticleState::slices(uint64_t first, uint64_t last,
                                                         uint64_t slice_limit) const {
   std::vector<Slice> found;

@@ -49,6 +49,9 @@ struct ParticleState {
   // Drivers abort if the process exits under a running kernel, as it could after an error.
   ~ParticleState() { clFinish(queue()); }
 
+  // From state of the same count and layout. It waits.
+  void copy_from(const ParticleState& other);
+
   // Covers particles [first, last), in order.
   std::vector<Slice> slices(uint64_t first, uint64_t last, uint64_t slice_limit) const;
 

@@ -49,9 +49,11 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
   const uint64_t particles = resolve_particles(settings, device.facts);
   ProgramSpec spec;
   spec.scene = &find_scene(settings.scene);
-  spec.scene_source = kernel_source(spec.scene->kernel_file);
+  spec.users_file = settings.kernel;
   spec.output = output_stage(settings, device.facts, renderer);
   spec.layout = settings.state;
+  // Nothing says that the user's particles keep to the range of compact state.
+  if (spec.layout == StateLayout::automatic && spec.users_file) spec.layout = StateLayout::full;
   if (spec.layout == StateLayout::automatic) {
     // CPUs are bound by arithmetic, which packing adds to, so they pack only to make room.
     const uint64_t most_full =
@@ -74,13 +76,19 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
   return spec;
 }
 
-size_t resolve_local_size(const Settings& settings, const ClContext& context,
-                          const ParticleProgram& program) {
-  if (settings.local_size) return *settings.local_size;
-  size_t size = 256;
-  for (const cl::Kernel& kernel : program.tuned_kernels())
-    size = context.safe_local_size(kernel, size);
-  return size;
+void choose_local_sizes(Simulation& simulation, const Settings& settings,
+                        std::map<Timing, size_t> tuned) {
+  size_t untuned = 256;
+  for (const cl::Kernel& kernel : simulation.program->tuned_kernels())
+    untuned = simulation.context.safe_local_size(kernel, untuned);
+  simulation.local_size =
+      settings.local_size.value_or(tuned.contains(Timing::step) ? tuned[Timing::step] : untuned);
+  tuned.erase(Timing::step);
+  for (const TimingInfo& kernel : kernel_timings) {
+    const auto asked = settings.helper_local_sizes.find(kernel.key);
+    if (asked != settings.helper_local_sizes.end()) tuned[kernel.id] = asked->second;
+  }
+  simulation.helper_sizes = std::move(tuned);
 }
 
 uint64_t bytes_per_particle(const ProgramSpec& spec) {
@@ -97,11 +105,13 @@ uint64_t usable_bytes(const DeviceFacts& device) {
 
 uint64_t most_particles(const Settings& settings, const DeviceFacts& device) {
   return usable_bytes(device) /
-         bytes_per_particle({.layout = settings.state == StateLayout::full ? StateLayout::full
-                                                                           : StateLayout::compact,
-                             .output = settings.renderer == Renderer::points
-                                           ? OutputStage::points
-                                           : OutputStage::atomics});
+         bytes_per_particle(
+             {.layout = settings.state == StateLayout::full ||
+                                (settings.kernel && settings.state == StateLayout::automatic)
+                            ? StateLayout::full
+                            : StateLayout::compact,
+              .output = settings.renderer == Renderer::points ? OutputStage::points
+                                                              : OutputStage::atomics});
 }
 
 void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device) {

@@ -1,7 +1,9 @@
-// Decides each "auto" of the kernels from the device and the count, never from a timing.
+// Decides each "auto" of the kernels from the device and the count.
 #pragma once
 
 #include "scenes/simulation.hpp"
+
+#include <map>
 
 namespace embers {
 
@@ -10,8 +12,9 @@ uint64_t resolve_particles(const Settings& settings, const DeviceFacts& device);
 // `renderer` is points or splat.
 ProgramSpec plan_program(const Settings& settings, const Device& device, Renderer renderer);
 
-size_t resolve_local_size(const Settings& settings, const ClContext& context,
-                          const ParticleProgram& program);
+// What the settings ask for, else a sweep's winner, else a size that suits most devices.
+void choose_local_sizes(Simulation& simulation, const Settings& settings,
+                        std::map<Timing, size_t> tuned);
 
 // Device memory for each particle, and how many the device has room for.
 uint64_t bytes_per_particle(const ProgramSpec& spec);

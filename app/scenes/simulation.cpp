@@ -59,7 +59,26 @@ void bind(const Simulation& run, cl::Kernel& kernel, const Slice& slice, const R
 cl::Event launch_emit(const Simulation& run, const Slice& slice, bool grow_up) {
   bind(run, run.program->emit, slice, cl_uint{run.seed}, cl_ulong{run.state->step_number},
        static_cast<cl_uint>(grow_up));
-  return run.context.launch(run.program->emit, slice.count(), run.program->helper_local_size);
+  return run.context.launch(run.program->emit, slice.count(), run.helper_size(Timing::emit));
+}
+
+// A user's step can be of any cost, and growing up multiplies it by half a lifetime. So this goes
+// in timed slices, and returns how many particles it had done when its time ran out.
+uint64_t populate_in_time(const Simulation& run) {
+  const double usual_ms_each = run.context.device.facts.type == DeviceType::cpu ? 1.5e-3 : 5e-6;
+  const double limit_ms = 1000 + usual_ms_each * static_cast<double>(run.state->count);
+  constexpr double slice_ms = 50;
+  uint64_t done = 0;
+  uint64_t size = run.context.device.facts.compute_units * run.program->helper_local_size;
+  for (double spent_ms = 0; done < run.state->count && spent_ms < limit_ms;) {
+    const Slice slice = run.state->slices(done, done + size, size).front();
+    const cl::Event event = launch_emit(run, slice, true);
+    event.wait();
+    spent_ms += event_ms(event);
+    done += slice.count();
+    if (event_ms(event) < slice_ms) size = std::min(2 * size, populate_slice);
+  }
+  return done;
 }
 
 cl::Kernel& guarded_kernel(const Simulation& run, const StepInput& input) {
@@ -67,8 +86,9 @@ cl::Kernel& guarded_kernel(const Simulation& run, const StepInput& input) {
 }
 
 // The output's first element belongs to particle `output_begin` of the chunk.
+template <class... Output>
 cl::Event launch_step(const Simulation& run, cl::Kernel& kernel, const Slice& slice,
-                      const StepInput& input, const cl::Buffer& output, cl_uint output_begin) {
+                      const StepInput& input, cl_uint output_begin, const Output&... output) {
   cl_float8 ray{};
   std::ranges::copy(input.ray_origin, &ray.s[0]);
   ray.s[3] = input.pull;
@@ -78,19 +98,19 @@ cl::Event launch_step(const Simulation& run, cl::Kernel& kernel, const Slice& sl
     std::ranges::copy(input.projection.at(row), &view.s[4 * row]);
 
   bind(run, kernel, slice, ray, view, static_cast<cl_uint>(run.picture.width),
-       static_cast<cl_uint>(run.picture.height), output_begin, output);
+       static_cast<cl_uint>(run.picture.height), output_begin, output...);
   return run.context.launch(kernel, divide_up(slice.count(), run.program->spec.items_per_work_item),
                             run.local_size);
 }
 
 // One work-group over scratch state, since step_whole_groups has no guard to keep it off the real
 // one.
-void launch_on_scratch(const Simulation& run, cl::Kernel& kernel) {
+void launch_on_scratch(Simulation run, cl::Kernel& kernel) {
   const size_t particles = run.local_size * run.program->spec.items_per_work_item;
-  const ParticleState scratch(run.context, particles, run.program->spec.layout);
+  run.state = std::make_shared<ParticleState>(run.context, particles, run.program->spec.layout);
   const cl::Buffer output(run.context.handle, CL_MEM_READ_WRITE,
                           particles * Simulation::vertex_bytes);
-  launch_step(run, kernel, {scratch.chunks.data(), 0, 0}, {}, output, 0).wait();
+  launch_step(run, kernel, {run.state->chunks.data(), 0, 0}, {}, 0, output).wait();
 }
 
 void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pixels,
@@ -113,7 +133,7 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
     const auto step = [&](cl::Kernel& kernel, const Slice& part) {
       if (part.count() > 0)
         launches.push_back(
-            {Timing::step, launch_step(run, kernel, part, input, fragments, slice.begin)});
+            {Timing::step, launch_step(run, kernel, part, input, slice.begin, fragments)});
     };
     step(input.pull == 0 ? program.step_whole_groups_idle : program.step_whole_groups,
          {slice.chunk, slice.begin, split});
@@ -121,7 +141,7 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
     set_arguments(program.bound_blocks, fragments, slice.count(), spans);
     launches.push_back({Timing::bounds, run.context.launch(program.bound_blocks,
                                                            divide_up(slice.count(), band_block),
-                                                           program.helper_local_size)});
+                                                           run.helper_size(Timing::bounds))});
     set_arguments(program.gather_bands, fragments, slice.count(), spans, pixels,
                   static_cast<cl_uint>(run.picture.pixels()),
                   static_cast<cl_uint>(&slice == slices.data()));
@@ -132,10 +152,19 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
 
 }  // namespace
 
-void Simulation::populate() const {
-  for (const Slice& slice : state->slices(0, state->count, populate_slice))
-    launch_emit(*this, slice, true);
+bool Simulation::populate() const {
+  Simulation own = *this;
+  const uint64_t done = program->spec.users_file ? populate_in_time(*this) : 0;
+  const bool replaced = program->spec.users_file && done < state->count;
+  if (replaced) {
+    ProgramSpec spec = program->spec;
+    spec.users_file.reset();
+    own.program = std::make_shared<ParticleProgram>(context, spec);
+  }
+  for (const Slice& slice : state->slices(done, state->count, populate_slice))
+    launch_emit(own, slice, true);
   context.queue.flush();
+  return !replaced;
 }
 
 std::vector<size_t> Simulation::output_bytes() const {
@@ -147,15 +176,31 @@ std::vector<size_t> Simulation::output_bytes() const {
 
 std::vector<Launch> Simulation::enqueue(const StepInput& input,
                                         std::span<const cl::Buffer> outputs) {
-  std::vector<Launch> launches;
-  if (input.moving) {
-    ++state->step_number;
-    const auto [first, last] = newborn(*this);
-    for (const Slice& slice : state->slices(first, last, ParticleState::max_chunk_particles)) {
-      launches.push_back({Timing::emit, launch_emit(*this, slice, false)});
-    }
-  }
+  std::vector<Launch> launches = input.moving ? enqueue_births() : std::vector<Launch>();
+  std::ranges::move(enqueue_step(input, outputs), std::back_inserter(launches));
+  return launches;
+}
 
+std::vector<Launch> Simulation::enqueue_births() const {
+  ++state->step_number;
+  const auto [first, last] = newborn(*this);
+  std::vector<Launch> launches;
+  for (const Slice& slice : state->slices(first, last, ParticleState::max_chunk_particles)) {
+    launches.push_back({Timing::emit, launch_emit(*this, slice, false)});
+  }
+  return launches;
+}
+
+std::vector<Launch> Simulation::enqueue_as_step(cl::Kernel& kernel, const StepInput& input) const {
+  std::vector<Launch> launches;
+  for (const Slice& slice : step_slices(*this))
+    launches.push_back({Timing::step, launch_step(*this, kernel, slice, input, slice.begin)});
+  return launches;
+}
+
+std::vector<Launch> Simulation::enqueue_step(const StepInput& input,
+                                             std::span<const cl::Buffer> outputs) {
+  std::vector<Launch> launches;
   const OutputStage stage = program->spec.output;
   if (stage == OutputStage::bands) {
     enqueue_bands(*this, input, outputs[0], launches);
@@ -164,14 +209,13 @@ std::vector<Launch> Simulation::enqueue(const StepInput& input,
   if (stage == OutputStage::atomics) {
     set_arguments(program->clear_pixels, outputs[0], static_cast<cl_uint>(picture.pixels()));
     launches.push_back({Timing::clear, context.launch(program->clear_pixels, picture.pixels(),
-                                                      program->helper_local_size)});
+                                                      helper_size(Timing::clear))});
   }
   const std::vector<Slice> slices = step_slices(*this);
   for (size_t i = 0; i < slices.size(); ++i) {
-    launches.push_back(
-        {Timing::step,
-         launch_step(*this, guarded_kernel(*this, input), slices[i], input,
-                     outputs[stage == OutputStage::points ? i : 0], slices[i].begin)});
+    launches.push_back({Timing::step, launch_step(*this, guarded_kernel(*this, input), slices[i],
+                                                  input, slices[i].begin,
+                                                  outputs[stage == OutputStage::points ? i : 0])});
   }
   return launches;
 }
@@ -181,6 +225,17 @@ void Simulation::try_local_size() const {
   if (local_size > device.max_local_size) {
     throw InputError("local size {} is more than {} allows. Choose 1 to {}, 'driver' or 'auto'.",
                      local_size, device.name, device.max_local_size);
+  }
+  for (const auto& [row, size] : helper_sizes) {
+    const cl::Kernel kernel = program->kernel_for(row);
+    if (kernel() == nullptr) continue;
+    if (const size_t limit =
+            std::min(context.limits_of(kernel).reported_limit, device.max_local_size);
+        size > limit) {
+      throw InputError(
+          "local size {} is more than the {} kernel allows. Choose 1 to {}, 'driver' or 'auto'.",
+          size, info_of(row).key, limit);
+    }
   }
   for (cl::Kernel& kernel : program->tuned_kernels()) {
     const size_t limit = context.limits_of(kernel).reported_limit;
@@ -254,24 +309,35 @@ std::vector<Warning> Simulation::take_faults() const {
 std::vector<KernelWork> Simulation::work(bool moving) const {
   const ProgramSpec& spec = program->spec;
   const uint64_t count = state->count;
-  const size_t helper = program->helper_local_size;
+  const uint64_t state_size = count * state_bytes(spec.layout);
+  const uint64_t pixels_size = picture.pixels() * pixel_bytes;
+  const uint64_t fragments_size = count * sizeof(cl_uint);
   constexpr uint64_t projection_flops = 23;
 
   // Splatted pixels are left out of the step's bytes: how many it touches depends on the view.
-  uint64_t bytes = state_bytes(spec.layout) * (moving ? 2 : 1);
-  if (spec.output == OutputStage::points) bytes += vertex_bytes;
-  if (spec.output == OutputStage::bands) bytes += sizeof(cl_uint);
-  std::vector<KernelWork> kernels{{Timing::step, local_size, count * bytes}};
-  if (moving) {
-    kernels[0].flops = count * (spec.scene->flops_per_step +
-                                (spec.output == OutputStage::points ? 0 : projection_flops));
-    kernels.push_back({Timing::emit, helper, count * state_bytes(spec.layout) / lifetime()});
-  }
-  if (spec.output == OutputStage::atomics)
-    kernels.push_back({Timing::clear, helper, picture.pixels() * pixel_bytes, 0});
+  uint64_t written = 0;
+  if (spec.output == OutputStage::points) written = count * vertex_bytes;
+  if (spec.output == OutputStage::bands) written = fragments_size;
+  Work step{state_size * (moving ? 2 : 1) + written, std::nullopt, state_size + written};
+  if (moving)
+    step.flops = count * (spec.scene->flops_per_step +
+                          (spec.output == OutputStage::points ? 0 : projection_flops));
+  // An edit changes the arithmetic, and may add loads or let the compiler drop them.
+  const auto unless_edited = [&](const Work& counted) {
+    return spec.users_file ? Work{} : counted;
+  };
+
+  std::vector<KernelWork> kernels{{unless_edited(step), Timing::step, local_size}};
+  const auto add = [&](Timing kernel, const Work& counted) {
+    kernels.push_back({counted, kernel, helper_size(kernel)});
+  };
+  if (moving)
+    add(Timing::emit,
+        unless_edited({state_size / lifetime(), std::nullopt, state_size / lifetime()}));
+  if (spec.output == OutputStage::atomics) add(Timing::clear, {pixels_size, 0, pixels_size});
   if (spec.output == OutputStage::bands) {
-    kernels.push_back({Timing::bounds, helper, count * sizeof(cl_uint), 0});
-    kernels.push_back({Timing::gather, 1, std::nullopt, 0});
+    add(Timing::bounds, {fragments_size, 0, fragments_size});
+    kernels.push_back({{std::nullopt, 0}, Timing::gather, 1});
   }
   return kernels;
 }

@@ -8,6 +8,8 @@
 #include "scenes/particle_program.hpp"
 #include "scenes/particle_state.hpp"
 
+#include <map>
+
 namespace embers {
 
 struct Particle {
@@ -41,17 +43,28 @@ struct Simulation {
   std::shared_ptr<ParticleState> state;
   std::vector<double> parameters;
   uint32_t seed = 0;
-  size_t local_size = driver_local_size;
+  size_t local_size = driver_local_size;  // of the step
+  std::map<Timing, size_t> helper_sizes;  // where they are not the program's usual one
   Size picture;
 
   // Enqueues the set-up of the particles, in full flow as of `state->step_number`.
-  void populate() const;
+  // False if the user's kernel was too slow for that, and the scene's own set up the rest.
+  bool populate() const;
 
   // The buffers that `enqueue` writes: a list of vertex buffers, or one buffer of pixels.
   std::vector<size_t> output_bytes() const;
 
   // Enqueues one frame and does not wait. `outputs` must be acquired.
   std::vector<Launch> enqueue(const StepInput& input, std::span<const cl::Buffer> outputs);
+
+  // The two halves of a frame, and a kernel with no output in the step's place, for experiments.
+  std::vector<Launch> enqueue_births() const;
+  std::vector<Launch> enqueue_step(const StepInput& input, std::span<const cl::Buffer> outputs);
+  std::vector<Launch> enqueue_as_step(cl::Kernel& kernel, const StepInput& input) const;
+
+  size_t helper_size(Timing kernel) const {
+    return helper_sizes.contains(kernel) ? helper_sizes.at(kernel) : program->helper_local_size;
+  }
 
   // Some drivers run sizes past the limit that they report, so there a trial launch decides. Throws
   // InputError.

@@ -15,6 +15,11 @@ enum class Command {
   full_screen,
   help,
   search_count,
+  sweep,
+  diagnose,
+  pin_baseline,
+  copy_markdown,
+  copy_command_line,
   escape,
   quit,
 };

@@ -48,13 +48,41 @@ std::vector<const FrameSample*> pick_columns(const History& history, const Plot&
   return columns;
 }
 
+// The pinned frames in the same columns, repeated if they are too few to fill them.
+std::vector<double> baseline_columns(const Baseline& baseline, const Plot& plot, Timing total) {
+  std::vector<double> heights(column_count);
+  for (size_t ago = 0; ago < plot.frames(); ++ago) {
+    double& height = heights[ago / plot.frames_per_column];
+    height = std::max(
+        height,
+        baseline.frames[baseline.frames.size() - 1 - ago % baseline.frames.size()].ms[total]);
+  }
+  return heights;
+}
+
+// Its body goes behind the live columns, and its top edge over them.
+void draw_baseline(const Plot& plot, const std::vector<double>& heights, bool body) {
+  const float width = (plot.max.x - plot.min.x) / column_count;
+  for (size_t i = 0; i < heights.size(); ++i) {
+    const float right = plot.max.x - width * static_cast<float>(i);
+    const float top = plot.y(heights[i]);
+    ImGui::GetWindowDrawList()->AddRectFilled({std::round(right - width), top},
+                                              {std::round(right), body ? plot.max.y : top + 1},
+                                              body ? IM_COL32(38, 62, 84, 255) : colours::baseline);
+  }
+}
+
 // A round figure with a round half. The tallest few columns are cut off rather than flatten the
 // rest.
-double axis_top(const std::vector<const FrameSample*>& columns, Timing total, double headroom) {
-  std::vector<double> heights(columns.size());
-  std::ranges::transform(columns, heights.begin(),
-                         [&](const FrameSample* frame) { return frame->ms[total]; });
-  const double needed = std::max(summarise(std::move(heights)).p95 * headroom, 0.001);
+double axis_top(const std::vector<const FrameSample*>& columns, Timing total,
+                const std::vector<double>& pinned, double headroom) {
+  std::vector<double> heights;
+  for (const FrameSample* frame : columns) {
+    if (!frame->disturbed) heights.push_back(frame->ms[total]);
+  }
+  if (heights.empty() && !columns.empty()) heights.push_back(columns.front()->ms[total]);
+  const double needed = std::max(
+      std::max(summarise(std::move(heights)).p95, summarise(pinned).p95) * headroom, 0.001);
   const double decade = std::pow(10, std::floor(std::log10(needed)));
   for (const double step : {1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0}) {
     if (needed <= step * decade) return step * decade;
@@ -71,9 +99,10 @@ void draw_columns(const Plot& plot, const std::vector<const FrameSample*>& colum
       const float bottom = plot.y(ms);
       ms += frame->ms[layer];
       if (plot.y(ms) < bottom) {
-        ImGui::GetWindowDrawList()->AddRectFilled({plot.x(first), plot.y(ms)},
-                                                  {plot.x(first + plot.frames_per_column), bottom},
-                                                  colour_of(layer));
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            {plot.x(first), plot.y(ms)}, {plot.x(first + plot.frames_per_column), bottom},
+            frame->disturbed ? (colour_of(layer) & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 110)
+                             : colour_of(layer));
       }
     }
   }
@@ -185,7 +214,8 @@ void draw_graph(const View& view, const Graph& graph) {
   ImGui::Dummy({width, graph.height + ImGui::GetTextLineHeight() - gap / 2});
   tooltip(
       "Each column is the slowest of a few frames. White lines are changes of settings, and the "
-      "medians on either side. The figures below are medians since the last change.");
+      "medians on either side. The figures below are medians since the last change. Faded frames "
+      "shared the device with an experiment, and are not counted.");
 
   const auto& frames = view.history.frames();
   Plot plot{{std::round(origin.x + text_size("800 ms").x + gap), origin.y},
@@ -194,10 +224,15 @@ void draw_graph(const View& view, const Graph& graph) {
       std::clamp<size_t>(divide_up(frames.size(), column_count), 1, max_frames_per_column);
   plot.end_frame = round_up(frames.empty() ? 0 : frames.back().number + 1, plot.frames_per_column);
   const auto columns = pick_columns(view.history, plot, graph.total);
-  plot.top_ms = axis_top(columns, graph.total, graph.labels_marks ? 1.3 : 1.05);
+  const auto pinned = view.controls.baseline
+                          ? baseline_columns(*view.controls.baseline, plot, graph.total)
+                          : std::vector<double>();
+  plot.top_ms = axis_top(columns, graph.total, pinned, graph.labels_marks ? 1.3 : 1.05);
 
   ImGui::GetWindowDrawList()->AddRectFilled(plot.min, plot.max, colours::well);
+  draw_baseline(plot, pinned, true);
   draw_columns(plot, columns, graph.layers);
+  draw_baseline(plot, pinned, false);
   draw_axes(plot, gap);
   draw_marks(view, graph, plot);
   if (graph.labels_marks) label_marks(view, plot);

@@ -13,7 +13,7 @@ namespace {
 constexpr float panel_width = 392;
 constexpr float overlay_width = 372;
 constexpr float overlay_margin = 8;
-constexpr float overlay_height = 520;  // with a change and a warning showing
+constexpr float overlay_height = 640;  // with a verdict, a change and a warning showing
 
 constexpr ImGuiWindowFlags fixed_window =
     ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
@@ -30,17 +30,25 @@ void readout(const View& view, float graph_height, bool steady) {
 
 void draw_news(const View& view) {
   if (const Mark* mark = view.history.last_experiment()) draw_change(view, *mark);
+  draw_baseline(view);
   draw_warnings(view);
 }
 
 // Beside the panel, where its coming and going moves no control from under the pointer.
-void news_card(const View& view) {
-  if (view.history.last_experiment() == nullptr && view.status.warnings.empty()) return;
+void news_card(View& view) {
   const float margin = overlay_margin * view.theme.scale;
   ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x - margin, margin}, ImGuiCond_Always,
                           {1, 0});
   ImGui::SetNextWindowSize({std::round(336 * view.theme.scale), 0});
-  ImGui::Begin("news", nullptr, fixed_window | ImGuiWindowFlags_NoInputs);
+  ImGui::Begin("news", nullptr, fixed_window);
+  draw_verdict(view);
+  const Advice& advice = view.findings.verdict.advice;
+  if (!advice.key.empty()) {
+    const FontScope font(view.theme.small);
+    ImGui::SameLine();
+    if (ImGui::SmallButton("Try it")) set_from_text(view, advice.key, advice.value);
+  }
+  draw_activity(view);
   draw_news(view);
   ImGui::End();
 }
@@ -122,8 +130,9 @@ float Interface::width() const {
 }
 
 std::vector<Command> Interface::build(const Status& status, const History& history,
-                                      Controls& controls, Settings& draft) {
-  View view{theme_, status, history, controls, draft};
+                                      const Findings& findings, Controls& controls,
+                                      Settings& draft) {
+  View view{theme_, status, history, findings, controls, draft};
   plate_ = {};
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
@@ -146,10 +155,11 @@ void Interface::panel(View& view) {
   lay_plate(0);
   readout(view, std::clamp((height / theme_.scale - 610) / 2, 48.0F, 110.0F), true);
 
-  constexpr std::array pages{kernel_tab, scene_tab, device_tab, timings_tab};
+  constexpr std::array pages{kernel_tab, sweep_tab, why_tab, scene_tab, device_tab, timings_tab};
   ImGui::Spacing();
   tab_ =
-      choice_buttons(name_list("Kernel", "Scene", "Device", "Timings"), tab_, tab_).value_or(tab_);
+      choice_buttons(name_list("Kernel", "Sweep", "Why", "Scene", "Device", "Timings"), tab_, tab_)
+          .value_or(tab_);
   ImGui::Spacing();
   ImGui::BeginChild(static_cast<ImGuiID>(tab_ + 1), {0, -ImGui::GetFrameHeightWithSpacing()});
   pages.at(tab_)(view);
@@ -166,7 +176,8 @@ void Interface::overlay(const View& view) {
   ImGui::SetNextWindowSize({std::round(overlay_width * scale), 0});
   ImGui::Begin("overlay", nullptr, plated_window | ImGuiWindowFlags_NoInputs);
   lay_plate(ImGui::GetStyle().WindowRounding / 2);
-  readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 410) / 2, 50.0F, 84.0F), false);
+  readout(view, std::clamp((ImGui::GetIO().DisplaySize.y / scale - 540) / 2, 50.0F, 84.0F), false);
+  draw_verdict(view);
   draw_news(view);
   ImGui::End();
 }

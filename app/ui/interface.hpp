@@ -23,8 +23,8 @@ class Interface {
   // Picks the scale for a picture; call before each frame. True if the fonts were replaced.
   bool fit(UiMode mode, Size pixels, float pixel_scale, float pixels_per_unit);
 
-  std::vector<Command> build(const Status& status, const History& history, Controls& controls,
-                             Settings& draft);
+  std::vector<Command> build(const Status& status, const History& history, const Findings& findings,
+                             Controls& controls, Settings& draft);
 
   // How much of the picture's left side the UI hides.
   float covered_pixels() const { return width() * pixels_per_unit_; }

@@ -21,7 +21,10 @@ void local_size_controls(View& view) {
   ImGui::SameLine();
   if (toggle_button("driver", wanted == driver_local_size, third)) wanted = driver_local_size;
   ImGui::SameLine();
-  if (toggle_button("auto##local size", !wanted, third)) wanted.reset();
+  if (toggle_button("auto##local size", !wanted, third)) {
+    wanted.reset();
+    view.draft.helper_local_sizes.clear();
+  }
   if (const auto size = local_size_slider(view)) wanted = size;
 }
 
@@ -63,10 +66,13 @@ void build_facts(const View& view) {
 }  // namespace
 
 void setting_field(View& view, const char* key, std::string_view shown, const char* hint) {
-  const auto typed = text_field(fmt::format("##{}", key).c_str(), shown, hint);
-  if (!typed) return;
+  if (const auto typed = text_field(fmt::format("##{}", key).c_str(), shown, hint))
+    set_from_text(view, key, *typed);
+}
+
+void set_from_text(View& view, std::string_view key, std::string_view value) {
   try {
-    find_field(key).parse(view.draft, *typed);
+    find_field(key).parse(view.draft, value);
   } catch (const InputError& error) {
     view.controls.notice = fmt::format("Not changed: {}", error.what());
     view.controls.notice_is_error = true;

@@ -8,6 +8,10 @@
 #include "ui/graph.hpp"
 #include "ui/widgets.hpp"
 
+#include "core/kernel_file.hpp"
+
+#include "core/text.hpp"
+
 namespace embers {
 namespace {
 
@@ -53,8 +57,10 @@ void draw_identity(const View& view) {
   }
   const FontScope font(view.theme.small);
   wrapped(fmt::format("{} · driver {}", device.platform, device.driver), colours::dim);
-  wrapped(fmt::format("{} particles · local size {} · {} build", format_count(run.particles),
-                      local_size_name(run.local_size), name_of(run.build)));
+  wrapped(fmt::format("{}{} particles · local size {} · {} build",
+                      view.draft.kernel ? one_line(view.draft.kernel->name(), 16) + " · " : "",
+                      format_count(run.particles), local_size_name(run.local_size),
+                      name_of(run.build)));
   ImGui::PopStyleVar();
   wrapped(fmt::format("{} · {} · {} state · {} per work-item{}", name_of(run.interop),
                       name_of(run.renderer), name_of(run.state), run.items_per_work_item,
@@ -68,7 +74,8 @@ void draw_figures(const View& view) {
   const std::array<Figure, 3> figures{{
       {view.controls.paused ? "redraw kernel" : "step kernel",
        format_duration(summary[Timing::step].median),
-       {format_rate(rates.step_gb_s * 1e9) + "B/s",
+       {view.status.kernels.front().bytes ? format_rate(rates.step_gb_s * 1e9) + "B/s"
+                                          : "bytes not counted",
         format_rate(rates.particles_per_s) + " particles/s"},
        colours::accent,
        "The kernel's median time on the device since the last change, and what it moves in that "
@@ -128,6 +135,31 @@ void draw_change(const View& view, const Mark& mark) {
   wrapped(before_and_after("step", mark.before.step_ms, mark.after.step_ms) + " · " +
               before_and_after("work", mark.before.work_ms, mark.after.work_ms),
           colours::dim);
+}
+
+void draw_verdict(const View& view) {
+  const Verdict& verdict = view.findings.verdict;
+  const FontScope font(view.theme.small);
+  wrapped(verdict.frame_text + " " + verdict.kernel_text);
+  if (!verdict.advice.text.empty()) wrapped(verdict.advice.text, colours::accent);
+}
+
+void draw_activity(const View& view) {
+  if (view.controls.activity.empty()) return;
+  const FontScope font(view.theme.small);
+  wrapped(fmt::format("{}… {:.0f}%", view.controls.activity, 100 * view.controls.activity_share),
+          colours::dim);
+}
+
+void draw_baseline(const View& view) {
+  if (!view.controls.baseline) return;
+  const auto& [label, frames, pinned] = *view.controls.baseline;
+  const Summary& now = view.history.summary();
+  const FontScope font(view.theme.small);
+  wrapped(fmt::format("From the baseline ({}): {} · {}", label,
+                      before_and_after("step", pinned.step_ms, now[Timing::step].median),
+                      before_and_after("work", pinned.work_ms, now[Timing::work].median)),
+          colours::baseline);
 }
 
 void draw_warnings(const View& view) {

@@ -13,6 +13,7 @@ constexpr ImU32 accent = IM_COL32(255, 158, 66, 255);
 constexpr ImU32 good = IM_COL32(116, 214, 150, 255);
 constexpr ImU32 warning = IM_COL32(255, 214, 102, 255);
 constexpr ImU32 error = IM_COL32(255, 128, 122, 255);
+constexpr ImU32 baseline = IM_COL32(126, 200, 255, 255);
 constexpr ImU32 window = IM_COL32(19, 17, 27, 255);
 constexpr ImU32 well = IM_COL32(10, 9, 15, 255);
 constexpr ImU32 control = IM_COL32(41, 38, 55, 255);

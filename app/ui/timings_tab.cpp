@@ -30,6 +30,14 @@ void timing_row(const View& view, Timing timing) {
 }  // namespace
 
 void timings_tab(View& view) {
+  constexpr std::array commands{Command::pin_baseline, Command::copy_markdown,
+                                Command::copy_command_line};
+  const bool pinned = view.controls.baseline.has_value();
+  if (const auto clicked = choice_buttons(
+          name_list(pinned ? "Unpin" : "Pin baseline", "Copy Markdown", "Copy command"),
+          pinned ? 0 : SIZE_MAX, SIZE_MAX)) {
+    view.commands.push_back(commands.at(*clicked));
+  }
   const FontScope font(view.theme.small);
   if (ImGui::BeginTable("timings", 4, ImGuiTableFlags_SizingStretchSame)) {
     heading_row("Device");

@@ -8,6 +8,10 @@
 #include "ui/command.hpp"
 #include "ui/theme.hpp"
 
+#include "measure/baseline.hpp"
+
+#include "measure/verdict.hpp"
+
 namespace embers {
 
 // Live state that is not a setting, and is not saved.
@@ -16,6 +20,10 @@ struct Controls {
   bool help_open = false;
   bool searching = false;
   std::string search_result;
+  bool sweeping = false;
+  std::string activity;  // of an experiment that is running
+  double activity_share = 0;
+  std::optional<Baseline> baseline;
   std::string notice;
   bool notice_is_error = false;
 };
@@ -25,6 +33,7 @@ struct View {
   const Theme& theme;
   const Status& status;
   const History& history;
+  const Findings& findings;
   Controls& controls;
   Settings& draft;
   std::vector<Command> commands;

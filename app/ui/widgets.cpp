@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include <algorithm>
+
 namespace embers {
 
 void text(std::string_view words, ImU32 colour) {
@@ -11,9 +13,26 @@ void text(std::string_view words, ImU32 colour) {
   ImGui::PopStyleColor();
 }
 
+// ImGui would also break after the point in 4.36, so this breaks at spaces first, and keeps a time
+// with its unit.
 void wrapped(std::string_view words, ImU32 colour) {
+  const float room = ImGui::GetContentRegionAvail().x;
+  std::string lines(words);
+
+  float used = 0;
+  for (size_t begin = 0; begin < words.size();) {
+    size_t end = std::min(words.find_first_of(" \n", begin + 1), words.size());
+    if (const std::string_view rest = words.substr(end);
+        rest.starts_with(" ms") || rest.starts_with(" µs")) {
+      end = std::min(words.find_first_of(" \n", end + 1), words.size());
+    }
+    const float width = text_size(words.substr(begin, end - begin)).x;
+    if (words[begin] == ' ' && used + width > room) lines[begin] = '\n';
+    used = (lines[begin] == '\n' ? 0 : used) + width;
+    begin = end;
+  }
   ImGui::PushTextWrapPos(0);
-  text(words, colour);
+  text(lines, colour);
   ImGui::PopTextWrapPos();
 }
 

@@ -1,0 +1,25 @@
+// The flags that are not settings: what to run, and where its results go.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include "cli/arguments.hpp"
+
+namespace embers {
+
+struct Option {
+  const char* flag;
+  std::string_view values;  // empty if it takes none
+  std::string_view help;
+  std::optional<Arguments::Action> only_for;
+  void (*read)(Arguments&, const std::string& value);  // throws InputError
+};
+
+std::span<const Option> command_options();
+
+// Throws InputError if two outputs are one file, or an output would replace an input.
+void check_files(const Arguments& arguments);
+
+}  // namespace embers

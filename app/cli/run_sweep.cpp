@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+#include <algorithm>
+#include <array>
+#include <memory>
+#include "cli/commands.hpp"
+#include "cli/console_monitor.hpp"
+#include "cli/sweep_report.hpp"
+#include "compute/ceilings.hpp"
+#include "core/numbers.hpp"
+#include "demo/renderer_choice.hpp"
+#include "interop/device_choice.hpp"
+#include "measure/findings_report.hpp"
+#include "measure/report.hpp"
+#include "measure/warnings.hpp"
+#include "scenes/plan.hpp"
+#include "tuning/scene_experiments.hpp"
+#include "tuning/size_cache.hpp"
+
+#include "demo/step_input.hpp"
+
+#include <future>
+
+namespace embers {
+namespace {
+
+// The device and renderer that the window would choose, so that its `auto` finds this sweep. That
+// takes OpenGL, but a sweep runs without it too.
+struct Target {
+  Device device;
+  Renderer renderer;
+};
+
+Target choose_target(const Arguments& arguments, Settings& settings,
+                     std::vector<Warning>& warnings) {
+  const auto surface = arguments.launch ? nullptr : any_surface(arguments.headless);
+  const GlFacts gl = surface ? current_gl_facts() : GlFacts{};
+  const std::vector<Device> devices = list_devices();
+  if (arguments.device_is_saved) append(warnings, forgive_device(settings, facts_of(devices), gl));
+  const Device& device = devices[choose_device(facts_of(devices), settings.device, gl)];
+  if (!surface || settings.renderer != Renderer::automatic) {
+    return {device, settings.renderer == Renderer::points ? Renderer::points : Renderer::splat};
+  }
+  Painter painter;
+  return {device,
+          RendererChoice(painter).choose(settings, resolve_particles(settings, device.facts))};
+}
+
+void judge(SweepOutcome& outcome, Evidence evidence, const Work& work) {
+  Findings& findings = outcome.findings;
+  outcome.point = roofline_point(work, evidence.whole.median, *findings.ceilings);
+  findings.verdict =
+      verdict_of(judge_kernel(evidence, outcome.point, *findings.ceilings), evidence);
+  append(outcome.warnings, clock_warnings(outcome.device, findings.ceilings, evidence.whole));
+  findings.evidence = std::move(evidence);
+}
+
+ProbeSubject subject_for(const Settings& settings, const Target& target) {
+  const uint64_t particles = resolve_particles(settings, target.device.facts);
+  const ProgramSpec spec = plan_program(settings, target.device, target.renderer);
+  require_room(particles, spec, target.device.facts);
+  Simulation simulation{.context = ClContext(target.device),
+                        .parameters = spec.scene->parameter_values(settings),
+                        .seed = settings.seed,
+                        .picture = settings.size};
+  simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
+  choose_local_sizes(simulation, settings, {});
+  simulation.try_local_size();
+  const Camera camera(settings.camera.value_or(spec.scene->camera), settings.size);
+  return {simulation, particles,
+          input_through(camera, camera.centre(),
+                        static_cast<float>(simulation.parameter("hold_force")))};
+}
+
+void sweep_a_scene(const Arguments& arguments, const Settings& settings, const Target& target,
+                   SweepOutcome& outcome, Monitor& monitor) {
+  const ProbeSubject subject = subject_for(settings, target);
+  const ProgramSpec& spec = subject.simulation.program->spec;
+  Findings& findings = outcome.findings;
+  // Compiling meanwhile costs a GPU's timings nothing, but would spoil a CPU's.
+  auto builds = std::async(
+      outcome.device.type == DeviceType::cpu ? std::launch::deferred : std::launch::async,
+      [&] { return AlteredBuilds(subject); });
+  findings.ceilings = measure_ceilings(subject.simulation.context, monitor);
+  SceneProbe probe(subject, monitor);
+  findings.sweeps = sweep_scene(probe, arguments.effort, monitor);
+  SizeCache(outcome.device, spec, subject.particles).store(findings.sweeps);
+  if (const Candidate* best = findings.sweeps.front().best()) {
+    probe.set_local_size(settings.local_size.value_or(best->size.x));
+    judge(outcome, examine_step(probe, builds.get(), std::array{best->size.x}, monitor),
+          probe.simulation().work(true).front());
+  }
+  std::ranges::stable_sort(findings.sweeps, std::greater(), [](const KernelSweep& sweep) {
+    return sweep.winner ? sweep.best()->result.ms.median : 0;
+  });
+
+  outcome.subject =
+      fmt::format("{}, {} particles, {}, {} state, {} per work-item, {} build",
+                  spec.users_file ? spec.users_file->name() : settings.scene,
+                  format_count(subject.particles), name_of(target.renderer), name_of(spec.layout),
+                  spec.items_per_work_item, name_of(spec.build));
+  outcome.details["settings"] = to_json(settings);
+  outcome.details["resolved"] = {{"particles", subject.particles},
+                                 {"items_per_work_item", spec.items_per_work_item},
+                                 {"state", name_of(spec.layout)},
+                                 {"build", name_of(spec.build)},
+                                 {"renderer", name_of(target.renderer)}};
+}
+
+void sweep_any_kernel(const Arguments& arguments, const Settings& settings, const Target& target,
+                      SweepOutcome& outcome, Monitor& monitor) {
+  const KernelLaunch& launch = *arguments.launch;
+  const ClContext context(target.device);
+  const KernelStudy study = study_kernel(context, settings, launch, arguments.effort, monitor);
+  outcome.findings.sweeps = {study.sweep};
+  append(outcome.warnings, study.warnings);
+  if (study.sweep.winner) {
+    outcome.findings.ceilings = measure_ceilings(context, monitor);
+    judge(outcome, study.evidence, study.work);
+    Verdict& verdict = outcome.findings.verdict;
+    if (verdict.bound == Bound::unclear && verdict.advice.text.empty() &&
+        !(launch.work.bytes && launch.work.flops)) {
+      verdict.advice.text = "Give --bytes and --flops to place it on the roofline.";
+    }
+  }
+
+  const std::string global = LocalSize{launch.global.width, launch.global.height}.name();
+  std::vector<std::string> typed(launch.arguments.size());
+  std::ranges::transform(launch.arguments, typed.begin(), &ArgumentSpec::text);
+  outcome.subject = fmt::format("{} in {}, global size {}, {} build", study.sweep.kernel,
+                                settings.kernel->name(), global, name_of(settings.build));
+  outcome.details["launch"] = {{"global", global},
+                               {"arguments", typed},
+                               {"build", name_of(settings.build)},
+                               {"build_options", settings.build_options}};
+}
+
+void require_sound(const std::vector<KernelSweep>& sweeps, bool has_arguments) {
+  for (const KernelSweep& sweep : sweeps) {
+    const auto failed =
+        std::ranges::count(sweep.candidates, CaseStatus::failed,
+                           [](const Candidate& candidate) { return candidate.result.status; });
+    if (failed > 0) {
+      throw Error("{} gives another output at {} of its local sizes, which were not timed.{}",
+                  sweep.kernel, failed,
+                  has_arguments ? " If a buffer is meant to depend on the local size, give it as "
+                                  "scratch: in place of buffer:."
+                                : "");
+    }
+    if (!sweep.winner) {
+      const Result& result = sweep.candidates.back().result;
+      throw Error("no local size of {} could be timed: {}", sweep.kernel,
+                  result.timed() ? "the device's clock gives no time." : result.reason);
+    }
+  }
+}
+
+}  // namespace
+
+void run_sweep(const Arguments& arguments) {
+  catch_interrupts();
+  Settings settings = arguments.settings;
+  SweepOutcome outcome{.details = {{"kernel_file", to_json(settings.kernel)}},
+                       .warnings = host_warnings(current_host())};
+  if (settings.build == Build::debug)
+    outcome.warnings.push_back({"debug-kernel", "Debug kernels: unoptimised."});
+  const Target target = choose_target(arguments, settings, outcome.warnings);
+  outcome.device = target.device.facts;
+  {
+    ConsoleMonitor monitor;
+    (arguments.launch ? sweep_any_kernel : sweep_a_scene)(arguments, settings, target, outcome,
+                                                          monitor);
+  }
+  publish(arguments, sweep_report(outcome), sweep_markdown(outcome));
+  require_sound(outcome.findings.sweeps, arguments.launch.has_value());
+}
+
+}  // namespace embers

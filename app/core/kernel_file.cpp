@@ -1,0 +1,159 @@
+#include "core/kernel_file.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+#include <algorithm>
+#include <map>
+#include <optional>
+#include "core/error.hpp"
+#include "core/input_file.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+
+#include <cctype>
+
+namespace embers {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t max_source_bytes = 4 * mebi;  // of all the files together
+constexpr size_t max_includes = 1000;
+constexpr size_t max_include_depth = 32;
+
+// UTF-8 with line feeds, however the editor saved it.
+std::string read_source(const fs::path& path) {
+  std::string text = read_file(path, max_source_bytes);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError("{} is UTF-16, or not text at all. Save it as UTF-8.", path.string());
+  }
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::erase(text, '\r');
+  return text;
+}
+
+std::string without_comments(std::string_view line, bool& in_comment) {
+  std::string code;
+  bool in_string = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const std::string_view pair = line.substr(i, 2);
+    if (!in_string && pair == (in_comment ? "*/" : "/*")) {
+      in_comment = !in_comment;
+      ++i;
+    } else if (!in_comment) {
+      if (!in_string && pair == "//") break;
+      if (line[i] == '"') in_string = !in_string;
+      code += line[i];
+    }
+  }
+  return code;
+}
+
+// What follows "#name"; empty for any other line.
+std::optional<std::string_view> directive(std::string_view code, std::string_view name) {
+  code = trim(code);
+  if (!code.starts_with('#') || !trim(code.substr(1)).starts_with(name)) return std::nullopt;
+  return trim(trim(code.substr(1)).substr(name.size()));
+}
+
+// Empty if there is no such file: the compiler then looks in its own places, or complains.
+std::optional<fs::path> included_file(std::string_view code, const fs::path& includer) {
+  const std::string_view quoted = directive(code, "include").value_or("");
+  if (quoted.size() < 3 || quoted.front() != '"' || quoted.back() != '"') return std::nullopt;
+  std::string name(quoted.substr(1, quoted.size() - 2));
+  std::ranges::replace(name, '\\', '/');
+  const fs::path path = includer.parent_path() / name;
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) ? std::optional(path) : std::nullopt;
+}
+
+class Expander {
+ public:
+  explicit Expander(KernelFile& kernel) : kernel_(kernel) {}
+
+  void expand(const fs::path& path) {
+    if (std::ranges::count(open_, identity_of(path)) > 0) return;  // its guard would stop it here
+    if (open_.size() == max_include_depth || kernel_.files.size() > max_includes ||
+        kernel_.source.size() > max_source_bytes) {
+      throw InputError("{} includes too much. The limits are {} in all, {} includes, and {} deep.",
+                       kernel_.path.string(), format_bytes(max_source_bytes), max_includes,
+                       max_include_depth);
+    }
+    const std::string text = read_source(path);
+    kernel_.files.push_back(path);
+    open_.push_back(identity_of(path));
+    mark(path, 1);
+    bool in_comment = false;
+    bool guarded = false;
+    for (size_t begin = 0, number = 1; begin < text.size(); ++number) {
+      const std::string_view line =
+          std::string_view(text).substr(begin, text.find('\n', begin) - begin);
+      begin += line.size() + 1;
+      const bool began_in_comment = in_comment;
+      const std::string code = without_comments(line, in_comment);
+      if (const auto header = included_file(code, path)) {
+        if (began_in_comment) kernel_.source += "*/\n";
+        expand(*header);
+      } else if (!guarded && directive(code, "pragma") == "once") {
+        guarded = true;
+        const size_t id = ids_.emplace(open_.back(), ids_.size()).first->second;
+        kernel_.source += fmt::format("#ifndef EMBERS_ONCE_{0}\n#define EMBERS_ONCE_{0}\n", id);
+      } else {
+        kernel_.source += fmt::format("{}\n", line);
+        if (!trim(code).empty()) kernel_.code += fmt::format("{}\n", trim(code));
+        // Marks inside a skipped branch are ignored, so its end needs one of its own.
+        const bool ends_branch = directive(code, "el") || directive(code, "endif");
+        if (ends_branch && !in_comment && !line.ends_with('\\')) mark(path, number + 1);
+        continue;
+      }
+      mark(path, in_comment ? number : number + 1);
+      if (in_comment) kernel_.source += "/*\n";
+    }
+    kernel_.source += guarded ? "\n#endif\n" : "\n";
+    open_.pop_back();
+  }
+
+ private:
+  static fs::path identity_of(const fs::path& path) {
+    std::error_code ignored;
+    return fs::weakly_canonical(path, ignored);
+  }
+
+  void mark(const fs::path& path, size_t line) {
+    std::string name = one_line(path.lexically_normal().generic_string(), 4096);
+    std::ranges::replace_if(
+        name, [](char letter) { return letter == '"' || letter == '\\'; }, '_');
+    kernel_.source += fmt::format("#line {} \"{}\"\n", line, name);
+  }
+
+  KernelFile& kernel_;
+  std::vector<fs::path> open_;
+  std::map<fs::path, size_t> ids_;
+};
+
+}  // namespace
+
+std::string KernelFile::digest() const {
+  return fmt::format("{:08x}",
+                     crc32_z(0, reinterpret_cast<const Bytef*>(code.data()), code.size()));
+}
+
+bool KernelFile::mentions(std::string_view function) const {
+  for (size_t at = code.find(function); at != std::string::npos; at = code.find(function, at + 1)) {
+    const size_t next = code.find_first_not_of(" \t\n", at + function.size());
+    const bool starts_word =
+        at == 0 ||
+        (std::isalnum(static_cast<unsigned char>(code[at - 1])) == 0 && code[at - 1] != '_');
+    if (starts_word && next != std::string::npos && code[next] == '(') return true;
+  }
+  return false;
+}
+
+KernelFile load_kernel_file(const fs::path& path) {
+  KernelFile kernel{path};
+  Expander(kernel).expand(path);
+  return kernel;
+}
+
+}  // namespace embers

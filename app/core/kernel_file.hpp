@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace embers {
+
+// A user's OpenCL source, with its `#include "..."` lines expanded. Doing that here lets a reload
+// watch every file, keeps a driver's cache from serving a stale header, and works in any folder.
+struct KernelFile {
+  std::filesystem::path path;
+  std::string source;  // with #line marks, so that errors name the user's files
+  std::string code;    // without marks or comments
+  std::vector<std::filesystem::path> files;  // that it was read from
+  unsigned version = 1;                      // counts the reloads
+
+  std::string name() const { return path.filename().string(); }
+
+  // Tells one edit from another in reports.
+  std::string digest() const;
+
+  // Whether `function` is followed by a bracket anywhere in the code.
+  bool mentions(std::string_view function) const;
+};
+
+// Throws InputError.
+KernelFile load_kernel_file(const std::filesystem::path& path);
+
+}  // namespace embers

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include "measure/sweep.hpp"
+
+namespace embers {
+
+// One kernel beside altered forms of itself, all from one race. A form that was not run has no
+// samples.
+struct Evidence {
+  std::string kernel;
+  LocalSize local_size;
+  size_t preferred_multiple = 1;
+
+  Stats whole;
+  Stats without_arithmetic;
+  Stats without_memory;
+  Stats without_atomics;
+  Stats empty;    // the same launch of a kernel that does nothing
+  Stats debug;    // beside a release build
+  Stats release;  // beside a debug build
+  LocalSize rival_size;
+  Stats rival;                   // at the best other local size that was tried
+  uint64_t model_particles = 0;  // if the race ran on fewer than the scene has
+};
+
+struct Experiment {
+  std::string_view key;  // in reports
+  std::string_view label;
+  Stats Evidence::*ms;
+};
+
+inline constexpr auto experiments = std::to_array<Experiment>({
+    {"whole", "as it is", &Evidence::whole},
+    {"without_arithmetic", "no arithmetic", &Evidence::without_arithmetic},
+    {"without_memory", "no memory traffic", &Evidence::without_memory},
+    {"without_atomics", "no atomics", &Evidence::without_atomics},
+    {"empty", "empty", &Evidence::empty},
+    {"debug", "debug build", &Evidence::debug},
+    {"release", "release build", &Evidence::release},
+    {"rival", "local size", &Evidence::rival},
+});
+
+inline std::string label_of(const Experiment& experiment, const Evidence& evidence) {
+  return std::string(experiment.label) +
+         (experiment.ms == &Evidence::rival ? " " + evidence.rival_size.name() : "");
+}
+
+}  // namespace embers

@@ -1,0 +1,144 @@
+#include "measure/sweep.hpp"
+
+#include <bit>
+#include <cmath>
+#include <utility>
+#include "core/numbers.hpp"
+
+namespace embers {
+namespace {
+
+constexpr double tie_margin = 1.01;
+
+constexpr size_t most_shapes = 48;
+
+// Powers of two always. Other divisors fill the gaps, for ranges such as 1000 or 1080.
+std::vector<size_t> divisors(size_t length, size_t limit, size_t multiple, double spacing) {
+  std::vector<size_t> found;
+  for (size_t size = 1; size <= std::min(length, limit); ++size) {
+    if (length % size != 0) continue;
+    const size_t next_power = std::bit_ceil(size);
+    const bool power_follows = length % next_power == 0 && next_power <= limit;
+    const bool wanted = spacing <= 1 || !power_follows || (multiple > 1 && size % multiple == 0);
+    if (size == next_power ||
+        (wanted && static_cast<double>(size) >= spacing * static_cast<double>(found.back()))) {
+      found.push_back(size);
+    }
+  }
+  return found;
+}
+
+// Halving the size can more than double the time, and a launch of seconds freezes a desktop.
+bool hopeless_below(double ms, double fastest_ms) {
+  return ms > std::max(200.0, 2 * fastest_ms) || ms > std::max(15.0, 20 * fastest_ms);
+}
+
+auto order_of(LocalSize size) { return std::pair(size.total(), size.x); }
+
+}  // namespace
+
+const Candidate* KernelSweep::find(LocalSize size) const {
+  const auto found = std::ranges::find(candidates, size, &Candidate::size);
+  return found != candidates.end() && found->result.timed() ? &*found : nullptr;
+}
+
+void KernelSweep::rank() {
+  winner.reset();
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const Result& result = candidates[i].result;
+    if (!result.timed() || candidates[i].size.by_driver() || result.ms.median <= 0) continue;
+    if (!winner || result.ms.median < best()->result.ms.median) winner = i;
+  }
+  for (Candidate& candidate : candidates) {
+    candidate.ties = winner && &candidate != best() && candidate.result.timed() &&
+                     !clearly_slower(candidate.result.ms, best()->result.ms, tie_margin) &&
+                     !clearly_slower(best()->result.ms, candidate.result.ms, tie_margin);
+  }
+}
+
+Budget SweepEffort::budget(double usual_seconds) const {
+  return {.warm_up_ms = 30,
+          .sampling_ms = 1000 * seconds.value_or(exhaustive ? 20 * usual_seconds : usual_seconds),
+          .max_samples = 100'000,
+          .precision = exhaustive ? 0 : 0.003,
+          .drops_losers = !exhaustive};
+}
+
+KernelSweep run_sweep(SweepPlan plan, Monitor& monitor, const ShowSweep& show) {
+  monitor.begin_stage("Sweeping " + plan.kernel);
+  std::ranges::sort(plan.sizes, {}, order_of);
+  KernelSweep sweep{plan.kernel, plan.preferred_multiple};
+  for (const LocalSize size : plan.sizes) sweep.candidates.push_back({size});
+
+  // The driver's choice comes first, as the reference; then from the largest down, so that the
+  // small sizes can be given up once they are hopeless.
+  std::vector<Candidate*> order;
+  for (Candidate& candidate : sweep.candidates) order.push_back(&candidate);
+  std::reverse(order.begin() + (plan.sizes.front().by_driver() ? 1 : 0), order.end());
+  double fastest_ms = HUGE_VAL;
+  double previous_ms = 0;
+  std::vector<Case> cases;
+  for (const Candidate* candidate : order) {
+    Case subject = plan.case_for(candidate->size);
+    const bool small = candidate->size.total() < plan.preferred_multiple;
+    subject.run = [&, run = subject.run, small, first = true]() mutable {
+      if (!std::exchange(first, false)) return run();
+      if (small && hopeless_below(previous_ms, fastest_ms)) {
+        throw NotTimed(CaseStatus::skipped,
+                       "a larger size already took " + format_duration(previous_ms) + ".");
+      }
+      previous_ms = run();
+      fastest_ms = std::min(fastest_ms, previous_ms);
+      return previous_ms;
+    };
+    cases.push_back(std::move(subject));
+  }
+  race(cases, plan.budget, monitor, [&](const std::vector<Result>& results) {
+    for (size_t i = 0; i < order.size(); ++i) order[i]->result = results[i];
+    sweep.rank();
+    if (show) show(sweep);
+  });
+  return sweep;
+}
+
+std::vector<LocalSize> padded_sizes(size_t limit, size_t preferred_multiple, bool exhaustive) {
+  std::vector<LocalSize> sizes;
+  if (limit >= preferred_multiple) sizes.emplace_back();  // else PoCL aborts in choosing
+  for (size_t size = 1; size <= limit; ++size) {
+    const bool halfway = size % 3 == 0 && std::has_single_bit(size / 3);
+    // A driver that compiles for each size would take minutes over thousands of them.
+    const bool on_grid = size % std::max(preferred_multiple, limit / 64) == 0;
+    if (std::has_single_bit(size) || (halfway && size % preferred_multiple == 0) ||
+        (exhaustive && on_grid))
+      sizes.push_back({size});
+  }
+  return sizes;
+}
+
+std::vector<LocalSize> dividing_sizes(Range range, size_t limit, size_t preferred_multiple,
+                                      bool exhaustive) {
+  std::vector<LocalSize> sizes;
+  if (range.height == 0) {
+    for (const size_t x : divisors(range.width, limit, preferred_multiple, exhaustive ? 1 : 1.2))
+      sizes.push_back({x});
+  } else {
+    const double spacing = exhaustive ? 1.2 : 1.6;
+    for (const size_t x : divisors(range.width, limit, 1, spacing)) {
+      for (const size_t y : divisors(range.height, limit / x, 1, spacing)) sizes.push_back({x, y});
+    }
+  }
+  if (range.height != 0 && !exhaustive && sizes.size() > most_shapes) {
+    // The first to go are tiny groups, huge ones, and columns, whose rows are apart in memory.
+    const auto oddness = [](LocalSize size) {
+      const auto octaves = [](size_t value) { return std::log2(static_cast<double>(value)); };
+      return std::abs(octaves(size.total()) - 7.5) +
+             0.3 * std::max(octaves(size.y) - octaves(size.x), 0.0);
+    };
+    std::ranges::stable_sort(sizes, {}, oddness);
+    sizes.resize(most_shapes);
+  }
+  if (limit >= preferred_multiple) sizes.emplace_back();
+  return sizes;
+}
+
+}  // namespace embers

@@ -1,0 +1,209 @@
+#include "tuning/any_kernel.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string_view>
+#include "compute/program.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "platform/interrupt.hpp"
+#include "tuning/kernel_arguments.hpp"
+
+namespace embers {
+namespace {
+
+constexpr const char* overrun_advice =
+    "A buffer may be too short for --global, or an index out of range.";
+
+cl::Kernel build_entry(const ClContext& context, const Settings& settings, Build build,
+                       std::string entry) {
+  const KernelFile& file = *settings.kernel;
+  const cl::Program program =
+      build_program(context, file.source, build, "-cl-kernel-arg-info " + settings.build_options,
+                    file.path.string())
+          .handle;
+  const std::string listed(trim(program.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
+  if (listed.empty())
+    throw InputError("{} has no __kernel. To sweep a scene's file, leave out --entry and --global.",
+                     file.path.string());
+  const std::vector<std::string_view> names = split(listed, ';');
+  if (entry.empty() && names.size() == 1) entry = names[0];
+  if (entry.empty())
+    throw InputError("--entry must name one of the kernels in {}: {}.", file.path.string(),
+                     fmt::join(names, ", "));
+  if (std::ranges::count(names, entry) == 0)
+    throw InputError("{} has no kernel '{}'. {}", file.path.string(), one_line(entry),
+                     suggest(entry, names));
+  return {program, entry.c_str()};
+}
+
+cl::NDRange nd_range(size_t x, size_t y) { return y == 0 ? cl::NDRange(x) : cl::NDRange(x, y); }
+
+double launch_ms(const ClContext& context, const cl::Kernel& kernel, Range global, LocalSize size) {
+  cl::Event event;
+  try {
+    context.queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global.width, global.height),
+                                       size.by_driver() ? cl::NullRange : nd_range(size.x, size.y),
+                                       nullptr, &event);
+  } catch (const cl::Error& error) {
+    throw NotTimed(CaseStatus::skipped,
+                   fmt::format("the driver refuses it with {}.", cl_error_name(error.err())));
+  }
+  try {
+    event.wait();
+  } catch (const cl::Error& error) {
+    throw Error("the kernel failed on the device with {}. {}", cl_error_name(error.err()),
+                overrun_advice);
+  }
+  return event_ms(event);
+}
+
+class Study {
+ public:
+  Study(const ClContext& context, const Settings& settings, const KernelLaunch& launch)
+      : context_(context),
+        settings_(settings),
+        global_(launch.global),
+        kernel_(build_entry(context, settings, settings.build, launch.entry)),
+        entry_(one_line(kernel_.getInfo<CL_KERNEL_FUNCTION_NAME>())),
+        limits_(context.limits_of(kernel_)),
+        parameters_(parameters_of(kernel_)),
+        arguments_(context, parameters_,
+                   match_arguments(entry_, parameters_, launch.arguments, global_), global_) {}
+
+  KernelSweep sweep(const SweepEffort& effort, Monitor& monitor) {
+    const bool cpu = context_.device.facts.type == DeviceType::cpu;
+    return run_sweep(
+        {entry_, limits_.preferred_multiple, sizes(effort.exhaustive),
+         [this](LocalSize size) { return verified(size); }, effort.budget(cpu ? 3 : 1)},
+        monitor);
+  }
+
+  Evidence examine(LocalSize size, LocalSize rival, Monitor& monitor) {
+    monitor.begin_stage("Timing the other build, and an empty kernel");
+    const bool debug = settings_.build == Build::debug;
+    const cl::Kernel empty(build_program(context_, "__kernel void empty() {}").handle, "empty");
+    std::vector<Case> cases{
+        unverified(kernel_, size),
+        unverified(build_entry(context_, settings_, debug ? Build::release : Build::debug, entry_),
+                   size),
+        {"empty", [&] { return launch_ms(context_, empty, global_, size); }}};
+    if (rival != size) cases.push_back(unverified(kernel_, rival));
+    const std::vector<Result> results = race(cases, {.warm_up_ms = 20, .precision = 0.01}, monitor);
+    Evidence evidence{.kernel = entry_,
+                      .local_size = size,
+                      .preferred_multiple = limits_.preferred_multiple,
+                      .whole = results[0].ms,
+                      .empty = results[2].ms,
+                      .rival_size = rival};
+    (debug ? evidence.release : evidence.debug) = results[1].ms;
+    if (rival != size) evidence.rival = results[3].ms;
+    return evidence;
+  }
+
+  uint64_t memory_bytes() const { return arguments_.memory_bytes(); }
+  const std::vector<Warning>& warnings() const { return warnings_; }
+
+ private:
+  std::vector<LocalSize> sizes(bool exhaustive) const {
+    const auto required =
+        kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context_.device.handle);
+    if (required[0] != 0) return {{required[0], global_.height == 0 ? 0 : required[1]}};
+    std::vector<LocalSize> found = dividing_sizes(global_, context_.device.facts.max_local_size,
+                                                  limits_.preferred_multiple, exhaustive);
+    if (const LocalSize asked{settings_.local_size.value_or(driver_local_size)};
+        std::ranges::count(found, asked) == 0) {
+      if (global_.height != 0 || global_.width % asked.x != 0)
+        throw InputError(
+            "--local-size {} does not divide a one-dimensional --global. Leave it out.", asked.x);
+      found.push_back(asked);
+    }
+    return found;
+  }
+
+  // The driver may choose any size up to the kernel's limit, and local memory must allow for it.
+  size_t group_size(LocalSize size) const {
+    return size.by_driver() ? std::min<uint64_t>(limits_.reported_limit, global_.total())
+                            : size.total();
+  }
+
+  Case unverified(cl::Kernel kernel, LocalSize size) {
+    return {size.name(), [this, kernel = std::move(kernel), size]() mutable {
+              const uint64_t local_bytes =
+                  limits_.local_bytes + arguments_.local_bytes(group_size(size));
+              if (local_bytes > context_.device.facts.local_memory_bytes) {
+                throw NotTimed(CaseStatus::skipped,
+                               fmt::format("it needs {} of local memory, and the device has {}.",
+                                           format_bytes(local_bytes),
+                                           format_bytes(context_.device.facts.local_memory_bytes)));
+              }
+              arguments_.bind(kernel, group_size(size));
+              arguments_.restore();
+              return launch_ms(context_, kernel, global_, size);
+            }};
+  }
+
+  Case verified(LocalSize size) {
+    Case subject = unverified(kernel_, size);
+    subject.verify = [this, size, run = subject.run] {
+      if (!reference_size_) take_reference(size, run);
+      const std::string difference = arguments_.difference(reference_, arguments_.outputs());
+      if (difference.empty() || !warnings_.empty()) return true;
+      throw NotTimed(CaseStatus::failed, fmt::format("its output differs from that of {}: {}.",
+                                                     reference_size_->by_driver()
+                                                         ? "the driver's choice"
+                                                         : "local size " + reference_size_->name(),
+                                                     difference));
+    };
+    return subject;
+  }
+
+  void take_reference(LocalSize size, const std::function<double()>& run) {
+    reference_size_ = size;
+    reference_ = arguments_.outputs();
+    run();
+    if (const std::string difference = arguments_.difference(reference_, arguments_.outputs());
+        !difference.empty()) {
+      warnings_.push_back(
+          {"output-varies",
+           fmt::format(
+               "Two runs at one local size differ ({}), so the sizes' outputs were not compared.",
+               difference)});
+    }
+  }
+
+  const ClContext& context_;
+  const Settings& settings_;
+  Range global_;
+  cl::Kernel kernel_;
+  std::string entry_;
+  KernelLimits limits_;
+  std::vector<KernelParameter> parameters_;
+  KernelArguments arguments_;
+  std::optional<LocalSize> reference_size_;
+  std::vector<std::string> reference_;
+  std::vector<Warning> warnings_;
+};
+
+}  // namespace
+
+KernelStudy study_kernel(const ClContext& context, const Settings& settings,
+                         const KernelLaunch& launch, const SweepEffort& effort, Monitor& monitor) {
+  Study study(context, settings, launch);
+  const CrashNotice notice(fmt::format("embers: the kernel crashed. {}\n", overrun_advice));
+  KernelStudy result{.sweep = study.sweep(effort, monitor), .work = launch.work};
+  result.work.data_bytes = study.memory_bytes();
+  result.warnings = study.warnings();
+  if (const Candidate* best = result.sweep.best()) {
+    const Candidate* asked =
+        settings.local_size ? result.sweep.find({*settings.local_size}) : nullptr;
+    result.evidence = study.examine((asked != nullptr ? asked : best)->size, best->size, monitor);
+  }
+  return result;
+}
+
+}  // namespace embers
