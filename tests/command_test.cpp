@@ -121,7 +121,7 @@ TEST_F(Commands, BenchPutsThePlainWayBesideOurs) {
   const Outcome outcome = embers("bench --headless --particles 64Ki --size 320x180 --json b.json");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_TRUE(has(outcome.out, "| fountain | 64Ki | plain: points, full"));
-  EXPECT_TRUE(has(outcome.err, "[3/3]"));
+  EXPECT_TRUE(has(outcome.err, "[2/2]"));
   const Json result = Json::parse(read_text(file("b.json")));
   for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
     EXPECT_GT(result["ceilings"].at(ceiling), 0);

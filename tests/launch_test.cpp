@@ -105,7 +105,7 @@ TEST(DebugKernels, PassAHealthySceneAndAgreeWithRelease) {
   debug.step(2);
   release.step(2);
   EXPECT_TRUE(debug.simulation.take_faults().empty());
-  EXPECT_TRUE(has(debug.simulation.program->facts.options, "-cl-opt-disable"));
+  EXPECT_TRUE(has(debug.simulation.program->built.facts.options, "-cl-opt-disable"));
   EXPECT_NEAR(debug.particles()[123].position[1], release.particles()[123].position[1], 1e-3);
 }
 
@@ -135,7 +135,7 @@ TEST(Build, AFailureCarriesTheCompilersLog) {
     const Rig rig({.scene_source = scene_of("p.x = no_such_name")});
     FAIL() << "it built";
   } catch (const Error& error) {
-    EXPECT_TRUE(has(error.what(), "CL_BUILD_PROGRAM_FAILURE"));
+    EXPECT_TRUE(has(error.what(), "test.cl does not build"));
     EXPECT_TRUE(has(error.what(), "no_such_name"));
   }
 }

@@ -5,7 +5,6 @@
 #include "measure/count_search.hpp"
 #include "measure/history.hpp"
 #include "measure/rates.hpp"
-#include "measure/runner.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
@@ -103,14 +102,17 @@ TEST(CountSearch, EndsJustUnderTheTarget) {
   EXPECT_EQ(search(mebi, gibi, 20, 0), 0U);
 }
 
-TEST(Runner, GivesAWrongAnswerNoTiming) {
-  int runs = 0;
-  const auto run = [&] { return static_cast<double>(++runs); };
-  EXPECT_THROW(measure({"wrong", run, [] { return false; }}), Error);
-  EXPECT_EQ(runs, 1);
-  const Stats stats = measure({"right", run, [] { return true; }},
-                              {.warm_up_ms = 0, .sampling_ms = 0, .min_samples = 3});
-  EXPECT_EQ(std::tuple(stats.count, stats.min), std::tuple(3U, 3));
+TEST(History, LeavesDisturbedFramesOutOfItsStatistics) {
+  History history;
+  for (uint64_t number = 0; number < 40; ++number) {
+    FrameSample sample{.number = number, .disturbed = number >= 15};
+    sample.close(sample.disturbed ? 50 : 10);
+    history.add(sample);
+  }
+  history.refresh();
+  EXPECT_EQ(history.frames().size(), 40U);
+  EXPECT_EQ(history.summary()[Timing::frame].count, 10U);
+  EXPECT_EQ(history.summary()[Timing::frame].max, 10);
 }
 
 }  // namespace

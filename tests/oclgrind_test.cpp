@@ -6,6 +6,10 @@
 #include "support/program.hpp"
 #include "support/rig.hpp"
 
+#include "tuning/scene_experiments.hpp"
+
+#include "core/text.hpp"
+
 namespace embers::test {
 namespace {
 
@@ -61,6 +65,42 @@ TEST(PlantedRace, LastWriterWins) {
   EXPECT_GE(rig.vertices()[0][0], 0);
 }
 
+TEST(SmallRun, TheStepWithPartsRemoved) {
+  Rig rig({.particles = 157,
+           .output = OutputStage::atomics,
+           .local_size = 12,
+           .items = 3,
+           .picture = {40, 23}});
+  const std::vector<Particle> before = rig.particles();
+  const AlteredBuilds builds({rig.simulation});
+  const auto run = [&](const char* name) {
+    cl::Kernel kernel(builds.removals, name);
+    rig.simulation.enqueue_as_step(kernel, rig.input);
+    return rig.particles();
+  };
+  EXPECT_EQ(run("step_without_memory"), before);
+  EXPECT_EQ(run("step_empty"), before);
+  Simulation still = rig.simulation;
+  still.program = builds.without_arithmetic;
+  still.enqueue_step(rig.input, rig.outputs);
+  EXPECT_EQ(rig.particles(), before);
+
+  const std::vector<Particle> stepped = run("step_without_output");
+  rig.simulation.write(0, before);
+  rig.simulation.enqueue_step(rig.input, rig.outputs);
+  for (size_t i = 0; i < before.size(); ++i)
+    EXPECT_NEAR(stepped[i].position[1], rig.particles()[i].position[1], 1e-5);
+  EXPECT_NE(stepped, before);
+}
+
+// Prints what the report would claim, for the test that counts what really runs.
+TEST(CountedStep, InFreeFlight) {
+  Rig rig({.particles = 64, .output = OutputStage::atomics, .picture = {40, 23}});
+  rig.simulation.write(0, std::vector<Particle>(64, {{0, 3, 0}, {1, 1, 1}}));
+  rig.simulation.enqueue_step(rig.input, rig.outputs).back().event.wait();
+  fmt::print("{} - claimed\n", rig.simulation.work(true).front().flops.value_or(0));
+}
+
 class Oclgrind : public ProgramTest {
  protected:
   void SetUp() override {
@@ -79,6 +119,28 @@ class Oclgrind : public ProgramTest {
 
 TEST_F(Oclgrind, FindsNothingInEveryStage) { EXPECT_EQ(complaints("SmallRun.Every*"), ""); }
 TEST_F(Oclgrind, FindsNothingWhenACellSpills) { EXPECT_EQ(complaints("SmallRun.ATile*"), ""); }
+TEST_F(Oclgrind, FindsNothingInTheRemovals) { EXPECT_EQ(complaints("SmallRun.TheStepWith*"), ""); }
+
+TEST_F(Oclgrind, CountsTheFlopsThatTheRooflineClaims) {
+  const std::string out =
+      shell(fmt::format("oclgrind --inst-counts {} --gtest_filter='CountedStep.*'",
+                        built("embers_tests")))
+          .out;
+  double counted = 0;
+  double claimed = 0;
+  for (const std::string_view line :
+       split(std::string_view(out).substr(out.find("'step_particles'")), '\n')) {
+    const auto is = [&](const char* name) { return line.find(name) != std::string::npos; };
+    const double count = std::atof(std::string(line).c_str());
+    if (is("claimed")) claimed = count;
+    if (is("fmuladd")) counted += 2 * count;
+    if (is("- fadd") || is("- fsub") || (is("- fmul")) || is("- fdiv") || is("native_"))
+      counted += count;
+  }
+  EXPECT_GT(claimed, 0);
+  EXPECT_NEAR(counted, claimed, 0.1 * claimed) << out;
+}
+
 TEST_F(Oclgrind, FindsAPlantedRace) { EXPECT_TRUE(has(complaints("PlantedRace.*"), "data race")); }
 
 }  // namespace

@@ -59,6 +59,7 @@ TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
   const Settings changed{"other",
                          12'345,
                          driver_local_size,
+                         {{"emit", 32}},
                          3,
                          StateLayout::compact,
                          {{"drag", 0.1}, {"speed", 7}},

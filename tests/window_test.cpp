@@ -8,6 +8,8 @@
 #include "measure/stopwatch.hpp"
 #include "support/program.hpp"
 
+#include "core/output_file.hpp"
+
 namespace embers::test {
 namespace {
 
@@ -18,7 +20,8 @@ class Window : public DisplayTest {
   void start(const std::string& arguments, const std::string& prefix = "") {
     std::filesystem::remove(file("../status"));
     shell(
-        fmt::format("({} {} --particles 20011 {} & echo $! >../pid; wait $!; echo $? >../ending; "
+        fmt::format("({} {} --particles 20011 --diagnose off {} & echo $! >../pid; wait $!; echo "
+                    "$? >../ending; "
                     "mv ../ending ../status) >../log 2>&1 &",
                     prefix, built("embers"), arguments));
     wait_until([&] {
@@ -91,8 +94,10 @@ class Window : public DisplayTest {
 
 // Places in the panel at 1280x720.
 constexpr int tab_row = 444;
-constexpr int scene_tab = 148;
-constexpr int device_tab = 238;
+constexpr int sweep_tab = 104;
+constexpr int scene_tab = 212;
+constexpr int device_tab = 275;
+constexpr int timings_tab = 343;
 
 TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
   start("--local-size 64 --json r.json");
@@ -201,6 +206,95 @@ TEST_F(Window, TheSearchSettlesOnACount) {
   EXPECT_NE(result["resolved"]["particles"], 20011);
   EXPECT_TRUE(has(log(), "No count holds") ||
               has(log(), format_count(result["resolved"]["particles"]) + " particles hold"));
+  finish();
+}
+
+TEST_F(Window, TheVerdictComesByItselfAndItsButtonFollowsIt) {
+  start("--diagnose on --particles 256Ki --build debug");
+  wait_until([&] { return !look()["evidence"].is_null(); });
+  EXPECT_TRUE(has(look()["verdict"]["text"], "Try the release build."));
+  const Picture shot = read_png(file("last.png"));
+  int advice_row = 8;  // the first line of the card that is in the accent colour
+  const auto is_accent = [&](int x, int y) {
+    return shot.rgb.at(3 * (y * 1280 + x)) > 200 && shot.rgb.at(3 * (y * 1280 + x) + 2) < 90;
+  };
+  while (!is_accent(953, advice_row) && !is_accent(954, advice_row) && !is_accent(955, advice_row))
+    ++advice_row;
+  const Json after = click(1100, advice_row + 4);
+  EXPECT_EQ(after["resolved"]["build"], "release");
+  EXPECT_EQ(after["marks"].back()["label"], "build debug to release");
+  finish();
+}
+
+TEST_F(Window, ASweepRunsBesideTheFramesAndAClickAppliesASize) {
+  write_file(file("opt.cl"), edited_kernel(busy_loop("get_local_size(0) == 48 ? 10 : 100")));
+  const std::string job = "--kernel opt.cl --particles 12Ki ";
+  start(job + "--save-state live.csv", "POCL_MAX_WORK_GROUP_SIZE=64");
+  press("space r period");
+  click(sweep_tab, tab_row);
+  const Json during = click(200, 476);
+  EXPECT_EQ(during["resolved"]["local_size"], 64);
+  wait_until([&] { return look()["resolved"]["local_size"] == 48; });
+  EXPECT_EQ(look()["sweeps"][0]["best"], 48);
+  EXPECT_EQ(click(95, 600)["settings"]["local_size"], "driver");
+  finish();
+  headless(job + "--frames 1 --save-state straight.csv");
+  EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
+}
+
+TEST_F(Window, AKernelIsReloadedOnSaveAndABrokenOneLeavesTheLastRunning) {
+  write_file(file("lift.h"), "#define LIFT 1.0f\n");
+  write_file(file("mine.cl"), "#include \"lift.h\"\n" + edited_kernel("p.y = LIFT; return p;"));
+  start("--kernel mine.cl --save-state end.csv");
+  const auto logged = [&](const std::string& words) {
+    wait_until([&] { return log().find(words) != std::string::npos; });
+  };
+  const Json first = look();
+  shell("echo 'syntax error' >>lift.h");
+  logged("lift.h:2:");
+  EXPECT_EQ(look()["kernel_file"], first["kernel_file"]);
+  shell("mv mine.cl mine.cl~");
+  logged("cannot read mine.cl");
+  shell("echo '#define LIFT 7.25f' >new && mv new lift.h && cp mine.cl~ mine.cl");
+  logged("Reloaded mine.cl");
+  const Json mark = look()["marks"].back();
+  EXPECT_EQ(mark["label"], "mine.cl v1 to v3");
+  EXPECT_GT(mark["before_ms"]["step"], 0);
+  finish();
+  EXPECT_TRUE(has(read_text(file("end.csv")).substr(0, 100), ",7.25,"));
+}
+
+TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
+  start("--local-size 64 --set gravity=3 --build-options=\"-DA='*' -DB=\\$x\"");
+  click(timings_tab, tab_row);
+  const Json shown = click(320, 476);
+  const std::string line = shell("xclip -o -selection clipboard").out;
+  ASSERT_TRUE(line.starts_with("embers "));
+  const Json again = report(line.substr(7) + " --headless --frames 0 --diagnose off");
+  EXPECT_EQ(again["resolved"], shown["resolved"]);
+  EXPECT_EQ(again["physics"], shown["physics"]);
+  EXPECT_EQ(again["settings"]["build_options"], "-DA='*' -DB=$x");
+  click(190, 476);
+  const std::string post = shell("xclip -o -selection clipboard").out;
+  EXPECT_TRUE(has(post, "\n    " + line + "\n"));
+  EXPECT_TRUE(has(post, "| step (device) |"));
+
+  const auto baseline_pixels = [&] {
+    const Picture shot = read_png(file("last.png"));
+    int count = 0;
+    for (int y = 320; y < 380; ++y) {
+      for (int x = 70; x < 370; ++x)
+        count +=
+            shot.rgb.at(3 * (y * 1280 + x)) == 126 && shot.rgb.at(3 * (y * 1280 + x) + 2) == 255
+                ? 1
+                : 0;
+    }
+    return count;
+  };
+  EXPECT_EQ(baseline_pixels(), 0);
+  click(60, 476);
+  look();
+  EXPECT_GT(baseline_pixels(), 200);
   finish();
 }
 

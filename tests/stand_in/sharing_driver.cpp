@@ -2,7 +2,8 @@
 // status 70 when a rule of the extension is broken. GL calls are watched in GLFW windows only.
 //
 // STAND_IN makes it act out a bad driver: crash, exit or hang when a buffer is shared; silent
-// (accepts everything, writes nothing); small-groups (refuses local sizes over 64).
+// (accepts everything, writes nothing); small-groups (refuses local sizes over 64); short-clock
+// (event times are 42 times too short).
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_gl.h>
 #include <dlfcn.h>
@@ -20,6 +21,8 @@
 
 #define NEXT(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
 
+#include <mutex>
+
 namespace {
 
 struct Shared {
@@ -28,6 +31,7 @@ struct Shared {
   size_t bytes = 0;
   int references = 1;
   Owner owner = Owner::gl;
+  cl_command_queue released_on = nullptr;
 };
 
 struct Driver {
@@ -37,10 +41,22 @@ struct Driver {
   bool gl_busy = false;
 };
 
-Driver& driver() {
-  static auto* const state = new Driver;  // never destroyed: CL objects are released during exit
-  return *state;
-}
+// The driver's state, locked for as long as this lives: experiments call from threads of their own.
+class Locked {
+ public:
+  Driver* operator->() const {
+    static auto* const state = new Driver;  // never destroyed: CL objects are released during exit
+    return state;
+  }
+
+ private:
+  static std::recursive_mutex& mutex() {
+    static auto* const one = new std::recursive_mutex;
+    return *one;
+  }
+
+  std::lock_guard<std::recursive_mutex> lock_{mutex()};
+};
 
 bool acting(std::string_view mode) {
   const char* chosen = std::getenv("STAND_IN");
@@ -66,16 +82,17 @@ bool is_current(const char* getter, cl_context_properties handle) {
 }
 
 bool shares(GLuint gl_buffer) {
-  for (const auto& [memory, shared] : driver().buffers) {
+  const Locked driver;
+  for (const auto& [memory, shared] : driver->buffers) {
     if (shared.gl_buffer == gl_buffer) return true;
   }
   return false;
 }
 
 Shared& shared_of(cl_mem memory) {
-  require(driver().buffers.contains(memory),
-          "a buffer that is not shared was acquired or released");
-  return driver().buffers[memory];
+  const Locked driver;
+  require(driver->buffers.contains(memory), "a buffer that is not shared was acquired or released");
+  return driver->buffers[memory];
 }
 
 void bind_for_copy(GLuint buffer) {
@@ -88,24 +105,27 @@ PFNGLBUFFERDATAPROC real_buffer_data;
 PFNGLDELETEBUFFERSPROC real_delete_buffers;
 
 void draw_arrays(GLenum mode, GLint first, GLsizei count) {
-  for (const auto& [memory, shared] : driver().buffers) {
+  const Locked driver;
+  for (const auto& [memory, shared] : driver->buffers) {
     require(shared.owner == Shared::Owner::gl,
             "GL drew before OpenCL had released a buffer and finished");
   }
-  driver().gl_busy = true;
+  driver->gl_busy = true;
   real_draw_arrays(mode, first, count);
 }
 
 void finish() {
+  const Locked driver;
   real_finish();
-  driver().gl_busy = false;
+  driver->gl_busy = false;
 }
 
 void buffer_data(GLenum target, GLsizeiptr bytes, const void* data, GLenum usage) {
+  const Locked driver;
   GLint bound = 0;
   if (target == GL_ARRAY_BUFFER)
     global_function<PFNGLGETINTEGERVPROC>("glGetIntegerv")(GL_ARRAY_BUFFER_BINDING, &bound);
-  require(driver().buffers.empty() || !shares(bound), "glBufferData on a shared buffer");
+  require(driver->buffers.empty() || !shares(bound), "glBufferData on a shared buffer");
   real_buffer_data(target, bytes, data, usage);
 }
 
@@ -137,7 +157,8 @@ GLADapiproc glfwGetProcAddress(const char* function) {
 }
 
 void glfwDestroyWindow(void* window) {
-  require(driver().buffers.empty() && driver().gl_contexts.empty(),
+  const Locked driver;
+  require(driver->buffers.empty() && driver->gl_contexts.empty(),
           "an OpenCL object outlives the GL context");
   NEXT(glfwDestroyWindow)(window);
 }
@@ -146,6 +167,7 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
                            const cl_device_id* devices,
                            void (*notify)(const char*, const void*, size_t, void*), void* data,
                            cl_int* status) {
+  const Locked driver;
   std::map<cl_context_properties, cl_context_properties> given;
   for (; properties != nullptr && *properties != 0; properties += 2)
     given[properties[0]] = properties[1];
@@ -162,49 +184,54 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
   const std::vector<cl_context_properties> plain{CL_CONTEXT_PLATFORM, given[CL_CONTEXT_PLATFORM],
                                                  0};
   cl_context context = NEXT(clCreateContext)(plain.data(), count, devices, notify, data, status);
-  if (with_gl) driver().gl_contexts[context] = 1;
+  if (with_gl) driver->gl_contexts[context] = 1;
   return context;
 }
 
 cl_int clRetainContext(cl_context context) {
-  if (driver().gl_contexts.contains(context)) ++driver().gl_contexts[context];
+  const Locked driver;
+  if (driver->gl_contexts.contains(context)) ++driver->gl_contexts[context];
   return NEXT(clRetainContext)(context);
 }
 
 cl_int clReleaseContext(cl_context context) {
-  auto& contexts = driver().gl_contexts;
+  const Locked driver;
+  auto& contexts = driver->gl_contexts;
   if (contexts.contains(context) && --contexts[context] == 0) contexts.erase(context);
   return NEXT(clReleaseContext)(context);
 }
 
 cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint gl_buffer,
                             cl_int* status) {
+  const Locked driver;
   if (acting("crash")) {
     std::signal(SIGSEGV, SIG_DFL);
     std::raise(SIGSEGV);
   }
   if (acting("exit")) std::exit(0);
   while (acting("hang")) pause();
-  require(driver().gl_contexts.contains(context), "the context was made without GL properties");
+  require(driver->gl_contexts.contains(context), "the context was made without GL properties");
   GLint bytes = 0;
   bind_for_copy(gl_buffer);
   global_function<PFNGLGETBUFFERPARAMETERIVPROC>("glGetBufferParameteriv")(GL_COPY_READ_BUFFER,
                                                                            GL_BUFFER_SIZE, &bytes);
   require(bytes > 0, "the GL buffer has no storage");
   cl_mem memory = NEXT(clCreateBuffer)(context, flags, bytes, nullptr, status);
-  driver().buffers[memory] = {gl_buffer, static_cast<size_t>(bytes)};
+  driver->buffers[memory] = {gl_buffer, static_cast<size_t>(bytes)};
   return memory;
 }
 
 cl_int clRetainMemObject(cl_mem memory) {
-  if (driver().buffers.contains(memory)) ++shared_of(memory).references;
+  const Locked driver;
+  if (driver->buffers.contains(memory)) ++shared_of(memory).references;
   return NEXT(clRetainMemObject)(memory);
 }
 
 cl_int clReleaseMemObject(cl_mem memory) {
-  if (driver().buffers.contains(memory) && --shared_of(memory).references == 0) {
+  const Locked driver;
+  if (driver->buffers.contains(memory) && --shared_of(memory).references == 0) {
     require(shared_of(memory).owner == Shared::Owner::gl, "a buffer was dropped while acquired");
-    driver().buffers.erase(memory);
+    driver->buffers.erase(memory);
   }
   return NEXT(clReleaseMemObject)(memory);
 }
@@ -212,7 +239,8 @@ cl_int clReleaseMemObject(cl_mem memory) {
 cl_int clEnqueueAcquireGLObjects(cl_command_queue /*queue*/, cl_uint count, const cl_mem* objects,
                                  cl_uint /*waits*/, const cl_event* /*wait_list*/,
                                  cl_event* /*event*/) {
-  require(!driver().gl_busy, "acquire without glFinish");
+  const Locked driver;
+  require(!driver->gl_busy, "acquire without glFinish");
   for (cl_mem memory : std::span(objects, count)) {
     require(shared_of(memory).owner != Shared::Owner::cl, "a buffer was acquired twice");
     shared_of(memory).owner = Shared::Owner::cl;
@@ -220,20 +248,23 @@ cl_int clEnqueueAcquireGLObjects(cl_command_queue /*queue*/, cl_uint count, cons
   return CL_SUCCESS;
 }
 
-cl_int clEnqueueReleaseGLObjects(cl_command_queue /*queue*/, cl_uint count, const cl_mem* objects,
+cl_int clEnqueueReleaseGLObjects(cl_command_queue queue, cl_uint count, const cl_mem* objects,
                                  cl_uint /*waits*/, const cl_event* /*wait_list*/,
                                  cl_event* /*event*/) {
   for (cl_mem memory : std::span(objects, count)) {
     require(shared_of(memory).owner == Shared::Owner::cl, "release without acquire");
     shared_of(memory).owner = Shared::Owner::releasing;
+    shared_of(memory).released_on = queue;
   }
   return CL_SUCCESS;
 }
 
 // GL gets the data only now, so a missing wait also shows in the picture.
 cl_int clFinish(cl_command_queue queue) {
-  for (auto& [memory, shared] : driver().buffers) {
-    if (shared.owner != Shared::Owner::releasing) continue;
+  const cl_int status = NEXT(clFinish)(queue);
+  const Locked driver;
+  for (auto& [memory, shared] : driver->buffers) {
+    if (shared.owner != Shared::Owner::releasing || shared.released_on != queue) continue;
     shared.owner = Shared::Owner::gl;
     if (acting("silent")) continue;
     std::vector<char> bytes(shared.bytes);
@@ -243,26 +274,35 @@ cl_int clFinish(cl_command_queue queue) {
     global_function<PFNGLBUFFERSUBDATAPROC>("glBufferSubData")(
         GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(bytes.size()), bytes.data());
   }
-  return NEXT(clFinish)(queue);
+  return status;
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  const Locked driver;
   cl_mem memory = nullptr;
   if (size == sizeof(cl_mem) && value != nullptr) std::memcpy(&memory, value, size);
-  driver().shared_arguments[kernel][index] = driver().buffers.contains(memory) ? memory : nullptr;
+  driver->shared_arguments[kernel][index] = driver->buffers.contains(memory) ? memory : nullptr;
   return NEXT(clSetKernelArg)(kernel, index, size, value);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
+  const Locked driver;
   if (acting("small-groups") && local != nullptr && *local > 64) return CL_INVALID_WORK_GROUP_SIZE;
-  for (const auto& [index, memory] : driver().shared_arguments[kernel]) {
-    require(!driver().buffers.contains(memory) || shared_of(memory).owner == Shared::Owner::cl,
+  for (const auto& [index, memory] : driver->shared_arguments[kernel]) {
+    require(!driver->buffers.contains(memory) || shared_of(memory).owner == Shared::Owner::cl,
             "a kernel used a shared buffer outside acquire and release");
   }
   return NEXT(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global, local, waits,
                                       wait_list, event);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info what, size_t size, void* value,
+                               size_t* size_returned) {
+  const cl_int status = NEXT(clGetEventProfilingInfo)(event, what, size, value, size_returned);
+  if (acting("short-clock")) *static_cast<cl_ulong*>(value) /= 42;
+  return status;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,

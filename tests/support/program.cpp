@@ -10,6 +10,8 @@
 #include "core/error.hpp"
 #include "platform/system.hpp"
 
+#include "scenes/user_kernel.hpp"
+
 namespace embers::test {
 
 namespace fs = std::filesystem;
@@ -63,6 +65,27 @@ bool has_warning(const Json& report, const std::string& id) {
                      [&](const Json& warning) { return warning.at("id") == id; });
 }
 
+namespace {
+
+// Each test has a cache folder of its own, but what the drivers have compiled is kept for all.
+std::string driver_caches() {
+  return fmt::format("POCL_CACHE_DIR={} MESA_SHADER_CACHE_DIR={}", built("pocl-cache"),
+                     built("mesa-cache"));
+}
+
+}  // namespace
+
+std::string edited_kernel(const std::string& statements) {
+  std::string source = printable_kernel(fountain_scene);
+  return source.insert(source.find('\n', source.find("\nParticle advance(") + 1), statements);
+}
+
+std::string busy_loop(const std::string& rounds) {
+  return fmt::format(
+      "float w = p.x; for (int n = {}; n > 0; --n) w = w * w * 0.01f + 0.5f; p.vx += 1e-30f * w;",
+      rounds);
+}
+
 ProgramTest::ProgramTest() {
   std::string name = fs::temp_directory_path() / "embers-test-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw Error("cannot make a temporary folder");
@@ -77,7 +100,9 @@ ProgramTest::~ProgramTest() {
 
 Outcome ProgramTest::shell(const std::string& command) const {
   const int status = std::system(
-      fmt::format("cd '{}' && ({}) >../out 2>../err", file("").string(), command).c_str());
+      fmt::format("cd '{}' && export XDG_CACHE_HOME=$PWD/../cache {} && ({}) >../out 2>../err",
+                  file("").string(), driver_caches(), command)
+          .c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(folder_ / "out"),
           read_text(folder_ / "err")};
 }
@@ -94,8 +119,9 @@ Json ProgramTest::report(const std::string& arguments, const std::string& prefix
 }
 
 Json ProgramTest::headless(const std::string& arguments) const {
-  return report("--headless --size 480x270 --particles 20011 --frames 8 " + arguments,
-                "env -u DISPLAY");
+  return report(
+      "--headless --size 480x270 --particles 20011 --frames 8 --diagnose off " + arguments,
+      "env -u DISPLAY");
 }
 
 std::vector<std::string> ProgramTest::files() const {

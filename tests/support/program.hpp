@@ -33,6 +33,12 @@ std::string built(const std::string& name);
 testing::AssertionResult has(const std::string& text, const std::string& part);
 bool has_warning(const Json& report, const std::string& id);
 
+// The printed kernel, with `statements` at the start of advance().
+std::string edited_kernel(const std::string& statements);
+
+// Statements that take time and change nothing that can be seen.
+std::string busy_loop(const std::string& rounds);
+
 class ProgramTest : public testing::Test {
  protected:
   ProgramTest();
@@ -46,7 +52,7 @@ class ProgramTest : public testing::Test {
   // The report of a run that must succeed.
   Json report(const std::string& arguments, const std::string& prefix = "") const;
 
-  // The same, small and with no display.
+  // The same, small, with no display and no experiments.
   Json headless(const std::string& arguments) const;
 
   std::filesystem::path file(const std::string& name) const { return folder_ / "work" / name; }

@@ -18,17 +18,19 @@ ClContext best_device() {
 Rig::Rig(const RigSpec& spec) : simulation{best_device()} {
   const ClContext& context = simulation.context;
   simulation.program = std::make_shared<ParticleProgram>(
-      context, ProgramSpec{.scene = &fountain_scene,
-                           .scene_source = spec.scene_source.empty()
-                                               ? kernel_source(fountain_scene.kernel_file)
-                                               : spec.scene_source,
-                           .layout = spec.layout,
-                           .output = spec.output,
-                           .items_per_work_item = spec.items,
-                           .tile_side = spec.tile_side,
-                           .wide_atomics = spec.wide_atomics && context.device.has_extension(
-                                                                    "cl_khr_int64_base_atomics"),
-                           .build = spec.build});
+      context,
+      ProgramSpec{.scene = &fountain_scene,
+                  .users_file = spec.scene_source.empty()
+                                    ? nullptr
+                                    : std::make_shared<KernelFile>(KernelFile{
+                                          "test.cl", spec.scene_source, spec.scene_source}),
+                  .layout = spec.layout,
+                  .output = spec.output,
+                  .items_per_work_item = spec.items,
+                  .tile_side = spec.tile_side,
+                  .wide_atomics = spec.wide_atomics &&
+                                  context.device.has_extension("cl_khr_int64_base_atomics"),
+                  .build = spec.build});
   simulation.state =
       std::make_shared<ParticleState>(context, spec.particles, spec.layout, spec.chunk_limit);
   simulation.state->step_number = spec.first_step;

@@ -1,0 +1,132 @@
+// Planted causes, on the real device. Each is large enough that no noise can hide it.
+#include <map>
+#include <utility>
+#include "core/output_file.hpp"
+#include "support/program.hpp"
+
+namespace embers::test {
+namespace {
+
+class Diagnosis : public ProgramTest {
+ protected:
+  Json diagnosed(const std::string& arguments) const {
+    return headless("--diagnose on --frames 12 --particles 64Ki " + arguments);
+  }
+};
+
+TEST_F(Diagnosis, BlamesLocalSizeOneAndLeavesTheParticlesAlone) {
+  const Json result = diagnosed("--local-size 1 --save-state with.csv");
+  EXPECT_TRUE(has(result["verdict"]["text"], "Local size 1 fills 1 of the"));
+  EXPECT_GE(std::stoi(result["verdict"]["try"]["local_size"].get<std::string>()), 64);
+  for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
+    EXPECT_GT(result["ceilings"][ceiling], 0);
+  EXPECT_GT(result["kernels"][0]["roofline"]["flops_per_byte"], 0);
+  headless("--frames 12 --particles 64Ki --save-state without.csv");
+  EXPECT_TRUE(read_text(file("with.csv")) == read_text(file("without.csv")));
+}
+
+TEST_F(Diagnosis, BlamesADebugBuild) {
+  const Json verdict = diagnosed("--build debug")["verdict"];
+  EXPECT_TRUE(has(verdict["text"], "slower than release, measured"));
+  EXPECT_EQ(verdict["try"]["build"], "release");
+}
+
+TEST_F(Diagnosis, BlamesALongLoopWithoutACountOfItsFlops) {
+  write_file(file("loop.cl"), edited_kernel(busy_loop("400")));
+  const Json result = diagnosed("--kernel loop.cl");
+  EXPECT_EQ(result["verdict"]["kernel_bound"], "compute") << result["verdict"];
+  EXPECT_TRUE(result["kernels"][0]["roofline"].is_null());
+  EXPECT_FALSE(has(result["verdict"]["text"], "ceiling"));
+}
+
+TEST_F(Diagnosis, BlamesTooFewParticles) {
+  const Json verdict = diagnosed("--particles 256")["verdict"];
+  EXPECT_EQ(verdict["bound"], "launch") << verdict;
+}
+
+TEST_F(Diagnosis, BlamesPointsAndTheCopy) {
+  const Json result = headless("--particles 1Mi --renderer points --interop copy");
+  EXPECT_EQ(result["verdict"]["bound"], "draw") << result["verdict"];
+  EXPECT_EQ(result["verdict"]["try"]["renderer"], "splat");
+  EXPECT_TRUE(has_warning(result, "copy-path"));
+}
+
+TEST_F(Diagnosis, DistrustsAClockThatRunsShort) {
+  const Json result = report("--headless --size 320x180 --particles 20011 --frames 12",
+                             "STAND_IN=short-clock LD_PRELOAD=" + built("libstand_in.so"));
+  EXPECT_TRUE(has_warning(result, "device-clock"));
+  EXPECT_EQ(result["verdict"]["kernel_bound"], "unclear");
+  EXPECT_TRUE(result["kernels"][0]["roofline"].is_null());
+}
+
+TEST_F(Diagnosis, TheSweepFindsAPlantedOptimumAndAutoRemembersIt) {
+  write_file(file("opt.cl"), edited_kernel(busy_loop("get_local_size(0) == 48 ? 10 : 100")));
+  const std::string job = " --kernel opt.cl --particles 12Ki --size 480x270";
+  const std::string few_sizes = "POCL_MAX_WORK_GROUP_SIZE=64";  // each costs a compile
+  const Json sweep = report("sweep --headless --seconds 0.2" + job, few_sizes);
+  EXPECT_EQ(sweep["best"], 48);
+  EXPECT_EQ(sweep["candidates"][0]["local_size"], "driver");
+  EXPECT_EQ(sweep["kernels"].size(), 2U);
+
+  const auto chosen = [&](const std::string& change) {
+    return headless("--frames 0" + job + change)["resolved"]["local_size"];
+  };
+  EXPECT_EQ(chosen(""), 48);
+  EXPECT_EQ(chosen(" --local-size 32"), 32);
+  EXPECT_EQ(chosen(" --particles 100k"), 256);
+  EXPECT_EQ(chosen(" --build-options=-DOTHER"), 256);
+  shell("echo '// only a comment' >>opt.cl");
+  EXPECT_EQ(chosen(""), 48);
+  shell("cp opt.cl kept.cl; echo 'int more(void) { return 1; }' >>opt.cl");
+  EXPECT_EQ(chosen(""), 256);
+  shell(R"(mv kept.cl opt.cl; for f in ../cache/embers/*; do echo '{"step": 4' >$f; done)");
+  EXPECT_EQ(chosen(""), 256);
+}
+
+TEST_F(Diagnosis, TheSweepRefusesASizeThatChangesTheParticles) {
+  write_file(file("odd.cl"), edited_kernel("if (get_local_size(0) == 2) p.x += 1.0f;"));
+  const Outcome outcome = embers("sweep --headless --seconds 0 --kernel odd.cl --particles 100",
+                                 "POCL_MAX_WORK_GROUP_SIZE=8");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(has(outcome.out, "| 2 | | | | failed: its output differs"));
+}
+
+TEST_F(Diagnosis, EachKernelTakesItsOwnLocalSize) {
+  const Json result =
+      headless("--local-size 'Emit=24, step=1,024' --screenshot s.png --save-state set.csv");
+  EXPECT_EQ(result["kernels"][0]["local_size"], 1024);
+  EXPECT_EQ(result["kernels"][1]["local_size"], 24);
+  EXPECT_EQ(headless("--config s.png")["kernels"][1]["local_size"], 24);
+  headless("--save-state auto.csv");
+  EXPECT_TRUE(read_text(file("set.csv")) == read_text(file("auto.csv")));
+  EXPECT_TRUE(
+      has(embers("--headless --local-size emit=99999").err, "more than the emit kernel allows"));
+}
+
+TEST_F(Diagnosis, TheTraceHasEachFrameWithItsPartsInside) {
+  headless("--trace t.json");
+  const Json trace = Json::parse(read_text(file("t.json")));
+  std::map<std::string, int> counts;
+  std::map<int, double> track_end;
+  double frame_end = 0;
+  for (const Json& event : trace["traceEvents"]) {
+    if (event["ph"] != "X") continue;
+    const double start = event["ts"];
+    const double end = start + event["dur"].get<double>();
+    ++counts[event["name"]];
+    if (event["name"] == "frame") {
+      EXPECT_GE(start, frame_end);
+      frame_end = end;
+      continue;
+    }
+    EXPECT_GE(start + 1e-4, std::exchange(track_end[event["tid"]], end)) << event;
+    EXPECT_LE(end, frame_end + 1e-4) << event;
+  }
+  for (const char* name : {"frame", "acquire", "wait", "release", "swap", "emit", "draw"})
+    EXPECT_EQ(counts[name], 8) << name;
+  EXPECT_GE(counts["step"], 8);
+}
+
+}  // namespace
+
+}  // namespace embers::test
