@@ -1,6 +1,7 @@
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/shaders/*
-  ${PROJECT_SOURCE_DIR}/assets/fonts/*.ttf)
+  ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/labs/*.cl ${PROJECT_SOURCE_DIR}/shaders/*
+  ${PROJECT_SOURCE_DIR}/assets/fonts/*.ttf
+  ${PROJECT_SOURCE_DIR}/app/labs/fast_corners.cpp)  # its lab shows it
 list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(OUTPUT ${embedded_source}
@@ -31,8 +32,9 @@ embers_layer(render embers_measure embers_glad embers_imgui glm::glm)
 embers_layer(ui embers_measure embers_imgui)
 embers_layer(scenes embers_compute)
 embers_layer(tuning embers_scenes)
+embers_layer(labs embers_scenes embers_stb)
 embers_layer(interop embers_compute embers_render)
-embers_layer(demo embers_tuning embers_interop embers_ui)
+embers_layer(demo embers_tuning embers_labs embers_interop embers_ui)
 embers_layer(cli embers_demo CLI11::CLI11)
 target_sources(embers_core PRIVATE ${embedded_source})
 set_source_files_properties(core/version.cpp PROPERTIES

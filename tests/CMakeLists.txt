@@ -12,6 +12,17 @@ target_link_options(stand_in PRIVATE -fno-sanitize=all)
 add_executable(misuse stand_in/misuse.cpp)
 target_link_libraries(misuse PRIVATE embers_interop embers_warnings)
 
+# OpenCV's FAST, to check the corners lab against. Its library alone is enough.
+find_path(OPENCV_FOLDER opencv2/core.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE opencv_core)
+find_library(OPENCV_FEATURES NAMES opencv_features2d libopencv_features2d.so.406)
+if(OPENCV_FOLDER AND OPENCV_CORE AND OPENCV_FEATURES)
+  add_executable(opencv_fast peers/opencv_fast.cpp)
+  target_include_directories(opencv_fast SYSTEM PRIVATE ${OPENCV_FOLDER})
+  target_link_libraries(opencv_fast PRIVATE embers_labs embers_warnings ${OPENCV_FEATURES} ${OPENCV_CORE})
+  set_target_properties(opencv_fast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(embers_tests ${test_sources})
 target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

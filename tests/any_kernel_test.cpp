@@ -37,6 +37,13 @@ __kernel void tint(__read_only image2d_t in, sampler_t how, __write_only image2d
   write_imagef(out, at, read_imagef(in, how, at) * by);
 }
 __attribute__((reqd_work_group_size(4, 1, 1))) __kernel void fixed(__global int* out) { out[get_global_id(0)] = 1; }
+__kernel void tiled(__global uint* out) {  // right only in groups of 2x2
+  out[get_global_id(1) * 4 + get_group_id(0) * 2 + get_local_id(0)] = 1 + get_group_id(1) * 2 + get_local_id(1);
+}
+typedef struct { float mass; int count; } Body;
+__kernel void by_struct(__global uint* out, Body body) {
+  out[get_global_id(0)] = body.mass == 1.5f && body.count == -2 ? 0 : get_local_size(0);
+}
 __kernel void wild(__global int* out) { out[get_global_id(0) + (1L << 42)] = 1; }
 )";
 
@@ -87,6 +94,23 @@ TEST_F(AnyKernel, FlagsASizeWhoseOutputDiffers) {
   EXPECT_EQ(result["candidates"][3]["ms"]["count"], 0);
 }
 
+TEST_F(AnyKernel, AKernelWrittenForOneSizeIsCheckedAgainstThatSize) {
+  const std::string launch = "tiled --global 4x4 --arg buffer:uint:16";
+  const Outcome unsaid = embers(command(launch + " --json -"));
+  EXPECT_NE(unsaid.status, 0);
+  EXPECT_TRUE(has(unsaid.err, "--local-size"));
+  const Json said = sweep(launch + " --local-size 2x2");
+  EXPECT_TRUE(has(sizes(said, "ok"), "2x2"));
+  EXPECT_TRUE(has(sizes(said, "failed"), "2x1"));
+  EXPECT_TRUE(has(sizes(said, "failed"), "1x2"));
+}
+
+TEST_F(AnyKernel, TakesAStructFieldByField) {
+  EXPECT_EQ(
+      sizes(sweep("by_struct --global 4 --arg buffer:uint:4 --arg 'float:1.5;int:-2'"), "failed"),
+      "");
+}
+
 TEST_F(AnyKernel, TakesLocalMemoryScratchAndFiles) {
   const std::string launch =
       "total --global 8 --arg buffer:uchar:8:random --arg tile=local:uint:1/item --arg "
@@ -128,6 +152,8 @@ TEST_F(AnyKernel, AWrongArgumentListIsExplainedByName) {
       {"racy --global 16 --arg buffer:uint:60Gi", "the device has room for"},
       {"racy --global 16 --arg buffer:uint:@odd.bin", "has 5 bytes"},
       {"racy --global 16 --arg buffer:uint:16:ones", "not zero, random or @FILE"},
+      {"by_struct --global 4 --arg buffer:uint:4 --arg float:1", "'Body body' takes 8 bytes"},
+      {"fixed --global 18 --arg buffer:int:18", "4, from reqd_work_group_size, must divide"},
       {"racy --global 2x2x2", "is not W or WxH"},
       {"racy", "--global"}};
   for (const auto& [arguments, message] : cases) {

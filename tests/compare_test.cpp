@@ -41,6 +41,7 @@ TEST_F(Compare, JudgesEachTimingByItsMachinesMargin) {
   EXPECT_EQ(results(10, 21, "CPU"), "slower slower");
   EXPECT_EQ(results(10, 21, "CPU", 20), "unclear unclear");
   EXPECT_EQ(results(10, 99, "GPU", 2), "unclear unclear");
+  EXPECT_EQ(embers("compare a.json b.json --fail-if-slower 5").status, 2);
 }
 
 TEST_F(Compare, FailsOnlyPastThePercentage) {

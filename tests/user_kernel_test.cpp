@@ -82,6 +82,8 @@ TEST_F(UserKernel, AWrongSignatureIsExplained) {
   EXPECT_TRUE(has(refused("short.cl").err,
                   "advance() has the wrong signature. It must be: Particle advance(Particle p, "
                   "Parameters scene, Mouse mouse)"));
+  shell("sed '$d' mine.cl >open.cl");
+  EXPECT_TRUE(has(refused("open.cl").err, "never closed"));
   const std::string other = refused("other.cl").err;
   EXPECT_TRUE(has(other, "Particle advance("));
   EXPECT_TRUE(has(other, "--entry"));

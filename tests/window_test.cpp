@@ -94,10 +94,11 @@ class Window : public DisplayTest {
 
 // Places in the panel at 1280x720.
 constexpr int tab_row = 444;
-constexpr int sweep_tab = 104;
-constexpr int scene_tab = 212;
-constexpr int device_tab = 275;
-constexpr int timings_tab = 343;
+constexpr int sweep_tab = 92;
+constexpr int scene_tab = 190;
+constexpr int device_tab = 243;
+constexpr int timings_tab = 303;
+constexpr int labs_tab = 358;
 
 TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
   start("--local-size 64 --json r.json");
@@ -295,6 +296,25 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
   click(60, 476);
   look();
   EXPECT_GT(baseline_pixels(), 200);
+  finish();
+}
+
+TEST_F(Window, ALabCanBeCancelledAndRunAgain) {
+  start("");
+  click(labs_tab, tab_row);
+  click(340, 476);
+  click(200, 503);
+  click(200, 503);  // long before the default picture is done
+  type_into(250, 551, "300x200");
+  click(200, 503);
+  wait_until([&] { return look().contains("last_lab"); });
+  look();
+  const Json lab = look()["last_lab"];
+  EXPECT_TRUE(has(lab["subject"], "300x200"));
+  EXPECT_GT(lab["corners"], 0);
+  EXPECT_GT(mean_brightness(read_png(file("last.png")), {1000, 200, 1250, 300}),
+            50);    // the picture
+  press("Escape");  // closes the results, not the window
   finish();
 }
 

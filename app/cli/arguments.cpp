@@ -11,6 +11,8 @@
 
 #include "cli/options.hpp"
 
+#include "labs/labs.hpp"
+
 namespace embers {
 namespace {
 
@@ -29,6 +31,7 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {Action::bench, "bench",
      "Measure this machine's ceilings, and the plain way beside Embers' own"},
     {Action::sweep, "sweep", "Time each local size of a scene's kernels, or of any kernel"},
+    {Action::lab, "lab", "List the labs, or run one: embers lab NAME [--size N|WxH]"},
     {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B"},
 });
 
@@ -72,7 +75,7 @@ void declare(CLI::App& app) {
          "Settings");
   for (const Option& entry : command_options()) {
     const std::string group =
-        entry.only_for ? "For " + name_of(*entry.only_for) : "For any command";
+        entry.serves.first ? "For " + name_of(*entry.serves.first) : "For any command";
     if (entry.values.empty()) {
       app.add_flag(entry.flag)->description(std::string(entry.help))->group(group);
     } else {
@@ -83,6 +86,7 @@ void declare(CLI::App& app) {
   for (const Subcommand& command : subcommands) app.add_subcommand(command.name, command.help);
   for (const char* file : {"before", "after", "surplus"})
     app.get_subcommand("compare")->add_option(file);
+  app.get_subcommand("lab")->add_option("name");
   CLI::App* trial =
       app.add_subcommand("trial", "Try one interop path; Embers runs this itself")->group("");
   trial->add_option("index")->required();
@@ -121,6 +125,8 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
   for_each_value(app, "--config",
                  [&](const std::string& path) { arguments.settings = load_settings(path); });
   for (const Field& field : settings_fields()) {
+    if (arguments.action == Action::lab && field.key == "size") continue;
+    if (app.count("--global") > 0 && field.key == "local_size") continue;
     for_each_value(app, field.flag(),
                    [&](const std::string& value) { field.parse(arguments.settings, value); });
   }
@@ -132,9 +138,9 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
 void read_options(const CLI::App& app, Arguments& arguments) {
   const Action action = arguments.action;
   for (const Option& option : command_options()) {
-    if (app.count(option.flag) > 0 && option.only_for.value_or(action) != action) {
+    if (app.count(option.flag) > 0 && !option.serves.include(action)) {
       throw InputError("{} is for {}, not for {}. Leave one of them out.", option.flag,
-                       name_of(*option.only_for), name_of(action));
+                       name_of(*option.serves.first), name_of(action));
     }
     for_each_value(app, option.flag,
                    [&](const std::string& value) { option.read(arguments, value); });
@@ -144,6 +150,30 @@ void read_options(const CLI::App& app, Arguments& arguments) {
         "to sweep any kernel, give --kernel F.cl and --global W or WxH, with --entry and an --arg "
         "for each parameter.");
   }
+  if (!arguments.launch) return;
+  for_each_value(app, "--local-size", [&](const std::string& text) {
+    if (canonical_name(text) == "auto") return;
+    const Range shape =
+        canonical_name(text) == "driver" ? Range{driver_local_size} : parse_range(text);
+    arguments.launch->local = {shape.width, shape.height};
+  });
+}
+
+// Here --size is the lab's own, not the window's.
+void read_lab(const CLI::App& app, Arguments& arguments) {
+  const auto& names = app.get_subcommand("lab")->get_option("name")->results();
+  const Lab* lab = names.empty() ? nullptr : &find_lab(names[0]);
+  if (lab != nullptr) arguments.lab = lab->info.name;
+  if (lab == &launch_lab && arguments.settings.particles)
+    arguments.lab_options.size = {*arguments.settings.particles};
+  for_each_value(app, "--size",
+                 [&](const std::string& size) { arguments.lab_options.size = parse_range(size); });
+  for (const char* flag : {"--image", "--threshold", "--save-corners", "--screenshot"}) {
+    if (app.count(flag) > 0 && (lab == nullptr || !lab->info.takes_picture))
+      throw InputError("{} is for 'embers lab corners'.", flag);
+  }
+  if (app.count("--image") > 0 && app.count("--size") > 0)
+    throw InputError("--size is for the generated picture. With --image, leave it out.");
 }
 
 void read_compared(const CLI::App& app, Arguments& arguments) {
@@ -188,6 +218,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   }
   read_settings(app, arguments);
   if (arguments.action == Action::compare) read_compared(app, arguments);
+  if (arguments.action == Action::lab) read_lab(app, arguments);
   read_options(app, arguments);
   check_files(arguments);
   return arguments;

@@ -10,10 +10,12 @@
 
 #include <array>
 
+#include "measure/lab.hpp"
+
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, sweep, compare, trial, print_kernel };
+  enum class Action { run, devices, bench, sweep, lab, compare, trial, print_kernel };
   Action action = Action::run;
 
   Settings settings;
@@ -31,6 +33,11 @@ struct Arguments {
 
   SweepEffort effort;
   std::optional<KernelLaunch> launch;  // a sweep of any kernel, not of a scene
+
+  std::string lab;  // empty lists them
+  LabOptions lab_options;
+  bool shows_source = false;
+  std::filesystem::path corners_file;
 
   std::array<std::filesystem::path, 2> compared;
   std::optional<double> fail_percent;

@@ -44,6 +44,9 @@ int run_command_line(int argc, const char* const* argv) {
       case Arguments::Action::sweep:
         run_sweep(*arguments);
         break;
+      case Arguments::Action::lab:
+        run_lab_command(*arguments);
+        break;
       case Arguments::Action::compare:
         run_compare(*arguments);
         break;

@@ -12,6 +12,7 @@ void run_demo(const Arguments& arguments);
 void run_devices(const Arguments& arguments);
 void run_bench(const Arguments& arguments);
 void run_sweep(const Arguments& arguments);
+void run_lab_command(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
 
 // Prints `text` and writes the report where --json says. With `--json -`, stdout has the report

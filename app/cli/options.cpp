@@ -33,63 +33,124 @@ KernelLaunch& launch_of(Arguments& arguments) {
 
 uint64_t parse_amount(Text text) { return parse_count(text, 0, uint64_t{1} << 53); }
 
-constexpr std::optional<Action> any;
+constexpr Commands any;
 
-constexpr auto options =
-    std::to_array<Option>(
-        {
-            {"--json", "F|-", "Write the report on exit; - is stdout", any,
-             read_output<&Arguments::json>},
-            {"--headless", "", "Draw off screen, with no display (120 frames unless told)", any,
-             [](Arguments& a, Text) { a.headless = true; }},
-            {"--kernel", "F.cl",
-             "Use this file in place of the scene's kernel; each save reloads it", any,
-             [](Arguments& a, Text path) {
-               a.settings.kernel = std::make_shared<KernelFile>(load_kernel_file(path));
-             }},
-            {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel", Action::run,
-             [](Arguments& a, Text) { a.action = Action::print_kernel; }},
-            {"--frames", "N", "Run N frames with no fps limit, then exit", Action::run,
-             [](Arguments& a, Text text) { a.frames = parse_count(text, 0, gibi); }},
-            {"--diagnose", "on|off", "Run the experiments behind the verdict (on)", Action::run,
-             [](Arguments& a, Text text) { a.diagnoses = parse_switch(text); }},
-            {"--screenshot", "F.png", "Save the last frame, with the report inside", Action::run,
-             read_output<&Arguments::screenshot>},
-            {"--csv", "F", "Write the timings, a row for each frame", Action::run,
-             read_output<&Arguments::csv>},
-            {"--trace", "F", "Write a Chrome trace, which Perfetto opens", Action::run,
-             read_output<&Arguments::trace>},
-            {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most", Action::run,
-             read_output<&Arguments::state_file>},
+constexpr auto options = std::to_array<Option>({
+    {"--json", "F|-", "Write the report on exit; - is stdout", any, read_output<&Arguments::json>},
+    {"--headless", "", "Draw off screen, with no display (120 frames unless told)", any,
+     [](Arguments& a, Text) { a.headless = true; }},
+    {"--kernel", "F.cl", "Use this file in place of the scene's kernel; each save reloads it", any,
+     [](Arguments& a, Text path) {
+       a.settings.kernel = std::make_shared<KernelFile>(load_kernel_file(path));
+     }},
+    {"--print-kernel",
+     "",
+     "Print the scene's kernel, as a start for --kernel",
+     {Action::run},
+     [](Arguments& a, Text) { a.action = Action::print_kernel; }},
+    {"--frames",
+     "N",
+     "Run N frames with no fps limit, then exit",
+     {Action::run},
+     [](Arguments& a, Text text) { a.frames = parse_count(text, 0, gibi); }},
+    {"--diagnose",
+     "on|off",
+     "Run the experiments behind the verdict (on)",
+     {Action::run},
+     [](Arguments& a, Text text) { a.diagnoses = parse_switch(text); }},
+    {"--screenshot",
+     "F.png",
+     "Save the last frame, or the corners found, with the report inside",
+     {Action::run, Action::lab},
+     read_output<&Arguments::screenshot>},
+    {"--csv",
+     "F",
+     "Write the timings, a row for each frame",
+     {Action::run},
+     read_output<&Arguments::csv>},
+    {"--trace",
+     "F",
+     "Write a Chrome trace, which Perfetto opens",
+     {Action::run},
+     read_output<&Arguments::trace>},
+    {"--save-state",
+     "F.csv",
+     "Write the particles on exit, 16Mi at most",
+     {Action::run},
+     read_output<&Arguments::state_file>},
 
-            {"--seconds", "S", "Longest time to sample each kernel", Action::sweep,
-             [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
-            {"--exhaustive", "", "Try many more sizes, and never stop early", Action::sweep,
-             [](Arguments& a, Text) { a.effort.exhaustive = true; }},
-            {"--entry", "NAME", "Sweep this __kernel of the --kernel file, not a scene",
-             Action::sweep, [](Arguments& a, Text name) { launch_of(a).entry = trim(name); }},
-            {"--global", "W[xH]", "Its global size", Action::sweep,
-             [](Arguments& a, Text text) { launch_of(a).global = parse_range(text); }},
-            {"--arg", "SPEC",
-             "Each argument: int:5, buffer:float:1Mi:random, local:float:1/item, "
-             "image:float4:WxH:@FILE",
-             Action::sweep,
-             [](Arguments& a, Text text) {
-               launch_of(a).arguments.push_back(parse_argument(text));
-             }},
-            {"--bytes", "N", "Bytes that one launch reads and writes, for the roofline",
-             Action::sweep,
-             [](Arguments& a, Text text) { launch_of(a).work.bytes = parse_amount(text); }},
-            {"--flops", "N", "Its floating-point operations", Action::sweep,
-             [](Arguments& a, Text text) { launch_of(a).work.flops = parse_amount(text); }},
+    {"--seconds",
+     "S",
+     "Longest time to sample each kernel or group of variants",
+     {Action::sweep, Action::lab},
+     [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
+    {"--exhaustive",
+     "",
+     "Try many more sizes, and never stop early",
+     {Action::sweep},
+     [](Arguments& a, Text) { a.effort.exhaustive = true; }},
+    {"--entry",
+     "NAME",
+     "Sweep this __kernel of the --kernel file, not a scene",
+     {Action::sweep},
+     [](Arguments& a, Text name) { launch_of(a).entry = trim(name); }},
+    {"--global",
+     "W[xH]",
+     "Its global size",
+     {Action::sweep},
+     [](Arguments& a, Text text) { launch_of(a).global = parse_range(text); }},
+    {"--arg",
+     "SPEC",
+     "Each argument: int:5, buffer:float:1Mi:random, local:float:1/item, "
+     "image:float4:WxH:@FILE",
+     {Action::sweep},
+     [](Arguments& a, Text text) { launch_of(a).arguments.push_back(parse_argument(text)); }},
+    {"--bytes",
+     "N",
+     "Bytes that one launch reads and writes, for the roofline",
+     {Action::sweep},
+     [](Arguments& a, Text text) { launch_of(a).work.bytes = parse_amount(text); }},
+    {"--flops",
+     "N",
+     "Its floating-point operations",
+     {Action::sweep},
+     [](Arguments& a, Text text) { launch_of(a).work.flops = parse_amount(text); }},
 
-            {"--fail-if-slower", "PERCENT",
-             "Exit with 1 if the frame or a kernel is that much slower", Action::compare,
-             [](Arguments& a, Text text) {
-               a.fail_percent =
-                   parse_real(text.ends_with('%') ? text.substr(0, text.size() - 1) : text, 0, 1e6);
-             }},
-        });
+    {"--source",
+     "",
+     "Show each variant's source too",
+     {Action::lab},
+     [](Arguments& a, Text) { a.shows_source = true; }},
+    {"--image",
+     "F",
+     "For corners: a PNG, JPEG or PGM",
+     {Action::lab},
+     [](Arguments& a, Text path) {
+       if (path.empty()) throw InputError("it needs a file's name.");
+       a.lab_options.picture = path;
+     }},
+    {"--threshold",
+     "T",
+     "For corners: 0 to 255 (20)",
+     {Action::lab},
+     [](Arguments& a, Text text) {
+       a.lab_options.threshold = static_cast<int>(parse_count(text, 0, 255));
+     }},
+    {"--save-corners",
+     "F.csv",
+     "For corners: write x,y of each",
+     {Action::lab},
+     read_output<&Arguments::corners_file>},
+
+    {"--fail-if-slower",
+     "PERCENT",
+     "Exit with 1 if the frame or a kernel is that much slower",
+     {Action::compare},
+     [](Arguments& a, Text text) {
+       a.fail_percent =
+           parse_real(text.ends_with('%') ? text.substr(0, text.size() - 1) : text, 0, 1e6);
+     }},
+});
 
 }  // namespace
 
@@ -97,6 +158,7 @@ std::span<const Option> command_options() { return options; }
 
 void check_files(const Arguments& arguments) {
   std::vector<fs::path> inputs(arguments.compared.begin(), arguments.compared.end());
+  inputs.push_back(arguments.lab_options.picture);
   if (const auto& kernel = arguments.settings.kernel)
     inputs.insert(inputs.end(), kernel->files.begin(), kernel->files.end());
   if (arguments.launch) {
@@ -108,7 +170,8 @@ void check_files(const Arguments& arguments) {
       {"--json", arguments.json},
       {"--csv", arguments.csv},
       {"--trace", arguments.trace},
-      {"--save-state", arguments.state_file}};
+      {"--save-state", arguments.state_file},
+      {"--save-corners", arguments.corners_file}};
   std::map<fs::path, const char*> writers;
   for (const auto& [flag, path] : outputs) {
     if (path.empty() || path == "-" || fs::is_other(path)) continue;

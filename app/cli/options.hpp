@@ -9,11 +9,21 @@
 
 namespace embers {
 
+// One command or two.
+struct Commands {
+  std::optional<Arguments::Action> first;  // empty for all
+  std::optional<Arguments::Action> second;
+
+  bool include(Arguments::Action action) const {
+    return !first || first == action || second == action;
+  }
+};
+
 struct Option {
   const char* flag;
   std::string_view values;  // empty if it takes none
   std::string_view help;
-  std::optional<Arguments::Action> only_for;
+  Commands serves;
   void (*read)(Arguments&, const std::string& value);  // throws InputError
 };
 

@@ -53,6 +53,9 @@ void run_compare(const Arguments& arguments) {
   }
   report["warnings"] = to_json(comparison.warnings);
   publish(arguments, report, comparison_markdown(arguments, comparison));
+  if (slower.empty() && arguments.fail_percent && comparison.too_brief) {
+    throw InputError("--fail-if-slower cannot judge so few samples. Run at least 10 frames.");
+  }
   if (!slower.empty())
     throw Error("slower by more than {}%: {}.", *arguments.fail_percent, fmt::join(slower, ", "));
 }

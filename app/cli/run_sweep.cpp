@@ -134,17 +134,20 @@ void sweep_any_kernel(const Arguments& arguments, const Settings& settings, cons
                                {"build_options", settings.build_options}};
 }
 
-void require_sound(const std::vector<KernelSweep>& sweeps, bool has_arguments) {
+void require_sound(const std::vector<KernelSweep>& sweeps,
+                   const std::optional<KernelLaunch>& launch) {
   for (const KernelSweep& sweep : sweeps) {
     const auto failed =
         std::ranges::count(sweep.candidates, CaseStatus::failed,
                            [](const Candidate& candidate) { return candidate.result.status; });
-    if (failed > 0) {
+    // Someone who names the right size expects others to be wrong.
+    if (failed > 0 && !(launch && launch->local)) {
       throw Error("{} gives another output at {} of its local sizes, which were not timed.{}",
                   sweep.kernel, failed,
-                  has_arguments ? " If a buffer is meant to depend on the local size, give it as "
-                                  "scratch: in place of buffer:."
-                                : "");
+                  launch ? " If it is written for one size, name that with --local-size or "
+                           "reqd_work_group_size. If a buffer is meant to depend on the size, give "
+                           "it as scratch: in place of buffer:."
+                         : "");
     }
     if (!sweep.winner) {
       const Result& result = sweep.candidates.back().result;
@@ -171,7 +174,7 @@ void run_sweep(const Arguments& arguments) {
                                                           monitor);
   }
   publish(arguments, sweep_report(outcome), sweep_markdown(outcome));
-  require_sound(outcome.findings.sweeps, arguments.launch.has_value());
+  require_sound(outcome.findings.sweeps, arguments.launch);
 }
 
 }  // namespace embers

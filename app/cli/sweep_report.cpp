@@ -13,7 +13,8 @@ namespace {
 
 std::string winner_sentence(const KernelSweep& sweep) {
   const Candidate* best = sweep.best();
-  if (best == nullptr) return fmt::format("No local size of {} could be timed.", sweep.kernel);
+  if (best == nullptr)
+    return fmt::format("No local size of {} can be called the best.", sweep.kernel);
   std::vector<std::string> ties;
   for (const Candidate& candidate : sweep.candidates) {
     if (candidate.ties)

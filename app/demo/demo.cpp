@@ -15,6 +15,8 @@
 
 #include "measure/findings_report.hpp"
 
+#include "measure/lab_report.hpp"
+
 namespace embers {
 namespace {
 
@@ -38,6 +40,7 @@ Demo::Demo(Settings settings, const DemoOptions& options)
       watcher_(settings_.kernel),
       surface_size_(surface_->size()) {
   settings_.size = surface_size_;
+  for (const Lab* lab : all_labs()) controls_.lab.labs.push_back(&lab->info);
   if (options.device_is_saved)
     start_warnings_ = forgive_device(settings_, engine_.status().devices, engine_.status().gl);
   if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
@@ -246,6 +249,8 @@ void Demo::write_screenshot(const std::filesystem::path& path, const Picture& pi
 Json Demo::report() const {
   Json report = run_report(settings_, status_, history(), findings(), frames_);
   for (const KernelSweep& sweep : findings().sweeps) report["sweeps"].push_back(to_json(sweep));
+  if (!findings().lab.finding.empty())
+    report["last_lab"] = lab_report(status_.device(), findings().lab);
   if (drawn_) report["coverage"] = to_json(coverage());
   return report;
 }

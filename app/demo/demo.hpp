@@ -14,6 +14,8 @@
 
 #include "demo/kernel_watcher.hpp"
 
+#include "render/picture_texture.hpp"
+
 namespace embers {
 
 struct DemoOptions {
@@ -89,6 +91,7 @@ class Demo {
   ProbeSubject probe_subject() const;
   bool experiment(double spare_ms);  // true if one shared this frame
   void adopt_sweep();
+  void start_or_cancel_lab();
 
   DemoOptions options_;
   Settings settings_;
@@ -97,6 +100,7 @@ class Demo {
   ImGuiBackend imgui_;
   Interface interface_;
   Painter painter_;
+  PictureTexture lab_picture_;
   Engine engine_;
   Recorder recorder_;
   KernelWatcher watcher_;

@@ -8,6 +8,8 @@
 
 #include "measure/forum_post.hpp"
 
+#include "measure/lab_report.hpp"
+
 namespace embers {
 namespace {
 
@@ -78,6 +80,13 @@ void Demo::obey(Command command, Settings& draft) {
             probe_subject());
       }
       break;
+    case Command::run_lab:
+      start_or_cancel_lab();
+      break;
+    case Command::copy_lab:
+      ImGui::SetClipboardText(lab_markdown(status_.device(), findings().lab, false).c_str());
+      notify("Copied as Markdown.", false);
+      break;
     case Command::pin_baseline:
       pin_baseline();
       break;
@@ -91,7 +100,8 @@ void Demo::obey(Command command, Settings& draft) {
       notify("Copied: " + command_line(settings_, status_), false);
       break;
     case Command::escape:
-      quit_ = !std::exchange(controls_.help_open, false);
+      quit_ = !std::exchange(controls_.help_open, false) &&
+              !(std::exchange(controls_.lab.open, false) && findings().lab.lab != nullptr);
       break;
     case Command::quit:
       quit_ = true;

@@ -6,6 +6,10 @@
 #include "scenes/plan.hpp"
 #include "tuning/size_cache.hpp"
 
+#include "core/text.hpp"
+
+#include <bit>
+
 namespace embers {
 namespace {
 
@@ -17,6 +21,7 @@ constexpr size_t quiet_frames = 12;
 // The least that a task gets of each frame, spare or not. The user waits for a sweep.
 constexpr double diagnosis_turn_ms = 6;
 constexpr double sweep_turn_ms = 12;
+constexpr double lab_turn_ms = 60;  // its results hide the scene
 // Past this much state, experiments run on a scale model.
 constexpr uint64_t most_probe_bytes = 2 * gibi;
 
@@ -38,18 +43,41 @@ bool Demo::experiment(double spare_ms) {
       investigator_.wants_diagnosis()) {
     investigator_.start(Task::diagnosis, probe_subject());
   }
-  if (!investigator_.busy()) return false;
+  const bool shared = investigator_.busy();
   try {
-    const double least_ms = investigator_.task() == Task::sweep ? sweep_turn_ms : diagnosis_turn_ms;
+    const double least_ms =
+        investigator_.task() == Task::lab
+            ? lab_turn_ms
+            : (investigator_.task() == Task::sweep ? sweep_turn_ms : diagnosis_turn_ms);
     sweep_ended_ = investigator_.lend(std::max(spare_ms, least_ms)) == Task::sweep;
   } catch (const std::exception& error) {
-    notify("The measurement failed: " + describe(error), true);
+    notify("Not measured: " + describe(error), true);
+    if (findings().lab.groups.empty()) investigator_.findings().lab = {};
   }
   const BackgroundJob* job = investigator_.job();
   controls_.sweeping = investigator_.task() == Task::sweep;
+  controls_.lab.running = investigator_.task() == Task::lab;
+  // The type of a texture's handle is a pointer or a number, by ImGui's version.
+  controls_.lab.picture_texture =
+      std::bit_cast<ImTextureID>(uintptr_t{lab_picture_.name_for(findings().lab.picture)});
   controls_.activity = job != nullptr ? job->stage() : "";
   controls_.activity_share = job != nullptr ? job->share_of_stage() : 0;
-  return true;
+  return shared;
+}
+
+void Demo::start_or_cancel_lab() {
+  LabControls& typed = controls_.lab;
+  if (typed.running) return investigator_.cancel();
+  try {
+    LabOptions options{.picture = trim(typed.picture), .threshold = typed.threshold};
+    if (!trim(typed.size).empty()) options.size = parse_range(typed.size);
+    search_.reset();
+    investigator_.start(*all_labs()[typed.chosen], simulation().context, std::move(options));
+    controls_.notice.clear();
+    typed.open = true;
+  } catch (const InputError& error) {
+    notify(fmt::format("Not measured: {}", error.what()), true);
+  }
 }
 
 void Demo::adopt_sweep() {

@@ -13,8 +13,8 @@ void Investigator::follow(const Simulation& simulation) {
   const bool new_job = std::exchange(sweep_scope_, sweep_scope) != sweep_scope || new_device;
   if (std::exchange(evidence_scope_, evidence_scope) == evidence_scope && !new_job) return;
 
-  if (new_job || task_ == Task::diagnosis) cancel();
-  if (new_device) findings_.ceilings.reset();
+  if (new_device || task_ == Task::diagnosis || (new_job && task_ == Task::sweep)) cancel();
+  if (new_device) findings_ = {};
   if (new_job) findings_.sweeps.clear();
   findings_.evidence.reset();
   tried_diagnosis_ = false;
@@ -28,6 +28,15 @@ void Investigator::start(Task task, ProbeSubject subject) {
   job_ =
       std::make_unique<BackgroundJob>([this, task, subject = std::move(subject)](Monitor& monitor) {
         (task == Task::sweep ? tune : diagnose)(subject, findings_, monitor);
+      });
+}
+
+void Investigator::start(const Lab& lab, const ClContext& context, LabOptions options) {
+  stop();
+  task_ = Task::lab;
+  job_ = std::make_unique<BackgroundJob>(
+      [this, &lab, own = context.with_own_queue(), options = std::move(options)](Monitor& monitor) {
+        run_lab(lab, own, options, monitor, findings_.lab);
       });
 }
 

@@ -8,18 +8,21 @@
 
 #include <tuple>
 
+#include "labs/labs.hpp"
+
 namespace embers {
 
 // Runs one experiment at a time beside the frames, and drops findings that a change has outdated.
 class Investigator {
  public:
-  enum class Task { none, diagnosis, sweep };
+  enum class Task { none, diagnosis, sweep, lab };
 
   // Call after each change of the simulation.
   void follow(const Simulation& simulation);
 
-  // Ends any other task first.
+  // These end any other task first.
   void start(Task task, ProbeSubject subject);
+  void start(const Lab& lab, const ClContext& context, LabOptions options);
   void cancel();
 
   // Also waits until the task has given back its device memory.

@@ -134,6 +134,7 @@ Comparison compare_reports(const Json& before, const Json& after) try {
   for (const Timed& earlier : timings_in(before)) {
     const auto match = std::ranges::find(later, earlier.name, &Timed::name);
     if (match == later.end()) continue;
+    comparison.too_brief |= std::min(earlier.ms.count, match->ms.count) < fewest_samples;
     comparison.timings.push_back(
         {earlier.name, earlier.is_kernel || earlier.name == "frame" || earlier.name == "work",
          earlier.ms.median, match->ms.median,
@@ -143,6 +144,12 @@ Comparison compare_reports(const Json& before, const Json& after) try {
     throw InputError(
         "the two reports have no timing in common. Give two runs with some frames, two sweeps, or "
         "two runs of one lab.");
+  }
+  if (comparison.too_brief) {
+    comparison.warnings.push_back(
+        {"too-few-samples",
+         fmt::format("A timing with fewer than {} samples is always unclear. Run more frames.",
+                     fewest_samples)});
   }
   return comparison;
 } catch (const Json::exception& error) {

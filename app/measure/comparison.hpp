@@ -27,7 +27,8 @@ struct ComparedTiming {
 struct Comparison {
   std::vector<ComparedTiming> timings;
   std::vector<Warning> warnings;
-  bool noisy = false;  // the wide margins of a CPU were used
+  bool too_brief = false;  // some timing has too few samples to judge
+  bool noisy = false;      // the wide margins of a CPU were used
 };
 
 // Throws InputError if the reports have no timing in common.

@@ -56,6 +56,9 @@ class Race {
     spent_ms_ = 0;
     for (size_t rounds = 1, next_stock = 1; !racing_.empty(); ++rounds) {
       round(true);
+      // Where slow cases use up the time on their fewest samples, the quick ones still get theirs.
+      if (budget_.spares_slow_cases && rounds == budget_.min_samples)
+        spent_ms_ = std::min(spent_ms_, budget_.sampling_ms * 0.6);
       const bool last = rounds >= budget_.min_samples &&
                         (rounds >= budget_.max_samples || spent_ms_ >= budget_.sampling_ms);
       if (last || rounds >= next_stock) {
@@ -105,9 +108,10 @@ class Race {
     for (size_t i = 0; i < results_.size(); ++i) {
       Stats& ms = results_[i].ms = summarise(samples_[i]);
       const Stats steady = summarise(levelled[i]);
-      ms.median = std::clamp(steady.median, ms.min, ms.max);
-      ms.median_low = std::min(steady.median_low, ms.median);
-      ms.median_high = std::max(steady.median_high, ms.median);
+      for (const auto figure :
+           {&Stats::median, &Stats::median_low, &Stats::median_high, &Stats::p25, &Stats::p75}) {
+        ms.*figure = std::clamp(steady.*figure, ms.min, ms.p95);
+      }
     }
     for (const Result& result : results_) {
       if (result.timed()) fastest_ms = std::min(fastest_ms, result.ms.median_high);
@@ -116,6 +120,13 @@ class Race {
       std::erase_if(racing_, [&](size_t i) {
         return samples_[i].size() >= budget_.min_samples &&
                results_[i].ms.median_low > far_behind * fastest_ms;
+      });
+    }
+    if (budget_.spares_slow_cases) {
+      std::erase_if(racing_, [&](size_t i) {
+        const auto runs = static_cast<double>(samples_[i].size());
+        return samples_[i].size() >= budget_.min_samples &&
+               runs * run_ms_[i] > 2 * budget_.sampling_ms / static_cast<double>(cases_.size());
       });
     }
     // The rest stop together, or drift could set them apart.

@@ -24,8 +24,9 @@ struct Budget {
   double sampling_ms = 500;  // for all cases together
   size_t min_samples = 5;
   size_t max_samples = 1000;
-  double precision = 0;       // a case is done once its median is known to within this share
-  bool drops_losers = false;  // a case is done once it is far behind the fastest
+  double precision = 0;            // a case is done once its median is known to within this share
+  bool spares_slow_cases = false;  // a case is done once it has had its share of the time
+  bool drops_losers = false;       // a case is done once it is far behind the fastest
 };
 
 enum class CaseStatus { ok, skipped, failed };

@@ -9,6 +9,8 @@
 #include <vector>
 #include "measure/runner.hpp"
 
+#include "core/range.hpp"
+
 namespace embers {
 
 // A work-group's shape. With no `x` the driver chooses; with no `y` it has one dimension.
@@ -63,13 +65,7 @@ KernelSweep run_sweep(SweepPlan plan, Monitor& monitor, const ShowSweep& show = 
 // For a padded launch: powers of two, and the multiples of the preferred size halfway between them.
 std::vector<LocalSize> padded_sizes(size_t limit, size_t preferred_multiple, bool exhaustive);
 
-// For a launch that cannot be padded. `height` is 0 in one dimension.
-struct Range {
-  size_t width = 1;
-  size_t height = 0;
-
-  uint64_t total() const { return uint64_t{width} * std::max<size_t>(height, 1); }
-};
+// For a launch that cannot be padded.
 std::vector<LocalSize> dividing_sizes(Range range, size_t limit, size_t preferred_multiple,
                                       bool exhaustive);
 

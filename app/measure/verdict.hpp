@@ -8,6 +8,8 @@
 #include "measure/kernel_verdict.hpp"
 #include "measure/status.hpp"
 
+#include "measure/lab.hpp"
+
 namespace embers {
 
 struct Advice {
@@ -34,6 +36,7 @@ struct Findings {
   std::optional<Evidence> evidence;  // of the step kernel
   std::vector<KernelSweep> sweeps;
   Verdict verdict;
+  LabOutcome lab;  // the last one run
 };
 
 Verdict judge_frame(const Settings& settings, const Status& status, const Summary& summary,

@@ -24,6 +24,7 @@ std::string preamble(const ProgramSpec& spec) {
   define("ITEMS", spec.items_per_work_item);
   define("TILE_SIDE", spec.tile_side);
   define("WIDE_ATOMICS", int{spec.wide_atomics});
+  define("WHOLE_GROUPS", int{spec.whole_groups});
   define("MAY_SATURATE", int{spec.may_saturate});
   define("PIXEL_CEILING", fmt::format("{}u", pixel_ceiling));
   define("BLOCK", band_block);
@@ -62,7 +63,7 @@ Program build_with(const ClContext& context, const ProgramSpec& spec, const std:
     return build_program(context, whole_source(spec, spec.users_file->source, last), spec.build,
                          spec.options, spec.users_file->path.string());
   } catch (const InputError& error) {
-    throw InputError("{}{}", signature_advice(error.what()), error.what());
+    throw InputError("{}{}", build_advice(*spec.users_file, error.what()), error.what());
   }
 }
 
@@ -103,9 +104,11 @@ ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted, P
   export_particles = helper("export_particles");
   import_particles = helper("import_particles");
   if (spec.output == OutputStage::atomics) clear_pixels = helper("clear_pixels");
-  if (spec.output == OutputStage::bands) {
+  if (spec.output == OutputStage::bands || spec.whole_groups) {
     step_whole_groups = cl::Kernel(built.handle, "step_whole_groups");
     step_whole_groups_idle = cl::Kernel(built.handle, "step_whole_groups_idle");
+  }
+  if (spec.output == OutputStage::bands) {
     bound_blocks = helper("bound_blocks");
     gather_bands = helper("gather_bands");
   }

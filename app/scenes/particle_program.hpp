@@ -29,7 +29,8 @@ struct ProgramSpec {
   uint32_t items_per_work_item = 1;
   uint32_t tile_side = 0;  // 0 gathers nothing in local memory
   bool wide_atomics = false;
-  bool may_saturate = true;  // false where there are too few particles to fill a pixel
+  bool whole_groups = false;  // points: whole work-groups run with no guard, as bands always do
+  bool may_saturate = true;   // false where there are too few particles to fill a pixel
   Build build = Build::release;
   std::string options;
   bool without_arithmetic = false;  // for timing only
@@ -56,7 +57,7 @@ struct ParticleProgram {
 
   // Those that run at the chosen local size, the one that does most of the work first.
   std::vector<cl::Kernel> tuned_kernels() const {
-    if (spec.output == OutputStage::bands)
+    if (step_whole_groups() != nullptr)
       return {step_whole_groups_idle, step_whole_groups, step, redraw};
     return {step, redraw};
   }
@@ -64,9 +65,10 @@ struct ParticleProgram {
   ProgramSpec spec;
   Program built;
   cl::Kernel emit, step, redraw, export_particles, import_particles;
-  cl::Kernel clear_pixels;                                                           // atomics only
-  cl::Kernel step_whole_groups, step_whole_groups_idle, bound_blocks, gather_bands;  // bands only
-  size_t helper_local_size;  // suits all but the tuned kernels
+  cl::Kernel clear_pixels;                               // atomics only
+  cl::Kernel step_whole_groups, step_whole_groups_idle;  // on a CPU
+  cl::Kernel bound_blocks, gather_bands;                 // bands only
+  size_t helper_local_size;                              // suits all but the tuned kernels
 };
 
 }  // namespace embers

@@ -70,6 +70,7 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
     spec.wide_atomics = device.has_extension("cl_khr_int64_base_atomics") &&
                         device.handle.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_TRUE;
   }
+  spec.whole_groups = spec.output == OutputStage::points && device.facts.type == DeviceType::cpu;
   spec.may_saturate = spec.output != OutputStage::points && particles > pixel_ceiling;
   spec.build = settings.build;
   spec.options = settings.build_options;

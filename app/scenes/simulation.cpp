@@ -81,10 +81,6 @@ uint64_t populate_in_time(const Simulation& run) {
   return done;
 }
 
-cl::Kernel& guarded_kernel(const Simulation& run, const StepInput& input) {
-  return input.moving ? run.program->step : run.program->redraw;
-}
-
 // The output's first element belongs to particle `output_begin` of the chunk.
 template <class... Output>
 cl::Event launch_step(const Simulation& run, cl::Kernel& kernel, const Slice& slice,
@@ -113,6 +109,25 @@ void launch_on_scratch(Simulation run, cl::Kernel& kernel) {
   launch_step(run, kernel, {run.state->chunks.data(), 0, 0}, {}, 0, output).wait();
 }
 
+// Whole work-groups go to the kernel with no guard, where there is one, and the rest to the other.
+void step_slice(const Simulation& run, const Slice& slice, const StepInput& input,
+                const cl::Buffer& output, std::vector<Launch>& launches) {
+  ParticleProgram& program = *run.program;
+  const size_t group =
+      ClContext::launch_multiple(run.local_size) * program.spec.items_per_work_item;
+  const bool splits = input.moving && program.step_whole_groups() != nullptr;
+  const cl_uint split =
+      splits ? slice.end - static_cast<cl_uint>(slice.count() % group) : slice.begin;
+  const auto step = [&](cl::Kernel& kernel, const Slice& part) {
+    if (part.count() > 0)
+      launches.push_back(
+          {Timing::step, launch_step(run, kernel, part, input, slice.begin, output)});
+  };
+  step(input.pull == 0 ? program.step_whole_groups_idle : program.step_whole_groups,
+       {slice.chunk, slice.begin, split});
+  step(input.moving ? program.step : program.redraw, {slice.chunk, split, slice.end});
+}
+
 void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pixels,
                    std::vector<Launch>& launches) {
   const std::vector<Slice> slices = step_slices(run);
@@ -126,18 +141,8 @@ void enqueue_bands(Simulation& run, const StepInput& input, const cl::Buffer& pi
   }
   ParticleProgram& program = *run.program;
   for (const Slice& slice : slices) {
-    const size_t group =
-        ClContext::launch_multiple(run.local_size) * program.spec.items_per_work_item;
-    const cl_uint split =
-        input.moving ? slice.end - static_cast<cl_uint>(slice.count() % group) : slice.begin;
-    const auto step = [&](cl::Kernel& kernel, const Slice& part) {
-      if (part.count() > 0)
-        launches.push_back(
-            {Timing::step, launch_step(run, kernel, part, input, slice.begin, fragments)});
-    };
-    step(input.pull == 0 ? program.step_whole_groups_idle : program.step_whole_groups,
-         {slice.chunk, slice.begin, split});
-    step(guarded_kernel(run, input), {slice.chunk, split, slice.end});
+    step_slice(run, slice, input, fragments, launches);
+
     set_arguments(program.bound_blocks, fragments, slice.count(), spans);
     launches.push_back({Timing::bounds, run.context.launch(program.bound_blocks,
                                                            divide_up(slice.count(), band_block),
@@ -213,9 +218,7 @@ std::vector<Launch> Simulation::enqueue_step(const StepInput& input,
   }
   const std::vector<Slice> slices = step_slices(*this);
   for (size_t i = 0; i < slices.size(); ++i) {
-    launches.push_back({Timing::step, launch_step(*this, guarded_kernel(*this, input), slices[i],
-                                                  input, slices[i].begin,
-                                                  outputs[stage == OutputStage::points ? i : 0])});
+    step_slice(*this, slices[i], input, outputs[stage == OutputStage::points ? i : 0], launches);
   }
   return launches;
 }

@@ -7,6 +7,8 @@
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 
+#include <algorithm>
+
 namespace embers {
 namespace {
 
@@ -58,8 +60,13 @@ void require_scene_functions(const KernelFile& file) {
                               : "");
 }
 
-std::string signature_advice(std::string_view log) {
+std::string build_advice(const KernelFile& file, std::string_view log) {
   std::string advice;
+  if (std::ranges::count(file.code, '{') > std::ranges::count(file.code, '}')) {
+    advice = fmt::format(
+        "{} has a {{ that is never closed, so the errors fall in the code that follows it.\n",
+        file.name());
+  }
   for (const Function& function : functions) {
     if (log.find(fmt::format("conflicting types for '{}'", function.name)) != std::string::npos) {
       advice += fmt::format("{}() has the wrong signature. It must be: {}\n", function.name,

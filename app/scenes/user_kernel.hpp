@@ -14,7 +14,7 @@ std::string printable_kernel(const Scene& scene);
 // Throws InputError if one of a scene's three functions is missing.
 void require_scene_functions(const KernelFile& file);
 
-// The signatures that a failed build's log complains of; empty if it has other complaints.
-std::string signature_advice(std::string_view log);
+// Lines on what a failed build's log does not make plain: a wrong signature, or an open brace.
+std::string build_advice(const KernelFile& file, std::string_view log);
 
 }  // namespace embers

@@ -62,25 +62,83 @@ double launch_ms(const ClContext& context, const cl::Kernel& kernel, Range globa
   return event_ms(event);
 }
 
+// Not every driver checks the size of a value, and a typedef's or a struct's name does not give it.
+void require_sizes(const ClContext& context, const Settings& settings,
+                   std::span<const KernelParameter> parameters,
+                   std::span<const ArgumentSpec> given) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const KernelParameter& parameter = parameters[i];
+    if (parameter.kind != ArgumentSpec::Kind::value || find_element_type(parameter.type)) continue;
+    const std::string probe =
+        fmt::format("\n__kernel void embers_size(__global uint* out) {{ *out = sizeof({}); }}\n",
+                    parameter.type);
+    const cl::Buffer out(context.handle, CL_MEM_WRITE_ONLY, sizeof(cl_uint));
+    context.launch(make_kernel(build_program(context, settings.kernel->source + probe,
+                                             Build::release, settings.build_options)
+                                   .handle,
+                               "embers_size", out),
+                   1, 1);
+    if (const cl_uint bytes = context.read<cl_uint>(out, 1)[0]; bytes != given[i].value.size()) {
+      throw InputError(
+          "'{}' takes {} bytes, and '{}' gives {}. Give a struct's fields in order, padding too, "
+          "as in 'float:1;int:2'.",
+          parameter.declaration(), bytes, given[i].text, given[i].value.size());
+    }
+  }
+}
+
+std::vector<ArgumentSpec> fitting_arguments(const ClContext& context, const Settings& settings,
+                                            std::string_view entry,
+                                            std::span<const KernelParameter> parameters,
+                                            const KernelLaunch& launch) {
+  std::vector<ArgumentSpec> ordered =
+      match_arguments(entry, parameters, launch.arguments, launch.global);
+  require_sizes(context, settings, parameters, ordered);
+  return ordered;
+}
+
 class Study {
  public:
   Study(const ClContext& context, const Settings& settings, const KernelLaunch& launch)
       : context_(context),
         settings_(settings),
         global_(launch.global),
+        asked_(launch.local),
         kernel_(build_entry(context, settings, settings.build, launch.entry)),
         entry_(one_line(kernel_.getInfo<CL_KERNEL_FUNCTION_NAME>())),
         limits_(context.limits_of(kernel_)),
         parameters_(parameters_of(kernel_)),
         arguments_(context, parameters_,
-                   match_arguments(entry_, parameters_, launch.arguments, global_), global_) {}
+                   fitting_arguments(context, settings, entry_, parameters_, launch), global_) {}
 
   KernelSweep sweep(const SweepEffort& effort, Monitor& monitor) {
     const bool cpu = context_.device.facts.type == DeviceType::cpu;
-    return run_sweep(
-        {entry_, limits_.preferred_multiple, sizes(effort.exhaustive),
-         [this](LocalSize size) { return verified(size); }, effort.budget(cpu ? 3 : 1)},
-        monitor);
+    const std::vector<LocalSize> candidates = sizes(effort.exhaustive);
+    if (asked_) {
+      const Case own = unverified(kernel_, *asked_);
+      own.run();
+      take_reference(*asked_, own.run);
+    }
+    KernelSweep found =
+        run_sweep({entry_, limits_.preferred_multiple, candidates,
+                   [this](LocalSize size) { return verified(size); }, effort.budget(cpu ? 3 : 1)},
+                  monitor);
+    if (candidates.size() > 1 &&
+        found.candidates.back().size.total() <
+            std::min<uint64_t>(limits_.preferred_multiple, global_.total())) {
+      warnings_.push_back(
+          {"local-size",
+           "No sensible local size divides --global. Round it up, and guard in the kernel."});
+    }
+    // The driver's choice is only one more size, and may be among the wrong ones.
+    const auto differing =
+        std::ranges::count(found.candidates, CaseStatus::failed,
+                           [](const Candidate& candidate) { return candidate.result.status; });
+    if (!asked_ && 2 * static_cast<size_t>(differing) > candidates.size()) {
+      found.winner.reset();
+      for (Candidate& candidate : found.candidates) candidate.ties = false;
+    }
+    return found;
   }
 
   Evidence examine(LocalSize size, LocalSize rival, Monitor& monitor) {
@@ -112,16 +170,19 @@ class Study {
   std::vector<LocalSize> sizes(bool exhaustive) const {
     const auto required =
         kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context_.device.handle);
-    if (required[0] != 0) return {{required[0], global_.height == 0 ? 0 : required[1]}};
+    const std::optional<LocalSize> own =
+        required[0] != 0 ? LocalSize{required[0], global_.height == 0 ? 0 : required[1]} : asked_;
+    if (own && !own->by_driver() &&
+        (global_.width % own->x != 0 || (global_.height == 0) != (own->y == 0) ||
+         (own->y != 0 && global_.height % own->y != 0))) {
+      throw InputError("the local size {}, from {}, must divide --global {} in each dimension.",
+                       own->name(), required[0] != 0 ? "reqd_work_group_size" : "--local-size",
+                       global_.name());
+    }
+    if (required[0] != 0) return {*own};
     std::vector<LocalSize> found = dividing_sizes(global_, context_.device.facts.max_local_size,
                                                   limits_.preferred_multiple, exhaustive);
-    if (const LocalSize asked{settings_.local_size.value_or(driver_local_size)};
-        std::ranges::count(found, asked) == 0) {
-      if (global_.height != 0 || global_.width % asked.x != 0)
-        throw InputError(
-            "--local-size {} does not divide a one-dimensional --global. Leave it out.", asked.x);
-      found.push_back(asked);
-    }
+    if (own && std::ranges::count(found, *own) == 0) found.push_back(*own);
     return found;
   }
 
@@ -151,34 +212,47 @@ class Study {
     Case subject = unverified(kernel_, size);
     subject.verify = [this, size, run = subject.run] {
       if (!reference_size_) take_reference(size, run);
+      if (const std::string name = arguments_.overrun(); !name.empty())
+        throw NotTimed(CaseStatus::failed, fmt::format("it writes past the end of '{}'.", name));
       const std::string difference = arguments_.difference(reference_, arguments_.outputs());
-      if (difference.empty() || !warnings_.empty()) return true;
+      if (difference.empty() || varies_) return true;
       throw NotTimed(CaseStatus::failed, fmt::format("its output differs from that of {}: {}.",
-                                                     reference_size_->by_driver()
-                                                         ? "the driver's choice"
-                                                         : "local size " + reference_size_->name(),
-                                                     difference));
+                                                     reference_name(), difference));
     };
     return subject;
   }
 
+  std::string reference_name() const {
+    return reference_size_->by_driver() ? "the driver's choice"
+                                        : "local size " + reference_size_->name();
+  }
+
   void take_reference(LocalSize size, const std::function<double()>& run) {
     reference_size_ = size;
+    if (const std::string name = arguments_.overrun(); !name.empty()) {
+      throw InputError(
+          "at {}, the kernel writes past the end of '{}'. Give it more elements; or, if the kernel "
+          "is written for one local size, name that with --local-size.",
+          reference_name(), name);
+    }
     reference_ = arguments_.outputs();
     run();
     if (const std::string difference = arguments_.difference(reference_, arguments_.outputs());
         !difference.empty()) {
+      varies_ = true;
       warnings_.push_back(
           {"output-varies",
-           fmt::format(
-               "Two runs at one local size differ ({}), so the sizes' outputs were not compared.",
-               difference)});
+           fmt::format("Two runs at one local size differ ({}), so the sizes' outputs were not "
+                       "compared. Look for a race, or an input that is too short.",
+                       difference)});
     }
   }
 
   const ClContext& context_;
   const Settings& settings_;
   Range global_;
+  std::optional<LocalSize> asked_;
+  bool varies_ = false;
   cl::Kernel kernel_;
   std::string entry_;
   KernelLimits limits_;
@@ -199,8 +273,7 @@ KernelStudy study_kernel(const ClContext& context, const Settings& settings,
   result.work.data_bytes = study.memory_bytes();
   result.warnings = study.warnings();
   if (const Candidate* best = result.sweep.best()) {
-    const Candidate* asked =
-        settings.local_size ? result.sweep.find({*settings.local_size}) : nullptr;
+    const Candidate* asked = launch.local ? result.sweep.find(*launch.local) : nullptr;
     result.evidence = study.examine((asked != nullptr ? asked : best)->size, best->size, monitor);
   }
   return result;

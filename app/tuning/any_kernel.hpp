@@ -13,18 +13,19 @@ namespace embers {
 struct KernelLaunch {
   std::string entry;  // may be empty if the file has one kernel
   Range global;
+  std::optional<LocalSize> local;  // the size that it is written for, and whose output is right
   std::vector<ArgumentSpec> arguments;
   Work work;  // as far as the user has counted it
 };
 
 struct KernelStudy {
   KernelSweep sweep;
-  Evidence evidence;  // at the settings' local size, or else the winner's
+  Evidence evidence;  // at the launch's local size, or else the winner's
   Work work;
   std::vector<Warning> warnings;
 };
 
-// Takes the kernel file, build, options and local size from `settings`.
+// Takes the kernel file, build and options from `settings`.
 KernelStudy study_kernel(const ClContext& context, const Settings& settings,
                          const KernelLaunch& launch, const SweepEffort& effort, Monitor& monitor);
 

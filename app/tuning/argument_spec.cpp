@@ -31,9 +31,10 @@ void parse_value(ArgumentSpec& spec, Words words) {
         spec.type.lanes == 1 ? "one number" : fmt::format("{} numbers", spec.type.lanes),
         spec.type.name(), fmt::join(std::vector<int>(spec.type.lanes, 1), ","));
   }
-  spec.value.resize(spec.type.bytes());
+  const size_t start = spec.value.size();
+  spec.value.resize(start + spec.type.bytes());
   for (size_t i = 0; i < lanes.size(); ++i)
-    spec.type.parse(lanes[i], &spec.value[i * spec.type.scalar_bytes]);
+    spec.type.parse(lanes[i], &spec.value[start + i * spec.type.scalar_bytes]);
 }
 
 void parse_local(ArgumentSpec& spec, Words words) {
@@ -78,17 +79,6 @@ void parse_sampler(ArgumentSpec& spec, Words words) {
 
 }  // namespace
 
-Range parse_range(std::string_view text) {
-  const std::string lower = lower_case(text);
-  const auto sides = split(lower, 'x');
-  if (sides.size() > 2)
-    throw InputError("'{}' is not W or WxH, such as 1Mi or 1920x1080.", one_line(text));
-  const Range range{parse_count(sides[0], 1, 64 * gibi),
-                    sides.size() == 2 ? parse_count(sides[1], 1, 64 * mebi) : 0};
-  if (range.total() > 64 * gibi) throw InputError("'{}' is more than 64Gi in all.", one_line(text));
-  return range;
-}
-
 ArgumentSpec parse_argument(std::string_view text) {
   ArgumentSpec spec{std::string(trim(text))};
   if (const size_t equals = text.find('='); equals < text.find(':')) {
@@ -117,7 +107,7 @@ ArgumentSpec parse_argument(std::string_view text) {
       spec.kind = Kind::sampler;
       parse_sampler(spec, rest);
     } else {
-      parse_value(spec, words);
+      for (const std::string_view field : split(text, ';')) parse_value(spec, split(field, ':'));
     }
   } catch (const InputError& error) {
     throw InputError("'{}': {}", one_line(spec.text), error.what());

@@ -27,8 +27,7 @@ struct ArgumentSpec {
   bool linear = false;      // a sampler's filter
 };
 
-// These throw InputError.
+// Throws InputError.
 ArgumentSpec parse_argument(std::string_view text);
-Range parse_range(std::string_view text);
 
 }  // namespace embers

@@ -140,26 +140,31 @@ void KernelArguments::restore() const {
   }
 }
 
+std::string KernelArguments::overrun() const {
+  std::string name;
+  for (const Argument& argument : arguments_) {
+    if (argument.guard_bytes == 0 ||
+        std::ranges::count(context_.read<char>(argument.buffer, watched_bytes, argument.bytes),
+                           guard_value) == watched_bytes)
+      continue;
+    context_.queue.enqueueFillBuffer(argument.buffer, guard_value, argument.bytes, watched_bytes);
+    name = argument.spec.name;
+  }
+  return name;
+}
+
 std::vector<std::string> KernelArguments::outputs() const {
   std::vector<std::string> outputs;
   for (const Argument& argument : arguments_) {
     std::string& bytes = outputs.emplace_back();
-    if (argument.pristine() == nullptr) continue;
+    if (argument.pristine() == nullptr || !argument.spec.compared) continue;
+    bytes.resize(argument.bytes);
     if (argument.spec.kind == Kind::image) {
-      bytes.resize(argument.bytes);
       context_.queue.enqueueReadImage(argument.image, CL_TRUE, {}, region_of(argument.spec), 0, 0,
                                       bytes.data());
-      continue;
+    } else {
+      context_.queue.enqueueReadBuffer(argument.buffer, CL_TRUE, 0, bytes.size(), bytes.data());
     }
-    bytes.resize(argument.bytes + watched_bytes);
-    context_.queue.enqueueReadBuffer(argument.buffer, CL_TRUE, 0, bytes.size(), bytes.data());
-    if (bytes.find_first_not_of(guard_value, argument.bytes) != std::string::npos) {
-      throw InputError(
-          "the kernel writes past the end of '{}' ({}). Give it more elements, or a smaller "
-          "--global.",
-          argument.spec.name, argument.spec.text);
-    }
-    bytes.resize(argument.spec.compared ? argument.bytes : 0);
   }
   return outputs;
 }

@@ -21,8 +21,10 @@ class KernelArguments {
   // Enqueues a copy over everything that the kernel may have written.
   void restore() const;
 
-  // What the kernel may have written, an entry for each argument. Throws InputError if it wrote
-  // past the end of a buffer.
+  // The name of a buffer that was written past its end since the last call; empty if none was.
+  std::string overrun() const;
+
+  // What the kernel may have written, an entry for each argument.
   std::vector<std::string> outputs() const;
 
   // The first difference beyond rounding, in words; empty if there is none.

@@ -13,7 +13,7 @@ using Kind = ArgumentSpec::Kind;
 
 std::string example_for(const KernelParameter& parameter, Range global) {
   const auto type = find_element_type(parameter.type);
-  const std::string name = type ? type->name() : "TYPE";
+  const std::string name = type ? type->name() : "float";  // stands in for a typedef or a struct
   switch (parameter.kind) {
     case Kind::buffer:
       return fmt::format("buffer:{}:{}{}", name, global.total(),
@@ -37,7 +37,8 @@ bool fits(const KernelParameter& parameter, const ArgumentSpec& argument) {
   if (parameter.kind == Kind::image) return parameter.type == "image2d_t";
   const auto type = find_element_type(parameter.type);
   return !type || (type->scalar == argument.type.scalar &&
-                   (parameter.kind != Kind::value || type->lanes == argument.type.lanes));
+                   (parameter.kind != Kind::value || (type->lanes == argument.type.lanes &&
+                                                      type->bytes() == argument.value.size())));
 }
 
 // Named arguments take their places first, and the others fill the rest in order.

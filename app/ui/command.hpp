@@ -17,6 +17,8 @@ enum class Command {
   search_count,
   sweep,
   diagnose,
+  run_lab,
+  copy_lab,
   pin_baseline,
   copy_markdown,
   copy_command_line,

@@ -7,6 +7,8 @@
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
 
+#include "ui/lab_results.hpp"
+
 namespace embers {
 namespace {
 
@@ -155,11 +157,12 @@ void Interface::panel(View& view) {
   lay_plate(0);
   readout(view, std::clamp((height / theme_.scale - 610) / 2, 48.0F, 110.0F), true);
 
-  constexpr std::array pages{kernel_tab, sweep_tab, why_tab, scene_tab, device_tab, timings_tab};
+  constexpr std::array pages{kernel_tab, sweep_tab,   why_tab, scene_tab,
+                             device_tab, timings_tab, labs_tab};
   ImGui::Spacing();
-  tab_ =
-      choice_buttons(name_list("Kernel", "Sweep", "Why", "Scene", "Device", "Timings"), tab_, tab_)
-          .value_or(tab_);
+  tab_ = choice_buttons(name_list("Kernel", "Sweep", "Why", "Scene", "Device", "Timings", "Labs"),
+                        tab_, tab_)
+             .value_or(tab_);
   ImGui::Spacing();
   ImGui::BeginChild(static_cast<ImGuiID>(tab_ + 1), {0, -ImGui::GetFrameHeightWithSpacing()});
   pages.at(tab_)(view);
@@ -167,7 +170,22 @@ void Interface::panel(View& view) {
   toolbar(view);
   ImGui::End();
 
-  news_card(view);
+  if (view.controls.lab.open && view.findings.lab.lab != nullptr) {
+    lab_sheet(view);
+  } else {
+    news_card(view);
+  }
+}
+
+// It takes the scene's place, on the same plate as the panel.
+void Interface::lab_sheet(View& view) {
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({width(), 0});
+  ImGui::SetNextWindowSize({std::max(display.x - width(), 1.0F), display.y});
+  ImGui::Begin("lab", nullptr, plated_window | ImGuiWindowFlags_NoBringToFrontOnFocus);
+  draw_lab_results(view);
+  ImGui::End();
+  plate_.right = static_cast<int>(display.x * pixels_per_unit_);
 }
 
 void Interface::overlay(const View& view) {

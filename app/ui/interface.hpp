@@ -38,6 +38,7 @@ class Interface {
  private:
   float width() const;
   void panel(View& view);
+  void lab_sheet(View& view);
   void overlay(const View& view);
   void lay_plate(float inset);
 

@@ -8,6 +8,7 @@ namespace embers {
 void kernel_tab(View& view);
 void sweep_tab(View& view);
 void why_tab(View& view);
+void labs_tab(View& view);
 void scene_tab(View& view);
 void device_tab(View& view);
 void timings_tab(View& view);

@@ -5,6 +5,8 @@
 
 #include "core/embedded.hpp"
 
+#include <algorithm>
+
 namespace embers {
 namespace {
 
@@ -89,8 +91,14 @@ Theme load_theme(float scale, float pixels_per_unit) {
   constexpr std::string_view regular = "assets/fonts/Roboto-Regular.ttf";
   constexpr std::string_view medium = "assets/fonts/Roboto-Medium.ttf";
   const float pixels = scale * pixels_per_unit;
-  return {scale, add_font(regular, 16 * pixels), add_font(regular, 14.5F * pixels),
-          add_font(medium, 17 * pixels), add_font(medium, 27 * pixels)};
+  ImFontConfig code;  // ImGui's own is a bitmap font, sharp only at whole multiples
+  code.SizePixels = 13 * std::max(std::round(pixels), 1.0F);
+  return {scale,
+          add_font(regular, 16 * pixels),
+          add_font(regular, 14.5F * pixels),
+          add_font(medium, 17 * pixels),
+          add_font(medium, 27 * pixels),
+          io.Fonts->AddFontDefault(&code)};
 }
 
 }  // namespace embers

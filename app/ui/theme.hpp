@@ -32,6 +32,7 @@ struct Theme {
   ImFont* small = nullptr;
   ImFont* strong = nullptr;
   ImFont* large = nullptr;
+  ImFont* code = nullptr;
 };
 
 // Replaces ImGui's fonts and style; not during a frame.

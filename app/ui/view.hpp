@@ -14,6 +14,18 @@
 
 namespace embers {
 
+struct LabControls {
+  std::vector<const LabInfo*> labs;
+  size_t chosen = 0;
+  std::string size;
+  std::string picture;
+  int threshold = LabOptions().threshold;
+  bool running = false;
+  bool open = false;         // the results cover the scene
+  std::string shown_source;  // a variant's name
+  ImTextureID picture_texture{};
+};
+
 // Live state that is not a setting, and is not saved.
 struct Controls {
   bool paused = false;
@@ -24,6 +36,7 @@ struct Controls {
   std::string activity;  // of an experiment that is running
   double activity_share = 0;
   std::optional<Baseline> baseline;
+  LabControls lab;
   std::string notice;
   bool notice_is_error = false;
 };

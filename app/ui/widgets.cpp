@@ -83,6 +83,8 @@ std::optional<size_t> choice_buttons(std::span<const std::string_view> names, si
   float spare = ImGui::GetContentRegionAvail().x - gap * (count - 1);
   for (const std::string_view name : names) spare -= text_size(name).x;
   std::optional<size_t> clicked;
+  // The labels are centred, so in a tight row they may use their padding.
+  ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {0, ImGui::GetStyle().FramePadding.y});
   for (size_t i = 0; i < names.size(); ++i) {
     if (i > 0) ImGui::SameLine(0, gap);
     const float width = text_size(names[i]).x + spare / count;
@@ -93,6 +95,7 @@ std::optional<size_t> choice_buttons(std::span<const std::string_view> names, si
                                                 {corner.x - gap, corner.y}, colours::accent);
     }
   }
+  ImGui::PopStyleVar();
   return clicked;
 }
 

@@ -3,7 +3,7 @@
 //
 // STAND_IN makes it act out a bad driver: crash, exit or hang when a buffer is shared; silent
 // (accepts everything, writes nothing); small-groups (refuses local sizes over 64); short-clock
-// (event times are 42 times too short).
+// (event times are 42 times too short); idle-kernels (launches succeed and do nothing).
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_gl.h>
 #include <dlfcn.h>
@@ -289,6 +289,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
   const Locked driver;
+  if (acting("idle-kernels")) return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
   if (acting("small-groups") && local != nullptr && *local > 64) return CL_INVALID_WORK_GROUP_SIZE;
   for (const auto& [index, memory] : driver->shared_arguments[kernel]) {
     require(!driver->buffers.contains(memory) || shared_of(memory).owner == Shared::Owner::cl,

@@ -30,6 +30,8 @@ Rig::Rig(const RigSpec& spec) : simulation{best_device()} {
                   .tile_side = spec.tile_side,
                   .wide_atomics = spec.wide_atomics &&
                                   context.device.has_extension("cl_khr_int64_base_atomics"),
+                  .whole_groups = spec.output == OutputStage::points &&
+                                  context.device.facts.type == DeviceType::cpu,
                   .build = spec.build});
   simulation.state =
       std::make_shared<ParticleState>(context, spec.particles, spec.layout, spec.chunk_limit);

@@ -1,0 +1,25 @@
+#include "core/range.hpp"
+
+#include <fmt/core.h>
+#include "core/error.hpp"
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+
+namespace embers {
+
+std::string Range::name() const {
+  return height == 0 ? format_count(width) : fmt::format("{}x{}", width, height);
+}
+
+Range parse_range(std::string_view text) {
+  const std::string lower = lower_case(text);
+  const auto sides = split(lower, 'x');
+  if (sides.size() > 2)
+    throw InputError("'{}' is not W or WxH, such as 1Mi or 1920x1080.", one_line(text));
+  const Range range{parse_count(sides[0], 1, 64 * gibi),
+                    sides.size() == 2 ? parse_count(sides[1], 1, 64 * mebi) : 0};
+  if (range.total() > 64 * gibi) throw InputError("'{}' is more than 64Gi in all.", one_line(text));
+  return range;
+}
+
+}  // namespace embers

@@ -1,0 +1,170 @@
+#include "labs/workbench.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <memory>
+#include "core/embedded.hpp"
+#include "core/numbers.hpp"
+
+namespace embers {
+namespace {
+
+// Fewer than this is within what two runs of one variant differ by.
+constexpr double real_difference = 1.1;
+
+Case guarded(const Variant& variant) {
+  const auto prepared = std::make_shared<Case>();
+  const auto catching = [](auto work) {
+    try {
+      return work();
+    } catch (const cl::Error& error) {
+      throw NotTimed(CaseStatus::failed, describe(error));
+    }
+  };
+  const auto run = [=, &variant] {
+    return prepared->run ? prepared->run()
+                         : catching([&] { return (*prepared = variant.prepare()).run(); });
+  };
+  return {variant.name, run, [=] { return !prepared->verify || catching(prepared->verify); }};
+}
+
+[[noreturn]] void skip(std::string_view reason) { throw NotTimed(CaseStatus::skipped, reason); }
+
+// A few ms of work, timed by both clocks.
+bool clock_agrees(const ClContext& context) {
+  const size_t bytes = std::min(64 * mebi, context.device.facts.max_allocation_bytes / 2);
+  const cl::Buffer from(context.handle, CL_MEM_READ_WRITE, bytes);
+  const cl::Buffer to(context.handle, CL_MEM_READ_WRITE, bytes);
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    cl::Event event;
+    const Stopwatch watch;
+    context.queue.enqueueCopyBuffer(from, to, 0, 0, bytes, nullptr, &event);
+    event.wait();
+    if (Ceilings{.clock_ratio = event_ms(event) / watch.elapsed_ms()}.clock_agrees()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Workbench::time(LabGroup group, const std::vector<Variant>& variants, double usual_seconds) {
+  monitor.begin_stage(group.title);
+  std::vector<Case> cases;
+  for (const Variant& variant : variants) {
+    cases.push_back(guarded(variant));
+    group.variants.push_back({{variant.name}, 0, variant.about, variant.source, variant.counts});
+  }
+  outcome.groups.push_back(std::move(group));
+  const Budget budget{.warm_up_ms = 30,
+                      .sampling_ms = 1000 * options.seconds.value_or(usual_seconds),
+                      .min_samples = 3,
+                      .precision = 0.005,
+                      .spares_slow_cases = true};
+  race(cases, budget, monitor, [&](const std::vector<Result>& results) {
+    for (size_t i = 0; i < results.size(); ++i) {
+      LabVariant& shown = outcome.groups.back().variants[i];
+      shown.result = results[i];
+      shown.rate = per_second(variants[i].amount, results[i].ms.median);
+    }
+  });
+}
+
+double Workbench::kernel_ms(const cl::Kernel& kernel, const cl::NDRange& global,
+                            const cl::NDRange& local) {
+  if (!clock_agrees_) clock_agrees_ = clock_agrees(context);
+  cl::Event event;
+  const double ms = host_ms([&] {
+    context.queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, &event);
+  });
+  return *clock_agrees_ ? event_ms(event) : ms;
+}
+
+Range Workbench::size(Range usual, Range most) const {
+  const Range asked = options.size.value_or(usual);
+  if ((asked.height == 0) != (most.height == 0) || asked.width > most.width ||
+      asked.height > most.height) {
+    throw InputError("the size of '{}' is {}, such as {} and at most {}; not {}.",
+                     outcome.lab->name, outcome.lab->size_help, usual.name(), most.name(),
+                     asked.name());
+  }
+  return asked;
+}
+
+void Workbench::require_room(uint64_t bytes, int copies) const {
+  const DeviceFacts& device = context.device.facts;
+  const uint64_t most = std::min(device.max_allocation_bytes, device.memory_bytes / 4 * 3 / copies);
+  if (bytes > most) {
+    throw InputError(
+        "this size needs buffers of {}, and {} has room for ones of {}. Give a smaller size.",
+        format_bytes(bytes), device.name, format_bytes(most));
+  }
+}
+
+bool Workbench::has_image_format(const cl::ImageFormat& format) const {
+  if (context.device.handle.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_TRUE) return false;
+  std::vector<cl::ImageFormat> formats;
+  context.handle.getSupportedImageFormats(CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D, &formats);
+  return std::ranges::any_of(formats, [&](const cl::ImageFormat& offered) {
+    return offered.image_channel_order == format.image_channel_order &&
+           offered.image_channel_data_type == format.image_channel_data_type;
+  });
+}
+
+void Workbench::require_image(Range extent, const cl::ImageFormat& format) const {
+  if (!has_image_format(format)) skip("the device has no image of this format.");
+  const Range most{context.device.handle.getInfo<CL_DEVICE_IMAGE2D_MAX_WIDTH>(),
+                   context.device.handle.getInfo<CL_DEVICE_IMAGE2D_MAX_HEIGHT>()};
+  if (extent.width > most.width || extent.height > most.height)
+    skip(fmt::format("the device's images are {} at most.", most.name()));
+}
+
+void Workbench::require_image_buffer(size_t pixels) const {
+  size_t most = 0;
+  context.device.handle.getInfo(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, &most);
+  if (pixels > most)
+    skip(fmt::format("the device's images over buffers hold {} pixels at most.",
+                     format_count(most)));
+}
+
+void Workbench::require_group(const cl::Kernel& kernel, size_t size) const {
+  const size_t limit =
+      std::min(context.limits_of(kernel).reported_limit, context.device.facts.max_local_size);
+  if (size > limit)
+    skip(fmt::format("it needs work-groups of {}, and the limit is {}.", size, limit));
+}
+
+std::string source_of(std::string_view file, std::initializer_list<std::string_view> functions) {
+  const std::string_view text = embedded_file(file);
+  std::string source;
+  for (const std::string_view function : functions) {
+    const size_t name = text.find(fmt::format(" {}(", function));
+    const size_t begin = text.rfind("\n\n", name) + 2;
+    const size_t end = std::min(text.find("}\n\n", name), text.size() - 2) + 2;
+    source += fmt::format("{}{}", source.empty() ? "" : "\n", text.substr(begin, end - begin));
+  }
+  return source;
+}
+
+bool slower(const LabVariant& one, const LabVariant& other) {
+  return clearly_slower(one.result.ms, other.result.ms, real_difference);
+}
+
+std::string against(const LabVariant& one, const LabVariant& other) {
+  if (!slower(one, other) && !slower(other, one)) return "level with";
+  const double ratio = one.result.ms.median / other.result.ms.median;
+  const double times = std::max(ratio, 1 / ratio);
+  return fmt::format("{:.{}f} times {} than", times, times < 9.95 ? 1 : 0,
+                     ratio > 1 ? "slower" : "faster");
+}
+
+const LabVariant* fastest(std::span<const LabVariant> variants) {
+  const LabVariant* best = nullptr;
+  for (const LabVariant& variant : variants) {
+    if (variant.result.timed() &&
+        (best == nullptr || variant.result.ms.median < best->result.ms.median))
+      best = &variant;
+  }
+  return best;
+}
+
+}  // namespace embers
