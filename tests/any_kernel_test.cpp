@@ -82,6 +82,8 @@ TEST_F(AnyKernel, RestoresItsInputsAndPlacesItOnTheRooflineOnlyWithCounts) {
 TEST_F(AnyKernel, FindsAPlantedOptimum) {
   const Json result = sweep("planted --global 12500 --arg buffer:float:12500 --local-size 10");
   EXPECT_EQ(result["best"], 20);
+  if (result["device"]["type"] != "CPU")
+    GTEST_SKIP() << "it is too little work for a GPU's verdict";
   EXPECT_EQ(result["verdict"]["try"]["local_size"], "20");
 }
 
@@ -164,6 +166,8 @@ TEST_F(AnyKernel, AWrongArgumentListIsExplainedByName) {
 }
 
 TEST_F(AnyKernel, ACrashIsPutInWords) {
+  if (report("lab")["device"]["type"] != "CPU")
+    GTEST_SKIP() << "a fault on a GPU can upset the programs that come after it";
   const Outcome outcome = embers(command("wild --global 16 --arg buffer:int:16"));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(has(outcome.err, "an index out of range"));

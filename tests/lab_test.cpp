@@ -15,7 +15,7 @@ class Labs : public ProgramTest {
     for (const Json& variant : result.at("variants")) {
       const bool timed = variant.at("status") == "ok";
       EXPECT_EQ(variant.at("ms").at("count") > 0, timed) << variant;
-      EXPECT_EQ(variant.at("reason") == "", timed) << variant;
+      EXPECT_EQ(variant.at("reason").get<std::string>().empty(), timed) << variant;
       EXPECT_NE(variant.at("unit"), "");
     }
     return result;

@@ -27,7 +27,7 @@ KernelSweep sweep_of(const std::function<double(size_t)>& ms,
                    monitor);
 }
 
-std::string names(std::vector<LocalSize> sizes) {
+std::string names(const std::vector<LocalSize>& sizes) {
   std::string list;
   for (const LocalSize size : sizes) list += size.name() + " ";
   return list;

@@ -19,7 +19,7 @@ namespace {
 std::string first_lines(std::string_view log) {
   std::string start;
   for (size_t line = 0; !log.empty(); ++line) {
-    if (line == 24) return start + "\n...";
+    if (line == 12) return start + "\n...";
     const std::string_view text = log.substr(0, log.find('\n'));
     start += fmt::format("\n{}", text.substr(0, 400));
     log.remove_prefix(std::min(text.size() + 1, log.size()));

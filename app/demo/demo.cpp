@@ -109,7 +109,8 @@ bool Demo::frame() {
   }
   surface_->swap();
   clock.lap(Timing::swap);
-  clock.sample.disturbed = pace();
+  // A lab's results hide the scene, which then costs nothing to compose.
+  clock.sample.disturbed = pace() || interface_.hides_scene();
   clock.lap(Timing::pacing);
 
   clock.close();

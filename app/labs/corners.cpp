@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -7,6 +6,8 @@
 #include "core/text.hpp"
 #include "labs/fast_corners.hpp"
 #include "labs/labs.hpp"
+
+#include <fmt/format.h>
 
 namespace embers {
 namespace {
@@ -38,7 +39,7 @@ constexpr auto detectors = std::to_array<Detector>({
     {"image", "from_image", "nine_in_a_row", 1, "Early rejection, from an image."},
     {"4-pixels", "four_pixels", "above", 4,
      "Early rejection, with four pixels a work-item in one word."},
-    {"16-pixels", "sixteen_pixels", "", 16,
+    {"16-pixels", "sixteen_pixels", "pairs_allow", 16,
      "Early rejection, with sixteen pixels a work-item in a uchar16."},
 });
 
@@ -231,7 +232,7 @@ std::string bottleneck(const LabOutcome& outcome) {
       100 * tests->result.ms.median / whole->result.ms.median);
 }
 
-std::string finding(const LabOutcome& outcome) {
+std::string corners_finding(const LabOutcome& outcome) {
   const LabVariant* host = outcome.timed("one-cpu-core");
   const LabVariant* first = outcome.timed("short-circuit");
   const LabVariant* best = fastest(std::span(outcome.groups[0].variants).subspan(1));
@@ -264,7 +265,7 @@ GreyPicture picture_for(const Workbench& bench) {
   return generate_picture(size);
 }
 
-std::string run(Workbench& bench) {
+std::string run_corners(Workbench& bench) {
   std::vector<Corner> corners;
   std::shared_ptr<const Picture> marked;
   const auto lab = bench.monitor.make_aside([&] {
@@ -301,13 +302,13 @@ std::string run(Workbench& bench) {
               "Gpixel/s"},
              (top ? top : lab)->removals(), 0.5);
   bench.time({"Transfers, which no time above includes", "Gpixel/s"}, lab->transfers(), 0.3);
-  return finding(outcome);
+  return corners_finding(outcome);
 }
 
 }  // namespace
 
 const Lab corners_lab{{"corners", "Why is my corner detector no faster than one CPU core?",
                        "the generated picture's WxH", true},
-                      run};
+                      run_corners};
 
 }  // namespace embers

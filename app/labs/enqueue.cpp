@@ -11,7 +11,7 @@
 namespace embers {
 namespace {
 
-constexpr std::string_view kernel_file = "kernels/labs/enqueue.cl";
+constexpr std::string_view enqueue_kernels = "kernels/labs/enqueue.cl";
 constexpr size_t length = 256;
 
 // OpenCL 2.0's names. Embers is built against 1.2, so that it starts with any loader.
@@ -46,8 +46,8 @@ class Enqueue {
     sum_ = cl::Buffer(context_.handle, CL_MEM_READ_WRITE, bytes_);
     refused_ = cl::Buffer(context_.handle, CL_MEM_READ_WRITE, sizeof(cl_uint));
     context_.queue.enqueueFillBuffer(refused_, cl_uint{0}, 0, sizeof(cl_uint));
-    add_ = make_kernel(build_program(context_, kernel_source(kernel_file)).handle, "add", a_, b_,
-                       sum_, cl_uint{0});
+    add_ = make_kernel(build_program(context_, kernel_source(enqueue_kernels)).handle, "add", a_,
+                       b_, sum_, cl_uint{0});
   }
 
   Case from_host(size_t launches) {
@@ -104,7 +104,7 @@ class Enqueue {
     const bool is_two = context_.device.handle.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2");
     try {
       const Program program =
-          build_program(context_, "#define DEVICE_QUEUE\n" + kernel_source(kernel_file),
+          build_program(context_, "#define DEVICE_QUEUE\n" + kernel_source(enqueue_kernels),
                         Build::release, is_two ? "-cl-std=CL2.0" : "-cl-std=CL3.0");
       parent_ = make_kernel(program.handle, "parent", a_, b_, sum_, static_cast<cl_uint>(sums_),
                             refused_);
@@ -131,7 +131,7 @@ class Enqueue {
   std::map<size_t, uint64_t> refusals_;
 };
 
-std::string finding(const LabOutcome& outcome) {
+std::string enqueue_finding(const LabOutcome& outcome) {
   const LabVariant* host = outcome.timed("host-loop");
   const LabVariant* merged = outcome.timed("merged");
   if (host == nullptr || merged == nullptr) return "";
@@ -155,7 +155,7 @@ std::string finding(const LabOutcome& outcome) {
                     slower(*host, *merged) ? ": the cost is in the launches, not in the sums" : "");
 }
 
-std::string run(Workbench& bench) {
+std::string run_enqueue(Workbench& bench) {
   const size_t sums = bench.size({2000}, {100'000}).width;
   bench.require_room(sums * length * sizeof(cl_int), 3);
   bench.outcome.subject = fmt::format(
@@ -167,18 +167,19 @@ std::string run(Workbench& bench) {
   splits.push_back(sums);
   const double thousands = static_cast<double>(sums) / 1000;
   std::vector<Variant> variants{{"host-loop", "The host enqueues each sum.",
-                                 source_of(kernel_file, {"add"}), thousands,
+                                 source_of(enqueue_kernels, {"add"}), thousands,
                                  [&] { return lab->from_host(sums); }}};
   for (const size_t parents : splits) {
     variants.push_back(
         {parents == 1 ? "one-parent" : fmt::format("{}-parents", parents),
          fmt::format("Each parent is a work-group of one, and enqueues up to {} of the sums.",
                      divide_up(sums, parents)),
-         source_of(kernel_file, {"parent"}), thousands,
+         source_of(enqueue_kernels, {"parent"}), thousands,
          [&, parents] { return lab->from_parents(parents); }});
   }
-  variants.push_back({"merged", "One launch does all the sums.", source_of(kernel_file, {"add"}),
-                      thousands, [&] { return lab->from_host(1); }});
+  variants.push_back({"merged", "One launch does all the sums.",
+                      source_of(enqueue_kernels, {"add"}), thousands,
+                      [&] { return lab->from_host(1); }});
   bench.time({"Ways to launch", "k sums/s"}, variants, 3);
 
   for (size_t i = 0; i < splits.size(); ++i) {
@@ -190,12 +191,13 @@ std::string run(Workbench& bench) {
                       fmt::format("{} enqueues failed while it was being timed.", refused)};
     variant.rate = 0;
   }
-  return finding(bench.outcome);
+  return enqueue_finding(bench.outcome);
 }
 
 }  // namespace
 
 const Lab enqueue_lab{
-    {"enqueue", "Why is device-side enqueue slower than the host's?", "a count of sums"}, run};
+    {"enqueue", "Why is device-side enqueue slower than the host's?", "a count of sums"},
+    run_enqueue};
 
 }  // namespace embers

@@ -57,7 +57,8 @@ Picture mark_corners(const GreyPicture& picture, std::span<const Corner> corners
       std::fill_n(pixel(x, y), 3, picture.pixels[y * shrink * picture.width + x * shrink] * 2 / 3);
   }
   // Dots as large as they can be without hiding the picture.
-  const size_t reach = corners.size() * 25 < width * height / 2 && width > 200 ? 2 : 0;
+  const size_t room_each = width * height / std::max<size_t>(corners.size(), 1);
+  const size_t reach = width <= 200 || room_each < 12 ? 0 : (room_each < 50 ? 1 : 2);
   for (const Corner& corner : corners) {
     const size_t column = corner.x / shrink;
     const size_t row = corner.y / shrink;

@@ -11,7 +11,7 @@
 namespace embers {
 namespace {
 
-constexpr std::string_view kernel_file = "kernels/labs/image_read.cl";
+constexpr std::string_view image_read_kernels = "kernels/labs/image_read.cl";
 constexpr uint32_t width = 2048;
 constexpr auto patterns = name_list("sequential", "tiled", "random");
 
@@ -85,17 +85,17 @@ class ImageRead {
       }
       return build_program(context_, fmt::format("#define PATTERN {}\n#define IMAGES {:d}\n{}",
                                                  pattern, bench_.has_image_format(format_),
-                                                 kernel_source(kernel_file)))
+                                                 kernel_source(image_read_kernels)))
           .handle;
     });
     // Asking PoCL for its binary would compile every kernel once more, and that is no text anyway.
     if (pattern == 0 && !bench_.on_cpu()) bench_.outcome.compiled_code = text_of_binary(program);
     std::vector<Variant> variants;
     for (const Way& way : ways) {
-      variants.push_back({fmt::format("{}/{}", patterns.at(pattern), way.name),
-                          std::string(way.about),
-                          source_of(kernel_file, {"element_for", way.kernel}), 16.0 * count_ / 1e9,
-                          [this, &program, &way] { return prepare(program, way); }});
+      variants.push_back(
+          {fmt::format("{}/{}", patterns.at(pattern), way.name), std::string(way.about),
+           source_of(image_read_kernels, {"element_for", way.kernel}), 16.0 * count_ / 1e9,
+           [this, &program, &way] { return prepare(program, way); }});
     }
     bench_.time({fmt::format("Reads in {} order", patterns.at(pattern)), "GB/s"}, variants, 1);
   }
@@ -139,7 +139,7 @@ class ImageRead {
   std::vector<uint32_t> expected_;
 };
 
-std::string finding(const LabOutcome& outcome) {
+std::string image_read_finding(const LabOutcome& outcome) {
   const auto in_order = [&](std::string_view pattern, std::string_view way) {
     return outcome.timed(fmt::format("{}/{}", pattern, way));
   };
@@ -171,7 +171,7 @@ std::string finding(const LabOutcome& outcome) {
          (orders.empty() ? "" : fmt::format("A plain buffer is {}.", fmt::join(orders, ", ")));
 }
 
-std::string run(Workbench& bench) {
+std::string run_image_read(Workbench& bench) {
   // On a GPU, far more than its cache holds.
   const auto count =
       static_cast<uint32_t>(bench.size({bench.on_cpu() ? mebi : 8 * mebi}, {64 * mebi}).width);
@@ -182,12 +182,13 @@ std::string run(Workbench& bench) {
   const auto lab =
       bench.monitor.make_aside([&] { return std::make_unique<ImageRead>(bench, count); });
   for (size_t pattern = 0; pattern < patterns.size(); ++pattern) lab->time(pattern);
-  return finding(bench.outcome);
+  return image_read_finding(bench.outcome);
 }
 
 }  // namespace
 
 const Lab image_read_lab{
-    {"image-read", "Why is read_imageui slower than CUDA's 1D fetch?", "a count of uint4"}, run};
+    {"image-read", "Why is read_imageui slower than CUDA's 1D fetch?", "a count of uint4"},
+    run_image_read};
 
 }  // namespace embers

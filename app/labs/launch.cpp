@@ -13,7 +13,7 @@
 namespace embers {
 namespace {
 
-constexpr std::string_view kernel_file = "kernels/labs/launch.cl";
+constexpr std::string_view launch_kernels = "kernels/labs/launch.cl";
 // The fountain's own constants, so that one reference serves its kernel too.
 constexpr double gravity = 6;
 constexpr double drag = 0.45;
@@ -62,7 +62,8 @@ Particle start_of(size_t i) {
 
 // As in the fountain, neighbours are of an age, and one in 300 is about to be reborn.
 float start_age(size_t i, size_t count) {
-  return static_cast<float>((static_cast<double>(i * 300 / count) + 0.5) * lifetime / 300);
+  const size_t steps = i * 300 / count;
+  return static_cast<float>((static_cast<double>(steps) + 0.5) * lifetime / 300);
 }
 
 bool is_one_step_after(const Particle& found, const Particle& start) {
@@ -143,10 +144,10 @@ Case prepare(Workbench& bench, const Mend& mend, size_t count) {
       "#define DT {}f\n#define GRAVITY {:.1f}f\n#define DRAG {}f\n#define LIFETIME {:.1f}f\n",
       step_seconds, gravity, drag, lifetime);
   const auto arrays = std::make_shared<Arrays>(context, count, mend.host_memory);
-  const cl::Kernel kernel =
-      make_kernel(build_program(context, defines + kernel_source(kernel_file), mend.build).handle,
-                  mend.by_vector ? "by_vector" : "by_component", arrays->buffers[0],
-                  arrays->buffers[1], arrays->buffers[2], static_cast<cl_uint>(count));
+  const cl::Kernel kernel = make_kernel(
+      build_program(context, defines + kernel_source(launch_kernels), mend.build).handle,
+      mend.by_vector ? "by_vector" : "by_component", arrays->buffers[0], arrays->buffers[1],
+      arrays->buffers[2], static_cast<cl_uint>(count));
   bench.require_group(kernel, mend.local_size);
   // The markers stand where a demo acquires and releases its vertex buffer.
   const auto frame = [&context, &mend, kernel, count] {
@@ -200,7 +201,7 @@ Case prepare_embers(Workbench& bench, size_t count) {
   return {"", [&bench, frame] { return bench.host_ms(frame); }, verify};
 }
 
-std::string finding(const LabGroup& steps) {
+std::string launch_finding(const LabGroup& steps) {
   std::vector<const LabVariant*> timed;
   for (const LabVariant& step : steps.variants) {
     if (step.result.timed()) timed.push_back(&step);
@@ -240,7 +241,7 @@ std::string finding(const LabGroup& steps) {
                                      : "No debugger is attached.");
 }
 
-std::string run(Workbench& bench) {
+std::string run_launch(Workbench& bench) {
   const size_t count = bench.size({mebi}, {64 * mebi}).width;
   bench.require_room(36 * count, mends.size() + 3);
   bench.outcome.subject = format_count(count) + " particles, a whole frame by the host's clock";
@@ -249,7 +250,7 @@ std::string run(Workbench& bench) {
   variants.reserve(mends.size() + 1);
   for (const Mend& mend : mends) {
     variants.push_back({std::string(mend.name), std::string(mend.about),
-                        source_of(kernel_file, {mend.by_vector ? "by_vector" : "by_component"}),
+                        source_of(launch_kernels, {mend.by_vector ? "by_vector" : "by_component"}),
                         millions, [&bench, &mend, count] { return prepare(bench, mend, count); }});
   }
   variants.push_back({"embers",
@@ -259,13 +260,13 @@ std::string run(Workbench& bench) {
                           std::string(embedded_file("kernels/output_points.cl")),
                       millions, [&bench, count] { return prepare_embers(bench, count); }});
   bench.time({"One mend at a time", "M particles/s", LabGroup::Shape::waterfall}, variants, 3);
-  return finding(bench.outcome.groups.front());
+  return launch_finding(bench.outcome.groups.front());
 }
 
 }  // namespace
 
 const Lab launch_lab{
     {"launch", "Why is my particle kernel ten times slower on this card?", "a count of particles"},
-    run};
+    run_launch};
 
 }  // namespace embers

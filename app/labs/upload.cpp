@@ -312,7 +312,7 @@ class Upload {
   size_t generation_ = 0;
 };
 
-std::string finding(const LabOutcome& outcome) {
+std::string upload_finding(const LabOutcome& outcome) {
   const LabVariant* image = outcome.timed("image-write");
   const LabVariant* buffer = outcome.timed("buffer-write");
   const LabVariant* pinned = outcome.timed("buffer-write-pinned");
@@ -338,14 +338,16 @@ std::string finding(const LabOutcome& outcome) {
   for (const auto& [name, mistake] :
        {std::pair("no-warm-up", "With no warm-up"), std::pair("no-finish", "With no finish")}) {
     const LabVariant* mistaken = outcome.timed(name);
-    if (proper != nullptr && mistaken != nullptr)
-      text += fmt::format("{} the write seems {} the same one timed properly. ", mistake,
-                          against(*mistaken, *proper));
+    if (proper == nullptr || mistaken == nullptr) continue;
+    const bool misleads = slower(*mistaken, *proper) || slower(*proper, *mistaken);
+    text += fmt::format(
+        "{} the write {}. ", mistake,
+        misleads ? "seems " + against(*mistaken, *proper) + " it is" : "measures the same here");
   }
   return text;
 }
 
-std::string run(Workbench& bench) {
+std::string run_upload(Workbench& bench) {
   const Range size = bench.size({3168, 4752}, {16384, 16384});
   bench.require_room(size.total() * sizeof(float), bench.on_cpu() ? 8 : 6);
   const auto upload =
@@ -354,11 +356,11 @@ std::string run(Workbench& bench) {
   bench.time({"Ways in and out", "GB/s"}, upload->ways_in(), 2);
   bench.time({"Two measuring mistakes, on the image write", "GB/s"}, upload->mistakes(), 1);
   bench.time({"Writes against size", "GB/s", LabGroup::Shape::curves}, upload->sizes(), 1);
-  return finding(bench.outcome);
+  return upload_finding(bench.outcome);
 }
 
 }  // namespace
 
-const Lab upload_lab{{"upload", "Why is writing an image so slow?", "the image's WxH"}, run};
+const Lab upload_lab{{"upload", "Why is writing an image so slow?", "the image's WxH"}, run_upload};
 
 }  // namespace embers

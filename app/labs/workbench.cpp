@@ -52,7 +52,11 @@ void Workbench::time(LabGroup group, const std::vector<Variant>& variants, doubl
   std::vector<Case> cases;
   for (const Variant& variant : variants) {
     cases.push_back(guarded(variant));
-    group.variants.push_back({{variant.name}, 0, variant.about, variant.source, variant.counts});
+    LabVariant& shown = group.variants.emplace_back();
+    shown.result.name = variant.name;
+    shown.about = variant.about;
+    shown.source = variant.source;
+    shown.counts = variant.counts;
   }
   outcome.groups.push_back(std::move(group));
   const Budget budget{.warm_up_ms = 30,

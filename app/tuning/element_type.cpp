@@ -13,13 +13,13 @@
 namespace embers {
 namespace {
 
-using Kind = ElementType::Kind;
+using Numbers = ElementType::Kind;
 
 // Calls `use` with a zero of the C++ type that matches.
 template <class Use>
 auto with_scalar(const ElementType& type, Use use) {
-  const bool is_signed = type.kind == Kind::signed_whole;
-  if (type.kind == Kind::real) return type.scalar_bytes == 4 ? use(float{}) : use(double{});
+  const bool is_signed = type.kind == Numbers::signed_whole;
+  if (type.kind == Numbers::real) return type.scalar_bytes == 4 ? use(float{}) : use(double{});
   if (type.scalar_bytes == 1) return is_signed ? use(int8_t{}) : use(uint8_t{});
   if (type.scalar_bytes == 2) return is_signed ? use(int16_t{}) : use(uint16_t{});
   if (type.scalar_bytes == 4) return is_signed ? use(int32_t{}) : use(uint32_t{});
@@ -81,16 +81,16 @@ std::string ElementType::random_bytes(size_t size, uint64_t bound, uint32_t seed
 }
 
 std::optional<ElementType> find_element_type(std::string_view name) {
-  constexpr auto scalars = std::to_array<ElementType>({{"char", Kind::signed_whole, 1},
-                                                       {"uchar", Kind::unsigned_whole, 1},
-                                                       {"short", Kind::signed_whole, 2},
-                                                       {"ushort", Kind::unsigned_whole, 2},
-                                                       {"int", Kind::signed_whole, 4},
-                                                       {"uint", Kind::unsigned_whole, 4},
-                                                       {"long", Kind::signed_whole, 8},
-                                                       {"ulong", Kind::unsigned_whole, 8},
-                                                       {"float", Kind::real, 4},
-                                                       {"double", Kind::real, 8}});
+  constexpr auto scalars = std::to_array<ElementType>({{"char", Numbers::signed_whole, 1},
+                                                       {"uchar", Numbers::unsigned_whole, 1},
+                                                       {"short", Numbers::signed_whole, 2},
+                                                       {"ushort", Numbers::unsigned_whole, 2},
+                                                       {"int", Numbers::signed_whole, 4},
+                                                       {"uint", Numbers::unsigned_whole, 4},
+                                                       {"long", Numbers::signed_whole, 8},
+                                                       {"ulong", Numbers::unsigned_whole, 8},
+                                                       {"float", Numbers::real, 4},
+                                                       {"double", Numbers::real, 8}});
   std::string wanted = lower_case(trim(name));
   if (constexpr std::string_view prefix = "unsigned "; wanted.starts_with(prefix))
     wanted.replace(0, prefix.size(), "u");

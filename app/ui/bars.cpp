@@ -5,6 +5,8 @@
 #include "core/numbers.hpp"
 #include "ui/widgets.hpp"
 
+#include <functional>
+
 namespace embers {
 
 std::optional<size_t> draw_bars(const View& view, std::span<const Bar> bars) {
@@ -17,13 +19,17 @@ std::optional<size_t> draw_bars(const View& view, std::span<const Bar> bars) {
   };
   float label_width = 0;
   float figure_width = 0;
-  double longest_ms = 1e-9;
+  std::vector<double> lengths{1e-9};
   for (const Bar& bar : bars) {
     label_width = std::max(label_width, text_size(bar.label).x + 8 * unit);
     if (bar.ms.count > 0)
       figure_width = std::max(figure_width, text_size(figure(bar)).x + 8 * unit);
-    longest_ms = std::max(longest_ms, bar.ms.p75);
+    if (bar.ms.count > 0) lengths.push_back(bar.ms.p75);
   }
+  // One bar far longer than several others is cut, with a gap to show it.
+  std::ranges::sort(lengths, std::greater());
+  const double longest_ms =
+      lengths.size() > 6 && lengths[0] > 8 * lengths[1] ? 1.3 * lengths[1] : lengths[0];
   const float length = std::max(width - label_width - figure_width, 20 * unit);
 
   ImDrawList& canvas = *ImGui::GetWindowDrawList();
@@ -37,7 +43,8 @@ std::optional<size_t> draw_bars(const View& view, std::span<const Bar> bars) {
     if (!bar.help.empty()) tooltip(bar.help);
     draw_text({at.x, at.y + unit}, colours::text, bar.label);
     const auto x = [&](double ms) {
-      return at.x + label_width + std::max(length * static_cast<float>(ms / longest_ms), unit);
+      return at.x + label_width +
+             std::max(length * static_cast<float>(std::min(ms / longest_ms, 1.0)), unit);
     };
     if (bar.ms.count == 0) {
       draw_text({x(0), at.y + unit}, colours::dim, bar.note);
@@ -48,6 +55,10 @@ std::optional<size_t> draw_bars(const View& view, std::span<const Bar> bars) {
                          {x(bar.ms.median), at.y + height - 3 * unit}, bar.colour);
     canvas.AddRectFilled({x(bar.ms.p25), middle - unit}, {x(bar.ms.p75), middle + unit},
                          colours::text);
+    if (bar.ms.median > longest_ms) {
+      canvas.AddLine({x(0.94 * longest_ms), at.y}, {x(0.92 * longest_ms), at.y + height},
+                     colours::window, 4 * unit);
+    }
     draw_text({x(bar.ms.p75) + 6 * unit, at.y + unit}, colours::dim, figure(bar));
   }
   ImGui::PopStyleVar();

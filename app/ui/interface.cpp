@@ -136,6 +136,7 @@ std::vector<Command> Interface::build(const Status& status, const History& histo
                                       Settings& draft) {
   View view{theme_, status, history, findings, controls, draft};
   plate_ = {};
+  hides_scene_ = mode_ == UiMode::panel && controls.lab.open && findings.lab.lab != nullptr;
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
   const float centre_x = (width() + ImGui::GetIO().DisplaySize.x) / 2;
@@ -170,7 +171,7 @@ void Interface::panel(View& view) {
   toolbar(view);
   ImGui::End();
 
-  if (view.controls.lab.open && view.findings.lab.lab != nullptr) {
+  if (hides_scene_) {
     lab_sheet(view);
   } else {
     news_card(view);

@@ -32,6 +32,8 @@ class Interface {
   // The background of the panel or overlay, which the caller fills with the window colour.
   Rect plate() const { return plate_; }
 
+  bool hides_scene() const { return hides_scene_; }
+
   static Pointer pointer();
   static bool typing();
 
@@ -46,6 +48,7 @@ class Interface {
   UiMode mode_ = UiMode::none;
   float pixels_per_unit_ = 1;
   size_t tab_ = 0;
+  bool hides_scene_ = false;
   Rect plate_;
 };
 

@@ -19,10 +19,6 @@ namespace {
 std::string_view after_slash(std::string_view name) { return name.substr(name.find('/') + 1); }
 
 void draw_group_bars(View& view, const LabGroup& group) {
-  double fastest_ms = HUGE_VAL;
-  for (const LabVariant& variant : group.variants) {
-    if (variant.result.timed()) fastest_ms = std::min(fastest_ms, variant.result.ms.median);
-  }
   std::vector<Bar> bars;
   for (size_t i = 0; i < group.variants.size(); ++i) {
     const Result& result = group.variants[i].result;
@@ -32,8 +28,7 @@ void draw_group_bars(View& view, const LabGroup& group) {
     const bool chosen = result.name == view.controls.lab.shown_source;
     bars.push_back({std::string(after_slash(result.name)), result.ms,
                     result.timed() ? variant_note(group, i) : untimed,
-                    chosen ? colours::baseline
-                           : (result.ms.median == fastest_ms ? colours::good : colours::accent),
+                    chosen ? colours::baseline : colours::accent,
                     group.variants[i].about + " Click for its source."});
   }
   std::string& shown = view.controls.lab.shown_source;

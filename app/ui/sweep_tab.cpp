@@ -44,7 +44,7 @@ void draw_axes(const View& view, const LogPlot& plot, const KernelSweep& sweep,
          ms<times.high; ms *= times.high / times.low> 3 ? 2 : 1.4)
       plot.label_up(ms, format_duration(ms));
   }
-  const bool crowded = sweep.candidates.size() > 18;
+  const bool crowded = sweep.candidates.size() > 14;
   for (const Candidate& candidate : sweep.candidates) {
     const size_t size = candidate.size.x;
     if (size != driver_local_size &&

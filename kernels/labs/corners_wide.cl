@@ -64,31 +64,40 @@ __kernel void four_pixels(PIXELS, ARGUMENTS) {
   ((__global uint*)map)[y * words + word] = corners;
 }
 
-// Sixteen pixels in a vector, which is what a CPU's registers hold. PoCL turns vload16 and add_sat
-// into far slower code than these.
+// Sixteen pixels in a vector, which is what a CPU's registers hold. PoCL turns vload16, min and
+// add_sat into far slower code than these.
 typedef struct __attribute__((packed)) {
   uchar16 lanes;
 } Unaligned;
-#define VECTOR_LANE(i, dx, dy)                                                        \
-  {                                                                                   \
-    const uchar16 value = ((__global const Unaligned*)(at + dy * pitch + dx))->lanes; \
-    brighter[i] = value > high;                                                       \
-    darker[i] = value < low;                                                          \
-  }
+#define AT(dx, dy) ((__global const Unaligned*)(at + dy * pitch + dx))->lanes
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+// Whether two pairs of opposites each have a pixel that stands out, in the same direction.
+INLINE bool pairs_allow(uchar16 a, uchar16 opposite_a, uchar16 b, uchar16 opposite_b, uchar16 high,
+                        uchar16 low) {
+  const uchar16 bright = LESSER(GREATER(a, opposite_a), GREATER(b, opposite_b));
+  const uchar16 dark = GREATER(LESSER(a, opposite_a), LESSER(b, opposite_b));
+  const ulong2 beyond = as_ulong2((GREATER(bright, high) - high) | (GREATER(dark, low) - dark));
+  return (beyond.x | beyond.y) != 0;
+}
+
+// A CPU compares signed bytes in one instruction, and unsigned ones in three.
+#define SIGNED(lanes) as_char16((lanes) ^ (uchar)128)
+#define VECTOR_LANE(i, dx, dy)                     \
+  brighter[i] = SIGNED(AT(dx, dy)) > SIGNED(high); \
+  darker[i] = SIGNED(AT(dx, dy)) < SIGNED(low);
 __kernel void sixteen_pixels(PIXELS, ARGUMENTS) {
   const int x = 16 * get_global_id(0), y = get_global_id(1);
   if (y >= height || x >= pitch) return;
   char16 corners = 0;
   if (y >= 3 && y < height - 3) {
     __global const uchar* at = pixels + MARGIN + y * pitch + x;
-    const uchar16 centre = *(__global const uchar16*)at, step = (uchar)t;
-    const uchar16 high = (centre < ~step ? centre : ~step) + step;
-    const uchar16 low = (centre > step ? centre : step) - step;
-    char16 brighter[16], darker[16];
-    COMPASS(VECTOR_LANE);
-    const ulong2 possible = as_ulong2(((brighter[0] | brighter[8]) & (brighter[4] | brighter[12])) |
-                                      ((darker[0] | darker[8]) & (darker[4] | darker[12])));
-    if ((possible.x | possible.y) != 0) {
+    const uchar16 centre = AT(0, 0), step = (uchar)t;
+    const uchar16 high = LESSER(centre, ~step) + step, low = GREATER(centre, step) - step;
+    if (pairs_allow(AT(0, -3), AT(0, 3), AT(3, 0), AT(-3, 0), high, low) &&
+        pairs_allow(AT(2, -2), AT(-2, 2), AT(2, 2), AT(-2, -2), high, low)) {
+      char16 brighter[16], darker[16];
       RING(VECTOR_LANE)
       const char16 lane = (char16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
       const char first = x == 0 ? 3 : 0, end = clamp(width - 3 - x, 0, 16);
