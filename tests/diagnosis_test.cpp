@@ -9,6 +9,11 @@ namespace {
 
 class Diagnosis : public ProgramTest {
  protected:
+  void SetUp() override {
+    if (report("lab")["device"]["type"] != "CPU")
+      GTEST_SKIP() << "the planted causes are sized for a CPU";
+  }
+
   Json diagnosed(const std::string& arguments) const {
     return headless("--diagnose on --frames 12 --particles 64Ki " + arguments);
   }
