@@ -61,12 +61,11 @@ class CeilingKernels {
   // The largest size up to `most`, in jumps of 8, that `work` gets through in about `limit_ms`.
   static size_t grow(size_t size, size_t most, double limit_ms,
                      const std::function<void(size_t)>& work) {
-    for (work(size); size < most;) {  // the first launch may compile
+    for (work(size);; size = std::min(8 * size, most)) {  // the first launch may compile
       const Stopwatch watch;
-      work(size = std::min(8 * size, most));
-      if (watch.elapsed_ms() > limit_ms) break;
+      work(size);
+      if (size >= most || watch.elapsed_ms() > limit_ms) return size;
     }
-    return size;
   }
 
   // Its launch is the longest, so it checks the device's clock too.
@@ -75,10 +74,12 @@ class CeilingKernels {
     const size_t most =
         std::min<size_t>(size_t{context_.device.facts.compute_units} * (cpu_ ? 1024 : 16384),
                          bytes_ / sizeof(float) / lanes_);
-    const size_t local = context_.safe_local_size(chains, cpu_ ? 8 : 256);
+    const auto local_for = [&](size_t count) { return std::min<size_t>(count, cpu_ ? 8 : 256); };
     const size_t items = monitor_.make_aside([&] {
-      return grow(local, most, long_enough_ms, [&](size_t count) { run(chains, count, local); });
+      return grow(8, most, long_enough_ms,
+                  [&](size_t count) { run(chains, count, local_for(count)); });
     });
+    const size_t local = local_for(items);
     ceilings.clock_ratio = 0;
     for (int attempt = 0; attempt < 20 && (attempt < 2 || !ceilings.clock_agrees()); ++attempt) {
       monitor_.checkpoint();

@@ -91,6 +91,7 @@ class ImageRead {
     // Asking PoCL for its binary would compile every kernel once more, and that is no text anyway.
     if (pattern == 0 && !bench_.on_cpu()) bench_.outcome.compiled_code = text_of_binary(program);
     std::vector<Variant> variants;
+    variants.reserve(ways.size());
     for (const Way& way : ways) {
       variants.push_back(
           {fmt::format("{}/{}", patterns.at(pattern), way.name), std::string(way.about),
