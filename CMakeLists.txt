@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.24)
 project(Embers VERSION 0.1.0 LANGUAGES C CXX)
 
 option(EMBERS_TESTS "Build the tests" OFF)
+# Nearly all of a build goes on library headers, so this is several times faster from cold.
+option(EMBERS_UNITY "Compile each folder as one unit" ON)
 option(EMBERS_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

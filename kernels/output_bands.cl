@@ -28,7 +28,7 @@ __kernel void step_whole_groups(FRAME_ARGUMENTS, __global uint* restrict fragmen
 // Vector code takes both sides of every branch, so it would work out the force with no button held.
 __kernel void step_whole_groups_idle(FRAME_ARGUMENTS, __global uint* restrict fragments) {
   Frame frame = FRAME(true);
-  frame.mouse.pull = 0.0f;
+  leave_alone(&frame);
   show(&frame, fragments, false);
 }
 

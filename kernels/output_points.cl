@@ -37,7 +37,7 @@ __kernel void step_whole_groups(FRAME_ARGUMENTS, __global float* restrict vertic
 
 __kernel void step_whole_groups_idle(FRAME_ARGUMENTS, __global float* restrict vertices) {
   Frame frame = FRAME(true);
-  frame.mouse.pull = 0.0f;
+  leave_alone(&frame);
   show_whole_group(&frame, vertices);
 }
 

@@ -1,5 +1,6 @@
 // What a per-particle scene works with, and the three functions that it defines.
-// The host defines DT, and Parameters as one float for each of the scene's --set names.
+// The host defines DT, and Parameters: a float for each of the scene's --set names, `cycle` (0 to 1
+// over two minutes, then again), and `wells[4]`, each x, y, z and a mass that is 0 if unused.
 
 // A CPU driver vectorises a kernel only if nothing in it is left as a call.
 #define INLINE static inline __attribute__((always_inline))

@@ -15,7 +15,7 @@ INLINE void sink(const Frame* frame, size_t i, Spark spark, float more) {
 
 #define STEP_FRAME           \
   Frame frame = FRAME(true); \
-  if (MOUSE_IDLE) frame.mouse.pull = 0.0f
+  if (MOUSE_IDLE) leave_alone(&frame)
 
 // State is read and written; nothing is drawn.
 __kernel void step_without_output(FRAME_ARGUMENTS) {

@@ -1,50 +1,11 @@
-// How particles are stored, and the checks on the way in and out.
+// How particles are stored.
 //   full:    six planes of floats, 24 bytes a particle
 //   compact: one uint4 of six 21-bit fixed-point numbers, 16 bytes a particle
 // Neither holds an age: that follows from the index and the step (see schedule.cl).
 
-// Slots of a chunk's fault buffer. Each holds the lowest offending index, or UINT_MAX.
-#define FAULT_INDEX 0
-#define FAULT_NOT_FINITE 1
-#define FAULT_RANGE 2  // only a flag: any offender sets it to 0
-
 #if COMPACT
-typedef uint4 Stored;
+
 typedef uint4 Fetched;
-#else
-typedef float Stored;
-typedef Particle Fetched;
-#endif
-
-typedef struct {
-  __global Stored* stored;
-  __global uint* faults;
-  uint capacity;
-} Chunk;
-
-#define CHUNK_ARGUMENTS \
-  __global Stored *restrict stored, __global uint *restrict faults, uint capacity
-#define CHUNK \
-  { stored, faults, capacity }
-
-// Debug builds skip an access out of bounds, and blame `particle` for it.
-INLINE bool in_bounds(Chunk chunk, uint particle, uint index, uint size) {
-#if DEBUG_CHECKS
-  if (index >= size) {
-    atomic_min(&chunk.faults[FAULT_INDEX], particle);
-    return false;
-  }
-#endif
-  return true;
-}
-
-INLINE void check_finite(Chunk chunk, uint particle, float value) {
-#if DEBUG_CHECKS
-  if (!isfinite(value)) atomic_min(&chunk.faults[FAULT_NOT_FINITE], particle);
-#endif
-}
-
-#if COMPACT
 
 // Floats from 256 to 320 are 2^-15 apart. So adding 288 rounds a value in (-32, 32) to that grid
 // and leaves it in the low 21 bits, with no conversion instruction in either direction.
@@ -80,6 +41,8 @@ INLINE void write_state(Chunk chunk, size_t i, Particle p) {
 }
 
 #else
+
+typedef Particle Fetched;
 
 INLINE Particle decode(Fetched p) { return p; }
 

@@ -2,11 +2,6 @@
 // defines `show`, which takes particles [begin, end) of a chunk through `update` to its output.
 
 #define HEAT_LEVELS 255.0f
-#define NEAR_PLANE 0.05f
-
-typedef struct {
-  float x, y, z, offset;
-} Row;
 
 typedef struct {
   Chunk chunk;
@@ -40,6 +35,12 @@ INLINE Spark update(const Frame* frame, size_t i, Particle p) {
   return spark;
 }
 
+// Tells the compiler that there is no mouse force and no well.
+INLINE void leave_alone(Frame* frame) {
+  frame->mouse.pull = 0.0f;
+  frame->scene.wells[0][3] = 0.0f;
+}
+
 // A work-group takes a run of local size * ITEMS particles, and its work-items interleave, so each
 // round of loads is contiguous.
 INLINE size_t particle_index(const Frame* frame, uint item) {
@@ -51,9 +52,7 @@ INLINE size_t particle_index(const Frame* frame, uint item) {
 #endif
 }
 
-INLINE float apply(Row row, Spark at) {
-  return row.x * at.x + (row.y * at.y + (row.z * at.z + row.offset));
-}
+INLINE float apply(Row row, Spark at) { return apply_row(row, at.x, at.y, at.z); }
 
 // False if the spark is off screen or not a number.
 INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
@@ -72,15 +71,11 @@ INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
 
 INLINE uint heat_level(Spark spark) { return (int)(spark.heat * HEAT_LEVELS + 0.5f); }
 
-#define FRAME_ARGUMENTS                                                                  \
-  CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, float16 values, float8 ray, \
+#define FRAME_ARGUMENTS                                                                       \
+  CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS, float8 ray, \
       float16 view, uint width, uint height, uint output_begin
-#define MOUSE \
-  { ray.s0, ray.s1, ray.s2, ray.s4, ray.s5, ray.s6, ray.s3 }
-#define ROW(part) \
-  { part.x, part.y, part.z, part.w }
-#define FRAME(moving)                                                                         \
-  {                                                                                           \
-    CHUNK, begin, end, SCHEDULE, PARAMETERS(values), MOUSE, ROW(view.s0123), ROW(view.s4567), \
-        ROW(view.s89ab), width, height, output_begin, moving                                  \
+#define FRAME(moving)                                                                 \
+  {                                                                                   \
+    CHUNK, begin, end, SCHEDULE, PARAMETERS, MOUSE, ROW(view.s0123), ROW(view.s4567), \
+        ROW(view.s89ab), width, height, output_begin, moving                          \
   }

@@ -3,6 +3,7 @@
 uniform sampler2D wide_glow;
 uniform sampler2D near_glow;
 uniform float glow;
+uniform bool has_floor;
 uniform ivec2 size;
 uniform vec3 eye;
 uniform mat3 rays;
@@ -14,7 +15,7 @@ void main() {
 
   vec3 ray = rays * vec3(uv * vec2(size), 1.0);
   light += vec3(0.0009, 0.0009, 0.0026) / (1.0 + 10.0 * ray.y * ray.y);
-  if (ray.y * eye.y < 0.0) {
+  if (has_floor && ray.y * eye.y < 0.0) {
     vec2 ground = eye.xz - ray.xz * (eye.y / ray.y);
     float pool = 1.0 / (1.0 + 0.05 * dot(ground, ground));
     light += vec3(0.030, 0.009, 0.005) * pool * pool;

@@ -30,6 +30,7 @@ target_link_libraries(embers_tests PRIVATE embers_demo embers_warnings GTest::gt
 target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 # Optimising the tests' own code would double the time of a build.
 target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
+set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 12)
 add_dependencies(embers_tests embers stand_in misuse)
 # The tests find the programs that they run beside themselves.
 set_target_properties(embers_tests misuse stand_in PROPERTIES

@@ -1,5 +1,6 @@
 // `embers sweep` on kernels that are no scene's.
 #include <utility>
+
 #include "core/output_file.hpp"
 #include "support/program.hpp"
 

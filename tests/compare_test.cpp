@@ -1,6 +1,8 @@
 // `embers compare`.
 #include <fmt/core.h>
+
 #include <utility>
+
 #include "core/output_file.hpp"
 #include "support/program.hpp"
 

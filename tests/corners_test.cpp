@@ -1,10 +1,12 @@
 // The corners lab against OpenCV, and the pictures that it takes.
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <random>
 #include <utility>
+
 #include "core/error.hpp"
 #include "core/output_file.hpp"
 #include "labs/grey_picture.hpp"

@@ -1,6 +1,7 @@
 // Planted causes, on the real device. Each is large enough that no noise can hide it.
 #include <map>
 #include <utility>
+
 #include "core/output_file.hpp"
 #include "support/program.hpp"
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
+#include "scenes/output_stage.hpp"
 #include "support/reference.hpp"
 #include "support/rig.hpp"
 
@@ -15,7 +16,7 @@ struct Race {
   explicit Race(Rig& rig, int steps) {
     for (const Particle& particle : rig.particles()) expected.push_back(body_of(particle));
     for (uint64_t i = 0; i < expected.size(); ++i) {
-      if (reference_age(rig.simulation, i) + steps >= rig.simulation.lifetime()) continue;
+      if (reference_age(rig.simulation, i) + steps >= Schedule(rig.simulation).lifetime) continue;
       int bounces = 0;
       for (int n = 0; n < steps; ++n)
         bounces += reference_step(expected[i], rig.simulation, rig.input) ? 1 : 0;

@@ -1,7 +1,9 @@
 // The labs, small. Each checks its own variants' output, so "ok" means right.
 #include <fmt/core.h>
+
 #include <cstdlib>
 #include <utility>
+
 #include "support/program.hpp"
 
 namespace embers::test {

@@ -3,12 +3,11 @@
 
 #include <numeric>
 
+#include "core/text.hpp"
+#include "scenes/output_stage.hpp"
 #include "support/program.hpp"
 #include "support/rig.hpp"
-
 #include "tuning/scene_experiments.hpp"
-
-#include "core/text.hpp"
 
 namespace embers::test {
 namespace {
@@ -75,19 +74,19 @@ TEST(SmallRun, TheStepWithPartsRemoved) {
   const AlteredBuilds builds({rig.simulation});
   const auto run = [&](const char* name) {
     cl::Kernel kernel(builds.removals, name);
-    rig.simulation.enqueue_as_step(kernel, rig.input);
+    enqueue_as_step(rig.simulation, kernel, rig.input);
     return rig.particles();
   };
   EXPECT_EQ(run("step_without_memory"), before);
   EXPECT_EQ(run("step_empty"), before);
   Simulation still = rig.simulation;
   still.program = builds.without_arithmetic;
-  still.enqueue_step(rig.input, rig.outputs);
+  still.enqueue_main(rig.input, rig.outputs);
   EXPECT_EQ(rig.particles(), before);
 
   const std::vector<Particle> stepped = run("step_without_output");
   rig.simulation.write(0, before);
-  rig.simulation.enqueue_step(rig.input, rig.outputs);
+  rig.simulation.enqueue_main(rig.input, rig.outputs);
   for (size_t i = 0; i < before.size(); ++i)
     EXPECT_NEAR(stepped[i].position[1], rig.particles()[i].position[1], 1e-5);
   EXPECT_NE(stepped, before);
@@ -97,7 +96,7 @@ TEST(SmallRun, TheStepWithPartsRemoved) {
 TEST(CountedStep, InFreeFlight) {
   Rig rig({.particles = 64, .output = OutputStage::atomics, .picture = {40, 23}});
   rig.simulation.write(0, std::vector<Particle>(64, {{0, 3, 0}, {1, 1, 1}}));
-  rig.simulation.enqueue_step(rig.input, rig.outputs).back().event.wait();
+  rig.simulation.enqueue_main(rig.input, rig.outputs).back().event.wait();
   fmt::print("{} - claimed\n", rig.simulation.work(true).front().flops.value_or(0));
 }
 

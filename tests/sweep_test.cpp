@@ -1,6 +1,8 @@
 // The runner and the sweep, on made-up times.
 #include "measure/sweep.hpp"
+
 #include <gtest/gtest.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -8,6 +10,7 @@
 #include <map>
 #include <random>
 #include <thread>
+
 #include "measure/background_job.hpp"
 
 namespace embers::test {

@@ -1,12 +1,13 @@
 // --print-kernel and --kernel, as people edit and save the file.
 #include <fmt/core.h>
+
 #include <filesystem>
+
+#include "compute/program.hpp"
 #include "core/error.hpp"
 #include "core/kernel_file.hpp"
 #include "core/output_file.hpp"
 #include "support/program.hpp"
-
-#include "compute/program.hpp"
 
 namespace embers::test {
 namespace {

@@ -1,10 +1,12 @@
 // The rules of the verdict and the warnings, on samples recorded from real runs with planted
 // causes.
 #include "measure/verdict.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <memory>
+
 #include "core/kernel_file.hpp"
 #include "measure/forum_post.hpp"
 #include "measure/warnings.hpp"

@@ -4,11 +4,10 @@
 #include <thread>
 
 #include "core/error.hpp"
+#include "core/output_file.hpp"
 #include "core/text.hpp"
 #include "measure/stopwatch.hpp"
 #include "support/program.hpp"
-
-#include "core/output_file.hpp"
 
 namespace embers::test {
 namespace {

@@ -1,17 +1,17 @@
 #include "cli/arguments.hpp"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
+#include "cli/options.hpp"
 #include "core/error.hpp"
 #include "core/settings_fields.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
-#include "scenes/scene.hpp"
-
-#include "cli/options.hpp"
-
 #include "labs/labs.hpp"
+#include "scenes/scene.hpp"
 
 namespace embers {
 namespace {
@@ -40,10 +40,13 @@ std::string scene_help() {
   for (const Scene* scene : all_scenes()) {
     help += fmt::format("Parameters of {}, for --set:\n", scene->name);
     for (const Parameter& parameter : scene->parameters) {
+      const std::string range =
+          parameter.choices.empty()
+              ? fmt::format("{} ({} to {})", parameter.initial, parameter.min, parameter.max)
+              : std::string(parameter.choices[static_cast<size_t>(parameter.initial)]);
       help +=
-          fmt::format("  {:<14}{:<20}{}\n", parameter.name,
-                      fmt::format("{} ({} to {})", parameter.initial, parameter.min, parameter.max),
-                      parameter.help);
+          fmt::format("  {:<14}{:<22}{}{}{}\n", parameter.name, range, parameter.help,
+                      parameter.choices.empty() ? "" : ": ", fmt::join(parameter.choices, ", "));
     }
   }
   return help;
@@ -130,6 +133,7 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
     for_each_value(app, field.flag(),
                    [&](const std::string& value) { field.parse(arguments.settings, value); });
   }
+  arguments.scene_is_named = app.count("--scene") + app.count("--config") > 0;
   arguments.device_is_saved = app.count("--device") == 0;
   arguments.interop_is_saved = app.count("--interop") == 0;
   find_scene(arguments.settings.scene).parameter_values(arguments.settings);

@@ -1,16 +1,13 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
 
 #include "core/settings.hpp"
-
-#include "tuning/any_kernel.hpp"
-
-#include <array>
-
 #include "measure/lab.hpp"
+#include "tuning/any_kernel.hpp"
 
 namespace embers {
 
@@ -19,6 +16,7 @@ struct Arguments {
   Action action = Action::run;
 
   Settings settings;
+  bool scene_is_named = false;
   bool device_is_saved = false;  // it came from --config, not from a flag
   bool interop_is_saved = false;
 

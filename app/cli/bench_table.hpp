@@ -10,14 +10,20 @@ struct BenchRun {
   std::string skipped;  // the reason; empty if it ran
   Resolved resolved;
   Summary summary;
-  double step_gb_s = 0;
+  Timing main_kernel = Timing::step;
+  Rates rates;
+  std::vector<Reading> readings;
   Coverage coverage;
 };
 
 struct BenchRow {
   std::string scene;
   uint64_t particles = 0;
-  BenchRun plain;
+  std::string set;
+  std::optional<double> bare_step_ms;  // on the host, with nothing drawn
+  uint32_t bare_steps = 0;
+  uint32_t settle_frames = 0;
+  std::optional<BenchRun> plain;  // empty in a scene that is drawn one way only
   BenchRun ours;
 };
 

@@ -7,7 +7,6 @@
 #include "core/output_file.hpp"
 #include "interop/trial.hpp"
 #include "measure/report.hpp"
-
 #include "scenes/user_kernel.hpp"
 
 namespace embers {

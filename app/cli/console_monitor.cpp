@@ -1,7 +1,9 @@
 #include "cli/console_monitor.hpp"
 
 #include <fmt/core.h>
+
 #include <utility>
+
 #include "core/log.hpp"
 
 namespace embers {

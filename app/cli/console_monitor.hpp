@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "measure/monitor.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/system.hpp"

@@ -7,6 +7,7 @@
 #include <memory>
 #include <utility>
 #include <vector>
+
 #include "core/numbers.hpp"
 #include "core/output_file.hpp"
 #include "core/settings_fields.hpp"

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "cli/arguments.hpp"
 
 namespace embers {

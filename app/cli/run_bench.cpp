@@ -1,12 +1,13 @@
 #include "cli/bench_table.hpp"
 #include "cli/commands.hpp"
+#include "cli/console_monitor.hpp"
 #include "core/error.hpp"
 #include "demo/demo.hpp"
 #include "measure/report.hpp"
 #include "measure/runner.hpp"
 #include "render/surface.hpp"
-
-#include "cli/console_monitor.hpp"
+#include "scenes/dynamics.hpp"
+#include "scenes/plan.hpp"
 
 namespace embers {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 constexpr Budget frame_budget{
     .warm_up_ms = 0, .sampling_ms = 3000, .min_samples = 5, .max_samples = 600};
 
-// A slower plain frame would take the bench past its minute.
+// A slower plain frame would make the bench drag.
 constexpr double slowest_plain_ms = 3000;
 
 bool display_opens() {
@@ -26,11 +27,31 @@ bool display_opens() {
   }
 }
 
-BenchRun time_frames(Demo& demo, const Settings& settings, Monitor& monitor) {
+// From a fresh start of its own: all that the host and the device do to move the particles.
+double time_bare_steps(Simulation run, uint32_t steps) {
+  const uint32_t each_frame = run.dynamics().pace(run).steps;
+  run.allocate(run.state->count);
+  run.populate();
+  run.enqueue_motion({});  // a driver may compile at the first launch
+  run.populate();
+  run.context.queue.finish();
+  const Stopwatch watch;
+  uint32_t done = 0;
+  for (; done < steps; done += each_frame) run.enqueue_motion({});
+  run.context.queue.finish();
+  return watch.elapsed_ms() / done;
+}
+
+BenchRun time_frames(Demo& demo, const Settings& settings, uint32_t settle_frames,
+                     Monitor& monitor) {
   try {
     demo.apply(settings);
   } catch (const std::exception& error) {
     return {.skipped = describe(error)};
+  }
+  for (uint32_t passed = 0; passed < settle_frames; ++passed) {
+    demo.simulation().enqueue_motion({}).back().event.wait();
+    monitor.checkpoint();
   }
   const auto frame = [&] {
     const Stopwatch watch;
@@ -47,7 +68,9 @@ BenchRun time_frames(Demo& demo, const Settings& settings, Monitor& monitor) {
     throw Error("a setting was changed in the window during the bench.");
   return {.resolved = demo.status().resolved,
           .summary = demo.history().summary(),
-          .step_gb_s = rates_of(demo.status(), demo.history().summary()).step_gb_s,
+          .main_kernel = demo.status().main_kernel(),
+          .rates = rates_of(demo.status(), demo.history().summary()),
+          .readings = demo.status().readings,
           .coverage = demo.coverage()};
 }
 
@@ -56,15 +79,38 @@ Settings plain_way(Settings settings, const Status& status) {
   settings.renderer = Renderer::points;
   settings.state = StateLayout::full;
   settings.items_per_work_item = 1;
+  find_field("set").parse(settings, find_scene(settings.scene).plain_set);
   const bool shares = status.paths.front().state == PathStatus::State::works;
   settings.interop = shares ? Interop::gl_sharing : Interop::copy;
   return settings;
 }
 
-std::vector<uint64_t> bench_counts(const Settings& settings, const DeviceFacts& device) {
-  if (settings.particles) return {*settings.particles};
-  if (device.type == DeviceType::cpu) return {256 * kibi, mebi, 4 * mebi};
-  return {mebi, 16 * mebi, 256 * mebi, gibi};
+struct SceneCase {
+  const Scene* scene;
+  BenchCase entry;
+};
+
+// Every scene's own cases, unless a flag says which scene is meant or changes one.
+std::vector<SceneCase> bench_cases(const Arguments& arguments, const DeviceFacts& device) {
+  const Settings& asked = arguments.settings;
+  Settings untouched = asked;
+  untouched.take_scene({});
+  std::vector<SceneCase> cases;
+  for (const Scene* scene : all_scenes()) {
+    if (scene->name != asked.scene && (arguments.scene_is_named || untouched != asked)) continue;
+    const bool small_gpu =
+        device.type != DeviceType::cpu && scene != &fountain_scene &&
+        resolve_particles({.scene = std::string(scene->name)}, device) != scene->gpu_particles;
+    const auto entries = device.type == DeviceType::cpu ? scene->cpu_bench : scene->gpu_bench;
+    if (asked.particles || small_gpu) {
+      cases.push_back({scene,
+                       {.particles = asked.particles.value_or(scene->integrated_particles),
+                        .bare_steps = entries.front().bare_steps}});
+      continue;
+    }
+    for (const BenchCase& entry : entries) cases.push_back({scene, entry});
+  }
+  return cases;
 }
 
 }  // namespace
@@ -85,25 +131,38 @@ void run_bench(const Arguments& arguments) {
   bench.status = demo.status();
   {
     ConsoleMonitor monitor;
-    const std::vector<uint64_t> counts = bench_counts(bench.settings, bench.status.device());
-    auto next = [&, number = 0](std::string_view what) mutable {
-      monitor.begin_stage(fmt::format("[{}/{}] {}", ++number, 2 * counts.size(), what));
-    };
+    const std::vector<SceneCase> cases = bench_cases(arguments, bench.status.device());
     bench.ceilings = measure_ceilings(demo.simulation().context, monitor);
 
     double plain_ms_each = 0;
-    for (const uint64_t count : counts) {
-      settings.particles = count;
-      BenchRow& row = bench.rows.emplace_back(BenchRow{settings.scene, count});
-      next(format_count(count) + " particles, Embers");
-      row.ours = time_frames(demo, settings, monitor);
-      next(format_count(count) + " particles, the plain way");
-      if (plain_ms_each * static_cast<double>(count) > slowest_plain_ms) {
-        row.plain.skipped = "a frame would take over " + format_duration(slowest_plain_ms) + ".";
+    for (const auto& [scene, entry] : cases) {
+      if (!bench.rows.empty() && bench.rows.back().scene != scene->name) plain_ms_each = 0;
+      Settings ours = settings;
+      ours.scene = scene->name;
+      ours.particles = entry.particles;
+      find_field("set").parse(ours, entry.set);
+      BenchRow& row = bench.rows.emplace_back(BenchRow{.scene = ours.scene,
+                                                       .particles = entry.particles,
+                                                       .set = std::string(entry.set),
+                                                       .bare_steps = entry.bare_steps,
+                                                       .settle_frames = entry.settle_frames});
+      const std::string stage = fmt::format("[{}/{}] {}, {}", bench.rows.size(), cases.size(),
+                                            row.scene, format_count(row.particles));
+      monitor.begin_stage(stage);
+      row.ours = time_frames(demo, ours, entry.settle_frames, monitor);
+      if (entry.bare_steps > 0 && row.ours.skipped.empty())
+        row.bare_step_ms = time_bare_steps(demo.simulation(), entry.bare_steps);
+      if (scene->style.spheres) continue;
+
+      monitor.begin_stage(stage + ", the plain way");
+      const auto count = static_cast<double>(entry.particles);
+      if (plain_ms_each * count > slowest_plain_ms) {
+        row.plain = {.skipped =
+                         "a frame would take over " + format_duration(slowest_plain_ms) + "."};
         continue;
       }
-      row.plain = time_frames(demo, plain_way(settings, bench.status), monitor);
-      plain_ms_each = row.plain.summary[Timing::work].median / static_cast<double>(count);
+      row.plain = time_frames(demo, plain_way(ours, bench.status), 0, monitor);
+      plain_ms_each = row.plain->summary[Timing::work].median / count;
     }
   }
   publish(arguments, bench_report(bench), bench_markdown(bench));

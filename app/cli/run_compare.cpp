@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <cmath>
+#include <nlohmann/json.hpp>
+
 #include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "core/numbers.hpp"
@@ -10,8 +13,6 @@
 #include "measure/comparison.hpp"
 #include "measure/forum_post.hpp"
 #include "measure/report.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace embers {
 namespace {

@@ -2,14 +2,13 @@
 #include <functional>
 
 #include "cli/commands.hpp"
+#include "cli/console_monitor.hpp"
 #include "core/log.hpp"
 #include "demo/demo.hpp"
 #include "demo/saved_files.hpp"
 #include "measure/rates.hpp"
 #include "measure/report.hpp"
 #include "platform/interrupt.hpp"
-
-#include "cli/console_monitor.hpp"
 
 namespace embers {
 namespace {
@@ -23,9 +22,9 @@ std::string summary_text(const Demo& demo) {
   const Resolved& run = status.resolved;
   const Summary& summary = demo.history().summary();
   std::string text = fmt::format(
-      "{} ({}, driver {})\n{} particles, local size {}, {} build, {}, {}, {} state; {} frames\n",
+      "{} ({}, driver {})\n{} {}, local size {}, {} build, {}, {}, {} state; {} frames\n",
       status.device().name, status.device().platform, status.device().driver,
-      format_count(run.particles), local_size_name(run.local_size), name_of(run.build),
+      format_count(run.particles), status.noun, local_size_name(run.local_size), name_of(run.build),
       name_of(run.interop), name_of(run.renderer), name_of(run.state), demo.frames());
   if (summary[Timing::frame].count == 0) return text;
 
@@ -43,13 +42,22 @@ std::string summary_text(const Demo& demo) {
   for (const KernelWork& work : status.kernels) row(work.kernel);
   row(Timing::draw);
   const Rates rates = rates_of(status, summary);
-  return text + fmt::format("\n{:.1f} fps (1% low {:.1f}). The step moves {} particles/s{}.\n{}\n",
-                            rates.fps, rates.one_percent_low_fps,
-                            format_rate(rates.particles_per_s),
-                            rates.step_gb_s > 0
-                                ? fmt::format(" and {}B/s", format_rate(rates.step_gb_s * 1e9))
-                                : "",
-                            demo.findings().verdict.text());
+  text += fmt::format("\n{:.1f} fps (1% low {:.1f}). ", rates.fps, rates.one_percent_low_fps);
+  if (status.pace.interactions > 0) {
+    text += fmt::format("Gravity does {} interactions/s.\n", format_rate(rates.interactions_per_s));
+  } else {
+    text += fmt::format(
+        "The {} moves {} {}/s{}.\n",
+        status.main_kernel() == Timing::step
+            ? "step"
+            : fmt::format("{} kernel", info_of(status.main_kernel()).label),
+        format_rate(rates.particles_per_s), status.noun,
+        rates.step_gb_s > 0 ? fmt::format(" and {}B/s", format_rate(rates.step_gb_s * 1e9)) : "");
+  }
+  for (const Reading& reading : status.readings) {
+    if (!reading.text.empty()) text += reading.text + ".\n";
+  }
+  return text + demo.findings().verdict.text() + "\n";
 }
 
 // A scripted run has had no experiments beside its frames, so they come now. Someone who closes the

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+
 #include <filesystem>
+
 #include "cli/commands.hpp"
 #include "cli/console_monitor.hpp"
 #include "core/output_file.hpp"

@@ -1,13 +1,17 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <future>
 #include <memory>
+
 #include "cli/commands.hpp"
 #include "cli/console_monitor.hpp"
 #include "cli/sweep_report.hpp"
 #include "compute/ceilings.hpp"
 #include "core/numbers.hpp"
 #include "demo/renderer_choice.hpp"
+#include "demo/step_input.hpp"
 #include "interop/device_choice.hpp"
 #include "measure/findings_report.hpp"
 #include "measure/report.hpp"
@@ -15,10 +19,6 @@
 #include "scenes/plan.hpp"
 #include "tuning/scene_experiments.hpp"
 #include "tuning/size_cache.hpp"
-
-#include "demo/step_input.hpp"
-
-#include <future>
 
 namespace embers {
 namespace {
@@ -58,17 +58,13 @@ ProbeSubject subject_for(const Settings& settings, const Target& target) {
   const uint64_t particles = resolve_particles(settings, target.device.facts);
   const ProgramSpec spec = plan_program(settings, target.device, target.renderer);
   require_room(particles, spec, target.device.facts);
-  Simulation simulation{.context = ClContext(target.device),
-                        .parameters = spec.scene->parameter_values(settings),
-                        .seed = settings.seed,
-                        .picture = settings.size};
+  Simulation simulation{ClContext(target.device)};
   simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
+  simulation.configure(settings);
   choose_local_sizes(simulation, settings, {});
   simulation.try_local_size();
   const Camera camera(settings.camera.value_or(spec.scene->camera), settings.size);
-  return {simulation, particles,
-          input_through(camera, camera.centre(),
-                        static_cast<float>(simulation.parameter("hold_force")))};
+  return {simulation, particles, idle_input(camera, simulation)};
 }
 
 void sweep_a_scene(const Arguments& arguments, const Settings& settings, const Target& target,
@@ -94,10 +90,10 @@ void sweep_a_scene(const Arguments& arguments, const Settings& settings, const T
   });
 
   outcome.subject =
-      fmt::format("{}, {} particles, {}, {} state, {} per work-item, {} build",
+      fmt::format("{}, {} {}, {}, {} state, {} per work-item, {} build",
                   spec.users_file ? spec.users_file->name() : settings.scene,
-                  format_count(subject.particles), name_of(target.renderer), name_of(spec.layout),
-                  spec.items_per_work_item, name_of(spec.build));
+                  format_count(subject.particles), spec.scene->noun, name_of(target.renderer),
+                  name_of(spec.layout), spec.items_per_work_item, name_of(spec.build));
   outcome.details["settings"] = to_json(settings);
   outcome.details["resolved"] = {{"particles", subject.particles},
                                  {"items_per_work_item", spec.items_per_work_item},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "measure/findings_report.hpp"

@@ -1,13 +1,13 @@
 // The results of `embers sweep`, as Markdown and as a report.
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "core/settings_fields.hpp"
 #include "measure/verdict.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace embers {
 

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 #include <functional>
 #include <numeric>
 #include <string>
 #include <vector>
+
 #include "compute/program.hpp"
 #include "core/numbers.hpp"
 #include "measure/runner.hpp"

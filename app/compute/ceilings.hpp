@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "compute/context.hpp"
 #include "measure/monitor.hpp"
 #include "measure/roofline.hpp"

@@ -26,9 +26,14 @@ cl::Event ClContext::launch(const cl::Kernel& kernel, size_t work_items, size_t 
   return event;
 }
 
+size_t ClContext::size_limit(const cl::Kernel& kernel) const {
+  return std::clamp<size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle), 1,
+                            std::max<size_t>(device.facts.max_local_size, 1));
+}
+
 size_t ClContext::safe_local_size(const cl::Kernel& kernel, size_t wanted) const {
-  const size_t limit = std::min(limits_of(kernel).reported_limit, device.facts.max_local_size);
-  while (wanted > std::max<size_t>(limit, 1)) wanted /= 2;
+  const size_t limit = size_limit(kernel);
+  while (wanted > limit) wanted /= 2;
   return wanted;
 }
 

@@ -19,6 +19,9 @@ struct ClContext {
   // Pads `work_items` to a whole number of groups, which most drivers demand; kernels guard.
   cl::Event launch(const cl::Kernel& kernel, size_t work_items, size_t local_size) const;
 
+  // The largest local size that both the kernel and the device report.
+  size_t size_limit(const cl::Kernel& kernel) const;
+
   // `wanted`, halved until the kernel's reported limit allows it.
   size_t safe_local_size(const cl::Kernel& kernel, size_t wanted) const;
 

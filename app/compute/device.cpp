@@ -43,6 +43,10 @@ Device inspect(size_t index, const cl::Platform& platform, const cl::Device& han
        .cache_bytes = handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
        .timer_resolution_ms =
            static_cast<double>(handle.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>()) / 1e6}};
+  cl_bool shares_memory = CL_FALSE;  // OpenCL 2.0 deprecates the query, so it may fail
+  clGetDeviceInfo(handle(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory,
+                  nullptr);
+  device.facts.integrated = device.facts.type != DeviceType::cpu && shares_memory == CL_TRUE;
   Uuid uuid{};
   if (device.has_extension("cl_khr_device_uuid") &&
       clGetDeviceInfo(handle(), device_uuid_khr, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {

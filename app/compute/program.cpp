@@ -1,15 +1,13 @@
 #include "compute/program.hpp"
 
+#include <algorithm>
+#include <charconv>
+#include <mutex>
+
 #include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "measure/stopwatch.hpp"
-
-#include <algorithm>
-
-#include <charconv>
-
-#include <mutex>
 
 namespace embers {
 
@@ -61,7 +59,8 @@ std::string kernel_source(std::string_view path) {
 }
 
 Program build_program(const ClContext& context, const std::string& source, Build build,
-                      std::string_view options, std::string_view users_file) {
+                      std::string_view options, std::string_view users_file,
+                      std::string_view own_options) {
   // Only -cl-opt-disable is accepted everywhere; some drivers refuse -g.
   const std::vector<std::string_view> attempts =
       build == Build::debug ? std::vector<std::string_view>{"-cl-opt-disable -g", "-cl-opt-disable"}
@@ -72,7 +71,8 @@ Program build_program(const ClContext& context, const std::string& source, Build
   cl_int status = CL_SUCCESS;
   for (const std::string_view flags : attempts) {
     const Stopwatch watch;
-    program.facts.options = trim(fmt::format("{} {}", flags, options));
+    program.facts.options =
+        trim(fmt::format("{} {}", trim(fmt::format("{} {}", flags, own_options)), options));
     program.handle = cl::Program(context.handle, source);
     status = clBuildProgram(program.handle(), 1, &context.device.handle(),
                             program.facts.options.c_str(), nullptr, nullptr);

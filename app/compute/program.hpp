@@ -22,6 +22,6 @@ std::string with_source_places(std::string log, std::string_view source);
 // InputError.
 Program build_program(const ClContext& context, const std::string& source,
                       Build build = Build::release, std::string_view options = "",
-                      std::string_view users_file = "");
+                      std::string_view users_file = "", std::string_view own_options = "");
 
 }  // namespace embers

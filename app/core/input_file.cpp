@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 

@@ -2,15 +2,16 @@
 
 #include <fmt/core.h>
 #include <zlib.h>
+
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <optional>
+
 #include "core/error.hpp"
 #include "core/input_file.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
-
-#include <cctype>
 
 namespace embers {
 namespace {

@@ -1,6 +1,7 @@
 #include "core/range.hpp"
 
 #include <fmt/core.h>
+
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"

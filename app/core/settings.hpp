@@ -3,13 +3,14 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/numbers.hpp"
-
-#include <memory>
 
 namespace embers {
 
@@ -83,7 +84,28 @@ struct Parameter {
   double min;
   double max;
   bool whole = false;
+  enum class Cost {
+    nothing,
+    restart,
+    rebuild,
+    rebuild_on_cpu
+  } cost = Cost::nothing;                     // of a change
+  std::span<const std::string_view> choices;  // if it has any, its value is an index
 };
+
+constexpr Parameter choice_parameter(std::string_view name, std::string_view help,
+                                     std::span<const std::string_view> choices, double initial,
+                                     Parameter::Cost cost) {
+  return {name, help, initial, 0, static_cast<double>(choices.size() - 1), true, cost, choices};
+}
+
+constexpr Parameter hold_force_parameter{
+    "hold_force", "1 keeps the force on at the centre of the view; -1 repels", 0, -1, 1, true};
+
+// x, y, z and a mass, which repels if it is negative.
+using Well = std::array<double, 4>;
+constexpr size_t max_wells = 4;
+constexpr double max_well_coordinate = 30;
 
 constexpr Parameter exposure_range{"exposure", "Brighter or darker, in stops from -6 to 6", 0, -6,
                                    6};
@@ -95,11 +117,13 @@ struct KernelFile;
 struct Settings {
   std::string scene = "fountain";
   std::optional<uint64_t> particles;
-  std::optional<size_t> local_size;                               // of the step
+  std::optional<size_t> local_size;                               // of the main kernel
   std::map<std::string, size_t, std::less<>> helper_local_sizes;  // of other kernels, by name
   std::optional<uint32_t> items_per_work_item;
   StateLayout state = StateLayout::automatic;
   std::map<std::string, double, std::less<>> parameters;
+  std::map<std::string, std::string, std::less<>> choices;  // parameters that take a word
+  std::vector<Well> wells;
   std::optional<CameraPose> camera;
   double exposure_stops = exposure_range.initial;
   double glow = glow_range.initial;
@@ -116,6 +140,22 @@ struct Settings {
   std::shared_ptr<const KernelFile> kernel;  // in place of the scene's; never saved
 
   bool operator==(const Settings&) const = default;
+
+  // Takes from `other` all that is particular to a scene.
+  void take_scene(const Settings& other) {
+    scene = other.scene;
+    particles = other.particles;
+    local_size = other.local_size;
+    helper_local_sizes = other.helper_local_sizes;
+    items_per_work_item = other.items_per_work_item;
+    state = other.state;
+    parameters = other.parameters;
+    choices = other.choices;
+    wells = other.wells;
+    camera = other.camera;
+    renderer = other.renderer;
+    kernel = other.kernel;
+  }
 };
 
 }  // namespace embers

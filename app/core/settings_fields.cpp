@@ -1,12 +1,13 @@
 #include "core/settings_fields.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
-
 #include "core/kernel_file.hpp"
+#include "core/text.hpp"
 
 namespace embers {
 namespace {
@@ -61,7 +62,8 @@ std::optional<size_t> one_local_size(Text text) {
 
 // N, or KERNEL=N for one or more kernels. A comma may also group the digits of an N.
 void parse_local_size(Settings& settings, Text text) {
-  constexpr auto kernels = name_list("step", "emit", "clear", "bounds");
+  constexpr auto kernels = name_list("step", "gravity", "collide", "emit", "clear", "bounds",
+                                     "drift", "bin", "scan", "reorder", "integrate", "plot");
   if (text.find('=') == Text::npos) settings.local_size = one_local_size(text);
   for (size_t equals = text.find('='); equals != Text::npos; equals = text.find('=')) {
     const std::string kernel = canonical_name(text.substr(0, equals));
@@ -73,7 +75,7 @@ void parse_local_size(Settings& settings, Text text) {
     const size_t next = text.find('=');
     const size_t end = next == Text::npos ? next : text.rfind(',', next);
     const std::optional<size_t> size = one_local_size(text.substr(0, end));
-    if (kernel == "step") {
+    if (kernel == "step" || kernel == "gravity" || kernel == "collide") {  // the main kernels
       settings.local_size = size;
     } else if (size) {
       settings.helper_local_sizes[kernel] = *size;
@@ -104,8 +106,43 @@ void parse_parameters(Settings& settings, Text text) {
     if (pair.size() != 2) {
       throw InputError("'{}' is not NAME=VALUE, such as gravity=3.7.", one_line(text));
     }
-    settings.parameters[canonical_name(pair[0])] = parse_real(pair[1], -1e9, 1e9);
+    const std::string name = canonical_name(pair[0]);
+    if (!pair[1].empty() && std::isalpha(static_cast<unsigned char>(pair[1].front())) != 0) {
+      settings.choices[name] = canonical_name(pair[1]);
+      settings.parameters.erase(name);
+    } else {
+      settings.parameters[name] = parse_real(pair[1], -1e9, 1e9);
+      settings.choices.erase(name);
+    }
   }
+}
+
+Json save_parameters(const Settings& settings) {
+  Json all = settings.parameters;
+  all.update(settings.choices);
+  return all;
+}
+
+void parse_wells(Settings& settings, Text text) {
+  std::vector<Well> wells;
+  if (!is_word(text, "none") && !trim(text).empty()) {
+    const auto parts = split(text, ',');
+    if (parts.size() % 4 != 0 || parts.size() > 4 * max_wells) {
+      throw InputError("'{}' is not X,Y,Z,MASS for each of up to {} wells, such as 3,0,0,1.",
+                       one_line(text), max_wells);
+    }
+    wells.resize(parts.size() / 4);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const double limit = i % 4 == 3 ? 10 : max_well_coordinate;
+      wells[i / 4][i % 4] = parse_real(parts[i], -limit, limit);
+    }
+  }
+  std::erase_if(wells, [](const Well& well) { return well[3] == 0; });
+  settings.wells = wells;
+}
+
+Json save_wells(const Settings& settings) {
+  return settings.wells.empty() ? Json("none") : Json(settings.wells);
 }
 
 void parse_camera(Settings& settings, Text text) {
@@ -145,14 +182,15 @@ void parse_size(Settings& settings, Text text) {
 constexpr bool look_only = false;
 
 constexpr auto fields = std::to_array<Field>({
-    {"scene", "NAME", "The scene: fountain",
+    {"scene", "NAME", "fountain, flow, galaxy or collide",
      [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
-    {"particles", "N|auto", "How many, such as 500k, 1e6 or 16Mi (auto: 1Mi, 256Ki on a CPU)",
+    {"particles", "N|auto",
+     "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)",
      [](Settings& s, Text text) {
        s.particles = count_unless<uint64_t>("auto", text, max_particles);
      },
      save_or_auto<&Settings::particles>},
-    {"local_size", "N|driver|auto", "Work-group size of the step; KERNEL=N for another",
+    {"local_size", "N|driver|auto", "Work-group size of the main kernel; KERNEL=N for another",
      parse_local_size, save_local_size},
     {"items_per_work_item", "N|auto", "Particles that one work-item steps",
      [](Settings& s, Text text) {
@@ -162,7 +200,8 @@ constexpr auto fields = std::to_array<Field>({
     {"state", "auto|full|compact", "Six floats a particle, or 16 bytes of fixed point",
      parse_choice<&Settings::state>, save_choice<&Settings::state>},
     {"set", "NAME=VALUE", "A parameter of the scene; may be repeated", parse_parameters,
-     save_value<&Settings::parameters>},
+     save_parameters},
+    {"wells", "X,Y,Z,MASS,...|none", "Up to four gravity wells, for flow", parse_wells, save_wells},
     {"camera", "YAW,PITCH,DISTANCE,X,Y,Z", "The view, in degrees and metres, around a point",
      parse_camera, save_camera, look_only},
     {"exposure", "STOPS", exposure_range.help,
@@ -212,6 +251,7 @@ std::string brief(const Json& value) {
   if (value.is_number_unsigned()) return format_count(value.get<uint64_t>());
   if (value.is_number()) return fmt::format("{:.3g}", value.get<double>());
   if (value.is_null()) return "default";
+  if (value.is_array()) return std::to_string(value.size());
   const auto& text = value.get_ref<const std::string&>();
   return text.empty() ? "none" : one_line(text, 24);
 }

@@ -6,10 +6,9 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/input_file.hpp"
 #include "core/png.hpp"
 #include "core/text.hpp"
-
-#include "core/input_file.hpp"
 
 namespace embers {
 namespace {

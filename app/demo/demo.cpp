@@ -1,27 +1,28 @@
 #include "demo/demo.hpp"
 
 #include <glm/geometric.hpp>
+#include <glm/gtc/type_ptr.hpp>
 #include <thread>
 
 #include "core/log.hpp"
 #include "core/output_file.hpp"
-#include "measure/report.hpp"
-
 #include "demo/step_input.hpp"
-
+#include "demo/wells.hpp"
 #include "interop/device_choice.hpp"
-
-#include "measure/warnings.hpp"
-
 #include "measure/findings_report.hpp"
-
 #include "measure/lab_report.hpp"
+#include "measure/report.hpp"
+#include "measure/warnings.hpp"
+#include "scenes/dynamics.hpp"
 
 namespace embers {
 namespace {
 
 // Figures that change faster than this cannot be read.
 constexpr double refresh_ms = 250;
+// A reading can cost a whole step.
+constexpr double readings_ms = 1000;
+constexpr uint64_t readings_frames = 30;
 constexpr double notice_ms = 4000;
 // While there is no input, the UI is drawn in every frame but laid out only this often.
 constexpr double ui_period_ms = 75;
@@ -40,6 +41,7 @@ Demo::Demo(Settings settings, const DemoOptions& options)
       watcher_(settings_.kernel),
       surface_size_(surface_->size()) {
   settings_.size = surface_size_;
+  for (const Scene* scene : all_scenes()) controls_.scenes.push_back({scene->name, scene->about});
   for (const Lab* lab : all_labs()) controls_.lab.labs.push_back(&lab->info);
   if (options.device_is_saved)
     start_warnings_ = forgive_device(settings_, engine_.status().devices, engine_.status().gl);
@@ -85,7 +87,10 @@ bool Demo::frame() {
   clock.lap(Timing::ui);
   for (const Command command : clicked) obey(command, draft);
   steer_camera(draft);
+  if (const float mass = std::exchange(pointer_.new_well, 0); mass != 0 && status_.has_wells)
+    toggle_well(draft.wells, camera(), pointer_pixel(), mass);
   continue_search(draft);
+  if (draft.scene != settings_.scene) switch_scene(draft);
   if (draft != settings_) try_apply(draft);
   if (since_mark_.elapsed_ms() < clock.now_ms())
     clock = FrameClock(frames_);  // a rebuild is in no frame
@@ -128,6 +133,7 @@ std::vector<Command> Demo::build_ui(Settings& draft) {
                      imgui_.pixels_per_unit())) {
     ImGuiBackend::reload_fonts();
   }
+  controls_.wells = well_markers(settings_.wells, camera());
   imgui_.begin_frame(input_.stirred());
   std::vector<Command> commands =
       interface_.build(status_, history(), findings(), controls_, draft);
@@ -137,22 +143,21 @@ std::vector<Command> Demo::build_ui(Settings& draft) {
 }
 
 CameraPose Demo::pose_in(const Settings& settings) const {
-  return settings.camera.value_or(simulation().program->spec.scene->camera);
+  return settings.camera.value_or(simulation().scene().camera);
 }
 
 Camera Demo::camera() const {
   return {pose_in(settings_), settings_.size, interface_.covered_pixels()};
 }
 
+glm::vec2 Demo::pointer_pixel() const {
+  return glm::vec2(pointer_.x, 1 - pointer_.y) *
+         glm::vec2(settings_.size.width, settings_.size.height);
+}
+
 StepInput Demo::step_input(bool moving) const {
-  const Camera view = camera();
-  StepInput input = pointer_.pull == 0
-                        ? input_through(view, view.centre(),
-                                        static_cast<float>(simulation().parameter("hold_force")))
-                        : input_through(view,
-                                        glm::vec2(pointer_.x, 1 - pointer_.y) *
-                                            glm::vec2(settings_.size.width, settings_.size.height),
-                                        pointer_.pull);
+  StepInput input = pointer_.pull == 0 ? idle_input(camera(), simulation())
+                                       : input_through(camera(), pointer_pixel(), pointer_.pull);
   input.moving = moving;
   return input;
 }
@@ -164,12 +169,20 @@ void Demo::paint() {
                  settings_.exposure_stops,
                  settings_.glow,
                  interface_.plate(),
-                 {plate.x, plate.y, plate.z}});
+                 {plate.x, plate.y, plate.z},
+                 simulation().scene().style,
+                 glm::make_vec4(simulation().dynamics().ball(simulation()).data())});
   drawn_ = true;
 }
 
 // Spare time goes to experiments first. True if there was one.
 bool Demo::pace() {
+  if (options_.paced && since_readings_.elapsed_ms() > readings_ms &&
+      frames_ >= readings_frame_ + readings_frames) {
+    engine_.take_readings();
+    since_readings_ = {};
+    readings_frame_ = frames_;
+  }
   const bool limited = options_.paced && settings_.fps_limit;
   const auto period = std::chrono::nanoseconds(limited ? 1'000'000'000 / *settings_.fps_limit : 0);
   const auto now = Stopwatch::Clock::now();
@@ -182,7 +195,8 @@ bool Demo::pace() {
 
 void Demo::apply(Settings settings) {
   std::vector<SettingChange> changes = timing_changes(settings_, settings);
-  if (settings.particles != settings_.particles) investigator_.stop();  // its memory may be needed
+  if (settings.particles != settings_.particles || settings.scene != settings_.scene)
+    investigator_.stop();  // its memory may be needed
   engine_.apply(settings);
   investigator_.follow(simulation());
   if (settings.vsync != settings_.vsync) surface_->set_vsync(settings.vsync);
@@ -212,9 +226,10 @@ void Demo::mark(SettingChange change) {
 
 void Demo::refresh() {
   since_refresh_ = {};
-  recorder_.history().refresh();
   engine_.refresh_status(!controls_.paused);
   status_ = engine_.status();
+  recorder_.history().set_main_kernel(status_.main_kernel());
+  recorder_.history().refresh();
   if (settings_.vsync) status_.refresh_hz = surface_->refresh_hz();
   append(status_.warnings, start_warnings_);
   append(status_.warnings, timing_warnings(settings_, status_, history(), findings().ceilings));
@@ -227,6 +242,7 @@ void Demo::refresh() {
 
 void Demo::settle() {
   recorder_.collect(true);
+  engine_.take_readings();
   refresh();
 }
 

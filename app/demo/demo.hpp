@@ -1,20 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "demo/engine.hpp"
+#include "demo/investigator.hpp"
+#include "demo/kernel_watcher.hpp"
 #include "demo/recorder.hpp"
 #include "demo/window_input.hpp"
 #include "measure/count_search.hpp"
 #include "render/imgui_backend.hpp"
-#include "ui/interface.hpp"
-
-#include "demo/investigator.hpp"
-
-#include "demo/kernel_watcher.hpp"
-
 #include "render/picture_texture.hpp"
+#include "ui/interface.hpp"
 
 namespace embers {
 
@@ -79,6 +77,8 @@ class Demo {
 
   // demo_control.cpp: what the user asks for
   void obey(Command command, Settings& draft);
+  void switch_scene(Settings& draft);
+  glm::vec2 pointer_pixel() const;
   void steer_camera(Settings& draft) const;
   bool try_apply(const Settings& draft);
   void take_screenshot(const Picture& picture);
@@ -106,6 +106,7 @@ class Demo {
   KernelWatcher watcher_;
   Investigator investigator_;
 
+  std::map<std::string, Settings> shelved_;  // as each other scene was left
   Status status_;
   std::vector<Warning> start_warnings_;
   std::set<std::string> logged_warnings_;
@@ -121,6 +122,8 @@ class Demo {
   bool sweep_ended_ = false;
   bool quit_ = false;
   Stopwatch since_refresh_;
+  Stopwatch since_readings_;
+  uint64_t readings_frame_ = 0;
   Stopwatch since_ui_;
   Stopwatch since_mark_;
   Stopwatch since_notice_;

@@ -5,9 +5,7 @@
 #include "core/log.hpp"
 #include "demo/demo.hpp"
 #include "demo/saved_files.hpp"
-
 #include "measure/forum_post.hpp"
-
 #include "measure/lab_report.hpp"
 
 namespace embers {
@@ -31,6 +29,13 @@ void Demo::obey(Command command, Settings& draft) {
     case Command::larger_local_size:
       draft.local_size =
           stepped_local_size(status_, draft.local_size, command == Command::larger_local_size);
+      break;
+    case Command::scene_1:
+    case Command::scene_2:
+    case Command::scene_3:
+    case Command::scene_4:
+      draft.scene =
+          all_scenes()[static_cast<size_t>(command) - static_cast<size_t>(Command::scene_1)]->name;
       break;
     case Command::toggle_build:
       draft.build = draft.build == Build::debug ? Build::release : Build::debug;
@@ -109,6 +114,21 @@ void Demo::obey(Command command, Settings& draft) {
   }
 }
 
+// Each scene comes back with the settings that it was left with.
+void Demo::switch_scene(Settings& draft) {
+  shelved_[settings_.scene] = settings_;
+  draft.take_scene(shelved_.try_emplace(draft.scene, Settings{.scene = draft.scene}).first->second);
+  search_.reset();
+  controls_.search_result.clear();
+  const std::string wanted = draft.scene;
+  if (try_apply(draft)) {
+    controls_.baseline.reset();
+  } else {
+    shelved_.erase(wanted);  // they may not suit this device; the next try starts afresh
+  }
+  draft = settings_;
+}
+
 void Demo::steer_camera(Settings& draft) const {
   if (pointer_.drag_x == 0 && pointer_.drag_y == 0 && pointer_.wheel == 0) return;
   CameraPose pose = pose_in(draft);
@@ -160,13 +180,15 @@ void Demo::continue_search(Settings& draft) {
   const uint64_t best = search_->best();
   search_.reset();
   draft.particles = std::max(best, CountSearch::smallest);
-  controls_.search_result = best == 0
-                                ? "No count holds 60 fps: the rest of the frame takes too long."
-                                : format_count(best) + " particles hold 60 fps, swap not counted.";
+  controls_.search_result =
+      best == 0
+          ? "No count holds 60 fps: the rest of the frame takes too long."
+          : fmt::format("{} {} hold 60 fps, swap not counted.", format_count(best), status_.noun);
   notify(controls_.search_result, false);
 }
 
 void Demo::reload_kernel() {
+  if (!settings_.kernel) return;  // it belongs to another scene
   try {
     Settings edited = settings_;
     edited.kernel = watcher_.poll();
@@ -181,14 +203,14 @@ void Demo::pin_baseline() {
   refresh();
   const Resolved& run = status_.resolved;
   const Summary& summary = history().summary();
-  if (summary[Timing::step].count == 0) return notify("No frame has been timed yet.", false);
+  if (summary[Timing::work].count == 0) return notify("No frame has been timed yet.", false);
   const auto& frames = history().counted_frames();
   controls_.baseline = {
       fmt::format("{}, local size {}, {}{}", format_count(run.particles),
                   local_size_name(run.local_size), name_of(run.build),
                   settings_.kernel ? fmt::format(", v{}", settings_.kernel->version) : ""),
-      {frames.end() - static_cast<ptrdiff_t>(summary[Timing::step].count), frames.end()},
-      {summary[Timing::work].median, summary[Timing::step].median}};
+      {frames.end() - static_cast<ptrdiff_t>(summary[Timing::work].count), frames.end()},
+      history().medians()};
 }
 
 void Demo::notify(std::string text, bool is_error) {

@@ -1,14 +1,13 @@
 // The demo's experiments: when they run, and what comes of them.
 #include <algorithm>
+#include <bit>
+
 #include "compute/ceilings.hpp"
 #include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "demo/demo.hpp"
 #include "scenes/plan.hpp"
 #include "tuning/size_cache.hpp"
-
-#include "core/text.hpp"
-
-#include <bit>
 
 namespace embers {
 namespace {

@@ -9,6 +9,8 @@
 #include "interop/device_choice.hpp"
 #include "interop/paths.hpp"
 #include "measure/warnings.hpp"
+#include "scenes/dynamics.hpp"
+#include "scenes/output_stage.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers {
@@ -47,9 +49,12 @@ void try_output(Simulation& simulation, SharedBuffers& output) {
 }
 
 void carry_particles(const Simulation& from, const Simulation& to) {
+  if (to.program->main_row != Timing::step) to.populate();  // for all but positions and velocities
   for (uint64_t first = 0; first < from.state->count; first += mebi) {
     to.write(first, from.read(first, std::min(mebi, from.state->count - first)));
   }
+  to.state->step_number = from.state->step_number;
+  to.state->memo = from.state->memo;
 }
 
 }  // namespace
@@ -58,13 +63,15 @@ Engine::Engine(Painter& painter, bool offscreen)
     : renderer_choice_(painter), offscreen_(offscreen), devices_(list_devices()) {
   status_.devices = facts_of(devices_);
   status_.gl = current_gl_facts();
-  status_.dt = step_seconds;
 }
 
 void Engine::apply(const Settings& settings) {
   try {
+    const ParticleState* before = run_ ? run_->simulation.state.get() : nullptr;
     run_ = prepare(settings);
     applied_ = settings;
+    step_number_ = run_->simulation.state->step_number;
+    if (run_->simulation.state.get() != before) status_.readings.clear();
   } catch (const std::exception&) {
     const bool made_way = run_ && !run_->simulation.state;
     if (made_way) run_ = prepare(applied_);
@@ -77,7 +84,6 @@ Engine::Run Engine::prepare(const Settings& settings) {
   const uint64_t particles = resolve_particles(settings, device.facts);
   const Renderer renderer = renderer_choice_.choose(settings, particles);
   const ProgramSpec spec = plan_program(settings, device, renderer);
-  const std::vector<double> parameters = spec.scene->parameter_values(settings);
   require_room(particles, spec, device.facts);
 
   PathTrials& trials = trials_for(device);
@@ -100,9 +106,7 @@ Engine::Run Engine::prepare(const Settings& settings) {
   if (!simulation.program || simulation.program->spec != spec) {
     simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
   }
-  simulation.parameters = parameters;
-  simulation.seed = settings.seed;
-  simulation.picture = settings.size;
+  simulation.configure(settings);
   prepare_local_sizes(next, settings, particles);
   prepare_particles(next, particles);
 
@@ -122,8 +126,7 @@ void Engine::prepare_particles(Run& next, uint64_t particles) {
   const ProgramSpec& spec = simulation.program->spec;
   const Simulation* old = run_ && run_->simulation.state ? &run_->simulation : nullptr;
   const bool same_particles =
-      old != nullptr && old->state->count == particles && old->seed == simulation.seed &&
-      old->lifetime() == simulation.lifetime() && old->program->spec.scene == spec.scene;
+      old != nullptr && old->state->count == particles && simulation.starts_like(*old);
   if (same_particles && simulation.state == old->state &&
       old->program->spec.layout == spec.layout) {
     if (simulation.local_size != old->local_size || simulation.helper_sizes != old->helper_sizes ||
@@ -142,8 +145,8 @@ void Engine::prepare_particles(Run& next, uint64_t particles) {
       run->output.reset();
     }
   }
-  simulation.state = std::make_shared<ParticleState>(simulation.context, particles, spec.layout);
-  simulation.state->step_number = step_number_;
+  simulation.allocate(particles);
+  simulation.state->step_number = applied_.scene == spec.scene->name ? step_number_ : 0;
   simulation.try_local_size();
   if (same_particles && both_fit && particles <= most_carried_particles) {
     carry_particles(*old, simulation);
@@ -158,7 +161,8 @@ void Engine::prepare_particles(Run& next, uint64_t particles) {
 // the effect of the edit alone.
 void Engine::prepare_local_sizes(Run& next, const Settings& settings, uint64_t particles) const {
   Simulation& simulation = next.simulation;
-  const bool same_count = simulation.state && simulation.state->count == particles;
+  const bool same_count =
+      simulation.state && simulation.state->count == particles && applied_.scene == settings.scene;
   if (same_count && simulation.program == run_->simulation.program) {
     choose_local_sizes(simulation, settings, next.tuned);
     return;
@@ -226,8 +230,13 @@ void Engine::run_frame(const StepInput& input, FrameClock& clock) {
 void Engine::restart() {
   step_number_ = run_->simulation.state->step_number = 0;
   run_->simulation.take_faults();
+  status_.readings.clear();
   populate(run_->simulation);
   run_->simulation.context.queue.finish();
+}
+
+void Engine::take_readings() {
+  status_.readings = run_->simulation.dynamics().readings(run_->simulation);
 }
 
 void Engine::collect_faults() {
@@ -251,11 +260,13 @@ void Engine::refresh_status(bool moving) {
                       run_->interop,
                       run_->renderer};
   status_.most_particles = most_particles(applied_, device.facts);
-  status_.device_bytes =
-      bytes_in_use(simulation) + simulation.picture.pixels() * Simulation::pixel_bytes;
+  status_.device_bytes = bytes_in_use(simulation) + simulation.picture.pixels() * pixel_bytes;
   status_.build = simulation.program->built.facts;
-  status_.limits = simulation.context.limits_of(simulation.program->tuned_kernels().front());
+  status_.limits = simulation.context.limits_of(simulation.program->tuned_kernels.front());
   status_.kernels = simulation.work(moving);
+  status_.noun = spec.scene->noun;
+  status_.has_wells = spec.scene->has_wells;
+  status_.pace = simulation.dynamics().pace(simulation);
   status_.parameters = spec.scene->parameters;
   status_.parameter_values = simulation.parameters;
 

@@ -4,15 +4,12 @@
 #include <memory>
 #include <optional>
 
+#include "demo/renderer_choice.hpp"
 #include "interop/shared_buffers.hpp"
 #include "interop/trial.hpp"
+#include "measure/frame_clock.hpp"
 #include "measure/stopwatch.hpp"
 #include "scenes/simulation.hpp"
-
-#include "demo/renderer_choice.hpp"
-
-#include "measure/frame_clock.hpp"
-
 #include "tuning/size_cache.hpp"
 
 namespace embers {
@@ -35,6 +32,9 @@ class Engine {
   void run_frame(const StepInput& input, FrameClock& clock);
 
   void restart();
+
+  // Energy or contacts, in a scene that has them. It may take as long as a step.
+  void take_readings();
 
   // The warnings of the setup are looked for again: a debugger can attach at any time.
   void refresh_status(bool moving);

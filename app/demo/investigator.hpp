@@ -2,13 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
-#include "measure/background_job.hpp"
-#include "tuning/diagnosis.hpp"
-
 #include <tuple>
+#include <vector>
 
 #include "labs/labs.hpp"
+#include "measure/background_job.hpp"
+#include "tuning/diagnosis.hpp"
 
 namespace embers {
 

@@ -1,6 +1,7 @@
 #include "demo/kernel_watcher.hpp"
 
 #include <utility>
+
 #include "core/error.hpp"
 
 namespace embers {

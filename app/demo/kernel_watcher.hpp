@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+
 #include "core/kernel_file.hpp"
 
 namespace embers {

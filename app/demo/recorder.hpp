@@ -3,11 +3,10 @@
 #include <deque>
 #include <optional>
 
+#include "measure/frame_clock.hpp"
 #include "measure/frame_csv.hpp"
 #include "measure/history.hpp"
 #include "render/gl_timer.hpp"
-
-#include "measure/frame_clock.hpp"
 
 namespace embers {
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+
 #include "render/painter.hpp"
 
 namespace embers {

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/output_file.hpp"
+#include "scenes/dynamics.hpp"
 
 namespace embers {
 
@@ -26,9 +27,12 @@ void save_state(const Simulation& simulation, const std::filesystem::path& path)
   file.write("x,y,z,vx,vy,vz,mass\n");
   for (uint64_t first = 0; first < count; first += batch) {
     std::string rows;
-    for (const Particle& particle : simulation.read(first, std::min(batch, count - first))) {
-      fmt::format_to(std::back_inserter(rows), "{},{},1\n", fmt::join(particle.position, ","),
-                     fmt::join(particle.velocity, ","));
+    const std::vector<Particle> particles = simulation.read(first, std::min(batch, count - first));
+    const std::vector<float> masses =
+        simulation.dynamics().masses(simulation, first, particles.size());
+    for (size_t i = 0; i < particles.size(); ++i) {
+      fmt::format_to(std::back_inserter(rows), "{},{},{}\n", fmt::join(particles[i].position, ","),
+                     fmt::join(particles[i].velocity, ","), masses[i]);
     }
     file.write(rows);
   }

@@ -2,6 +2,7 @@
 
 #include <GLFW/glfw3.h>
 
+#include <array>
 #include <string_view>
 #include <utility>
 
@@ -43,6 +44,11 @@ WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
 
 void WindowInput::on_key(int key, int scancode) {
   if (key == GLFW_KEY_SPACE) pressed_.push_back(Command::pause);
+  for (const int first : {GLFW_KEY_1, GLFW_KEY_KP_1}) {
+    constexpr std::array scenes{Command::scene_1, Command::scene_2, Command::scene_3,
+                                Command::scene_4};
+    if (key >= first && key < first + 4) pressed_.push_back(scenes.at(key - first));
+  }
   if (key == GLFW_KEY_F1) pressed_.push_back(Command::help);
   if (key == GLFW_KEY_F11) pressed_.push_back(Command::full_screen);
   if (key == GLFW_KEY_F12) pressed_.push_back(Command::screenshot);

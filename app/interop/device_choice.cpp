@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "measure/warnings.hpp"
-
-#include <utility>
 
 namespace embers {
 namespace {

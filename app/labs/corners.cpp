@@ -1,13 +1,14 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
+
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "labs/fast_corners.hpp"
 #include "labs/labs.hpp"
-
-#include <fmt/format.h>
 
 namespace embers {
 namespace {

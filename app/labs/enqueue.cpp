@@ -1,9 +1,11 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
 #include <numeric>
+
 #include "core/numbers.hpp"
 #include "labs/labs.hpp"
 #include "platform/system.hpp"

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <vector>
+
 #include "labs/grey_picture.hpp"
 
 namespace embers {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 

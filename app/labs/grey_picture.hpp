@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 #include <vector>
+
 #include "core/range.hpp"
 #include "measure/lab.hpp"
 

@@ -1,18 +1,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <memory>
+
 #include "core/numbers.hpp"
 #include "labs/labs.hpp"
-
-#include <cctype>
 
 namespace embers {
 namespace {
 
 constexpr std::string_view image_read_kernels = "kernels/labs/image_read.cl";
-constexpr uint32_t width = 2048;
+constexpr uint32_t row_texels = 2048;
 constexpr auto patterns = name_list("sequential", "tiled", "random");
 
 enum class Memory { image, image_buffer, buffer };
@@ -49,8 +50,8 @@ uint32_t element_for(size_t pattern, uint32_t i, uint32_t count) {
     return static_cast<uint32_t>(uint64_t{(mixed ^ (mixed >> 15)) * 0x85ebca6bU} * count >> 32);
   }
   const uint32_t tile = i / 256;
-  const uint32_t tiled =
-      (tile / (width / 16) * 16 + i % 256 / 16) * width + tile % (width / 16) * 16 + i % 16;
+  const uint32_t tiled = (tile / (row_texels / 16) * 16 + i % 256 / 16) * row_texels +
+                         tile % (row_texels / 16) * 16 + i % 16;
   return patterns.at(pattern) == "tiled" && tiled < count ? tiled : i;
 }
 
@@ -67,8 +68,8 @@ std::string text_of_binary(const cl::Program& program) {
 class ImageRead {
  public:
   ImageRead(Workbench& bench, uint32_t count)
-      : bench_(bench), context_(bench.context), count_(count), rows_(divide_up(count, width)) {
-    std::vector<uint32_t> words(rows_ * width * 4);
+      : bench_(bench), context_(bench.context), count_(count), rows_(divide_up(count, row_texels)) {
+    std::vector<uint32_t> words(rows_ * row_texels * 4);
     for (size_t i = 0; i < words.size(); ++i) words[i] = word_at(i);
     buffer_ = cl::Buffer(context_.handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                          words.size() * sizeof(uint32_t), words.data());
@@ -109,10 +110,10 @@ class ImageRead {
       bench_.require_image_buffer(count_);
       return cl::Image1DBuffer(context_.handle, CL_MEM_READ_ONLY, format_, count_, buffer_);
     }
-    bench_.require_image({width, rows_}, format_);
+    bench_.require_image({row_texels, rows_}, format_);
     if (image_() == nullptr) {
-      image_ = cl::Image2D(context_.handle, CL_MEM_READ_ONLY, format_, width, rows_);
-      context_.queue.enqueueCopyBufferToImage(buffer_, image_, 0, {}, {width, rows_, 1});
+      image_ = cl::Image2D(context_.handle, CL_MEM_READ_ONLY, format_, row_texels, rows_);
+      context_.queue.enqueueCopyBufferToImage(buffer_, image_, 0, {}, {row_texels, rows_, 1});
     }
     return image_;
   }
@@ -123,8 +124,9 @@ class ImageRead {
     bench_.require_group(kernel, way.side == 0 ? 256 : way.side * way.side);
     context_.queue.enqueueFillBuffer(out_, cl_uint{0}, 0, count_ * sizeof(cl_uint));
     const auto run = [this, in, kernel, side = way.side] {
-      return side == 0 ? bench_.kernel_ms(kernel, round_up(count_, 256), 256)
-                       : bench_.kernel_ms(kernel, {width, round_up(rows_, side)}, {side, side});
+      return side == 0
+                 ? bench_.kernel_ms(kernel, round_up(count_, 256), 256)
+                 : bench_.kernel_ms(kernel, {row_texels, round_up(rows_, side)}, {side, side});
     };
     return {"", run, [this] { return context_.read<uint32_t>(out_, count_) == expected_; }};
   }
@@ -176,10 +178,10 @@ std::string run_image_read(Workbench& bench) {
   // On a GPU, far more than its cache holds.
   const auto count =
       static_cast<uint32_t>(bench.size({bench.on_cpu() ? mebi : 8 * mebi}, {64 * mebi}).width);
-  bench.require_room(round_up(count, width) * 16, 3);
+  bench.require_room(round_up(count, row_texels) * 16, 3);
   bench.outcome.subject =
       fmt::format("{} uint4 ({}), as an RGBA image {} wide", format_count(count),
-                  format_bytes(uint64_t{16} * count), width);
+                  format_bytes(uint64_t{16} * count), row_texels);
   const auto lab =
       bench.monitor.make_aside([&] { return std::make_unique<ImageRead>(bench, count); });
   for (size_t pattern = 0; pattern < patterns.size(); ++pattern) lab->time(pattern);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <vector>
+
 #include "core/text.hpp"
 #include "measure/warnings.hpp"
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+
 #include "labs/workbench.hpp"
 
 namespace embers {

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
+
 #include "core/embedded.hpp"
 #include "core/numbers.hpp"
 #include "labs/labs.hpp"
@@ -105,7 +107,7 @@ class Arrays {
                      CL_MEM_READ_WRITE | (host_memory ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR),
                      bytes(n), arrays.at(n));
     }
-    if (!host_memory) floats_ = {};
+    if (!host_memory) floats_ = std::vector<float>();
   }
 
   bool took_one_step() const {
@@ -169,13 +171,11 @@ Case prepare(Workbench& bench, const Mend& mend, size_t count) {
 Case prepare_embers(Workbench& bench, size_t count) {
   const ClContext& context = bench.context;
   const Settings settings{.particles = count, .state = StateLayout::full};
-  const auto run = std::make_shared<Simulation>(
-      Simulation{.context = context,
-                 .parameters = fountain_scene.parameter_values(settings),
-                 .picture = {1, 1}});
+  const auto run = std::make_shared<Simulation>(Simulation{context});
   run->program = std::make_shared<ParticleProgram>(
       context, plan_program(settings, context.device, Renderer::points));
-  run->state = std::make_shared<ParticleState>(context, count, StateLayout::full);
+  run->configure(settings);
+  run->allocate(count);
   choose_local_sizes(*run, settings, {});
   std::vector<cl::Buffer> vertices;
   for (const size_t bytes : run->output_bytes())
@@ -191,7 +191,7 @@ Case prepare_embers(Workbench& bench, size_t count) {
     std::vector<Particle> particles(count);
     for (size_t i = 0; i < count; ++i) particles[i] = start_of(i);
     run->write(0, particles);
-    run->enqueue_step({}, vertices);
+    run->enqueue_main({}, vertices);
     particles = run->read(0, count);
     run->write(0, in_flow);
     return std::ranges::all_of(particles, [i = size_t{0}](const Particle& found) mutable {

@@ -1,15 +1,16 @@
 #include <stb_image.h>
+
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <filesystem>
 #include <memory>
+
 #include "core/error.hpp"
 #include "core/input_file.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "labs/grey_picture.hpp"
-
-#include <cctype>
 
 namespace embers {
 namespace {

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
 #include <memory>
 #include <utility>
+
 #include "core/numbers.hpp"
 #include "labs/labs.hpp"
 

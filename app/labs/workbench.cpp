@@ -1,8 +1,10 @@
 #include "labs/workbench.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <memory>
+
 #include "core/embedded.hpp"
 #include "core/numbers.hpp"
 
@@ -131,8 +133,7 @@ void Workbench::require_image_buffer(size_t pixels) const {
 }
 
 void Workbench::require_group(const cl::Kernel& kernel, size_t size) const {
-  const size_t limit =
-      std::min(context.limits_of(kernel).reported_limit, context.device.facts.max_local_size);
+  const size_t limit = context.size_limit(kernel);
   if (size > limit)
     skip(fmt::format("it needs work-groups of {}, and the limit is {}.", size, limit));
 }

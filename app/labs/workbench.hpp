@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "compute/program.hpp"
 #include "measure/lab.hpp"
 #include "measure/stopwatch.hpp"

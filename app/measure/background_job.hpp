@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <thread>
+
 #include "measure/monitor.hpp"
 #include "measure/stopwatch.hpp"
 

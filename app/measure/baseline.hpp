@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "measure/history.hpp"
 
 namespace embers {

@@ -1,15 +1,16 @@
 #include "measure/comparison.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <string_view>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "measure/stats.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace embers {
 namespace {

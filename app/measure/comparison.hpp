@@ -4,6 +4,7 @@
 
 #include <string>
 #include <vector>
+
 #include "core/settings_fields.hpp"
 #include "measure/status.hpp"
 

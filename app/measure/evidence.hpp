@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+
 #include "measure/sweep.hpp"
 
 namespace embers {

@@ -1,9 +1,9 @@
 #include "measure/findings_report.hpp"
 
-#include <string>
-#include "measure/report.hpp"
-
 #include <nlohmann/json.hpp>
+#include <string>
+
+#include "measure/report.hpp"
 
 namespace embers {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+
 #include "core/settings_fields.hpp"
 #include "measure/verdict.hpp"
 

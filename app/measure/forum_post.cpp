@@ -2,17 +2,17 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
 #include <string_view>
+
 #include "core/kernel_file.hpp"
 #include "core/numbers.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
-
-#include <cctype>
-
-#include <nlohmann/json.hpp>
 
 namespace embers {
 namespace {

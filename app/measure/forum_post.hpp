@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "measure/verdict.hpp"
 
 namespace embers {

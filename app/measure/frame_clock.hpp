@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <utility>
 #include <vector>
+
 #include "measure/stopwatch.hpp"
 #include "measure/trace.hpp"
 

@@ -3,16 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace embers {
 namespace {
 
 constexpr size_t same_gesture_frames = 12;
-
-Medians medians_of(const Summary& summary) {
-  return {summary[Timing::work].median, summary[Timing::step].median};
-}
 
 }  // namespace
 
@@ -22,13 +17,15 @@ std::string Mark::label() const {
 }
 
 bool Mark::incidental() const {
-  return change.to.empty() || change.what == "ui" || change.what == "size";
+  return change.to.empty() || change.what == "ui" || change.what == "size" ||
+         change.what == "scene";
 }
 
 const Mark* History::last_experiment() const {
-  const auto found =
-      std::find_if_not(marks_.rbegin(), marks_.rend(), std::mem_fn(&Mark::incidental));
-  return found == marks_.rend() ? nullptr : &*found;
+  const auto found = std::find_if(marks_.rbegin(), marks_.rend(), [](const Mark& mark) {
+    return !mark.incidental() || mark.change.what == "scene";
+  });
+  return found == marks_.rend() || found->incidental() ? nullptr : &*found;
 }
 
 void History::add(const FrameSample& sample) {
@@ -42,7 +39,7 @@ void History::add(const FrameSample& sample) {
 
 void History::mark(uint64_t first_frame, SettingChange change) {
   refresh();
-  Medians before = medians_of(summary_);
+  Medians before = medians();
   if (!marks_.empty() && marks_.back().change.what == change.what &&
       frames_since_mark_ < same_gesture_frames && marks_.back().change.from != change.to) {
     before = marks_.back().before;
@@ -69,9 +66,9 @@ void History::refresh() {
     return summarise(std::move(samples));
   };
   for (const TimingInfo& timing : timing_table) summary_[timing.id] = stats_of(timing.id, 0, count);
-  trend_ = {stats_of(Timing::step, 0, count / 3),
-            stats_of(Timing::step, count - count / 3, count / 3)};
-  if (!marks_.empty()) marks_.back().after = medians_of(summary_);
+  trend_ = {stats_of(main_kernel_, 0, count / 3),
+            stats_of(main_kernel_, count - count / 3, count / 3)};
+  if (!marks_.empty()) marks_.back().after = medians();
 }
 
 }  // namespace embers

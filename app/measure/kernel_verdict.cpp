@@ -1,7 +1,9 @@
 #include "measure/kernel_verdict.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+
 #include "core/numbers.hpp"
 
 namespace embers {

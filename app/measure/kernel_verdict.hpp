@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+
 #include "measure/evidence.hpp"
 #include "measure/roofline.hpp"
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+
 #include "core/png.hpp"
 #include "core/range.hpp"
 #include "measure/runner.hpp"

@@ -1,9 +1,11 @@
 #include "measure/lab_report.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <string_view>
+
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "measure/findings_report.hpp"

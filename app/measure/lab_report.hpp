@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+
 #include "core/settings_fields.hpp"
 #include "measure/lab.hpp"
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+
 #include "core/error.hpp"
 
 namespace embers {

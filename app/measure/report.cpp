@@ -1,20 +1,22 @@
 #include "measure/report.hpp"
 
+#include "core/kernel_file.hpp"
 #include "core/settings_file.hpp"
 #include "core/version.hpp"
-#include "measure/rates.hpp"
-
 #include "measure/findings_report.hpp"
-
-#include "core/kernel_file.hpp"
+#include "measure/rates.hpp"
 
 namespace embers {
 namespace {
 
 Json physics_json(const Status& status) {
-  Json physics = {{"dt", status.dt}};
+  Json physics = {{"dt", status.pace.dt}};
   for (size_t i = 0; i < status.parameters.size(); ++i) {
-    physics[std::string(status.parameters[i].name)] = status.parameter_values[i];
+    const Parameter& parameter = status.parameters[i];
+    const double value = status.parameter_values[i];
+    physics[std::string(parameter.name)] =
+        parameter.choices.empty() ? Json(value)
+                                  : Json(parameter.choices[static_cast<size_t>(value)]);
   }
   return physics;
 }
@@ -98,6 +100,12 @@ Json to_json(const std::vector<PathStatus>& paths) {
   return list;
 }
 
+Json to_json(const std::vector<Reading>& readings) {
+  Json object = Json::object();
+  for (const Reading& reading : readings) object[reading.key] = reading.value;
+  return object;
+}
+
 Json to_json(const std::vector<Warning>& warnings) {
   Json list = Json::array();
   for (const Warning& warning : warnings)
@@ -132,6 +140,9 @@ Json run_report(const Settings& settings, const Status& status, const History& h
                      {"one_percent_low_fps", rates.one_percent_low_fps},
                      {"particles_per_s", rates.particles_per_s},
                      {"step_gb_s", status.kernels.front().bytes ? Json(rates.step_gb_s) : Json()}};
+  if (status.pace.interactions > 0)
+    report["rates"]["interactions_per_s"] = rates.interactions_per_s;
+  report["readings"] = to_json(status.readings);
   add_findings(report, findings);
   report["marks"] = marks_json(history);
   report["warnings"] = to_json(status.warnings);

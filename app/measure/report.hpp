@@ -7,7 +7,6 @@
 #include "core/settings_fields.hpp"
 #include "measure/history.hpp"
 #include "measure/status.hpp"
-
 #include "measure/verdict.hpp"
 
 namespace embers {
@@ -19,6 +18,7 @@ Json to_json(const Resolved& resolved);
 Json to_json(const Summary& summary);
 Json to_json(const Coverage& coverage);
 Json to_json(const std::vector<PathStatus>& paths);
+Json to_json(const std::vector<Reading>& readings);
 Json to_json(const std::vector<Warning>& warnings);
 
 // Its name, never its path; null for the scene's own.

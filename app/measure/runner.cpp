@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+
 #include "measure/stopwatch.hpp"
 
 namespace embers {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "core/settings.hpp"
 #include "measure/monitor.hpp"
 #include "measure/stats.hpp"

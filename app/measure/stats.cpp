@@ -1,12 +1,11 @@
 #include "measure/stats.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <span>
 
 #include "core/numbers.hpp"
-
-#include <cmath>
 
 namespace embers {
 

@@ -7,9 +7,8 @@
 #include <vector>
 
 #include "core/settings.hpp"
-#include "measure/timing.hpp"
-
 #include "measure/roofline.hpp"
+#include "measure/timing.hpp"
 
 namespace embers {
 
@@ -24,6 +23,7 @@ struct DeviceFacts {
   std::string platform;
   std::string driver;
   DeviceType type = DeviceType::cpu;
+  bool integrated = false;  // a GPU that shares the host's memory
   std::optional<Uuid> uuid;
   uint32_t compute_units = 1;
   size_t max_local_size = 1;
@@ -69,6 +69,7 @@ struct KernelLimits {
 struct KernelWork : Work {
   Timing kernel = Timing::step;
   size_t local_size = 0;
+  bool sizeable = true;  // false if its design fixes the local size
 };
 
 // The settings with every "auto" decided.
@@ -88,6 +89,29 @@ struct Coverage {
   uint64_t lit_pixels = 0;
 };
 
+// How a scene is drawn.
+struct SceneStyle {
+  std::string_view palette = "fountain";  // shaders/palette_NAME.glsl
+  double light_m2 = 45;  // of all particles together, as the area it would fill at full brightness
+  double glow = 1;
+  bool has_floor = true;
+  bool spheres = false;  // solid ones, in place of all the above
+};
+
+// What one frame simulates.
+struct Pace {
+  double dt = 0;  // of a step
+  uint32_t steps = 1;
+  uint64_t interactions = 0;  // in a scene that counts them
+};
+
+// Something measured of the particles themselves.
+struct Reading {
+  std::string key;  // in reports
+  double value = 0;
+  std::string text;  // empty if it is for reports only
+};
+
 struct Warning {
   std::string id;
   std::string text;
@@ -103,14 +127,18 @@ struct Status {
   uint64_t device_bytes = 0;
   BuildFacts build;
   KernelLimits limits;
-  std::vector<KernelWork> kernels;  // the step comes first
+  std::vector<KernelWork> kernels;  // the main one comes first
+  std::string_view noun = "particles";
+  bool has_wells = false;
   std::span<const Parameter> parameters;
   std::vector<double> parameter_values;
-  double dt = 0;
+  Pace pace;
+  std::vector<Reading> readings;
   double refresh_hz = 0;  // of the display; 0 if unknown
   std::vector<Warning> warnings;
 
   const DeviceFacts& device() const { return devices.at(device_index); }
+  Timing main_kernel() const { return kernels.empty() ? Timing::step : kernels.front().kernel; }
 };
 
 }  // namespace embers

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <utility>
+
 #include "core/numbers.hpp"
 
 namespace embers {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "measure/runner.hpp"
 
 #include "core/range.hpp"
+#include "measure/runner.hpp"
 
 namespace embers {
 

@@ -25,7 +25,15 @@ enum class Timing {
   emit,
   clear,
   bounds,
-  gather,  // device: these add up to the kernels
+  gather,
+  drift,
+  gravity,
+  bin,
+  scan,
+  reorder,
+  collide,
+  integrate,
+  plot,  // device: these add up to the kernels
 };
 
 struct TimingInfo {
@@ -60,6 +68,15 @@ inline constexpr auto timing_table = std::to_array<TimingInfo>({
     {Timing::clear, "clear", "clear", "Zeroes the pixels that splat adds to."},
     {Timing::bounds, "bounds", "bounds", "Finds which pixels each block of particles touches."},
     {Timing::gather, "gather", "gather", "Adds up each band of pixels, without atomics."},
+    {Timing::drift, "drift", "drift", "Moves each body half a step, to where gravity is taken."},
+    {Timing::gravity, "gravity", "gravity", "Adds up the pull of every body on every other."},
+    {Timing::bin, "bin", "bin", "Counts the spheres in each cell of the grid."},
+    {Timing::scan, "scan", "scan", "Turns the counts into the start of each cell."},
+    {Timing::reorder, "reorder", "reorder", "Copies the spheres into the grid's order."},
+    {Timing::collide, "collide", "collide",
+     "Finds each sphere's contacts, and adds up their pushes."},
+    {Timing::integrate, "integrate", "integrate", "Applies the forces and moves each particle."},
+    {Timing::plot, "plot", "plot", "Takes each particle to the output."},
 });
 
 constexpr size_t index_of(Timing timing) { return static_cast<size_t>(timing); }
@@ -69,7 +86,7 @@ constexpr std::span<const TimingInfo> timings_between(Timing first, Timing last)
   return std::span(timing_table).subspan(index_of(first), index_of(last) - index_of(first) + 1);
 }
 inline constexpr auto host_segments = timings_between(Timing::acquire, Timing::other);
-inline constexpr auto kernel_timings = timings_between(Timing::step, Timing::gather);
+inline constexpr auto kernel_timings = timings_between(Timing::step, Timing::plot);
 
 template <class Value>
 struct PerTiming {

@@ -1,12 +1,13 @@
 #include "measure/trace.hpp"
 
 #include <fmt/core.h>
+
 #include <cmath>
 #include <cstdint>
-#include <string>
-#include "core/settings_fields.hpp"
-
 #include <nlohmann/json.hpp>
+#include <string>
+
+#include "core/settings_fields.hpp"
 
 namespace embers {
 namespace {

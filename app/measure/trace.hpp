@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 #include <string_view>
+
 #include "core/output_file.hpp"
 #include "measure/timing.hpp"
 

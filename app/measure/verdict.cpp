@@ -1,10 +1,12 @@
 #include "measure/verdict.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string_view>
 #include <utility>
+
 #include "core/numbers.hpp"
 
 namespace embers {
@@ -59,62 +61,64 @@ std::string frame_finding(const std::vector<Part>& parts, double work_ms) {
                      parts[1].ms > 0.25 * work_ms ? ", then " + share(parts[1]) : "");
 }
 
-Advice setting(std::string text, std::string key, std::string value) {
-  return {std::move(text), std::move(key), std::move(value)};
-}
-
 // The changes whose gain was measured.
 Advice proven_advice(const KernelVerdict& kernel, const Evidence& evidence) {
   if (kernel.release_saves > kernel.rival_saves)
-    return setting("Try the release build.", "build", "release");
+    return {"Try the release build.", "build", "release"};
   if (kernel.rival_saves == 0) return {};
   const std::string size = evidence.rival_size.name();
-  return setting(fmt::format("Try local size {}.", size), "local_size", size);
+  return {fmt::format("Try local size {}.", size), "local_size", size};
 }
 
 Advice kernel_advice(const KernelVerdict& kernel, const Settings& settings, const Status& status) {
   const Resolved& run = status.resolved;
+  const bool fused = status.main_kernel() == Timing::step;
   if (kernel.too_little_work) {
-    const std::string more =
-        format_count(std::min(std::max(16 * run.particles, mebi), status.most_particles));
-    return setting(fmt::format("Try {} particles.", more), "particles", more);
+    const std::string more = format_count(
+        std::min(std::max(16 * run.particles, fused ? mebi : 4 * kibi), status.most_particles));
+    return {fmt::format("Try {} {}.", more, status.noun), "particles", more};
   }
+  if (const auto variant = settings.choices.find("variant");
+      variant != settings.choices.end() && variant->second != "fast")
+    return {"Try the fast variant.", "set", "variant=fast"};
   // Fewer work-groups, and atomics gathered in local memory: both pay only with many particles.
-  if ((kernel.bound == Bound::launch || kernel.bound == Bound::atomics) &&
+  if (fused && (kernel.bound == Bound::launch || kernel.bound == Bound::atomics) &&
       run.items_per_work_item < 8 && run.particles > 8 * mebi) {
-    return setting("Try 8 items per work-item.", "items_per_work_item", "8");
+    return {"Try 8 items per work-item.", "items_per_work_item", "8"};
   }
   if (kernel.bound == Bound::memory) {
     // A CPU pays more for the packing than it saves.
-    if (run.state == StateLayout::compact || status.device().type == DeviceType::cpu)
+    if (!fused || run.state == StateLayout::compact || status.device().type == DeviceType::cpu)
       return {"Only moving fewer bytes would help the step."};
-    return setting("Try compact state, which moves a third less.", "state", "compact");
+    return {"Try compact state, which moves a third less.", "state", "compact"};
   }
   if (kernel.bound != Bound::compute) return {};
+  // These already use the native root, which is all that relaxed maths would give them.
+  if (!fused) return {"Only less arithmetic would help the step."};
   constexpr std::string_view fast_math = "-cl-fast-relaxed-math";
   if (settings.build_options.find(fast_math) != std::string::npos)
     return {"Try doing less arithmetic in the kernel."};
-  return setting(fmt::format("Try {} for the step.", fast_math), "build_options",
-                 fmt::format("{} {}", settings.build_options, fast_math));
+  return {fmt::format("Try {} for the step.", fast_math), "build_options",
+          fmt::format("{} {}", settings.build_options, fast_math)};
 }
 
 Advice frame_advice(Bound bound, const Settings& settings, const Status& status) {
   const Resolved& run = status.resolved;
-  if (bound == Bound::vsync) return setting("Try vsync off.", "vsync", "off");
+  if (bound == Bound::vsync) return {"Try vsync off.", "vsync", "off"};
   if (bound == Bound::host && settings.ui == UiMode::panel)
-    return setting("Try the overlay in place of the panel.", "ui", "overlay");
+    return {"Try the overlay in place of the panel.", "ui", "overlay"};
   if (bound == Bound::transfer && run.interop == Interop::copy) {
     for (const PathStatus& path : status.paths) {
       if (path.path != Interop::copy && path.state == PathStatus::State::works) {
-        return setting(fmt::format("Try the {} path.", name_of(path.path)), "interop",
-                       std::string(name_of(path.path)));
+        return {fmt::format("Try the {} path.", name_of(path.path)), "interop",
+                std::string(name_of(path.path))};
       }
     }
     if (settings.interop == Interop::copy)
-      return setting("Try a path that does not copy.", "interop", "auto");
+      return {"Try a path that does not copy.", "interop", "auto"};
   }
   if ((bound == Bound::draw || bound == Bound::transfer) && run.renderer == Renderer::points) {
-    return setting("Try the splat renderer.", "renderer", "splat");
+    return {"Try the splat renderer.", "renderer", "splat"};
   }
   return {};
 }
@@ -124,7 +128,7 @@ Advice fixed_cost_advice(const Status& status) {
   const auto external = std::ranges::find(status.paths, Interop::external, &PathStatus::path);
   if (status.resolved.interop == Interop::gl_sharing && external != status.paths.end() &&
       external->state != PathStatus::State::fails) {
-    return setting("Try the external path, which hands over faster.", "interop", "external");
+    return {"Try the external path, which hands over faster.", "interop", "external"};
   }
   return {"Try a smaller window."};
 }
@@ -179,7 +183,7 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
     verdict = verdict_of(step, *findings.evidence);
     const KernelWork& slowest = *std::ranges::max_element(
         status.kernels, {}, [&](const KernelWork& work) { return summary[work.kernel].median; });
-    if (summary[slowest.kernel].median > clear_lead * summary[Timing::step].median &&
+    if (summary[slowest.kernel].median > clear_lead * summary[status.main_kernel()].median &&
         !step.too_little_work && findings.ceilings->clock_agrees()) {
       const auto [bound, text] = judge_helper(slowest, summary, findings);
       verdict.kernel = bound;
@@ -212,7 +216,7 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
 
   // Whichever of the measured change and the frame's remedy has more time to win.
   const double proven_ms =
-      std::max(step.release_saves, step.rival_saves) * summary[Timing::step].median;
+      std::max(step.release_saves, step.rival_saves) * summary[status.main_kernel()].median;
   const Advice for_frame = idle ? Advice{} : frame_advice(largest, settings, status);
   if (!for_frame.text.empty() && (capped || proven_ms < parts[0].ms / 2))
     verdict.advice = for_frame;

@@ -4,11 +4,11 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "measure/history.hpp"
 #include "measure/kernel_verdict.hpp"
-#include "measure/status.hpp"
-
 #include "measure/lab.hpp"
+#include "measure/status.hpp"
 
 namespace embers {
 

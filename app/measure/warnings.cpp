@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
+#include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "platform/system.hpp"
-
-#include "core/numbers.hpp"
 
 namespace embers {
 namespace {
@@ -123,9 +122,11 @@ std::vector<Warning> timing_warnings(const Settings& settings, const Status& sta
                                      const std::optional<Ceilings>& ceilings) {
   const Summary& summary = history.summary();
   const auto ms = [&](Timing timing) { return summary[timing].median; };
-  std::vector<Warning> warnings = clock_warnings(status.device(), ceilings, summary[Timing::step]);
+  std::vector<Warning> warnings =
+      clock_warnings(status.device(), ceilings, summary[status.main_kernel()]);
   const bool impossible = ms(Timing::kernels) == 0 || ms(Timing::kernels) > 1.2 * ms(Timing::wait);
-  if (summary[Timing::step].count > 0 && impossible && (!ceilings || ceilings->clock_agrees())) {
+  if (summary[status.main_kernel()].count > 0 && impossible &&
+      (!ceilings || ceilings->clock_agrees())) {
     warnings = {{"device-clock", fmt::format("The device's clock gives {} for kernels that the "
                                              "host waits {} for: do not trust kernel times.",
                                              format_duration(ms(Timing::kernels)),

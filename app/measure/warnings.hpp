@@ -3,9 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "measure/status.hpp"
-
 #include "measure/history.hpp"
+#include "measure/status.hpp"
 
 namespace embers {
 

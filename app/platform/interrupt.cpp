@@ -1,14 +1,10 @@
 #include "platform/interrupt.hpp"
 
+#include <array>
 #include <atomic>
 #include <csignal>
-
-#include <array>
-
 #include <cstdio>
-
 #include <cstdlib>
-
 #include <thread>
 
 namespace embers {

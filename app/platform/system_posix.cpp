@@ -7,12 +7,11 @@
 #endif
 
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <string>
 
 #include "platform/system.hpp"
-
-#include <cstdlib>
 
 namespace embers {
 

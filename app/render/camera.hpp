@@ -17,6 +17,8 @@ class Camera {
   Size size() const { return size_; }
   glm::vec3 eye() const { return eye_; }
   glm::vec2 centre() const { return centre_; }
+  float distance() const { return distance_; }
+  float focal_pixels() const { return focal_pixels_; }
   float pixels_per_metre() const { return focal_pixels_ / distance_; }  // at the target
 
   // Takes (x, y, z, 1) to column * depth, row * depth and depth.

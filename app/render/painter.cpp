@@ -15,9 +15,6 @@ namespace {
 constexpr int smallest_glow_height = 24;
 constexpr GLsizei vertex_bytes = 16;
 
-// The light of all particles together, as the area it would fill at full brightness.
-constexpr double total_light_m2 = 45;
-
 void fill_target() { glDrawArrays(GL_TRIANGLES, 0, 3); }
 
 void fill_around(Rect hole, glm::vec3 hole_colour, Size size) {
@@ -42,6 +39,9 @@ void bind_texture(GLenum unit, GLenum kind, const GlTexture& texture) {
   glActiveTexture(GL_TEXTURE0 + unit);
   glBindTexture(kind, texture.name());
 }
+
+std::string sums_file(Renderer renderer) { return fmt::format("sums_{}.glsl", name_of(renderer)); }
+std::string palette_file(std::string_view name) { return fmt::format("palette_{}.glsl", name); }
 
 Size shrunk(Size size, int factor) {
   return {(size.width + factor - 1) / factor, (size.height + factor - 1) / factor};
@@ -82,9 +82,13 @@ std::string Painter::defines() const {
                      software_);
 }
 
-Painter::Resolve::Resolve(std::string_view sums_file, std::string_view defines)
-    : reduce("fullscreen.vert", {sums_file, "light.glsl", "reduce.frag"}, defines),
-      compose("fullscreen.vert", {sums_file, "light.glsl", "compose.frag"}, defines) {
+Painter::Resolve::Resolve(Renderer reads, std::string_view colours, std::string_view defines)
+    : renderer(reads),
+      palette(colours),
+      reduce("fullscreen.vert",
+             {sums_file(reads), palette_file(colours), "light.glsl", "reduce.frag"}, defines),
+      compose("fullscreen.vert",
+              {sums_file(reads), palette_file(colours), "light.glsl", "compose.frag"}, defines) {
   compose.use();
   glUniform1i(compose.uniform("backdrop"), 1);
 }
@@ -97,8 +101,26 @@ bool Painter::can_splat(Size size) {
 
 void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
                    const Look& look) {
-  if (camera.size() != size_) {
-    size_ = camera.size();
+  if (std::exchange(size_, camera.size()) != camera.size()) backdrop_.reset();
+  last_look_ = look;
+  if (look.style.spheres) {
+    if (!spheres_) spheres_.emplace(defines());
+    if (software_) glFlush();  // llvmpipe times next to nothing of a query that spans one batch
+    spheres_->bind(buffers[0], camera, look.ball,
+                   static_cast<float>(std::exp2(look.exposure_stops)));
+  } else {
+    bind_light(renderer, buffers, camera, look);
+  }
+  glBindVertexArray(no_vertices_.name());
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  glViewport(0, 0, size_.width, size_.height);
+  fill_around(look.plate, look.plate_colour, size_);
+}
+
+// Draws the glow, and sets up the pass that composes the picture.
+void Painter::bind_light(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+                         const Look& look) {
+  if (!backdrop_) {
     glow_.clear();
     glow_.emplace_back(shrunk(size_, glow_shrink()), GL_RGBA16F);
     do {
@@ -109,7 +131,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   if (renderer == Renderer::points) draw_points(buffers, camera);
 
   const double pixels_per_m2 = std::pow(camera.pixels_per_metre(), 2);
-  const double gain = total_light_m2 * std::exp2(look.exposure_stops) * pixels_per_m2 /
+  const double gain = look.style.light_m2 * std::exp2(look.exposure_stops) * pixels_per_m2 /
                       static_cast<double>(look.particles);
   const auto read_sums_with = [&](const GlProgram& program) {
     program.use();
@@ -122,20 +144,18 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
       glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, buffers[0].name());
     }
   };
-  const Resolve& resolve = renderer == Renderer::points ? from_points_ : from_splat_;
+  if (!resolve_ || resolve_->renderer != renderer || resolve_->palette != look.style.palette)
+    resolve_.emplace(renderer, look.style.palette, defines());
 
   glBindVertexArray(no_vertices_.name());
   glow_.front().bind();
-  read_sums_with(resolve.reduce);
+  read_sums_with(resolve_->reduce);
   fill_target();
 
   blur_glow(camera, look);
 
-  glBindFramebuffer(GL_FRAMEBUFFER, 0);
-  glViewport(0, 0, size_.width, size_.height);
   bind_texture(1, GL_TEXTURE_2D, backdrop_->texture);
-  read_sums_with(resolve.compose);
-  fill_around(look.plate, look.plate_colour, size_);
+  read_sums_with(resolve_->compose);
 }
 
 void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera) {
@@ -179,7 +199,8 @@ void Painter::blur_glow(const Camera& camera, const Look& look) {
 
   floor_.use();
   glUniform1i(floor_.uniform("near_glow"), 1);
-  glUniform1f(floor_.uniform("glow"), static_cast<float>(look.glow));
+  glUniform1f(floor_.uniform("glow"), static_cast<float>(look.glow * look.style.glow));
+  glUniform1i(floor_.uniform("has_floor"), static_cast<GLint>(look.style.has_floor));
   glUniform2i(floor_.uniform("size"), size_.width, size_.height);
   glUniform3fv(floor_.uniform("eye"), 1, glm::value_ptr(camera.eye()));
   glUniformMatrix3fv(floor_.uniform("rays"), 1, GL_FALSE, glm::value_ptr(camera.rays()));
@@ -188,6 +209,8 @@ void Painter::blur_glow(const Camera& camera, const Look& look) {
 }
 
 Coverage Painter::coverage(Renderer renderer, std::span<const GlBuffer> buffers) const {
+  if (last_look_.style.spheres)
+    return SphereShader::coverage(buffers[0], size_, last_look_.particles);
   if (renderer == Renderer::points) {
     std::vector<float> sums(2 * size_.pixels());
     bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);

@@ -7,6 +7,7 @@
 #include "measure/status.hpp"
 #include "render/camera.hpp"
 #include "render/gl_objects.hpp"
+#include "render/sphere_shader.hpp"
 #include "render/surface.hpp"
 
 namespace embers {
@@ -19,6 +20,8 @@ struct Look {
   // scene there and then blending a window over it.
   Rect plate;
   glm::vec3 plate_colour{};
+  SceneStyle style;
+  glm::vec4 ball{};
 };
 
 // Turns the kernels' output into the picture. Both renderers give the same thing, a count and a
@@ -46,14 +49,19 @@ class Painter {
     GlFramebuffer framebuffer;
   };
 
-  // The passes that read the per-pixel sums, built for one renderer's way of holding them.
+  // The passes that read the per-pixel sums, built for one renderer's way of holding them
+  // and one palette.
   struct Resolve {
-    Resolve(std::string_view sums_file, std::string_view defines);
+    Resolve(Renderer reads, std::string_view colours, std::string_view defines);
+    Renderer renderer;
+    std::string_view palette;
     GlProgram reduce;
     GlProgram compose;
   };
 
   void draw_points(std::span<const GlBuffer> buffers, const Camera& camera);
+  void bind_light(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+                  const Look& look);
   void blur_glow(const Camera& camera, const Look& look);
 
   // Software GL gets a coarser glow: there, each pass costs as much as the kernels do.
@@ -71,8 +79,9 @@ class Painter {
   GlProgram points_{"points.vert", {"points.frag"}};
   GlProgram blur_{"fullscreen.vert", {"blur.frag"}};
   GlProgram floor_{"fullscreen.vert", {"backdrop.frag"}};
-  Resolve from_points_{"sums_points.glsl", defines()};
-  Resolve from_splat_{"sums_splat.glsl", defines()};
+  std::optional<Resolve> resolve_;
+  std::optional<SphereShader> spheres_;
+  Look last_look_;
 };
 
 }  // namespace embers

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+
 #include "core/png.hpp"
 #include "render/gl_objects.hpp"
 

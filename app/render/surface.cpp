@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
-#include "core/text.hpp"
-
-#include "core/log.hpp"
-
 #include "core/error.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
 
 namespace embers {
 

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "scenes/user_kernel.hpp"
+#include <algorithm>
+#include <cctype>
 
 #include "core/error.hpp"
+#include "scenes/dynamics.hpp"
+#include "scenes/user_kernel.hpp"
 
 namespace embers {
 namespace {
@@ -24,53 +27,78 @@ std::string preamble(const ProgramSpec& spec) {
   define("ITEMS", spec.items_per_work_item);
   define("TILE_SIDE", spec.tile_side);
   define("WIDE_ATOMICS", int{spec.wide_atomics});
-  define("WHOLE_GROUPS", int{spec.whole_groups});
+  define("WHOLE_GROUPS", int{spec.on_cpu});
   define("MAY_SATURATE", int{spec.may_saturate});
   define("PIXEL_CEILING", fmt::format("{}u", pixel_ceiling));
   define("BLOCK", band_block);
   define("BANDS_PER_UNIT", bands_per_compute_unit);
 
+  define("CYCLE_STEPS", fmt::format("{}u", cycle_steps));
+  for (const auto& [name, value] : spec.scene->dynamics->defines(spec)) define(name, value);
+  for (auto [name, value] : spec.fixed) {
+    std::string macro = "FIXED_" + name;
+    std::ranges::transform(macro, macro.begin(), [](unsigned char c) { return std::toupper(c); });
+    define(macro, value);
+  }
+
   // Parameters travel as a float16: drivers disagree about passing structs by value.
   std::string members;
   std::string lanes;
   for (size_t i = 0; i < spec.scene->parameters.size(); ++i) {
-    members += fmt::format(" float {};", spec.scene->parameters[i].name);
-    lanes += fmt::format("values.s{:x},", i);
+    const std::string_view name = spec.scene->parameters[i].name;
+    const auto fixed = spec.fixed.find(name);
+    members += fmt::format(" float {};", name);
+    lanes += fixed != spec.fixed.end() ? fmt::format("{:.1f}f,", fixed->second)
+                                       : fmt::format("values.s{:x},", i);
   }
-  return text +
-         fmt::format("typedef struct {{{} }} Parameters;\n#define PARAMETERS(values) {{{}}}\n",
-                     members, lanes);
+  lanes += "values.sf,{";
+  for (size_t i = 0; i < 4 * max_wells; i += 4)
+    lanes +=
+        fmt::format("{{wells.s{:x},wells.s{:x},wells.s{:x},wells.s{:x}}},", i, i + 1, i + 2, i + 3);
+  const char* stored = spec.layout == StateLayout::compact ? "uint4" : "float";
+  return text + fmt::format(
+                    "typedef struct {{{} float cycle; float wells[{}][4]; }} Parameters;\n"
+                    "#define PARAMETER_ARGUMENTS float16 values, float16 wells\n"
+                    "#define PARAMETERS {{{}}}}}\n"
+                    "typedef {} Stored;\n",
+                    members, max_wells, lanes,
+                    spec.output == OutputStage::spheres ? "float4" : stored);
 }
 
+// `output` takes the place of the last file, unless it is empty.
 std::string whole_source(const ProgramSpec& spec, const std::string& users_source,
-                         const std::string& last) {
-  return preamble(spec) + kernel_source("kernels/particle.cl") +
-         (spec.users_file ? users_source : kernel_source(spec.scene->kernel_file)) +
-         (spec.without_arithmetic ? kernel_source("kernels/without_arithmetic.cl") : "") +
-         kernel_source("kernels/state.cl") + kernel_source("kernels/schedule.cl") +
-         kernel_source("kernels/step.cl") + last;
+                         const std::string& output = "") {
+  std::string source = preamble(spec) + kernel_source("kernels/particle.cl");
+  for (const std::string_view file : spec.scene->helper_files) source += kernel_source(file);
+  std::vector<std::string> files = spec.scene->dynamics->files(spec);
+  if (!output.empty()) files.pop_back();
+  for (const std::string& file : files)
+    source +=
+        spec.users_file && file == spec.scene->kernel_file ? users_source : kernel_source(file);
+  return source + output;
 }
 
-std::string output_source(const ProgramSpec& spec) {
-  return kernel_source(fmt::format("kernels/output_{}.cl", name_of(spec.output)));
-}
-
-Program build_with(const ClContext& context, const ProgramSpec& spec, const std::string& last) {
-  if (!spec.users_file)
-    return build_program(context, whole_source(spec, "", last), spec.build, spec.options);
-  require_scene_functions(*spec.users_file);
+Program build_with(const ClContext& context, const ProgramSpec& spec,
+                   const std::string& output = "") {
+  const std::string_view own = spec.scene->dynamics->build_options();
+  if (!spec.users_file) {
+    return build_program(context, whole_source(spec, "", output), spec.build, spec.options, "",
+                         own);
+  }
+  require_scene_functions(*spec.scene, *spec.users_file);
   try {
-    return build_program(context, whole_source(spec, spec.users_file->source, last), spec.build,
-                         spec.options, spec.users_file->path.string());
+    return build_program(context, whole_source(spec, spec.users_file->source, output), spec.build,
+                         spec.options, spec.users_file->path.string(), own);
   } catch (const InputError& error) {
-    throw InputError("{}{}", build_advice(*spec.users_file, error.what()), error.what());
+    throw InputError("{}{}", build_advice(*spec.scene, *spec.users_file, error.what()),
+                     error.what());
   }
 }
 
 }  // namespace
 
 std::string source_identity(const ProgramSpec& spec) {
-  return whole_source(spec, spec.users_file ? spec.users_file->code : "", output_source(spec));
+  return whole_source(spec, spec.users_file ? spec.users_file->code : "");
 }
 
 Program build_removals(const ClContext& context, const ProgramSpec& spec, bool mouse_idle) {
@@ -81,36 +109,34 @@ Program build_removals(const ClContext& context, const ProgramSpec& spec, bool m
 }
 
 ParticleProgram::ParticleProgram(const ClContext& context, const ProgramSpec& wanted)
-    : ParticleProgram(context, wanted, build_with(context, wanted, output_source(wanted))) {}
-
-cl::Kernel ParticleProgram::kernel_for(Timing row) const {
-  if (row == Timing::emit) return emit;
-  if (row == Timing::clear) return clear_pixels;
-  if (row == Timing::bounds) return bound_blocks;
-  return row == Timing::gather ? gather_bands : tuned_kernels().front();
-}
+    : ParticleProgram(context, wanted, build_with(context, wanted)) {}
 
 ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted, Program finished)
-    : spec(std::move(wanted)), built(std::move(finished)), helper_local_size(128) {
-  step = cl::Kernel(built.handle, "step_particles");
-  redraw = cl::Kernel(built.handle, "redraw_particles");
-
-  const auto helper = [&](const char* name) {
-    cl::Kernel kernel(built.handle, name);
-    helper_local_size = context.safe_local_size(kernel, helper_local_size);
-    return kernel;
-  };
-  emit = helper("emit");
-  export_particles = helper("export_particles");
-  import_particles = helper("import_particles");
-  if (spec.output == OutputStage::atomics) clear_pixels = helper("clear_pixels");
-  if (spec.output == OutputStage::bands || spec.whole_groups) {
-    step_whole_groups = cl::Kernel(built.handle, "step_whole_groups");
-    step_whole_groups_idle = cl::Kernel(built.handle, "step_whole_groups_idle");
-  }
+    : spec(std::move(wanted)),
+      built(std::move(finished)),
+      main_row(spec.scene->dynamics->rows().front().row) {
+  const auto kernel = [&](const char* name) { return cl::Kernel(built.handle, name); };
+  for (const auto& [row, name] : spec.scene->dynamics->rows()) rows[row] = kernel(name);
+  if (spec.output == OutputStage::atomics || (spec.output == OutputStage::spheres && !spec.on_cpu))
+    rows[Timing::clear] = kernel("clear_pixels");
   if (spec.output == OutputStage::bands) {
-    bound_blocks = helper("bound_blocks");
-    gather_bands = helper("gather_bands");
+    rows[Timing::bounds] = kernel("bound_blocks");
+    rows[Timing::gather] = kernel("gather_bands");
+  }
+  if (spec.output != OutputStage::spheres) redraw = kernel("redraw_particles");
+
+  tuned_kernels = {rows[main_row]};
+  if (main_row == Timing::step) {
+    step = rows[main_row];
+    tuned_kernels.push_back(redraw);
+    if (spec.output == OutputStage::bands || (spec.output == OutputStage::points && spec.on_cpu)) {
+      step_whole_groups = kernel("step_whole_groups");
+      rows[main_row] = step_whole_groups_idle = kernel("step_whole_groups_idle");
+      tuned_kernels.insert(tuned_kernels.begin(), {step_whole_groups_idle, step_whole_groups});
+    }
+  }
+  for (const auto& [row, helper] : rows) {
+    if (row != main_row) helper_local_size = context.safe_local_size(helper, helper_local_size);
   }
 }
 

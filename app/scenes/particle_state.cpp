@@ -13,24 +13,29 @@ constexpr uint64_t plane_stagger = 17 * plane_alignment;
 
 }  // namespace
 
-ParticleState::ParticleState(const ClContext& context, uint64_t particles, StateLayout layout,
-                             uint64_t chunk_limit)
+ParticleState::ParticleState(const ClContext& context, uint64_t particles, uint64_t bytes_each,
+                             const std::vector<size_t>& scratch_bytes, uint64_t chunk_limit)
     : queue(context.queue), count(particles) {
-  const uint64_t one_allocation = context.device.facts.max_allocation_bytes / state_bytes(layout);
+  const uint64_t one_allocation = context.device.facts.max_allocation_bytes / bytes_each;
   chunk_limit = std::min(chunk_limit, std::bit_floor(one_allocation - plane_stagger));
   for (uint64_t first = 0; first < count; first += chunk_limit) {
     const uint64_t size = std::min(chunk_limit, count - first);
     const uint64_t capacity = round_up(size, plane_alignment) + plane_stagger;
     Faults faults;
     chunks.push_back({first, static_cast<cl_uint>(size), static_cast<cl_uint>(capacity),
-                      cl::Buffer(context.handle, CL_MEM_READ_WRITE, capacity * state_bytes(layout)),
+                      cl::Buffer(context.handle, CL_MEM_READ_WRITE, capacity * bytes_each),
                       cl::Buffer(context.handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
                                  sizeof faults, &faults)});
+  }
+  for (const size_t bytes : scratch_bytes) {
+    queue.enqueueFillBuffer(scratch.emplace_back(context.handle, CL_MEM_READ_WRITE, bytes),
+                            cl_uint{0}, 0, bytes);
   }
 }
 
 void ParticleState::copy_from(const ParticleState& other) {
   step_number = other.step_number;
+  memo = other.memo;
   for (size_t i = 0; i < chunks.size(); ++i) {
     queue.enqueueCopyBuffer(other.chunks.at(i).stored, chunks[i].stored, 0, 0,
                             chunks[i].stored.getInfo<CL_MEM_SIZE>());

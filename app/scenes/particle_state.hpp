@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <vector>
 
 #include "compute/context.hpp"
@@ -16,7 +17,7 @@ struct ParticleState {
   // Keeps indices inside a chunk, padding included, in 32 bits.
   static constexpr uint64_t max_chunk_particles = gibi;
 
-  // kernels/state.cl's slots: the lowest offending index in a chunk.
+  // kernels/chunk.cl's slots: the lowest offending index in a chunk.
   struct Faults {
     static constexpr cl_uint none = CL_UINT_MAX;
     cl_uint index = none;
@@ -40,8 +41,8 @@ struct ParticleState {
     cl_uint count() const { return end - begin; }
   };
 
-  ParticleState(const ClContext& context, uint64_t particles, StateLayout layout,
-                uint64_t chunk_limit = max_chunk_particles);
+  ParticleState(const ClContext& context, uint64_t particles, uint64_t bytes_each,
+                const std::vector<size_t>& scratch_bytes, uint64_t chunk_limit);
 
   ParticleState(const ParticleState&) = delete;
   ParticleState& operator=(const ParticleState&) = delete;
@@ -59,6 +60,8 @@ struct ParticleState {
   uint64_t count;
   uint64_t step_number = 0;
   std::vector<Chunk> chunks;
+  std::vector<cl::Buffer> scratch;  // between a scene's kernels; it starts as zeros
+  std::any memo;                    // the part of a scene's state that the host keeps
 };
 
 }  // namespace embers

@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "core/error.hpp"
+#include "scenes/dynamics.hpp"
+#include "scenes/output_stage.hpp"
 
 namespace embers {
 namespace {
@@ -41,8 +43,10 @@ OutputStage output_stage(const Settings& settings, const DeviceFacts& device, Re
 
 uint64_t resolve_particles(const Settings& settings, const DeviceFacts& device) {
   const Scene& scene = find_scene(settings.scene);
-  return settings.particles.value_or(device.type == DeviceType::cpu ? scene.cpu_particles
-                                                                    : scene.gpu_particles);
+  if (settings.particles) return *settings.particles;
+  if (device.type == DeviceType::cpu) return scene.cpu_particles;
+  return device.integrated || device.compute_units < 24 ? scene.integrated_particles
+                                                        : scene.gpu_particles;
 }
 
 ProgramSpec plan_program(const Settings& settings, const Device& device, Renderer renderer) {
@@ -70,21 +74,30 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
     spec.wide_atomics = device.has_extension("cl_khr_int64_base_atomics") &&
                         device.handle.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_TRUE;
   }
-  spec.whole_groups = spec.output == OutputStage::points && device.facts.type == DeviceType::cpu;
+  spec.on_cpu = device.facts.type == DeviceType::cpu;
   spec.may_saturate = spec.output != OutputStage::points && particles > pixel_ceiling;
   spec.build = settings.build;
   spec.options = settings.build_options;
+  const std::vector<double> values = spec.scene->parameter_values(settings);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Parameter& parameter = spec.scene->parameters[i];
+    if (parameter.cost == Parameter::Cost::rebuild ||
+        (parameter.cost == Parameter::Cost::rebuild_on_cpu && spec.on_cpu))
+      spec.fixed.emplace(parameter.name, values[i]);
+  }
+  spec.scene->dynamics->plan(spec, settings, device.facts, particles);
   return spec;
 }
 
 void choose_local_sizes(Simulation& simulation, const Settings& settings,
                         std::map<Timing, size_t> tuned) {
   size_t untuned = 256;
-  for (const cl::Kernel& kernel : simulation.program->tuned_kernels())
+  for (const cl::Kernel& kernel : simulation.program->tuned_kernels)
     untuned = simulation.context.safe_local_size(kernel, untuned);
+  const Timing main = simulation.program->main_row;
   simulation.local_size =
-      settings.local_size.value_or(tuned.contains(Timing::step) ? tuned[Timing::step] : untuned);
-  tuned.erase(Timing::step);
+      settings.local_size.value_or(tuned.contains(main) ? tuned[main] : untuned);
+  tuned.erase(main);
   for (const TimingInfo& kernel : kernel_timings) {
     const auto asked = settings.helper_local_sizes.find(kernel.key);
     if (asked != settings.helper_local_sizes.end()) tuned[kernel.id] = asked->second;
@@ -93,8 +106,8 @@ void choose_local_sizes(Simulation& simulation, const Settings& settings,
 }
 
 uint64_t bytes_per_particle(const ProgramSpec& spec) {
-  return state_bytes(spec.layout) +
-         (spec.output == OutputStage::points ? Simulation::vertex_bytes : 0);
+  const auto [stored, scratch] = spec.scene->dynamics->footprint(spec.layout);
+  return stored + scratch + (spec.output == OutputStage::points ? vertex_bytes : 0);
 }
 
 // A GPU keeps some memory for its driver and the display. A CPU's is shared with everything else,
@@ -105,20 +118,24 @@ uint64_t usable_bytes(const DeviceFacts& device) {
 }
 
 uint64_t most_particles(const Settings& settings, const DeviceFacts& device) {
-  return usable_bytes(device) /
-         bytes_per_particle(
-             {.layout = settings.state == StateLayout::full ||
-                                (settings.kernel && settings.state == StateLayout::automatic)
-                            ? StateLayout::full
-                            : StateLayout::compact,
-              .output = settings.renderer == Renderer::points ? OutputStage::points
-                                                              : OutputStage::atomics});
+  const bool full = settings.state == StateLayout::full ||
+                    (settings.kernel && settings.state == StateLayout::automatic);
+  const ProgramSpec spec{
+      .scene = &find_scene(settings.scene),
+      .layout = full ? StateLayout::full : StateLayout::compact,
+      .output = settings.renderer == Renderer::points ? OutputStage::points : OutputStage::atomics};
+  return std::min(usable_bytes(device) / bytes_per_particle(spec),
+                  spec.scene->dynamics->most_particles(device));
 }
 
 void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device) {
+  if (const uint64_t limit = spec.scene->dynamics->most_particles(device); particles > limit) {
+    throw InputError("{} {} would keep {} busy for many seconds a frame. It takes at most {}.",
+                     format_count(particles), spec.scene->noun, device.name, format_count(limit));
+  }
   const uint64_t most = usable_bytes(device) / bytes_per_particle(spec);
   if (particles <= most) return;
-  const uint64_t most_compact = most_particles({}, device);
+  const uint64_t most_compact = most_particles({.scene = std::string(spec.scene->name)}, device);
   const auto tidy = [](uint64_t count) {
     return format_count(count > mebi ? count / mebi * mebi : count);
   };

@@ -1,9 +1,9 @@
 // Decides each "auto" of the kernels from the device and the count.
 #pragma once
 
-#include "scenes/simulation.hpp"
-
 #include <map>
+
+#include "scenes/simulation.hpp"
 
 namespace embers {
 

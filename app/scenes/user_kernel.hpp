@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+
 #include "core/kernel_file.hpp"
 #include "scenes/scene.hpp"
 
@@ -11,10 +12,10 @@ namespace embers {
 // What --print-kernel prints: a guide to what the file may use, then the scene's own source.
 std::string printable_kernel(const Scene& scene);
 
-// Throws InputError if one of a scene's three functions is missing.
-void require_scene_functions(const KernelFile& file);
+// Throws InputError if one of the scene's functions is missing.
+void require_scene_functions(const Scene& scene, const KernelFile& file);
 
 // Lines on what a failed build's log does not make plain: a wrong signature, or an open brace.
-std::string build_advice(const KernelFile& file, std::string_view log);
+std::string build_advice(const Scene& scene, const KernelFile& file, std::string_view log);
 
 }  // namespace embers

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string_view>
+
 #include "compute/program.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+
 #include "compute/context.hpp"
 #include "core/kernel_file.hpp"
 #include "measure/evidence.hpp"

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <span>
 #include <vector>
+
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+
 #include "measure/sweep.hpp"
 #include "tuning/element_type.hpp"
 

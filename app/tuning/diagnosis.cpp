@@ -1,6 +1,7 @@
 #include "tuning/diagnosis.hpp"
 
 #include <vector>
+
 #include "compute/ceilings.hpp"
 #include "tuning/size_cache.hpp"
 

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 #include <random>
+
 #include "core/error.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"

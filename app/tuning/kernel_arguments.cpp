@@ -1,11 +1,13 @@
 #include "tuning/kernel_arguments.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
+
 #include "core/input_file.hpp"
 #include "core/numbers.hpp"
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <vector>
+
 #include "compute/context.hpp"
 #include "tuning/signature.hpp"
 

@@ -13,10 +13,11 @@ SweepPlan plan_for(SceneProbe& probe, Timing kernel, const SweepEffort& effort) 
   const Simulation& simulation = probe.simulation();
   const DeviceFacts& device = simulation.context.device.facts;
   const KernelLimits limits = simulation.context.limits_of(simulation.program->kernel_for(kernel));
-  const bool is_step = kernel == Timing::step;
+  const bool is_step = kernel == simulation.program->main_row;
   // The step tries sizes past its reported limit too, since some drivers run them.
-  const size_t limit =
-      is_step ? device.max_local_size : std::min(device.max_local_size, limits.reported_limit);
+  const size_t limit = is_step
+                           ? device.max_local_size
+                           : simulation.context.size_limit(simulation.program->kernel_for(kernel));
   SweepPlan plan{std::string(info_of(kernel).key), limits.preferred_multiple,
                  padded_sizes(limit, limits.preferred_multiple, effort.exhaustive),
                  [&probe, kernel](LocalSize size) { return probe.at_local_size(kernel, size); },
@@ -39,6 +40,11 @@ struct Entry {
 
 std::vector<Entry> altered_steps(SceneProbe& probe, const AlteredBuilds& builds) {
   if (builds.release) return {{&Evidence::release, probe.with_program(builds.release, true)}};
+  if (builds.without_memory) {
+    return {{&Evidence::without_arithmetic, probe.with_program(builds.without_arithmetic, false)},
+            {&Evidence::without_memory, probe.with_program(builds.without_memory, false)},
+            {&Evidence::empty, probe.with_program(builds.empty, false)}};
+  }
   const auto removal = [&](const char* name, bool with_births) {
     return probe.with_kernel(cl::Kernel(builds.removals, name), with_births);
   };
@@ -62,16 +68,26 @@ AlteredBuilds::AlteredBuilds(const ProbeSubject& subject) {
     release = std::make_shared<ParticleProgram>(context, changed);
     return;
   }
-  changed.without_arithmetic = true;
-  without_arithmetic = std::make_shared<ParticleProgram>(context, changed);
-  removals = build_removals(context, spec, subject.input.pull == 0).handle;
+  const auto without = [&](Removed part) {
+    changed.removed = part;
+    return std::make_shared<ParticleProgram>(context, changed);
+  };
+  without_arithmetic = without(Removed::arithmetic);
+  if (subject.simulation.program->main_row == Timing::step) {
+    removals =
+        build_removals(context, spec, subject.input.pull == 0 && subject.simulation.wells.empty())
+            .handle;
+  } else {
+    without_memory = without(Removed::memory);
+    empty = without(Removed::everything);
+  }
 }
 
 std::vector<KernelSweep> sweep_scene(SceneProbe& probe, const SweepEffort& effort, Monitor& monitor,
                                      const ShowSweeps& show) {
   std::vector<KernelSweep> sweeps;
   for (const KernelWork& work : probe.simulation().work(true)) {
-    if (work.kernel == Timing::gather) continue;  // its few work-items are each a group by design
+    if (!work.sizeable) continue;
     sweeps.emplace_back();
     run_sweep(plan_for(probe, work.kernel, effort), monitor, [&](const KernelSweep& so_far) {
       sweeps.back() = so_far;
@@ -85,18 +101,19 @@ Evidence examine_step(SceneProbe& probe, const AlteredBuilds& builds,
                       std::span<const size_t> rivals, Monitor& monitor) {
   monitor.begin_stage("Timing the step with parts removed");
   const Simulation& simulation = probe.simulation();
-  Evidence evidence{.kernel = "step",
-                    .local_size = {simulation.local_size},
-                    .preferred_multiple =
-                        simulation.context.limits_of(simulation.program->kernel_for(Timing::step))
-                            .preferred_multiple,
-                    .model_particles = probe.model_particles()};
+  const Timing main = simulation.program->main_row;
+  Evidence evidence{
+      .kernel = std::string(info_of(main).key),
+      .local_size = {simulation.local_size},
+      .preferred_multiple =
+          simulation.context.limits_of(simulation.program->kernel_for(main)).preferred_multiple,
+      .model_particles = probe.model_particles()};
   std::vector<Entry> entries = altered_steps(probe, builds);
   entries.insert(entries.begin(),
-                 {&Evidence::whole, probe.at_local_size(Timing::step, evidence.local_size)});
+                 {&Evidence::whole, probe.at_local_size(main, evidence.local_size)});
   for (const size_t size : rivals) {
     if (size != simulation.local_size && !builds.release)
-      entries.push_back({&Evidence::rival, probe.at_local_size(Timing::step, {size}), {size}});
+      entries.push_back({&Evidence::rival, probe.at_local_size(main, {size}), {size}});
   }
   std::vector<Case> cases(entries.size());
   std::ranges::transform(entries, cases.begin(), &Entry::subject);

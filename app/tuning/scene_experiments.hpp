@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <vector>
+
 #include "measure/evidence.hpp"
 #include "tuning/scene_probe.hpp"
 
@@ -22,7 +23,9 @@ struct AlteredBuilds {
 
   std::shared_ptr<ParticleProgram> release;
   std::shared_ptr<ParticleProgram> without_arithmetic;
-  cl::Program removals;
+  cl::Program removals;  // of a scene with an emitter; any other has the next two
+  std::shared_ptr<ParticleProgram> without_memory;
+  std::shared_ptr<ParticleProgram> empty;
 };
 
 // The step beside its altered forms, and beside itself at the `rivals` local sizes.

@@ -5,7 +5,10 @@
 #include <cmath>
 #include <memory>
 #include <utility>
+
 #include "core/numbers.hpp"
+#include "scenes/dynamics.hpp"
+#include "scenes/output_stage.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers {
@@ -74,8 +77,7 @@ SceneProbe::Stage SceneProbe::make_stage(const ProbeSubject& subject, const Simu
                                          uint64_t particles) {
   Stage stage{base, subject.input};
   Simulation& simulation = stage.simulation;
-  simulation.state = std::make_shared<ParticleState>(simulation.context, particles,
-                                                     simulation.program->spec.layout);
+  simulation.allocate(particles);
   const auto scale = static_cast<float>(
       std::sqrt(static_cast<double>(particles) / static_cast<double>(subject.particles)));
   const auto shrunk = [&](int side) {
@@ -83,6 +85,7 @@ SceneProbe::Stage SceneProbe::make_stage(const ProbeSubject& subject, const Simu
   };
   simulation.picture = {shrunk(subject.simulation.picture.width),
                         shrunk(subject.simulation.picture.height)};
+  stage.input.focal_pixels *= scale;
   for (const size_t axis : {0, 1}) {
     for (float& term : stage.input.projection.at(axis)) term *= scale;
   }
@@ -97,6 +100,7 @@ std::vector<float> SceneProbe::check_frame(const Simulation& launched_as) {
   simulation.local_size = launched_as.local_size;
   simulation.helper_sizes = launched_as.helper_sizes;
   simulation.state->step_number = 0;
+  simulation.state->memo.reset();
   simulation.write(0, check_start_);
   const cl::Buffer& output = check_.outputs.front();
   const size_t words = simulation.output_bytes().front() / sizeof(cl_uint);
@@ -118,7 +122,8 @@ std::vector<float> SceneProbe::check_frame(const Simulation& launched_as) {
 Case SceneProbe::at_local_size(Timing kernel, LocalSize size) {
   const auto resize = [this, kernel, size] {
     Simulation resized = stage_.simulation;
-    (kernel == Timing::step ? resized.local_size : resized.helper_sizes[kernel]) = size.x;
+    (kernel == resized.program->main_row ? resized.local_size : resized.helper_sizes[kernel]) =
+        size.x;
     return resized;
   };
   const auto run = [this, kernel, resize, first = true]() mutable {
@@ -142,19 +147,25 @@ Case SceneProbe::at_local_size(Timing kernel, LocalSize size) {
   return {size.name(), run, verify};
 }
 
-Case SceneProbe::with_program(std::shared_ptr<ParticleProgram> program, bool with_births) {
+Case SceneProbe::with_program(std::shared_ptr<ParticleProgram> program, bool whole_frames) {
   Simulation rebuilt = stage_.simulation;
   rebuilt.program = std::move(program);
-  return {"another build", [this, rebuilt, with_births]() mutable {
-            if (with_births) rebuilt.enqueue_births();
-            return time_of(rebuilt.enqueue_step(stage_.input, stage_.outputs), Timing::step);
+  return {"another build", [this, rebuilt, whole_frames]() mutable {
+            const Timing main = rebuilt.program->main_row;
+            if (whole_frames) return time_of(rebuilt.enqueue(stage_.input, stage_.outputs), main);
+            Launches launches;
+            for (uint32_t step = 0; step < rebuilt.dynamics().pace(rebuilt).steps; ++step) {
+              std::ranges::move(rebuilt.enqueue_main(stage_.input, stage_.outputs),
+                                std::back_inserter(launches));
+            }
+            return time_of(launches, main);
           }};
 }
 
 Case SceneProbe::with_kernel(cl::Kernel kernel, bool with_births) {
   return {"a stand-in", [this, kernel = std::move(kernel), with_births]() mutable {
-            if (with_births) stage_.simulation.enqueue_births();
-            return time_of(stage_.simulation.enqueue_as_step(kernel, stage_.input), Timing::step);
+            if (with_births) stage_.simulation.enqueue_motion(stage_.input);
+            return time_of(enqueue_as_step(stage_.simulation, kernel, stage_.input), Timing::step);
           }};
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
 #include "measure/runner.hpp"
 #include "measure/sweep.hpp"
 #include "scenes/simulation.hpp"
@@ -35,8 +36,8 @@ class SceneProbe {
   // that ran, on a small model that can be read back whole.
   Case at_local_size(Timing kernel, LocalSize size);
 
-  // The step of another build of the scene. One that leaves particles where they are has no births.
-  Case with_program(std::shared_ptr<ParticleProgram> program, bool with_births);
+  // The main kernel of another build of the scene, in whole frames or, with a part removed, alone.
+  Case with_program(std::shared_ptr<ParticleProgram> program, bool whole_frames);
 
   // A kernel with the step's arguments, in the step's place.
   Case with_kernel(cl::Kernel kernel, bool with_births);

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
+
 #include "core/text.hpp"
 
 namespace embers {

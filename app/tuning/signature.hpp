@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "compute/opencl.hpp"
 #include "tuning/argument_spec.hpp"
 

@@ -1,17 +1,18 @@
 #include "tuning/size_cache.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
+#include <nlohmann/json.hpp>
 #include <string>
+
 #include "core/input_file.hpp"
 #include "core/log.hpp"
 #include "core/numbers.hpp"
 #include "core/output_file.hpp"
 #include "core/settings_fields.hpp"
 #include "platform/system.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace embers {
 

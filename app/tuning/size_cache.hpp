@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <span>
+
 #include "measure/sweep.hpp"
 #include "scenes/particle_program.hpp"
 

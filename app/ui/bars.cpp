@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+
 #include "core/numbers.hpp"
 #include "ui/widgets.hpp"
-
-#include <functional>
 
 namespace embers {
 

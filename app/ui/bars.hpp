@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+
 #include "measure/stats.hpp"
 #include "ui/view.hpp"
 

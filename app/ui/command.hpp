@@ -6,6 +6,10 @@ namespace embers {
 enum class Command {
   smaller_local_size,
   larger_local_size,
+  scene_1,
+  scene_2,
+  scene_3,
+  scene_4,
   toggle_build,
   next_ui,
   pause,

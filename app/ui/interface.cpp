@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/lab_results.hpp"
 #include "ui/readout.hpp"
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
-
-#include "ui/lab_results.hpp"
 
 namespace embers {
 namespace {
@@ -30,7 +29,18 @@ void readout(const View& view, float graph_height, bool steady) {
   draw_graphs(view, std::round(graph_height * view.theme.scale), steady);
 }
 
+void draw_wells(const View& view, float left) {
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  for (const WellMarker& well : view.controls.wells) {
+    if (well.x * display.x < left) continue;
+    ImGui::GetBackgroundDrawList()->AddCircle(
+        {well.x * display.x, well.y * display.y}, 9 * view.theme.scale,
+        well.attracts ? colours::accent : colours::error, 24, 1.5F * view.theme.scale);
+  }
+}
+
 void draw_news(const View& view) {
+  draw_readings(view);
   if (const Mark* mark = view.history.last_experiment()) draw_change(view, *mark);
   draw_baseline(view);
   draw_warnings(view);
@@ -65,7 +75,8 @@ void toolbar(View& view) {
 }
 
 void key_help(const View& view, float centre_x) {
-  constexpr std::array<std::array<std::string_view, 2>, 14> keys{{
+  constexpr std::array<std::array<std::string_view, 2>, 16> keys{{
+      {"1 to 4", "fountain, flow, galaxy, collide"},
       {"[  ]", "smaller or larger local size"},
       {"D", "debug or release kernels"},
       {"P or F12", "screenshot, into the working folder"},
@@ -79,7 +90,8 @@ void key_help(const View& view, float centre_x) {
       {"Left drag", "orbit; with Shift, pan"},
       {"Middle drag", "pan"},
       {"Wheel", "zoom"},
-      {"Right button", "pull the particles; with Shift, push"},
+      {"Right button", "pull the particles, or the ball; with Shift, push"},
+      {"Double click", "place or remove a well in flow; with Shift, it repels"},
   }};
   ImGui::SetNextWindowPos({centre_x, ImGui::GetIO().DisplaySize.y / 2}, ImGuiCond_Always,
                           {0.5F, 0.5F});
@@ -139,6 +151,7 @@ std::vector<Command> Interface::build(const Status& status, const History& histo
   hides_scene_ = mode_ == UiMode::panel && controls.lab.open && findings.lab.lab != nullptr;
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
+  if (mode_ != UiMode::none && !hides_scene_) draw_wells(view, width());
   const float centre_x = (width() + ImGui::GetIO().DisplaySize.x) / 2;
   if (controls.help_open) key_help(view, centre_x);
   if (!controls.notice.empty()) notice(view, centre_x);
@@ -228,6 +241,7 @@ Pointer Interface::pointer() {
     pointer.drag_y = io.MouseDelta.y / io.DisplaySize.y;
   }
   if (ImGui::IsMouseDown(ImGuiMouseButton_Right)) pointer.pull = io.KeyShift ? -1 : 1;
+  if (ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) pointer.new_well = io.KeyShift ? -1 : 1;
   return pointer;
 }
 

@@ -13,7 +13,8 @@ struct Pointer {
   float drag_x = 0;  // in heights of the window
   float drag_y = 0;
   float wheel = 0;
-  float pull = 0;  // 1 attracts, -1 repels
+  float pull = 0;      // 1 attracts, -1 repels
+  float new_well = 0;  // its mass, after a double click
   bool panning = false;
 };
 

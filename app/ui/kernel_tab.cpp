@@ -47,12 +47,25 @@ void items_controls(View& view) {
     view.draft.items_per_work_item.reset();
 }
 
+void helper_sizes(View& view) {
+  for (const KernelWork& work : view.status.kernels) {
+    if (!work.sizeable || &work == view.status.kernels.data()) continue;
+    const TimingInfo& kernel = info_of(work.kernel);
+    row_label(kernel.label,
+              fmt::format("The local size of this kernel: a number, 'driver' or 'auto'. {}",
+                          kernel.help));
+    if (const auto typed =
+            text_field(fmt::format("##{}", kernel.key).c_str(), local_size_name(work.local_size)))
+      set_from_text(view, "local_size", fmt::format("{}={}", kernel.key, *typed));
+  }
+}
+
 void build_facts(const View& view) {
   const BuildFacts& build = view.status.build;
   const KernelLimits& limits = view.status.limits;
   const FontScope font(view.theme.small);
   wrapped(
-      fmt::format("Built in {} with {}. The step kernel has {} of private and {} of local memory.",
+      fmt::format("Built in {} with {}. The main kernel has {} of private and {} of local memory.",
                   format_duration(build.ms), build.options.empty() ? "no options" : build.options,
                   format_bytes(limits.private_bytes), format_bytes(limits.local_bytes)),
       colours::dim);
@@ -96,6 +109,8 @@ void kernel_tab(View& view) {
             "kernel runs on.");
   setting_field(view, "build_options", view.draft.build_options, "such as -cl-fast-relaxed-math");
   build_facts(view);
+  text("Local sizes of the other kernels", colours::dim);
+  helper_sizes(view);
 }
 
 }  // namespace embers

@@ -1,12 +1,14 @@
 #include "ui/lab_results.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "core/numbers.hpp"
 #include "ui/bars.hpp"
 #include "ui/log_plot.hpp"

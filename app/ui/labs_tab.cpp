@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
+
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
 

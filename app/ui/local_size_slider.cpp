@@ -19,7 +19,7 @@ std::optional<size_t> local_size_slider(const View& view) {
   ImGui::InvisibleButton("local size", {width, 2 * line + 17 * unit});
   const bool held = ImGui::IsItemActive();
   tooltip(
-      "Work-items in each work-group of the step kernel ([ and ]). A size that is not a multiple "
+      "Work-items in each work-group of the main kernel ([ and ]). A size that is not a multiple "
       "of the preferred one leaves lanes idle. Some drivers run sizes past the limit that they "
       "report.");
 

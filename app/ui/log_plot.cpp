@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "ui/widgets.hpp"
 
 namespace embers {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+
 #include "ui/view.hpp"
 
 namespace embers {

@@ -4,19 +4,17 @@
 
 #include <algorithm>
 
+#include "core/kernel_file.hpp"
+#include "core/text.hpp"
 #include "measure/rates.hpp"
 #include "ui/graph.hpp"
 #include "ui/widgets.hpp"
-
-#include "core/kernel_file.hpp"
-
-#include "core/text.hpp"
 
 namespace embers {
 namespace {
 
 struct Figure {
-  std::string_view label;
+  std::string label;
   std::string value;
   std::array<std::string, 2> details;
   ImU32 colour;
@@ -43,6 +41,27 @@ std::string before_and_after(std::string_view what, double before_ms, double aft
   return fmt::format("{} {} to {}", what, side(before_ms), side(after_ms));
 }
 
+// Whichever says more about the kernel.
+std::string variant_or_state(const Status& status) {
+  for (size_t i = 0; i < status.parameters.size(); ++i) {
+    const Parameter& parameter = status.parameters[i];
+    if (parameter.cost == Parameter::Cost::rebuild) {
+      return fmt::format("{} {}",
+                         parameter.choices[static_cast<size_t>(status.parameter_values[i])],
+                         parameter.name);
+    }
+  }
+  return fmt::format("{} state", name_of(status.resolved.state));
+}
+
+std::array<std::string, 2> kernel_rates(const Status& status, const Rates& rates) {
+  if (status.main_kernel() == Timing::gravity)
+    return {format_rate(rates.interactions_per_s), "interactions/s"};
+  return {status.kernels.front().bytes ? format_rate(rates.step_gb_s * 1e9) + "B/s"
+                                       : "bytes not counted",
+          fmt::format("{} {}/s", format_rate(rates.particles_per_s), status.noun)};
+}
+
 }  // namespace
 
 void draw_identity(const View& view) {
@@ -57,13 +76,13 @@ void draw_identity(const View& view) {
   }
   const FontScope font(view.theme.small);
   wrapped(fmt::format("{} · driver {}", device.platform, device.driver), colours::dim);
-  wrapped(fmt::format("{}{} particles · local size {} · {} build",
+  wrapped(fmt::format("{}{} {} · local size {} · {} build",
                       view.draft.kernel ? one_line(view.draft.kernel->name(), 16) + " · " : "",
-                      format_count(run.particles), local_size_name(run.local_size),
-                      name_of(run.build)));
+                      format_count(run.particles), view.status.noun,
+                      local_size_name(run.local_size), name_of(run.build)));
   ImGui::PopStyleVar();
-  wrapped(fmt::format("{} · {} · {} state · {} per work-item{}", name_of(run.interop),
-                      name_of(run.renderer), name_of(run.state), run.items_per_work_item,
+  wrapped(fmt::format("{} · {} · {} · {} per work-item{}", name_of(run.interop),
+                      name_of(run.renderer), variant_or_state(view.status), run.items_per_work_item,
                       view.controls.paused ? " · paused" : ""));
 }
 
@@ -72,13 +91,12 @@ void draw_figures(const View& view) {
   const Rates rates = rates_of(view.status, summary);
   const auto fps = [](double rate) { return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0); };
   const std::array<Figure, 3> figures{{
-      {view.controls.paused ? "redraw kernel" : "step kernel",
-       format_duration(summary[Timing::step].median),
-       {view.status.kernels.front().bytes ? format_rate(rates.step_gb_s * 1e9) + "B/s"
-                                          : "bytes not counted",
-        format_rate(rates.particles_per_s) + " particles/s"},
+      {fmt::format("{} kernel",
+                   view.controls.paused ? "redraw" : info_of(view.status.main_kernel()).label),
+       format_duration(summary[view.status.main_kernel()].median), kernel_rates(view.status, rates),
        colours::accent,
-       "The kernel's median time on the device since the last change, and what it moves in that "
+       "The main kernel's median time on the device in a frame since the last change, and what it "
+       "moves in that "
        "time: state read and written, and any vertices or fragments."},
       {"frame work",
        format_duration(summary[Timing::work].median),
@@ -154,12 +172,19 @@ void draw_activity(const View& view) {
 void draw_baseline(const View& view) {
   if (!view.controls.baseline) return;
   const auto& [label, frames, pinned] = *view.controls.baseline;
-  const Summary& now = view.history.summary();
+  const Medians now = view.history.medians();
   const FontScope font(view.theme.small);
   wrapped(fmt::format("From the baseline ({}): {} · {}", label,
-                      before_and_after("step", pinned.step_ms, now[Timing::step].median),
-                      before_and_after("work", pinned.work_ms, now[Timing::work].median)),
+                      before_and_after("step", pinned.step_ms, now.step_ms),
+                      before_and_after("work", pinned.work_ms, now.work_ms)),
           colours::baseline);
+}
+
+void draw_readings(const View& view) {
+  const FontScope font(view.theme.small);
+  for (const Reading& reading : view.status.readings) {
+    if (!reading.text.empty()) wrapped(reading.text);
+  }
 }
 
 void draw_warnings(const View& view) {

@@ -13,6 +13,7 @@ void draw_change(const View& view, const Mark& mark);
 void draw_verdict(const View& view);
 void draw_activity(const View& view);  // of a running experiment
 void draw_baseline(const View& view);
+void draw_readings(const View& view);
 void draw_warnings(const View& view);
 
 }  // namespace embers

@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <vector>
 
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
@@ -10,9 +13,7 @@ namespace {
 
 void count_controls(View& view) {
   const uint64_t count = view.status.resolved.particles;
-  row_label("Particles",
-            "Type a count such as 500k or 16Mi and press Enter. The new particles take up the flow "
-            "where it is.");
+  row_label("Particles", "Type a count such as 500k or 16Mi and press Enter.");
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float quarter = (ImGui::GetContentRegionAvail().x - 2 * gap) / 4;
   ImGui::SetNextItemWidth(2 * quarter);
@@ -37,13 +38,41 @@ void count_controls(View& view) {
   }
 }
 
-bool slider_row(const Parameter& parameter, double& value) {
+void scene_buttons(View& view) {
+  std::vector<std::string_view> names;
+  std::string help;
+  for (const SceneChoice& scene : view.controls.scenes) {
+    names.push_back(scene.name);
+    help += fmt::format("{}{}: {}.", help.empty() ? "" : "\n", names.size(), scene.about);
+  }
+  row_label("Scene", help);
+  const auto now = static_cast<size_t>(std::ranges::find(names, view.draft.scene) - names.begin());
+  if (const auto clicked = choice_buttons(names, now, now)) view.draft.scene = names[*clicked];
+}
+
+std::string title_of(const Parameter& parameter) {
   std::string label(parameter.name);
   std::ranges::replace(label, '_', ' ');
   label[0] = static_cast<char>(std::toupper(label[0]));
+  return label;
+}
+
+void wells_row(View& view) {
+  row_label("Wells", "Up to four. With Shift, a well repels. A double click on one removes it.");
+  if (view.draft.wells.empty()) {
+    text("Double-click the scene to place one", colours::dim);
+  } else if (ImGui::Button(fmt::format("Remove {}###wells", view.draft.wells.size()).c_str(),
+                           {-FLT_MIN, 0})) {
+    view.draft.wells.clear();
+  }
+}
+
+bool slider_row(const Parameter& parameter, double& value) {
+  const std::string label = title_of(parameter);
+  const bool fine = parameter.max <= 0.5;
   row_label(label, parameter.help);
   return ImGui::SliderScalar(("##" + label).c_str(), ImGuiDataType_Double, &value, &parameter.min,
-                             &parameter.max, parameter.whole ? "%.0f" : "%.2f",
+                             &parameter.max, parameter.whole ? "%.0f" : (fine ? "%.3f" : "%.2f"),
                              ImGuiSliderFlags_AlwaysClamp);
 }
 
@@ -51,6 +80,7 @@ bool slider_row(const Parameter& parameter, double& value) {
 
 void scene_tab(View& view) {
   Settings& draft = view.draft;
+  scene_buttons(view);
   count_controls(view);
   choice_row("Renderer",
              "Points: the kernel writes a vertex buffer that GL draws. Splat: the kernel adds each "
@@ -59,8 +89,17 @@ void scene_tab(View& view) {
   for (size_t i = 0; i < view.status.parameters.size(); ++i) {
     const Parameter& parameter = view.status.parameters[i];
     double value = view.status.parameter_values[i];
-    if (slider_row(parameter, value)) draft.parameters[std::string(parameter.name)] = value;
+    const std::string name(parameter.name);
+    if (parameter.choices.empty()) {
+      if (slider_row(parameter, value)) draft.parameters[name] = value;
+      continue;
+    }
+    row_label(title_of(parameter), parameter.help);
+    const auto now = static_cast<size_t>(value);
+    if (const auto clicked = choice_buttons(parameter.choices, now, now))
+      draft.choices[name] = parameter.choices[*clicked];
   }
+  if (view.status.has_wells) wells_row(view);
   slider_row(exposure_range, draft.exposure_stops);
   slider_row(glow_range, draft.glow);
   row_label("Seed", "The same seed gives the same particles.");
@@ -70,6 +109,7 @@ void scene_tab(View& view) {
   const auto reset = choice_buttons(name_list("parameters", "camera"), SIZE_MAX, SIZE_MAX);
   if (reset == 0U) {
     draft.parameters.clear();
+    draft.choices.clear();
     draft.exposure_stops = exposure_range.initial;
     draft.glow = glow_range.initial;
   }

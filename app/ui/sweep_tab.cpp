@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
+
 #include "core/numbers.hpp"
 #include "ui/log_plot.hpp"
 #include "ui/tabs.hpp"
@@ -40,8 +42,8 @@ LogPlot::Axis time_axis(const KernelSweep& sweep) {
 void draw_axes(const View& view, const LogPlot& plot, const KernelSweep& sweep,
                LogPlot::Axis times) {
   if (const Candidate* best = sweep.best()) {
-    for (double ms = best->result.ms.median;
-         ms<times.high; ms *= times.high / times.low> 3 ? 2 : 1.4)
+    const double factor = times.high / times.low > 3 ? 2 : 1.4;
+    for (double ms = best->result.ms.median; ms < times.high; ms *= factor)
       plot.label_up(ms, format_duration(ms));
   }
   const bool crowded = sweep.candidates.size() > 14;
@@ -135,8 +137,9 @@ void draw_result(View& view, const KernelSweep& sweep) {
     tooltip("Green sizes cannot be told from the best. The ring marks the size in use.");
     if (ImGui::IsItemClicked()) apply(view, sweep, *best);
   }
-  draw_curve(view, sweep,
-             std::round((sweep.kernel == "step" ? 160.0F : 100.0F) * view.theme.scale));
+  draw_curve(
+      view, sweep,
+      std::round((&sweep == view.findings.sweeps.data() ? 160.0F : 100.0F) * view.theme.scale));
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 #include "ui/theme.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <initializer_list>
 
 #include "core/embedded.hpp"
-
-#include <algorithm>
 
 namespace embers {
 namespace {
@@ -56,20 +55,28 @@ ImU32 colour_of(Timing timing) {
   switch (timing) {
     case Timing::wait:
     case Timing::step:
+    case Timing::gravity:
+    case Timing::collide:
       return colours::accent;
     case Timing::acquire:
       return IM_COL32(86, 180, 233, 255);
     case Timing::release:
+    case Timing::reorder:
       return IM_COL32(64, 116, 226, 255);
     case Timing::gl:
+    case Timing::scan:
       return IM_COL32(222, 92, 142, 255);
     case Timing::ui:
+    case Timing::integrate:
       return IM_COL32(84, 200, 160, 255);
     case Timing::swap:
+    case Timing::plot:
       return IM_COL32(124, 104, 190, 255);
     case Timing::pacing:
       return IM_COL32(48, 46, 64, 255);
     case Timing::emit:
+    case Timing::drift:
+    case Timing::bin:
       return IM_COL32(250, 234, 150, 255);
     case Timing::clear:
     case Timing::bounds:

@@ -3,14 +3,12 @@
 #include <string>
 #include <vector>
 
+#include "measure/baseline.hpp"
 #include "measure/history.hpp"
 #include "measure/status.hpp"
+#include "measure/verdict.hpp"
 #include "ui/command.hpp"
 #include "ui/theme.hpp"
-
-#include "measure/baseline.hpp"
-
-#include "measure/verdict.hpp"
 
 namespace embers {
 
@@ -26,8 +24,21 @@ struct LabControls {
   ImTextureID picture_texture{};
 };
 
+struct SceneChoice {
+  std::string_view name;
+  std::string_view about;
+};
+
+struct WellMarker {
+  float x = 0;  // 0 to 1 across the window, from the top left
+  float y = 0;
+  bool attracts = true;
+};
+
 // Live state that is not a setting, and is not saved.
 struct Controls {
+  std::vector<SceneChoice> scenes;
+  std::vector<WellMarker> wells;
   bool paused = false;
   bool help_open = false;
   bool searching = false;

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+
 #include "core/numbers.hpp"
 #include "ui/bars.hpp"
 #include "ui/log_plot.hpp"

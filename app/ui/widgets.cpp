@@ -1,9 +1,8 @@
 #include "ui/widgets.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
-
-#include <algorithm>
 
 namespace embers {
 

@@ -9,7 +9,6 @@
 
 #include "core/error.hpp"
 #include "platform/system.hpp"
-
 #include "scenes/user_kernel.hpp"
 
 namespace embers::test {

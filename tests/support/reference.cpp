@@ -46,7 +46,7 @@ Body body_of(const Particle& particle) {
 // Cohorts are even shares of the indices. The kernel's fixed-point product falls a hair short, so
 // an index exactly on a boundary belongs to the cohort below.
 uint64_t reference_age(const Simulation& run, uint64_t index) {
-  const uint64_t lifetime = run.lifetime();
+  const auto lifetime = static_cast<uint64_t>(run.parameter("lifetime"));
   const bool exact = (lifetime << 52) % run.state->count == 0;
   const uint64_t cohort = (index * lifetime - (exact || index == 0 ? 0 : 1)) / run.state->count;
   return (cohort + run.state->step_number) % lifetime;
@@ -101,7 +101,7 @@ bool reference_step(Body& body, const Simulation& run, const StepInput& input) {
 }
 
 double reference_heat(const Simulation& run, uint64_t index, const Body& body) {
-  const double age = static_cast<double>(reference_age(run, index)) / run.lifetime();
+  const double age = static_cast<double>(reference_age(run, index)) / run.parameter("lifetime");
   const double speed_squared = glm::dot(body.velocity, body.velocity);
   const double by_speed = (1 - std::pow(age, 4)) * (speed_squared + 5) / (speed_squared + 30);
   return std::lerp(1 - age, by_speed, run.parameter("speed_colour"));

@@ -4,6 +4,7 @@
 
 #include "interop/device_choice.hpp"
 #include "render/camera.hpp"
+#include "scenes/plan.hpp"
 
 namespace embers::test {
 namespace {
@@ -17,9 +18,12 @@ ClContext best_device() {
 
 Rig::Rig(const RigSpec& spec) : simulation{best_device()} {
   const ClContext& context = simulation.context;
+  Settings settings = spec.settings;
+  settings.particles = spec.particles;
+  settings.size = spec.picture;
   simulation.program = std::make_shared<ParticleProgram>(
       context,
-      ProgramSpec{.scene = &fountain_scene,
+      ProgramSpec{.scene = &find_scene(spec.settings.scene),
                   .users_file = spec.scene_source.empty()
                                     ? nullptr
                                     : std::make_shared<KernelFile>(KernelFile{
@@ -30,23 +34,20 @@ Rig::Rig(const RigSpec& spec) : simulation{best_device()} {
                   .tile_side = spec.tile_side,
                   .wide_atomics = spec.wide_atomics &&
                                   context.device.has_extension("cl_khr_int64_base_atomics"),
-                  .whole_groups = spec.output == OutputStage::points &&
-                                  context.device.facts.type == DeviceType::cpu,
-                  .build = spec.build});
-  simulation.state =
-      std::make_shared<ParticleState>(context, spec.particles, spec.layout, spec.chunk_limit);
+                  .on_cpu = spec.as_on_cpu.value_or(context.device.facts.type == DeviceType::cpu),
+                  .build = spec.build,
+                  .fixed = plan_program(settings, context.device, Renderer::splat).fixed});
+  simulation.configure(settings);
+  simulation.allocate(spec.particles, spec.chunk_limit);
   simulation.state->step_number = spec.first_step;
-  simulation.parameters = fountain_scene.parameter_values(spec.settings);
-  simulation.seed = spec.settings.seed;
   simulation.local_size = spec.local_size;
-  simulation.picture = spec.picture;
   simulation.populate();
   for (const size_t bytes : simulation.output_bytes()) {
     std::vector<uint8_t> poison(bytes, 0xAB);  // so that an unwritten word shows
     outputs.emplace_back(context.handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes,
                          poison.data());
   }
-  look_from(fountain_scene.camera);
+  look_from(simulation.scene().camera);
 }
 
 void Rig::step(int steps) {
@@ -55,7 +56,9 @@ void Rig::step(int steps) {
 }
 
 void Rig::look_from(const CameraPose& pose) {
-  input.projection = Camera(pose, simulation.picture).projection_rows();
+  const Camera camera(pose, simulation.picture);
+  input.projection = camera.projection_rows();
+  input.focal_pixels = camera.focal_pixels();
 }
 
 std::string scene_of(const std::string& spawn, const std::string& advance,

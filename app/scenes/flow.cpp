@@ -1,0 +1,55 @@
+#include "scenes/emitter.hpp"
+
+namespace embers {
+namespace {
+
+constexpr auto attractors = name_list("lorenz", "aizawa", "thomas", "halvorsen", "none");
+
+// A CPU driver vectorises the step only if its loops and choices are fixed.
+constexpr auto flow_parameters = std::to_array<Parameter>({
+    choice_parameter("attractor", "The strange attractor that carries the particles", attractors, 1,
+                     Parameter::Cost::rebuild_on_cpu),
+    {"octaves", "Evaluations of curl noise in each step, each finer and about 220 flops", 1, 0, 12,
+     true, Parameter::Cost::rebuild_on_cpu},
+    {"noise", "Speed of the largest eddies, m/s", 0.8, 0, 8},
+    {"eddy_size", "Their size, m", 5, 0.5, 15},
+    {"pace", "Speed of the attractor's flow", 1, 0, 2},
+    {"inertia", "Share of its own velocity that a particle keeps in each step", 0, 0, 0.99},
+    {"ring", "Radius of the ring that particles start on, m", 3, 0.2, 8},
+    {"well_strength", "Pull of a well of mass 1 at 1 m, m/s²", 60, 0, 200},
+    {"lifetime", "Steps from birth to rebirth; a change restarts the scene", 480, 60, 1200, true,
+     Parameter::Cost::restart},
+    {"speed_colour", "0 colours by age, 1 by speed", 0.5, 0, 1},
+    {"force", "Strength of the mouse force", 60, 0, 200},
+    hold_force_parameter,
+});
+
+constexpr auto flow_files = name_list("kernels/vector.cl");
+constexpr auto flow_gpu_bench = std::to_array<BenchCase>({{16 * mebi}, {256 * mebi}});
+constexpr auto flow_cpu_bench = std::to_array<BenchCase>({{128 * kibi}});
+
+const Emitter flow_dynamics([](const Simulation& run) -> uint64_t {
+  constexpr std::array<uint64_t, attractors.size()> attractor_flops{54, 68, 96, 66, 0};
+  return 95 + attractor_flops.at(static_cast<size_t>(run.parameter("attractor"))) +
+         220 * static_cast<uint64_t>(run.parameter("octaves")) + (run.wells.empty() ? 0 : 92);
+});
+
+}  // namespace
+
+const Scene flow_scene{
+    .name = "flow",
+    .about = "Curl noise and strange attractors; its octaves take it from memory to arithmetic",
+    .kernel_file = "kernels/flow.cl",
+    .helper_files = flow_files,
+    .dynamics = &flow_dynamics,
+    .parameters = flow_parameters,
+    .has_wells = true,
+    .gpu_particles = 16 * mebi,
+    .integrated_particles = mebi,
+    .cpu_particles = 128 * kibi,
+    .gpu_bench = flow_gpu_bench,
+    .cpu_bench = flow_cpu_bench,
+    .camera = {25, 18, 23, {0, 0, 0}},
+    .style = {.palette = "flow", .light_m2 = 60, .has_floor = false}};
+
+}  // namespace embers
