@@ -9,50 +9,56 @@
 #define REACH 13.0f      // past this, an attractor's flow turns for home
 
 // Uniform in [-1, 1), from the bits of `hash` at `shift` and below.
-INLINE float signed_random(uint hash, uint shift) {
-  return as_float((hash << shift) >> 9 | 0x40000000u) - 3.0f;
+INLINE float4 signed_random(uint4 hash, uint shift) {
+  return as_float4((hash << shift) >> 9 | 0x40000000u) - 3.0f;
 }
 
-// The curl of one lattice point's potential, t^3 (a + b x d), where d is the way from the point,
-// t = 1/2 - |d|^2, and a and b are random. A curl has no divergence.
-INLINE Vector add_eddy(Vector sum, Vector d, uint key) {
-  const uint hash = scramble(key);
-  const Vector a = {signed_random(hash, 0), signed_random(hash, 5), signed_random(hash, 10)};
-  const Vector b = {signed_random(hash, 15), signed_random(hash, 20), signed_random(hash, 25)};
-  const float t = positive(0.5f - inner(d, d));
-  const float square = t * t;
-  sum = plus_scaled(sum, b, square * t * 8.0f);
-  return plus_scaled(sum, crossed(plus(a, crossed(b, d)), d), square * 24.0f);
-}
+INLINE float sum_of(float4 lanes) { return (lanes.x + lanes.y) + (lanes.z + lanes.w); }
 
-// 3D curl noise on the simplex lattice: the eddies of the four corners around `at`.
+// 3D curl noise on the simplex lattice. Each of the four corners around `at` has the potential
+// t^3 (a + b x d), where d is the way from the corner, t = 1/2 - |d|^2, and a and b are random.
+// This is the curl of their sum, so it has no divergence. The corners are the lanes of a float4.
 INLINE Vector curl_noise(Vector at) {
   const float skew = (at.x + at.y + at.z) * (1.0f / 3);
   const Vector cell = {floor(at.x + skew), floor(at.y + skew), floor(at.z + skew)};
   const float unskew = (cell.x + cell.y + cell.z) * (1.0f / 6);
   const Vector d = {at.x - cell.x + unskew, at.y - cell.y + unskew, at.z - cell.z + unskew};
-  const uint kx = 0x8da6b343u, ky = 0xd8163841u, kz = 0xcb1ab31fu;
-  const uint key = (int)cell.x * kx + (int)cell.y * ky + (int)cell.z * kz;
 
   // The second corner is a step along the largest of d's axes, the third along all but the least.
   const bool xy = d.x >= d.y, yz = d.y >= d.z, xz = d.x >= d.z;
-  const bool x1 = xy & xz, y1 = !xy & yz, z1 = !xz & !yz;
-  const bool x2 = xy | xz, y2 = !xy | yz, z2 = !xz | !yz;
-  const Vector second = {x1 ? 5.0f / 6 : -1.0f / 6, y1 ? 5.0f / 6 : -1.0f / 6,
-                         z1 ? 5.0f / 6 : -1.0f / 6};
-  const Vector third = {x2 ? 2.0f / 3 : -1.0f / 3, y2 ? 2.0f / 3 : -1.0f / 3,
-                        z2 ? 2.0f / 3 : -1.0f / 3};
-  Vector sum = add_eddy(vector_of(0.0f, 0.0f, 0.0f), d, key);
-  sum = add_eddy(sum, minus(d, second), key + (x1 ? kx : y1 ? ky : kz));
-  sum = add_eddy(sum, minus(d, third), key + kx + ky + kz - (!x2 ? kx : !y2 ? ky : kz));
-  return add_eddy(sum, minus(d, vector_of(0.5f, 0.5f, 0.5f)), key + kx + ky + kz);
+  const int4 step_x = -(int4)(0, xy & xz, xy | xz, 1);
+  const int4 step_y = -(int4)(0, !xy & yz, !xy | yz, 1);
+  const int4 step_z = -(int4)(0, !xz & !yz, !xz | !yz, 1);
+  const float4 stay = (float4)(0.0f, 1.0f / 6, 2.0f / 6, 3.0f / 6);
+  const float4 x = d.x + (step_x ? stay - 1.0f : stay);
+  const float4 y = d.y + (step_y ? stay - 1.0f : stay);
+  const float4 z = d.z + (step_z ? stay - 1.0f : stay);
+
+  const uint kx = 0x8da6b343u, ky = 0xd8163841u, kz = 0xcb1ab31fu;
+  uint4 hash = (int)cell.x * kx + (int)cell.y * ky + (int)cell.z * kz + (as_uint4(step_x) & kx) +
+               (as_uint4(step_y) & ky) + (as_uint4(step_z) & kz);
+  hash = (hash ^ (hash >> 16)) * 0x85ebca6bu;  // as scramble()
+  hash = (hash ^ (hash >> 13)) * 0xc2b2ae35u;
+  hash ^= hash >> 16;
+  const float4 bx = signed_random(hash, 15), by = signed_random(hash, 20),
+               bz = signed_random(hash, 25);
+  const float4 wx = by * z + (signed_random(hash, 0) - bz * y);
+  const float4 wy = bz * x + (signed_random(hash, 5) - bx * z);
+  const float4 wz = bx * y + (signed_random(hash, 10) - by * x);
+
+  const float4 falloff = 0.5f - x * x - y * y - z * z;
+  const float4 t = falloff > 0.0f ? falloff : (float4)(0.0f);
+  const float4 third = t * (1.0f / 3), weight = 24.0f * t * t;
+  return vector_of(sum_of(weight * (third * bx + (wy * z - wz * y))),
+                   sum_of(weight * (third * by + (wz * x - wx * z))),
+                   sum_of(weight * (third * bz + (wx * y - wy * x))));
 }
 
 // Each is scaled to about 7 m around the origin, with its own z axis upwards.
 INLINE Vector attractor_flow(Vector at, float which) {
   if (which == LORENZ) {
-    const float x = at.x * 3.6f, y = at.z * 3.6f, z = at.y * 3.6f + 25.0f;
-    return scaled(vector_of(10.0f * (y - x), x * y - (8.0f / 3) * z, x * (28.0f - z) - y), 0.08f);
+    const float x = at.x * 3.6f, y = at.z * -3.6f, z = at.y * 3.6f + 25.0f;
+    return scaled(vector_of(10.0f * (y - x), x * y - (8.0f / 3) * z, y - x * (28.0f - z)), 0.08f);
   }
   if (which == AIZAWA) {
     const float x = at.x * 0.22f, y = at.z * 0.22f, z = at.y * 0.22f + 0.7f;
@@ -61,9 +67,9 @@ INLINE Vector attractor_flow(Vector at, float which) {
     return scaled(vector_of((z - 0.7f) * x - 3.5f * y, rise, 3.5f * x + (z - 0.7f) * y), 2.8f);
   }
   if (which == THOMAS) {
-    const Vector turns = scaled(at, 0.7f / TURN);
-    return scaled(plus_scaled(vector_of(sine(turns.z), sine(turns.x), sine(turns.y)), at, -0.133f),
-                  5.0f);
+    const Vector turns = scaled(at, 0.55f / TURN);
+    return scaled(plus_scaled(vector_of(sine(turns.z), sine(turns.x), sine(turns.y)), at, -0.1f),
+                  7.0f);
   }
   if (which == HALVORSEN) {
     const float x = at.x * 1.5f - 2.5f, y = at.z * 1.5f - 2.5f, z = at.y * 1.5f - 2.5f;

@@ -14,14 +14,15 @@
       float softening_squared, __global float4 *restrict pulls
 
 // One interaction, for a float or a vector of them. A body's pull on itself comes to zero.
-#define INTERACT(Type, source)                                                              \
-  {                                                                                         \
-    const Type dx = source.x - x, dy = source.y - y, dz = source.z - z;                     \
-    const Type inverse = native_rsqrt(dx * dx + (dy * dy + (dz * dz + softening_squared))); \
-    const Type strength = (source.w * inverse) * (inverse * inverse);                       \
-    ax += dx * strength;                                                                    \
-    ay += dy * strength;                                                                    \
-    az += dz * strength;                                                                    \
+// With denormals off, NVIDIA's rsqrt is one instruction; its native_rsqrt still checks for them.
+#define INTERACT(Type, source)                                                       \
+  {                                                                                  \
+    const Type dx = source.x - x, dy = source.y - y, dz = source.z - z;              \
+    const Type inverse = rsqrt(dx * dx + (dy * dy + (dz * dz + softening_squared))); \
+    const Type strength = (source.w * inverse) * (inverse * inverse);                \
+    ax += dx * strength;                                                             \
+    ay += dy * strength;                                                             \
+    az += dz * strength;                                                             \
   }
 
 // The verdict's experiments build this file with a part taken out.
@@ -46,9 +47,9 @@ INLINE void load_tile(__local float4* tile, __global const float4* bodies, uint 
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// The fast way. A work-item keeps ITEMS bodies in registers, so that each source is loaded once for
-// all of them; on a CPU they are the lanes of a vector. Splitting the sources into parts gives
-// every compute unit work, even at a small count.
+// The fast way on a CPU or at a small count. A work-item keeps ITEMS bodies in registers, so that
+// each source is loaded once for all of them; on a CPU they are the lanes of a vector. Splitting
+// the sources into parts gives every compute unit work, even at a small count.
 #if ON_CPU && defined(__clang__) && __clang_major__ >= 11
 #pragma clang diagnostic ignored "-Wpsabi"  // about passing a float16, which is all inlined
 #endif
@@ -65,7 +66,10 @@ typedef WIDE(float, ITEMS) Floats;
 #endif
 
 // With `potential`, x of the result is the sum of mass over distance instead.
-INLINE void sum_sources(GRAVITY_ARGUMENTS, __local float4* tile, bool potential) {
+// No `restrict` here: inlined, it becomes an instruction that Oclgrind does not know.
+INLINE void sum_sources(__global const float4* bodies, uint count, uint first, uint last,
+                        uint parts, float softening_squared, __global float4* pulls,
+                        __local float4* tile, bool potential) {
   const uint part = get_group_id(0) % parts;
   const uint group_start = get_group_id(0) / parts * get_local_size(0) * ITEMS;
   const uint own = group_start + get_local_id(0) * ITEMS;
@@ -94,8 +98,7 @@ INLINE void sum_sources(GRAVITY_ARGUMENTS, __local float4* tile, bool potential)
       if (potential) {
         const Floats dx = source.x - x, dy = source.y - y, dz = source.z - z;
         const Floats squared = dx * dx + (dy * dy + dz * dz);
-        ax +=
-            squared > 0.0f ? source.w * native_rsqrt(squared + softening_squared) : (Floats)(0.0f);
+        ax += squared > 0.0f ? source.w * rsqrt(squared + softening_squared) : (Floats)(0.0f);
       } else {
         INTERACT(Floats, source);
       }
@@ -115,6 +118,70 @@ INLINE void sum_sources(GRAVITY_ARGUMENTS, __local float4* tile, bool potential)
 __kernel void gravity(GRAVITY_ARGUMENTS) {
   __local float4 tile[TILE];
   if (!EMPTY) sum_sources(bodies, count, first, last, parts, softening_squared, pulls, tile, false);
+}
+
+INLINE float4 body_or_none(__global const float4* bodies, uint index, uint count) {
+  return index < count ? source_at(bodies, index) : (float4)(0.0f);
+}
+
+// The fastest way on a GPU: each pair's force is worked out once, and used for both bodies.
+//
+// A block is a work-group's bodies, ITEMS to a work-item. A work-group meets its own block with the
+// one `offset` blocks further round, and offsets up to half way cover every pair. A launch takes
+// several offsets from `first_offset`; each has a plane of `pulls` for its own blocks and one for
+// the other side, so no two work-groups write the same place.
+__kernel void gravity_paired(__global const float4* restrict bodies, uint count, uint first_offset,
+                             float softening_squared, __global float4* restrict pulls,
+                             __local float4* sources, __local float4* reactions) {
+  if (EMPTY) return;
+  const uint lane = get_local_id(0), lanes = get_local_size(0);
+  const uint blocks = (count + lanes * ITEMS - 1) / (lanes * ITEMS);
+  const uint block = get_group_id(0) % blocks, part = get_group_id(0) / blocks;
+  const uint offset = first_offset + part;
+  const uint own = block * lanes * ITEMS + lane;
+  const uint other = (block + offset) % blocks * lanes * ITEMS + lane;
+  // These blocks meet from both sides anyway.
+  const bool one_sided = offset == 0 || 2 * offset == blocks;
+
+  float4 body[ITEMS], pull[ITEMS];
+#pragma unroll
+  for (uint n = 0; n < ITEMS; ++n) {
+    body[n] = body_or_none(bodies, own + n * lanes, count);
+    pull[n] = 0.0f;
+  }
+  for (uint row = 0; row < ITEMS; ++row) {
+    const uint source_index = other + row * lanes;
+    sources[lane] = body_or_none(bodies, source_index, count);
+    reactions[lane] = 0.0f;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    // Each work-item starts at another source and all move on together, so none needs an atomic.
+    uint at = lane;
+#pragma unroll 1  // faster on the H100 than 2 or 4
+    for (uint turn = 0; turn < lanes; ++turn) {
+      const float4 source = sources[at];
+      float4 reaction = reactions[at];
+#pragma unroll
+      for (uint n = 0; n < (WITHOUT_ARITHMETIC ? 0 : ITEMS); ++n) {
+        const float3 d = source.xyz - body[n].xyz;
+        const float inverse = rsqrt(d.x * d.x + (d.y * d.y + (d.z * d.z + softening_squared)));
+        const float cube = inverse * inverse * inverse;
+        pull[n].xyz += d * (source.w * cube);
+        reaction.xyz -= d * (body[n].w * cube);
+      }
+      reactions[at] = WITHOUT_ARITHMETIC ? reaction + source : reaction;
+      at = at + 1 < lanes ? at + 1 : 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    if (source_index < count) {
+      add_pull(pulls + (2 * part + 1) * count + source_index,
+               one_sided ? (float4)(0.0f) : reactions[lane], first_offset);
+    }
+  }
+#pragma unroll
+  for (uint n = 0; n < ITEMS; ++n) {
+    if (own + n * lanes < count)
+      add_pull(pulls + 2 * part * count + own + n * lanes, pull[n], first_offset);
+  }
 }
 
 #else

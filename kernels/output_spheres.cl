@@ -20,7 +20,8 @@ typedef struct {
   uint width, height;
 } Lens;
 
-#define LENS {ROW(view.s0123), ROW(view.s4567), ROW(view.s89ab), focal_pixels, width, height}
+#define LENS \
+  { ROW(view.s0123), ROW(view.s4567), ROW(view.s89ab), focal_pixels, width, height }
 #define PLOT_ARGUMENTS                                                                        \
   CHUNK_ARGUMENTS, uint count, uint lattice, float radius, PARAMETER_ARGUMENTS, float16 view, \
       float focal_pixels, uint width, uint height, __global uint *pixels

@@ -1,4 +1,4 @@
-// Three floats that are not a float3, so that a CPU driver can run eight work-items side by side.
+// Three plain floats, which leave a CPU driver free to run several work-items side by side.
 
 typedef struct {
   float x, y, z;
@@ -17,9 +17,6 @@ INLINE Vector plus_scaled(Vector a, Vector b, float factor) {
   return vector_of(a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor);
 }
 INLINE float inner(Vector a, Vector b) { return a.x * b.x + (a.y * b.y + a.z * b.z); }
-INLINE Vector crossed(Vector a, Vector b) {
-  return vector_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
-}
 
 // From a point to the nearest one on the mouse's ray.
 INLINE Vector to_ray(Mouse mouse, Vector from) {

@@ -74,6 +74,11 @@ void main() {
     if (depth < far) {
       float lit = float(int(word >> 7 & 511u)) * (1.0 / 510.0);
       light = palette(float(int(word & 127u)) * (1.0 / 127.0)) * (min(lit, 0.75) * openness(depth));
+#if !SOFTWARE_GL
+      vec3 to_ball = ball.xyz - eye - ray * depth;
+      float cover = min(ball.w * ball.w / dot(to_ball, to_ball), 1.0);
+      light *= 1.0 - 0.7 * cover * cover;
+#endif
       light = 1.6 * light * (0.35 + lit) + 4.0 * max(lit - 0.72, 0.0);
     } else {
       vec3 wall = eye + ray * exit;
@@ -93,8 +98,9 @@ void main() {
         vec3 lamp = normalize(mat3(rays[0] * focal_pixels, rays[1] * focal_pixels, -ray) *
                               vec3(-0.4, 0.62, 0.675));
         float gleam = max(dot(reflect(ray, normal), lamp) * inversesqrt(square), 0.0);
-        vec3 pearl = vec3(0.75, 0.72, 0.7) * (0.06 + max(dot(normal, lamp), 0.0)) +
-                     vec3(0.3, 0.08, 0.3) * max(-normal.y + 0.3, 0.0) + 4.0 * pow(gleam, 60.0);
+        float lit = max(dot(normal, lamp), 0.0);
+        vec3 pearl = vec3(2.2, 2.1, 2.2) * (0.012 + lit * lit * lit) +
+                     vec3(0.3, 0.08, 0.3) * max(-normal.y + 0.3, 0.0) + 20.0 * pow(gleam, 120.0);
         // The rim fades over a pixel.
         light = mix(light, pearl, min(0.5 * facing * facing * ball.w * focal_pixels / hit, 1.0));
       }

@@ -121,7 +121,7 @@ TEST_F(Commands, BenchPutsThePlainWayBesideOurs) {
   const Outcome outcome = embers("bench --headless --particles 64Ki --size 320x180 --json b.json");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_TRUE(has(outcome.out, "| fountain | 64Ki | plain: points, full"));
-  EXPECT_TRUE(has(outcome.err, "[2/2]"));
+  EXPECT_TRUE(has(outcome.err, "[1/1] fountain, 64Ki, the plain way"));
   const Json result = Json::parse(read_text(file("b.json")));
   for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
     EXPECT_GT(result["ceilings"].at(ceiling), 0);
@@ -132,12 +132,22 @@ TEST_F(Commands, BenchPutsThePlainWayBesideOurs) {
   EXPECT_DOUBLE_EQ(row["ratio"].get<double>(), work("plain") / work("ours"));
 }
 
+TEST_F(Commands, BenchGivesEachScenesOwnFigures) {
+  const std::string small = "bench --headless --particles 500 --size 64x64 --scene ";
+  const Outcome galaxy = embers(small + "galaxy");
+  EXPECT_TRUE(has(galaxy.out, "interactions/s (plain: "));
+  EXPECT_TRUE(has(galaxy.out, "Energy drift"));
+  const Json row = report(small + "collide")["rows"].at(0);
+  EXPECT_GT(row["bare_step_ms"], 0);
+  EXPECT_GT(row["ours"]["readings"]["contacts_per_sphere"], 1);
+  EXPECT_EQ(row["plain"]["status"], "skipped");
+}
+
 TEST_F(Commands, BadInputNamesTheCauseAndExitsWith2) {
   write_file(file("typo.json"), R"({"particels": 5})");
   write_file(file("plain.png"), encode_png({{1, 1}, {0, 0, 0}}, ""));
   write_file(file("cut.png"), read_text(file("plain.png")).substr(0, 30));
   write_file(file("huge.json"), std::string(2 * mebi, ' '));
-  const auto before = files();
   const std::vector<std::pair<std::string, std::string>> cases{
       {"--local-sise 64", "Did you mean '--local-size'?"},
       {"devises", "Did you mean 'devices'?"},
@@ -165,13 +175,7 @@ TEST_F(Commands, BadInputNamesTheCauseAndExitsWith2) {
       {"--json a --csv ./a", "its own file"},
       {"--particles 17Mi --save-state s.csv", "at most 16Mi"},
       {"bench --frames 3", "not for 'bench'"}};
-  for (const auto& [arguments, cause] : cases) {
-    const Outcome outcome = embers("--headless --size 64x64 " + arguments);
-    EXPECT_EQ(outcome.status, 2) << arguments;
-    EXPECT_TRUE(has(outcome.err, cause)) << arguments;
-    EXPECT_EQ(outcome.out, "") << arguments;
-  }
-  EXPECT_EQ(files(), before);
+  expect_refused(cases, "--headless --size 64x64 ");
 }
 
 TEST_F(Commands, AMachineThatCannotDoItExitsWith1) {

@@ -90,11 +90,7 @@ TEST_F(Compare, RefusesWhatIsNoReport) {
       {"a.json a.json --json a.json", "is an input"},
       {"a.json a.json --fail-if-slower lots", "not a number"},
       {"a.json a.json --frames 3", "not for 'compare'"}};
-  for (const auto& [arguments, message] : cases) {
-    const Outcome outcome = embers("compare " + arguments);
-    EXPECT_EQ(outcome.status, 2) << arguments;
-    EXPECT_TRUE(has(outcome.err, message));
-  }
+  expect_refused(cases, "compare ");
 }
 
 }  // namespace

@@ -42,11 +42,7 @@ TEST_F(Labs, AreListedAndRefuseWhatIsNotTheirs) {
       {"corners --threshold 256", "from 0 to 255"},
       {"corners --size 16000x16000", "past the limit"},
       {"launch --frames 3", "not for 'lab'"}};
-  for (const auto& [arguments, message] : cases) {
-    const Outcome outcome = embers("lab " + arguments);
-    EXPECT_EQ(outcome.status, 2) << arguments;
-    EXPECT_TRUE(has(outcome.err, message));
-  }
+  expect_refused(cases, "lab ");
 }
 
 TEST_F(Labs, UploadTimesEveryWayAndBothMistakes) {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "scenes/dynamics.hpp"
 #include "scenes/output_stage.hpp"
 #include "support/program.hpp"
 #include "support/rig.hpp"
@@ -52,6 +53,54 @@ TEST(SmallRun, ATileCellThatSpills) {
   EXPECT_EQ(rig.pixels()[40].count, 2500U);
 }
 
+// The kernels for a GPU and those for a CPU, and each with its parts removed.
+void run_briefly(RigSpec spec) {
+  for (const bool on_cpu : {false, true}) {
+    spec.as_on_cpu = on_cpu;
+    spec.picture = {40, 23};
+    Rig rig(spec);
+    rig.simulation.context.device.facts.compute_units = 1;
+    rig.input.ray_direction = {0, 0, 1};
+    rig.input.pull = 1;
+    const std::vector<Particle> before = rig.particles();
+    rig.simulation.write(0, before);
+    rig.step(2);
+    EXPECT_NE(rig.particles(), before);
+    rig.simulation.dynamics().readings(rig.simulation);
+    if (on_cpu) continue;
+    const AlteredBuilds builds({rig.simulation});
+    for (const auto& program : {builds.without_arithmetic, builds.without_memory}) {
+      if (program) rig.simulation.program = program;
+      rig.simulation.enqueue_main(rig.input, rig.outputs);
+    }
+  }
+}
+
+TEST(SmallRun, Flow) {
+  run_briefly(
+      {.particles = 61,
+       .output = OutputStage::atomics,
+       .local_size = 12,
+       .settings = {.scene = "flow", .parameters = {{"lifetime", 60}}, .wells = {{1, 2, 3, 1}}}});
+}
+
+TEST(SmallRun, Galaxy) {
+  for (const std::string variant : {"naive", "tiled", "fast"}) {
+    run_briefly({.particles = 37,
+                 .output = OutputStage::atomics,
+                 .local_size = 5,
+                 .items = variant == "fast" ? 2U : 1U,
+                 .settings = {.scene = "galaxy", .choices = {{"variant", variant}}}});
+  }
+}
+
+TEST(SmallRun, Collide) {
+  run_briefly({.particles = 157,
+               .output = OutputStage::spheres,
+               .local_size = 12,
+               .settings = {.scene = "collide", .parameters = {{"substeps", 2}}}});
+}
+
 TEST(PlantedRace, LastWriterWins) {
   const Rig rig({.particles = 1});
   const ClContext& context = rig.simulation.context;
@@ -93,11 +142,26 @@ TEST(SmallRun, TheStepWithPartsRemoved) {
 }
 
 // Prints what the report would claim, for the test that counts what really runs.
-TEST(CountedStep, InFreeFlight) {
-  Rig rig({.particles = 64, .output = OutputStage::atomics, .picture = {40, 23}});
+void step_in_free_flight(const Settings& settings) {
+  Rig rig(
+      {.particles = 64, .output = OutputStage::atomics, .picture = {40, 23}, .settings = settings});
   rig.simulation.write(0, std::vector<Particle>(64, {{0, 3, 0}, {1, 1, 1}}));
   rig.simulation.enqueue_main(rig.input, rig.outputs).back().event.wait();
-  fmt::print("{} - claimed\n", rig.simulation.work(true).front().flops.value_or(0));
+  const uint64_t flops = rig.simulation.work(true).front().flops.value_or(0);
+  EXPECT_GT(flops, 0U);
+  fmt::print("{} - claimed\n", flops);
+}
+
+TEST(CountedStep, Fountain) { step_in_free_flight({}); }
+
+// With no noise, which is in float4s: Oclgrind counts a vector's instruction as one.
+TEST(CountedStep, Flow) {
+  for (const std::string attractor : {"none", "lorenz", "aizawa", "thomas", "halvorsen"}) {
+    step_in_free_flight({.scene = "flow",
+                         .parameters = {{"octaves", 0}, {"lifetime", 60}},
+                         .choices = {{"attractor", attractor}},
+                         .wells = std::vector<Well>(attractor == "lorenz" ? 4 : 0, {1, 2, 3, 1})});
+  }
 }
 
 class Oclgrind : public ProgramTest {
@@ -120,24 +184,29 @@ TEST_F(Oclgrind, FindsNothingInEveryStage) { EXPECT_EQ(complaints("SmallRun.Ever
 TEST_F(Oclgrind, FindsNothingWhenACellSpills) { EXPECT_EQ(complaints("SmallRun.ATile*"), ""); }
 TEST_F(Oclgrind, FindsNothingInTheRemovals) { EXPECT_EQ(complaints("SmallRun.TheStepWith*"), ""); }
 
+TEST_F(Oclgrind, FindsNothingInFlow) { EXPECT_EQ(complaints("SmallRun.Flow"), ""); }
+TEST_F(Oclgrind, FindsNothingInGalaxy) { EXPECT_EQ(complaints("SmallRun.Galaxy"), ""); }
+TEST_F(Oclgrind, FindsNothingInCollide) { EXPECT_EQ(complaints("SmallRun.Collide"), ""); }
+
 TEST_F(Oclgrind, CountsTheFlopsThatTheRooflineClaims) {
   const std::string out =
       shell(fmt::format("oclgrind --inst-counts {} --gtest_filter='CountedStep.*'",
                         built("embers_tests")))
           .out;
   double counted = 0;
-  double claimed = 0;
-  for (const std::string_view line :
-       split(std::string_view(out).substr(out.find("'step_particles'")), '\n')) {
+  int steps = 0;
+  for (const std::string_view line : split(out, '\n')) {
     const auto is = [&](const char* name) { return line.find(name) != std::string::npos; };
     const double count = std::atof(std::string(line).c_str());
-    if (is("claimed")) claimed = count;
+    if (is("for kernel")) counted = 0;
     if (is("fmuladd")) counted += 2 * count;
     if (is("- fadd") || is("- fsub") || (is("- fmul")) || is("- fdiv") || is("native_"))
       counted += count;
+    if (!is("claimed")) continue;
+    ++steps;
+    EXPECT_NEAR(counted / 64, count / 64, 0.1 * count / 64) << "flops a particle in step " << steps;
   }
-  EXPECT_GT(claimed, 0);
-  EXPECT_NEAR(counted, claimed, 0.1 * claimed) << out;
+  EXPECT_EQ(steps, 6) << out;
 }
 
 TEST_F(Oclgrind, FindsAPlantedRace) { EXPECT_TRUE(has(complaints("PlantedRace.*"), "data race")); }

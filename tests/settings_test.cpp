@@ -63,6 +63,8 @@ TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
                          3,
                          StateLayout::compact,
                          {{"drag", 0.1}, {"speed", 7}},
+                         {{"model", "disc"}},
+                         {{1.5, -2, 3, 1}, {0, 0, 0.25, -2}},
                          CameraPose{-33.3, 12.5, 9.25, {0.1, 2, -3}},
                          1.5,
                          0.25,

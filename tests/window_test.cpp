@@ -123,7 +123,7 @@ TEST_F(Window, LiveChangesKeepTheParticles) {
   EXPECT_EQ(click(350, 545)["resolved"]["interop"], "copy");
   press("period");
   click(scene_tab, tab_row);
-  EXPECT_EQ(click(330, 530)["resolved"]["renderer"], "splat");
+  EXPECT_EQ(click(330, 557)["resolved"]["renderer"], "splat");
   press("period");
   xdotool("windowsize --sync $(cat ../window) 900 700");
   EXPECT_EQ(look()["settings"]["size"], "900x700");
@@ -167,9 +167,9 @@ TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
   EXPECT_EQ(type_into(250, 636, "-Dadvance=")["settings"]["build_options"], "");
   EXPECT_TRUE(has(log(), "do not build"));
   click(scene_tab, tab_row);
-  const Json refused = type_into(150, 476, "60Gi");
+  const Json refused = type_into(150, 503, "60Gi");
   EXPECT_EQ(refused["resolved"]["particles"], 20011);
-  const Json accepted = type_into(150, 476, "5k");
+  const Json accepted = type_into(150, 503, "5k");
   EXPECT_EQ(accepted["resolved"]["particles"], 5000);
   EXPECT_GT(accepted["frames"], refused["frames"]);
   finish();
@@ -197,10 +197,31 @@ TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
   EXPECT_FALSE(read_text(file("pulled.csv")) == read_text(file("free.csv")));
 }
 
+TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
+  start("--scene flow --set lifetime=60 --size 1000x720");
+  xdotool("click --repeat 2 --delay 120 1");
+  wait_until([&] { return look()["settings"]["wells"].is_array(); });
+  const Json flow = look()["settings"];
+  EXPECT_EQ(flow["wells"].at(0).at(3), 1);
+
+  EXPECT_EQ(press("3")["physics"]["variant"], "fast");
+  click(scene_tab, tab_row);
+  const Json before = press("space");
+  const Json naive = click(150, 611);
+  EXPECT_EQ(naive["physics"]["variant"], "naive");
+  EXPECT_EQ(naive["coverage"], before["coverage"]) << "the bodies were not kept";
+  press("space");
+  EXPECT_EQ(click(350, 476)["kernels"][0]["name"], "collide");
+  wait_until([&] { return look()["readings"].contains("contacts_per_sphere"); });
+  EXPECT_EQ(press("1")["settings"]["particles"], "auto");
+  EXPECT_EQ(press("2")["settings"], flow);
+  finish();
+}
+
 TEST_F(Window, TheSearchSettlesOnACount) {
   start("--size 800x720 --renderer splat");
   click(scene_tab, tab_row);
-  click(240, 503);
+  click(240, 530);
   wait_until([&] { return log().find("60 fps") != std::string::npos; });
   const Json result = look();
   EXPECT_NE(result["resolved"]["particles"], 20011);
@@ -339,8 +360,8 @@ TEST_F(Window, SharingKeepsItsRulesThroughLiveChanges) {
   EXPECT_EQ(click(350, 545)["resolved"]["interop"], "copy");
   EXPECT_EQ(click(110, 545)["resolved"]["interop"], "gl-sharing");
   click(scene_tab, tab_row);
-  EXPECT_EQ(click(240, 530)["resolved"]["renderer"], "points");
-  EXPECT_EQ(click(345, 476)["resolved"]["particles"], 40022);
+  EXPECT_EQ(click(240, 557)["resolved"]["renderer"], "points");
+  EXPECT_EQ(click(345, 503)["resolved"]["particles"], 40022);
   finish();
 }
 

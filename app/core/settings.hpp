@@ -84,12 +84,7 @@ struct Parameter {
   double min;
   double max;
   bool whole = false;
-  enum class Cost {
-    nothing,
-    restart,
-    rebuild,
-    rebuild_on_cpu
-  } cost = Cost::nothing;                     // of a change
+  enum class Cost { nothing, restart, rebuild } cost = Cost::nothing;  // of a change
   std::span<const std::string_view> choices;  // if it has any, its value is an index
 };
 

@@ -73,7 +73,7 @@ struct SphereWorld {
 };
 
 struct Ball {
-  glm::vec3 centre{0.6F, -0.28F, 0};
+  glm::vec3 centre{0.6F, -0.33F, 0};
   double turns = 0;  // along its own path
 };
 
@@ -94,7 +94,7 @@ Ball moved_ball(const Simulation& run, const SphereWorld& world, const StepInput
   } else if (run.parameter("stir") > 0) {
     ball.turns += run.parameter("stir") * step_seconds / 4.5;
     const double angle = 2 * std::numbers::pi * ball.turns;
-    target = {0.6 * std::cos(angle), -0.28, 0.5 * std::sin(2 * angle)};
+    target = {0.6 * std::cos(angle), -0.33, 0.5 * std::sin(2 * angle)};
   }
   const float wall = 1 - static_cast<float>(run.parameter("ball"));
   const glm::vec3 way = glm::clamp(target, -wall, wall) - ball.centre;
@@ -334,7 +334,7 @@ const Scene collide_scene{
     .cpu_particles = 4 * kibi,
     .gpu_bench = collide_gpu_bench,
     .cpu_bench = collide_cpu_bench,
-    .camera = {28, 27, 4.9, {0, -0.22, 0}},
+    .camera = {28, 27, 4.6, {0, -0.25, 0}},
     .style = {.spheres = true}};
 
 }  // namespace embers

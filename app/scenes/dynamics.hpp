@@ -43,6 +43,9 @@ class Dynamics {
   // and the verdict is about it.
   virtual std::span<const KernelRow> rows() const = 0;
 
+  // Of the main kernel, before any sweep.
+  virtual size_t usual_local_size(const ProgramSpec& /*spec*/) const { return 256; }
+
   virtual Footprint footprint(StateLayout layout) const = 0;
   virtual std::vector<size_t> scratch_bytes(const DeviceFacts& /*device*/,
                                             uint64_t /*particles*/) const {

@@ -5,12 +5,11 @@ namespace {
 
 constexpr auto attractors = name_list("lorenz", "aizawa", "thomas", "halvorsen", "none");
 
-// A CPU driver vectorises the step only if its loops and choices are fixed.
 constexpr auto flow_parameters = std::to_array<Parameter>({
-    choice_parameter("attractor", "The strange attractor that carries the particles", attractors, 1,
-                     Parameter::Cost::rebuild_on_cpu),
-    {"octaves", "Evaluations of curl noise in each step, each finer and about 220 flops", 1, 0, 12,
-     true, Parameter::Cost::rebuild_on_cpu},
+    choice_parameter("attractor", "The strange attractor that carries the particles", attractors, 0,
+                     Parameter::Cost::nothing),
+    {"octaves", "Evaluations of curl noise in each step, each finer and about 230 flops", 1, 0, 12,
+     true},
     {"noise", "Speed of the largest eddies, m/s", 0.8, 0, 8},
     {"eddy_size", "Their size, m", 5, 0.5, 15},
     {"pace", "Speed of the attractor's flow", 1, 0, 2},
@@ -29,9 +28,9 @@ constexpr auto flow_gpu_bench = std::to_array<BenchCase>({{16 * mebi}, {256 * me
 constexpr auto flow_cpu_bench = std::to_array<BenchCase>({{128 * kibi}});
 
 const Emitter flow_dynamics([](const Simulation& run) -> uint64_t {
-  constexpr std::array<uint64_t, attractors.size()> attractor_flops{54, 68, 96, 66, 0};
-  return 95 + attractor_flops.at(static_cast<size_t>(run.parameter("attractor"))) +
-         220 * static_cast<uint64_t>(run.parameter("octaves")) + (run.wells.empty() ? 0 : 92);
+  constexpr std::array<uint64_t, attractors.size()> attractor_flops{44, 57, 87, 54, 0};
+  return 82 + attractor_flops.at(static_cast<size_t>(run.parameter("attractor"))) +
+         230 * static_cast<uint64_t>(run.parameter("octaves")) + (run.wells.empty() ? 0 : 90);
 });
 
 }  // namespace
@@ -49,7 +48,7 @@ const Scene flow_scene{
     .cpu_particles = 128 * kibi,
     .gpu_bench = flow_gpu_bench,
     .cpu_bench = flow_cpu_bench,
-    .camera = {25, 18, 23, {0, 0, 0}},
+    .camera = {25, 14, 22.5, {0, 0, 0}},
     .style = {.palette = "flow", .light_m2 = 60, .has_floor = false}};
 
 }  // namespace embers

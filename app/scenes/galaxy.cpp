@@ -21,8 +21,8 @@ constexpr auto galaxy_parameters = std::to_array<Parameter>({
     choice_parameter("model", "The starting state; a change restarts the scene", galaxy_model_names,
                      1, Parameter::Cost::restart),
     choice_parameter("variant",
-                     "Sources from global memory, from tiles in local memory, or several bodies to "
-                     "a work-item",
+                     "Sources from global memory; from tiles in local memory; or several bodies to "
+                     "a work-item, and on a GPU each force used twice",
                      variant_names, 2, Parameter::Cost::rebuild),
     {"gravity", "The gravitational constant; the total mass is 1", 1, 0.1, 4},
     {"softening", "The length within which gravity fades", 0.05, 0.001, 0.5},
@@ -35,6 +35,7 @@ constexpr auto galaxy_parameters = std::to_array<Parameter>({
 constexpr uint64_t tile_bodies = 256;
 constexpr uint32_t most_bodies_each = 16;       // the widest vector
 constexpr uint64_t flops_per_interaction = 18;  // the root counts as one
+constexpr uint64_t flops_per_pair = 26;
 
 enum GalaxyBuffer { bodies_buffer, pulls_buffer };
 
@@ -60,6 +61,10 @@ bool is_fast(const Simulation& run) {
   return run.parameter("variant") == static_cast<double>(GravityVariant::fast);
 }
 
+float softening_squared(const Simulation& run) {
+  return static_cast<float>(std::pow(run.parameter("softening"), 2));
+}
+
 cl_uint parts_of(const Simulation& run, bool fast) {
   return fast ? static_cast<cl_uint>(source_parts(run.context.device.facts, run.state->count)) : 1;
 }
@@ -81,16 +86,62 @@ void over_all_pairs(const Simulation& run, bool fast, size_t local_size, LaunchO
   for (uint64_t first = 0; first < sources; first += each) {
     launch(per_part * parts, run.state->scratch[bodies_buffer], static_cast<cl_uint>(count),
            static_cast<cl_uint>(first), static_cast<cl_uint>(std::min(first + each, sources)),
-           parts, static_cast<float>(std::pow(run.parameter("softening"), 2)),
-           run.state->scratch[pulls_buffer]);
+           parts, softening_squared(run), run.state->scratch[pulls_buffer]);
   }
+}
+
+// Each takes two planes of pulls.
+uint64_t most_offsets_at_once(const DeviceFacts& device, uint64_t count) {
+  return std::min<uint64_t>(divide_up(device.compute_units * 32 * kibi, count), 65);
+}
+
+// How gravity_paired is launched.
+struct Pairing {
+  uint64_t blocks;
+  uint64_t offsets;
+  uint64_t offsets_at_once;
+};
+
+// Its blocks are work-groups, so it needs their size, and enough of them to fill a GPU.
+std::optional<Pairing> pairing_of(const Simulation& run) {
+  const DeviceFacts& device = run.context.device.facts;
+  if (!is_fast(run) || run.program->spec.on_cpu || run.local_size == driver_local_size ||
+      run.local_size > run.context.size_limit(run.program->named("gravity_paired")) ||
+      2 * run.local_size * sizeof(cl_float4) > device.local_memory_bytes)
+    return std::nullopt;
+  const uint64_t blocks =
+      divide_up(run.state->count, run.local_size * run.program->spec.items_per_work_item);
+  const uint64_t offsets = blocks / 2 + 1;
+  if (blocks * offsets < 4 * device.compute_units) return std::nullopt;
+  const uint64_t launches = divide_up(offsets, most_offsets_at_once(device, run.state->count));
+  return Pairing{blocks, offsets, divide_up(offsets, launches)};
+}
+
+cl_uint planes_of_pulls(const Simulation& run) {
+  const auto pairing = pairing_of(run);
+  return pairing ? static_cast<cl_uint>(2 * pairing->offsets_at_once) : parts_of(run, is_fast(run));
 }
 
 Launches enqueue_gravity(const Simulation& run) {
   Launches launches;
-  over_all_pairs(run, is_fast(run), run.local_size, [&](const auto&... arguments) {
-    launches.push_back(run.launch(Timing::gravity, arguments...));
-  });
+  const auto pairing = pairing_of(run);
+  if (!pairing) {
+    over_all_pairs(run, is_fast(run), run.local_size, [&](const auto&... arguments) {
+      launches.push_back(run.launch(Timing::gravity, arguments...));
+    });
+    return launches;
+  }
+  cl::Kernel kernel = run.program->named("gravity_paired");
+  const cl::LocalSpaceArg row = cl::Local(run.local_size * sizeof(cl_float4));
+  for (uint64_t first = 0; first < pairing->offsets; first += pairing->offsets_at_once) {
+    set_arguments(kernel, run.state->scratch[bodies_buffer], static_cast<cl_uint>(run.state->count),
+                  static_cast<cl_uint>(first), softening_squared(run),
+                  run.state->scratch[pulls_buffer], row, row);
+    const uint64_t groups =
+        pairing->blocks * std::min(pairing->offsets_at_once, pairing->offsets - first);
+    launches.push_back(
+        {Timing::gravity, run.context.launch(kernel, groups * run.local_size, run.local_size)});
+  }
   return launches;
 }
 
@@ -119,7 +170,7 @@ class Galaxy final : public Dynamics {
   void plan(ProgramSpec& spec, const Settings& settings, const DeviceFacts& /*device*/,
             uint64_t /*particles*/) const override {
     require_full_state(spec, settings);
-    const uint32_t items = settings.items_per_work_item.value_or(spec.on_cpu ? 8 : 4);
+    const uint32_t items = settings.items_per_work_item.value_or(8);
     const bool fast = spec.fixed.at("variant") == static_cast<double>(GravityVariant::fast);
     spec.items_per_work_item = fast ? std::bit_floor(std::min(items, most_bodies_each)) : 1;
     spec.tile_side = 0;
@@ -160,13 +211,16 @@ class Galaxy final : public Dynamics {
     return list;
   }
 
+  size_t usual_local_size(const ProgramSpec& spec) const override { return spec.on_cpu ? 32 : 128; }
+
   Footprint footprint(StateLayout /*layout*/) const override {
     return {7 * sizeof(float), 3 * sizeof(cl_float4)};
   }
 
   std::vector<size_t> scratch_bytes(const DeviceFacts& device, uint64_t particles) const override {
     return {round_up(particles, tile_bodies) * sizeof(cl_float4),
-            source_parts(device, particles) * particles * sizeof(cl_float4)};
+            std::max(source_parts(device, particles), 2 * most_offsets_at_once(device, particles)) *
+                particles * sizeof(cl_float4)};
   }
 
   uint64_t most_particles(const DeviceFacts& device) const override {
@@ -189,11 +243,10 @@ class Galaxy final : public Dynamics {
     const double seconds = pace(run).dt;
     Launches launches{enqueue_drift(run, seconds / 2)};
     std::ranges::move(enqueue_gravity(run), std::back_inserter(launches));
-    launches.push_back(run.launch(Timing::integrate, chunk.count, chunk.stored, chunk.faults,
-                                  chunk.capacity, chunk.count, static_cast<float>(seconds),
-                                  run.parameter_lanes(), run.well_lanes(), input.ray(),
-                                  run.state->scratch[bodies_buffer],
-                                  run.state->scratch[pulls_buffer], parts_of(run, is_fast(run))));
+    launches.push_back(run.launch(
+        Timing::integrate, chunk.count, chunk.stored, chunk.faults, chunk.capacity, chunk.count,
+        static_cast<float>(seconds), run.parameter_lanes(), run.well_lanes(), input.ray(),
+        run.state->scratch[bodies_buffer], run.state->scratch[pulls_buffer], planes_of_pulls(run)));
     if (input.pull != 0) run.state->memo.reset();
     return launches;
   }
@@ -215,12 +268,14 @@ class Galaxy final : public Dynamics {
     std::vector<KernelWork> kernels = stage_work(run, Timing::plot);
     if (!moving) return kernels;
     const uint64_t count = run.state->count;
-    const uint64_t parts = parts_of(run, is_fast(run));
+    const uint64_t parts = planes_of_pulls(run);
     const auto moves = [&](uint64_t bytes, uint64_t flops) {
       return Work{count * bytes, count * flops, count * bytes};
     };
     kernels.insert(kernels.begin(),
-                   {{moves(16 + 16 * parts, count * flops_per_interaction), Timing::gravity},
+                   {{moves(16 + 16 * parts,
+                           count * (pairing_of(run) ? flops_per_pair / 2 : flops_per_interaction)),
+                     Timing::gravity},
                     {moves(44, 6), Timing::drift},
                     {moves(52 + 16 * parts, 15 + 4 * parts), Timing::integrate}});
     return kernels;
@@ -254,7 +309,7 @@ const Galaxy galaxy_dynamics{};
 
 constexpr auto galaxy_files = name_list("kernels/vector.cl");
 constexpr auto galaxy_gpu_bench = std::to_array<BenchCase>({{64 * kibi}, {256 * kibi}});
-constexpr auto galaxy_cpu_bench = std::to_array<BenchCase>({{6 * kibi}});
+constexpr auto galaxy_cpu_bench = std::to_array<BenchCase>({{5 * kibi}});
 
 }  // namespace
 
@@ -280,11 +335,11 @@ const Scene galaxy_scene{
     .parameters = galaxy_parameters,
     .gpu_particles = 128 * kibi,
     .integrated_particles = 16 * kibi,
-    .cpu_particles = 6 * kibi,
+    .cpu_particles = 5 * kibi,
     .gpu_bench = galaxy_gpu_bench,
     .cpu_bench = galaxy_cpu_bench,
     .plain_set = "variant=naive",
-    .camera = {0, 48, 6.5, {0, 0, 0}},
-    .style = {.palette = "galaxy", .light_m2 = 1.2, .glow = 3, .has_floor = false}};
+    .camera = {0, 48, 5.6, {0, 0, 0}},
+    .style = {.palette = "galaxy", .light_m2 = 1.6, .glow = 3, .has_floor = false}};
 
 }  // namespace embers

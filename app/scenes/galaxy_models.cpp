@@ -53,7 +53,7 @@ std::vector<Mass> make_disc(const GalaxyRecipe& recipe, uint64_t count, double m
   double inside = 0;
   for (size_t i = 0; i < stars.size(); ++i) {
     const double share = (static_cast<double>(i) + dice.uniform()) / static_cast<double>(count);
-    const double radius = size * (0.1 - 0.62 * std::log(1 - 0.96 * std::pow(share, 0.8)));
+    const double radius = size * (0.01 - 0.65 * std::log(1 - 0.96 * std::pow(share, 0.8)));
     // A gentle two-armed crowding gives the arms a start.
     double angle = whole_turn * dice.uniform();
     angle += 0.22 * std::sin(2 * angle + 5 * std::log(radius));
@@ -65,7 +65,8 @@ std::vector<Mass> make_disc(const GalaxyRecipe& recipe, uint64_t count, double m
     stars[i].velocity = speed * (glm::dvec3(outward.z, 0, -outward.x) + 0.035 * dice.scatter());
     inside += stars[i].mass;
   }
-  stars.insert(stars.begin(), {glm::dvec3(0), glm::dvec3(0), centre});
+  // Last, or in a sum of floats the stars' small pulls would be rounded away beside its own.
+  stars.push_back({glm::dvec3(0), glm::dvec3(0), centre});
   return stars;
 }
 

@@ -23,7 +23,7 @@ struct GalaxyRecipe {
   double softening;
 };
 
-// At rest as a whole, around the origin. Those nearest a centre come first.
+// At rest as a whole, around the origin. The stars nearest a centre come first.
 std::vector<Star> make_galaxy(const GalaxyRecipe& recipe);
 
 }  // namespace embers

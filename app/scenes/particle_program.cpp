@@ -46,10 +46,8 @@ std::string preamble(const ProgramSpec& spec) {
   std::string lanes;
   for (size_t i = 0; i < spec.scene->parameters.size(); ++i) {
     const std::string_view name = spec.scene->parameters[i].name;
-    const auto fixed = spec.fixed.find(name);
     members += fmt::format(" float {};", name);
-    lanes += fixed != spec.fixed.end() ? fmt::format("{:.1f}f,", fixed->second)
-                                       : fmt::format("values.s{:x},", i);
+    lanes += fmt::format("values.s{:x},", i);
   }
   lanes += "values.sf,{";
   for (size_t i = 0; i < 4 * max_wells; i += 4)

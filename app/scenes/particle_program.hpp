@@ -47,7 +47,7 @@ struct ProgramSpec {
   bool may_saturate = true;  // false where there are too few particles to fill a pixel
   Build build = Build::release;
   std::string options;
-  std::map<std::string, double, std::less<>> fixed;  // parameters that are compiled in
+  std::map<std::string, double, std::less<>> fixed;  // parameters, compiled in as FIXED_NAME
   Removed removed = Removed::nothing;
 
   bool operator==(const ProgramSpec&) const = default;
@@ -72,6 +72,11 @@ struct ParticleProgram {
     return rows.contains(row) ? rows.at(row) : cl::Kernel();
   }
 
+  // Any other, made on first use.
+  const cl::Kernel& named(const char* name) {
+    return others.try_emplace(name, built.handle, name).first->second;
+  }
+
   // Such a kernel has a few work-items, each a band of the picture and a group of its own.
   bool takes_bands(Timing row) const {
     return row == Timing::gather ||
@@ -82,6 +87,7 @@ struct ParticleProgram {
   Program built;
   Timing main_row;
   std::map<Timing, cl::Kernel> rows;
+  std::map<std::string, cl::Kernel> others;
   // Those that run at the main local size, the one that does most of the work first.
   std::vector<cl::Kernel> tuned_kernels;
   size_t helper_local_size = 128;  // suits all the others

@@ -81,9 +81,7 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
   const std::vector<double> values = spec.scene->parameter_values(settings);
   for (size_t i = 0; i < values.size(); ++i) {
     const Parameter& parameter = spec.scene->parameters[i];
-    if (parameter.cost == Parameter::Cost::rebuild ||
-        (parameter.cost == Parameter::Cost::rebuild_on_cpu && spec.on_cpu))
-      spec.fixed.emplace(parameter.name, values[i]);
+    if (parameter.cost == Parameter::Cost::rebuild) spec.fixed.emplace(parameter.name, values[i]);
   }
   spec.scene->dynamics->plan(spec, settings, device.facts, particles);
   return spec;
@@ -91,7 +89,7 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
 
 void choose_local_sizes(Simulation& simulation, const Settings& settings,
                         std::map<Timing, size_t> tuned) {
-  size_t untuned = 256;
+  size_t untuned = simulation.dynamics().usual_local_size(simulation.program->spec);
   for (const cl::Kernel& kernel : simulation.program->tuned_kernels)
     untuned = simulation.context.safe_local_size(kernel, untuned);
   const Timing main = simulation.program->main_row;

@@ -89,7 +89,8 @@ struct Simulation {
   // A kernel that runs too seldom to have a row.
   template <class... Arguments>
   void launch_once(const char* name, uint64_t work_items, const Arguments&... arguments) const {
-    const cl::Kernel kernel = make_kernel(program->built.handle, name, arguments...);
+    cl::Kernel kernel = program->named(name);
+    set_arguments(kernel, arguments...);
     context.launch(kernel, work_items, context.safe_local_size(kernel, 128));
   }
 

@@ -39,7 +39,7 @@ std::string printable_kernel(const Scene& scene) {
       scene.dynamics->rows().front().row == Timing::step ? emitter_guide : kernels_guide,
       scene.helper_files.empty() ? ""
                                  : "//   Vector      x, y, z: vector_of, plus, minus, scaled, "
-                                   "plus_scaled, inner, crossed, "
+                                   "plus_scaled, inner, "
                                    "to_ray\n",
       fmt::join(names.begin(), middle, ", "), fmt::join(middle, names.end(), ", "),
       embedded_file(scene.kernel_file));

@@ -123,6 +123,18 @@ Json ProgramTest::headless(const std::string& arguments) const {
       "env -u DISPLAY");
 }
 
+void ProgramTest::expect_refused(const std::vector<std::pair<std::string, std::string>>& cases,
+                                 const std::string& start) const {
+  const std::vector<std::string> before = files();
+  for (const auto& [arguments, cause] : cases) {
+    const Outcome outcome = embers(start + arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_TRUE(has(outcome.err, cause)) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+  }
+  EXPECT_EQ(files(), before);
+}
+
 std::vector<std::string> ProgramTest::files() const {
   std::vector<std::string> names;
   for (const auto& entry : fs::directory_iterator(file("")))

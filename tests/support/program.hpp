@@ -55,6 +55,10 @@ class ProgramTest : public testing::Test {
   // The same, small, with no display and no experiments.
   Json headless(const std::string& arguments) const;
 
+  // Each of the arguments, after `start`, must exit with 2 and give that cause, and write nothing.
+  void expect_refused(const std::vector<std::pair<std::string, std::string>>& cases,
+                      const std::string& start) const;
+
   std::filesystem::path file(const std::string& name) const { return folder_ / "work" / name; }
   std::vector<std::string> files() const;
 

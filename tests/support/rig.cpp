@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "interop/device_choice.hpp"
 #include "render/camera.hpp"
+#include "scenes/dynamics.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers::test {
@@ -38,16 +41,26 @@ Rig::Rig(const RigSpec& spec) : simulation{best_device()} {
                   .build = spec.build,
                   .fixed = plan_program(settings, context.device, Renderer::splat).fixed});
   simulation.configure(settings);
-  simulation.allocate(spec.particles, spec.chunk_limit);
-  simulation.state->step_number = spec.first_step;
-  simulation.local_size = spec.local_size;
+  refill(spec.particles, spec.local_size, spec.first_step, spec.chunk_limit);
+  look_from(simulation.scene().camera);
+}
+
+void Rig::refill(uint64_t particles, size_t local_size, uint64_t first_step, uint64_t chunk_limit) {
+  simulation.allocate(particles, chunk_limit);
+  simulation.state->step_number = first_step;
+  simulation.local_size = local_size;
   simulation.populate();
+  outputs.clear();
   for (const size_t bytes : simulation.output_bytes()) {
     std::vector<uint8_t> poison(bytes, 0xAB);  // so that an unwritten word shows
-    outputs.emplace_back(context.handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes,
+    outputs.emplace_back(simulation.context.handle, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes,
                          poison.data());
   }
-  look_from(simulation.scene().camera);
+}
+
+double Rig::reading(std::string_view key) const {
+  const std::vector<Reading> readings = simulation.dynamics().readings(simulation);
+  return readings.at(std::ranges::find(readings, key, &Reading::key) - readings.begin()).value;
 }
 
 void Rig::step(int steps) {

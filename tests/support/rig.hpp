@@ -32,10 +32,14 @@ struct Pixel {
 struct Rig {
   explicit Rig(const RigSpec& spec);
 
+  // A fresh start with the same program.
+  void refill(uint64_t particles, size_t local_size, uint64_t first_step = 0,
+              uint64_t chunk_limit = ParticleState::max_chunk_particles);
   void step(int steps = 1);
   void look_from(const CameraPose& pose);
 
   std::vector<Particle> particles() const { return simulation.read(0, simulation.state->count); }
+  double reading(std::string_view key) const;
   std::vector<Pixel> pixels() const { return output<Pixel>(); }
   std::vector<std::array<float, 4>> vertices() const { return output<std::array<float, 4>>(); }
 
