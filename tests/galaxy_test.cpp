@@ -134,12 +134,12 @@ TEST(Galaxy, KeepsTheFigureEightForAPeriod) {
          .settings = {.parameters = {{"softening", 0.001}, {"pace", 60 * period / steps}}}},
         variant));
     place_stars(rig.simulation, start);
-    // After each third of the period, the bodies have changed places.
+    // After each third of the period, each body is where the one before it was.
     for (size_t third = 1; third <= 3; ++third) {
       rig.step(steps / 3);
       for (size_t i = 0; i < 3; ++i) {
         EXPECT_LT(glm::distance(body_of(rig.particles()[i]).position,
-                                body_of(start[(i + third) % 3].motion).position),
+                                body_of(start[(i + 3 - third) % 3].motion).position),
                   1e-3)
             << variant << ", third " << third;
       }

@@ -28,12 +28,17 @@ std::string run_line(const Bench& bench, const BenchRow& row, bool ours) {
   if (!run.skipped.empty())
     return fmt::format("{}: skipped, {} | | | | | | | |\n", start, markdown_text(run.skipped));
   const bool compared = ours && has_ratio(row);
-  return fmt::format("{}: {}, {}, {} | {} | {} | {} | {:.0f} | {} | {} | {} |\n", start,
+  // All-pairs gravity moves next to no bytes; its rate follows the table.
+  const std::string traffic =
+      run.rates.interactions_per_s > 0
+          ? "|"
+          : fmt::format("{:.{}f} | {}", run.rates.step_gb_s, run.rates.step_gb_s < 10 ? 1 : 0,
+                        percent(run.rates.step_gb_s, bench.ceilings.bandwidth_gb_s()));
+  return fmt::format("{}: {}, {}, {} | {} | {} | {} | {} | {} | {} |\n", start,
                      name_of(run.resolved.renderer), name_of(run.resolved.state),
                      name_of(run.resolved.interop), format_duration(work_ms(run)),
                      compared ? fmt::format("**{:.1f}×**", work_ms(*row.plain) / work_ms(run)) : "",
-                     format_duration(run.summary[run.main_kernel].median), run.rates.step_gb_s,
-                     percent(run.rates.step_gb_s, bench.ceilings.bandwidth_gb_s()),
+                     format_duration(run.summary[run.main_kernel].median), traffic,
                      percent(static_cast<double>(run.coverage.particles_on_screen),
                              static_cast<double>(row.particles)),
                      percent(static_cast<double>(run.coverage.lit_pixels),

@@ -89,12 +89,12 @@ Advice kernel_advice(const KernelVerdict& kernel, const Settings& settings, cons
   if (kernel.bound == Bound::memory) {
     // A CPU pays more for the packing than it saves.
     if (!fused || run.state == StateLayout::compact || status.device().type == DeviceType::cpu)
-      return {"Only moving fewer bytes would help the step."};
+      return {"Only moving fewer bytes would help the kernel."};
     return {"Try compact state, which moves a third less.", "state", "compact"};
   }
   if (kernel.bound != Bound::compute) return {};
   // These already use the native root, which is all that relaxed maths would give them.
-  if (!fused) return {"Only less arithmetic would help the step."};
+  if (!fused) return {"Only less arithmetic would help the kernel."};
   constexpr std::string_view fast_math = "-cl-fast-relaxed-math";
   if (settings.build_options.find(fast_math) != std::string::npos)
     return {"Try doing less arithmetic in the kernel."};
