@@ -47,8 +47,9 @@ INLINE size_t particle_index(const Frame* frame, uint item) {
 #if ITEMS == 1
   return frame->begin + get_global_id(0);
 #else
-  return frame->begin + ((uint)get_group_id(0) * ITEMS + item) * (uint)get_local_size(0) +
-         (uint)get_local_id(0);
+  const uint lane = get_local_id(0);
+  const uint group_start = (uint)get_global_id(0) - lane;  // get_group_id leaves out the offset
+  return frame->begin + group_start * ITEMS + item * (uint)get_local_size(0) + lane;
 #endif
 }
 

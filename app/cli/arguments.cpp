@@ -206,12 +206,12 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   refuse_leftovers(app);
 
   Arguments arguments;
-  arguments.headless = app.count("--headless") > 0;
   for (const Subcommand& command : subcommands) {
     if (app.got_subcommand(command.name)) arguments.action = command.action;
   }
   if (const CLI::App& trial = *app.get_subcommand("trial"); trial.parsed()) {
     arguments.action = Arguments::Action::trial;
+    arguments.headless = app.count("--headless") > 0;
     for_each_value(trial, "index", [&](const std::string& index) {
       arguments.trial_device = parse_count(index, 0, kibi);
     });

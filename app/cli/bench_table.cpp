@@ -96,6 +96,7 @@ std::string bench_markdown(const Bench& bench) {
       markdown_text(device.name), markdown_text(device.platform), markdown_text(device.driver),
       markdown_text(bench.status.gl.renderer), bench.settings.size.width,
       bench.settings.size.height, bench.headless ? "off screen" : "in a window");
+  if (ceilings.gflops == 0) return text + "It was interrupted before anything was measured.\n";
   text += fmt::format(
       "| copy | read | fp32 | launch latency |\n|--:|--:|--:|--:|\n| {:.0f} GB/s | {:.0f} GB/s | "
       "{:.0f} GFLOP/s | {:.1f} µs |\n\n",
@@ -121,7 +122,8 @@ Json bench_report(const Bench& bench) {
   Json report = report_header(bench.status.device());
   report["gl"] = to_json(bench.status.gl);
   report["settings"] = to_json(bench.settings);
-  report["ceilings"] = to_json(bench.ceilings);
+  report["ceilings"] = bench.ceilings.gflops > 0 ? to_json(bench.ceilings) : Json();
+  report["rows"] = Json::array();
   for (const BenchRow& row : bench.rows) {
     report["rows"].push_back(
         {{"scene", row.scene},

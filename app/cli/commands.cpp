@@ -1,7 +1,10 @@
 #include "cli/commands.hpp"
 
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 
+#include "cli/console_monitor.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
@@ -18,7 +21,38 @@ void print_result(std::string_view text) {
   if (std::fflush(stdout) != 0) throw Error("cannot write to stdout.");
 }
 
+std::string with_way_out(const std::exception& error) {
+  const bool from_driver =
+      dynamic_cast<const cl::Error*>(&error) != nullptr && !is_out_of_memory(error);
+  return describe(error) + (from_driver ? " The device may have been reset or lost. Try again, or "
+                                          "choose another from 'embers devices'."
+                                        : "");
+}
+
+// OpenCL-CLHPP throws from a few functions that it declares noexcept.
+[[noreturn]] void exit_with_reason() {
+  try {
+    if (const std::exception_ptr reason = std::current_exception()) std::rethrow_exception(reason);
+  } catch (const std::exception& error) {
+    log_message(with_way_out(error));
+    std::_Exit(1);
+  }
+  std::abort();
+}
+
 }  // namespace
+
+bool measure_until_interrupted(std::vector<Warning>& warnings,
+                               const std::function<void(Monitor&)>& work) {
+  try {
+    ConsoleMonitor monitor;
+    work(monitor);
+    return true;
+  } catch (const Cancelled&) {
+    warnings.push_back({"interrupted", "This was interrupted, so its results are incomplete."});
+    return false;
+  }
+}
 
 void publish(const Arguments& arguments, const Json& report, std::string_view text) {
   const bool to_stdout = arguments.json == "-";
@@ -27,6 +61,7 @@ void publish(const Arguments& arguments, const Json& report, std::string_view te
 }
 
 int run_command_line(int argc, const char* const* argv) {
+  std::set_terminate(exit_with_reason);
   try {
     const std::optional<Arguments> arguments = parse_arguments(argc, argv);
     if (!arguments) return 0;
@@ -61,7 +96,7 @@ int run_command_line(int argc, const char* const* argv) {
     log_message(error.what());
     return 2;
   } catch (const std::exception& error) {
-    log_message(describe(error));
+    log_message(with_way_out(error));
     return 1;
   }
 }

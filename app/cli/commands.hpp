@@ -1,9 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "cli/arguments.hpp"
 #include "core/settings_fields.hpp"
+#include "measure/monitor.hpp"
+#include "measure/status.hpp"
 
 namespace embers {
 
@@ -14,6 +17,10 @@ void run_bench(const Arguments& arguments);
 void run_sweep(const Arguments& arguments);
 void run_lab_command(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
+
+// False, with a warning added, if Ctrl-C stopped it. What it has so far is still worth publishing.
+bool measure_until_interrupted(std::vector<Warning>& warnings,
+                               const std::function<void(Monitor&)>& work);
 
 // Prints `text` and writes the report where --json says. With `--json -`, stdout has the report
 // alone.

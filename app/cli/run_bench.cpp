@@ -1,10 +1,10 @@
 #include "cli/bench_table.hpp"
 #include "cli/commands.hpp"
-#include "cli/console_monitor.hpp"
 #include "core/error.hpp"
 #include "demo/demo.hpp"
 #include "measure/report.hpp"
 #include "measure/runner.hpp"
+#include "platform/interrupt.hpp"
 #include "render/surface.hpp"
 #include "scenes/dynamics.hpp"
 #include "scenes/plan.hpp"
@@ -55,7 +55,7 @@ BenchRun time_frames(Demo& demo, const Settings& settings, uint32_t settle_frame
   }
   const auto frame = [&] {
     const Stopwatch watch;
-    if (!demo.frame()) throw Error("the bench was stopped.");
+    if (!demo.frame()) throw Cancelled();
     return watch.elapsed_ms();
   };
   const auto drew_particles = [&] {
@@ -113,9 +113,40 @@ std::vector<SceneCase> bench_cases(const Arguments& arguments, const DeviceFacts
   return cases;
 }
 
+// `plain_ms_each` carries the plain way's time for a particle from one row of a scene to the next.
+BenchRow time_row(Demo& demo, const Bench& bench, const SceneCase& subject,
+                  const std::string& stage, double& plain_ms_each, Monitor& monitor) {
+  const auto& [scene, entry] = subject;
+  Settings ours = bench.settings;
+  ours.scene = scene->name;
+  ours.particles = entry.particles;
+  find_field("set").parse(ours, entry.set);
+  BenchRow row{.scene = ours.scene,
+               .particles = entry.particles,
+               .set = std::string(entry.set),
+               .bare_steps = entry.bare_steps,
+               .settle_frames = entry.settle_frames};
+  monitor.begin_stage(stage);
+  row.ours = time_frames(demo, ours, entry.settle_frames, monitor);
+  if (entry.bare_steps > 0 && row.ours.skipped.empty())
+    row.bare_step_ms = time_bare_steps(demo.simulation(), entry.bare_steps);
+  if (scene->style.spheres) return row;
+
+  monitor.begin_stage(stage + ", the plain way");
+  const auto count = static_cast<double>(entry.particles);
+  if (plain_ms_each * count > slowest_plain_ms) {
+    row.plain = {.skipped = "a frame would take over " + format_duration(slowest_plain_ms) + "."};
+    return row;
+  }
+  row.plain = time_frames(demo, plain_way(ours, bench.status), 0, monitor);
+  plain_ms_each = row.plain->summary[Timing::work].median / count;
+  return row;
+}
+
 }  // namespace
 
 void run_bench(const Arguments& arguments) {
+  catch_interrupts();
   Settings settings = arguments.settings;
   settings.ui = UiMode::overlay;
   settings.vsync = false;
@@ -125,47 +156,23 @@ void run_bench(const Arguments& arguments) {
                        .paced = false,
                        .device_is_saved = arguments.device_is_saved,
                        .interop_is_saved = arguments.interop_is_saved});
-  settings = demo.settings();
-  bench.settings = settings;
+  bench.settings = demo.settings();
   bench.settings.particles = arguments.settings.particles;
   bench.status = demo.status();
-  {
-    ConsoleMonitor monitor;
+  const bool finished = measure_until_interrupted(bench.status.warnings, [&](Monitor& monitor) {
     const std::vector<SceneCase> cases = bench_cases(arguments, bench.status.device());
     bench.ceilings = measure_ceilings(demo.simulation().context, monitor);
-
     double plain_ms_each = 0;
-    for (const auto& [scene, entry] : cases) {
-      if (!bench.rows.empty() && bench.rows.back().scene != scene->name) plain_ms_each = 0;
-      Settings ours = settings;
-      ours.scene = scene->name;
-      ours.particles = entry.particles;
-      find_field("set").parse(ours, entry.set);
-      BenchRow& row = bench.rows.emplace_back(BenchRow{.scene = ours.scene,
-                                                       .particles = entry.particles,
-                                                       .set = std::string(entry.set),
-                                                       .bare_steps = entry.bare_steps,
-                                                       .settle_frames = entry.settle_frames});
-      const std::string stage = fmt::format("[{}/{}] {}, {}", bench.rows.size(), cases.size(),
-                                            row.scene, format_count(row.particles));
-      monitor.begin_stage(stage);
-      row.ours = time_frames(demo, ours, entry.settle_frames, monitor);
-      if (entry.bare_steps > 0 && row.ours.skipped.empty())
-        row.bare_step_ms = time_bare_steps(demo.simulation(), entry.bare_steps);
-      if (scene->style.spheres) continue;
-
-      monitor.begin_stage(stage + ", the plain way");
-      const auto count = static_cast<double>(entry.particles);
-      if (plain_ms_each * count > slowest_plain_ms) {
-        row.plain = {.skipped =
-                         "a frame would take over " + format_duration(slowest_plain_ms) + "."};
-        continue;
-      }
-      row.plain = time_frames(demo, plain_way(ours, bench.status), 0, monitor);
-      plain_ms_each = row.plain->summary[Timing::work].median / count;
+    for (const SceneCase& subject : cases) {
+      if (!bench.rows.empty() && bench.rows.back().scene != subject.scene->name) plain_ms_each = 0;
+      const std::string stage =
+          fmt::format("[{}/{}] {}, {}", bench.rows.size() + 1, cases.size(), subject.scene->name,
+                      format_count(subject.entry.particles));
+      bench.rows.push_back(time_row(demo, bench, subject, stage, plain_ms_each, monitor));
     }
-  }
+  });
   publish(arguments, bench_report(bench), bench_markdown(bench));
+  if (!finished) throw Cancelled();
   if (std::ranges::none_of(bench.rows,
                            [](const BenchRow& row) { return row.ours.skipped.empty(); })) {
     throw Error("no count could be run: {}", bench.rows.front().ours.skipped);

@@ -87,6 +87,19 @@ void do_all(std::initializer_list<std::function<void()>> jobs) {
   if (first_failure) std::rethrow_exception(first_failure);
 }
 
+// The picture and the particles are gone with the device, but the timings up to there are not.
+void save_timings_of_failed_run(Demo& demo, const Arguments& arguments,
+                                const std::exception& error) {
+  log_message(fmt::format("the run failed after {} frames.", demo.frames()));
+  demo.give_up({"run-failed", "The run failed: " + describe(error)});
+  try {
+    do_all({[&] { demo.commit_csv(); }, [&] { demo.commit_trace(); },
+            [&] { publish(arguments, demo.report(), ""); }});
+  } catch (const std::exception& second) {
+    log_message(describe(second));
+  }
+}
+
 }  // namespace
 
 void run_demo(const Arguments& arguments) {
@@ -101,9 +114,14 @@ void run_demo(const Arguments& arguments) {
                                  .interop_is_saved = arguments.interop_is_saved,
                                  .csv = arguments.csv,
                                  .trace = arguments.trace});
-  while (demo.frames() < frames && !interrupted() && demo.frame()) {
+  try {
+    while (demo.frames() < frames && !interrupted() && demo.frame()) {
+    }
+    demo.settle();
+  } catch (const std::exception& error) {
+    save_timings_of_failed_run(demo, arguments, error);
+    throw;
   }
-  demo.settle();
 
   conclude(demo, arguments, demo.frames() == frames);
   do_all({[&] { demo.commit_csv(); }, [&] { demo.commit_trace(); },

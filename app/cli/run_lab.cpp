@@ -3,13 +3,13 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "cli/console_monitor.hpp"
 #include "core/output_file.hpp"
 #include "interop/device_choice.hpp"
 #include "labs/labs.hpp"
 #include "measure/lab_report.hpp"
 #include "measure/report.hpp"
 #include "measure/warnings.hpp"
+#include "platform/interrupt.hpp"
 
 namespace embers {
 namespace {
@@ -57,14 +57,14 @@ void run_lab_command(const Arguments& arguments) {
   LabOptions options = arguments.lab_options;
   options.seconds = arguments.effort.seconds;
   LabOutcome outcome;
-  {
-    ConsoleMonitor monitor;
+  const bool finished = measure_until_interrupted(outcome.warnings, [&](Monitor& monitor) {
     run_lab(find_lab(arguments.lab), context, options, monitor, outcome);
-  }
+  });
   append(outcome.warnings, forgiven);
 
   const Json report = lab_report(context.device.facts, outcome);
   publish(arguments, report, lab_markdown(context.device.facts, outcome, arguments.shows_source));
+  if (!finished) throw Cancelled();
   require_no_failure(outcome);
   if (!arguments.corners_file.empty()) save_corners(arguments.corners_file, outcome.corners);
   if (!arguments.screenshot.empty())

@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "cli/console_monitor.hpp"
 #include "cli/sweep_report.hpp"
 #include "compute/ceilings.hpp"
 #include "core/numbers.hpp"
@@ -16,6 +15,7 @@
 #include "measure/findings_report.hpp"
 #include "measure/report.hpp"
 #include "measure/warnings.hpp"
+#include "platform/interrupt.hpp"
 #include "scenes/plan.hpp"
 #include "tuning/scene_experiments.hpp"
 #include "tuning/size_cache.hpp"
@@ -71,24 +71,7 @@ void sweep_a_scene(const Arguments& arguments, const Settings& settings, const T
                    SweepOutcome& outcome, Monitor& monitor) {
   const ProbeSubject subject = subject_for(settings, target);
   const ProgramSpec& spec = subject.simulation.program->spec;
-  Findings& findings = outcome.findings;
-  // Compiling meanwhile costs a GPU's timings nothing, but would spoil a CPU's.
-  auto builds = std::async(
-      outcome.device.type == DeviceType::cpu ? std::launch::deferred : std::launch::async,
-      [&] { return AlteredBuilds(subject); });
-  findings.ceilings = measure_ceilings(subject.simulation.context, monitor);
-  SceneProbe probe(subject, monitor);
-  findings.sweeps = sweep_scene(probe, arguments.effort, monitor);
-  SizeCache(outcome.device, spec, subject.particles).store(findings.sweeps);
-  if (const Candidate* best = findings.sweeps.front().best()) {
-    probe.set_local_size(settings.local_size.value_or(best->size.x));
-    judge(outcome, examine_step(probe, builds.get(), std::array{best->size.x}, monitor),
-          probe.simulation().work(true).front());
-  }
-  std::ranges::stable_sort(findings.sweeps, std::greater(), [](const KernelSweep& sweep) {
-    return sweep.winner ? sweep.best()->result.ms.median : 0;
-  });
-
+  outcome.device = subject.simulation.context.device.facts;
   outcome.subject =
       fmt::format("{}, {} {}, {}, {} state, {} per work-item, {} build",
                   spec.users_file ? spec.users_file->name() : settings.scene,
@@ -100,12 +83,33 @@ void sweep_a_scene(const Arguments& arguments, const Settings& settings, const T
                                  {"state", name_of(spec.layout)},
                                  {"build", name_of(spec.build)},
                                  {"renderer", name_of(target.renderer)}};
+
+  Findings& findings = outcome.findings;
+  // Compiling meanwhile costs a GPU's timings nothing, but would spoil a CPU's.
+  auto builds = std::async(
+      outcome.device.type == DeviceType::cpu ? std::launch::deferred : std::launch::async,
+      [&] { return AlteredBuilds(subject); });
+  findings.ceilings = measure_ceilings(subject.simulation.context, monitor);
+  SceneProbe probe(subject, monitor);
+  sweep_scene(probe, arguments.effort, monitor,
+              [&](const std::vector<KernelSweep>& so_far) { findings.sweeps = so_far; });
+  SizeCache(outcome.device, spec, subject.particles).store(findings.sweeps);
+  if (const Candidate* best = findings.sweeps.front().best()) {
+    probe.set_local_size(settings.local_size.value_or(best->size.x));
+    judge(outcome, examine_step(probe, builds.get(), std::array{best->size.x}, monitor),
+          probe.simulation().work(true).front());
+  }
+  std::ranges::stable_sort(findings.sweeps, std::greater(), [](const KernelSweep& sweep) {
+    return sweep.winner ? sweep.best()->result.ms.median : 0;
+  });
 }
 
 void sweep_any_kernel(const Arguments& arguments, const Settings& settings, const Target& target,
                       SweepOutcome& outcome, Monitor& monitor) {
   const KernelLaunch& launch = *arguments.launch;
   const ClContext context(target.device);
+  outcome.device = context.device.facts;
+  outcome.subject = settings.kernel->name();
   const KernelStudy study = study_kernel(context, settings, launch, arguments.effort, monitor);
   outcome.findings.sweeps = {study.sweep};
   append(outcome.warnings, study.warnings);
@@ -163,13 +167,12 @@ void run_sweep(const Arguments& arguments) {
   if (settings.build == Build::debug)
     outcome.warnings.push_back({"debug-kernel", "Debug kernels: unoptimised."});
   const Target target = choose_target(arguments, settings, outcome.warnings);
-  outcome.device = target.device.facts;
-  {
-    ConsoleMonitor monitor;
+  const bool finished = measure_until_interrupted(outcome.warnings, [&](Monitor& monitor) {
     (arguments.launch ? sweep_any_kernel : sweep_a_scene)(arguments, settings, target, outcome,
                                                           monitor);
-  }
+  });
   publish(arguments, sweep_report(outcome), sweep_markdown(outcome));
+  if (!finished) throw Cancelled();
   require_sound(outcome.findings.sweeps, arguments.launch);
 }
 

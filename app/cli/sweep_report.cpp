@@ -50,9 +50,11 @@ Json sweep_report(const SweepOutcome& outcome) {
   const std::vector<KernelSweep>& sweeps = outcome.findings.sweeps;
   Json report = report_header(outcome.device);
   report.update(outcome.details);
-  report["kernel"] = sweeps.front().kernel;
-  report.update(to_json(sweeps.front()));
-  report.erase("name");
+  if (!sweeps.empty()) {
+    report["kernel"] = sweeps.front().kernel;
+    report.update(to_json(sweeps.front()));
+    report.erase("name");
+  }
   report["kernels"] = Json::array();
   for (size_t i = 1; i < sweeps.size(); ++i) report["kernels"].push_back(to_json(sweeps[i]));
   add_findings(report, outcome.findings);

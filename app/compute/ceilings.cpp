@@ -167,7 +167,8 @@ class CeilingKernels {
   }
 
   cl::Event run(const cl::Kernel& work, size_t items, size_t local_size = 256) const {
-    cl::Event event = context_.launch(work, items, context_.safe_local_size(work, local_size));
+    cl::Event event =
+        context_.launch(work, items, context_.safe_local_size(work, local_size)).event;
     context_.queue.finish();
     return event;
   }

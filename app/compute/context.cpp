@@ -1,10 +1,36 @@
 #include "compute/context.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "core/numbers.hpp"
+#include "measure/stopwatch.hpp"
 
 namespace embers {
+namespace {
+
+// Apple silicon's event times are 42 times too short, and some drivers give zeros. The time between
+// two commands must cover the host's pause, and fit in the host's time for both.
+bool clock_keeps_time(const ClContext& context) {
+  const cl::Buffer word(context.handle, CL_MEM_READ_WRITE, sizeof(cl_uint));
+  const auto device_now_ns = [&] {
+    cl::Event event;
+    context.queue.enqueueFillBuffer(word, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &event);
+    event.wait();
+    return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  };
+  const Stopwatch whole;
+  const cl_ulong first_ns = device_now_ns();
+  const Stopwatch pause;
+  std::this_thread::sleep_for(std::chrono::milliseconds(4));
+  const double pause_ms = pause.elapsed_ms();
+  const double device_ms = static_cast<double>(device_now_ns() - first_ns) / 1e6;
+  return device_ms > pause_ms / 2 && device_ms < 1.5 * whole.elapsed_ms();
+}
+
+}  // namespace
+
+double Enqueued::ms() const { return earlier_ms + (host_ms ? *host_ms : event_ms(event)); }
 
 ClContext::ClContext(Device chosen, std::span<const cl_context_properties> extra_properties)
     : device(std::move(chosen)) {
@@ -14,16 +40,28 @@ ClContext::ClContext(Device chosen, std::span<const cl_context_properties> extra
       {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform()), 0});
   handle = cl::Context(device.handle, properties.data());
   queue = cl::CommandQueue(handle, device.handle, CL_QUEUE_PROFILING_ENABLE);
+  device.facts.clock_is_wrong = !clock_keeps_time(*this);
 }
 
-cl::Event ClContext::launch(const cl::Kernel& kernel, size_t work_items, size_t local_size) const {
-  const bool drivers_choice = local_size == driver_local_size;
-  const size_t padded = round_up(std::max<size_t>(work_items, 1), launch_multiple(local_size));
-  cl::Event event;
-  queue.enqueueNDRangeKernel(kernel, cl::NullRange, padded,
-                             drivers_choice ? cl::NullRange : cl::NDRange(local_size), nullptr,
-                             &event);
-  return event;
+Enqueued ClContext::enqueue(const cl::Kernel& kernel, const cl::NDRange& global,
+                            const cl::NDRange& local, const cl::NDRange& offset) const {
+  const bool by_host = device.facts.clock_is_wrong;
+  if (by_host) queue.finish();
+  const Stopwatch watch;
+  Enqueued work;
+  queue.enqueueNDRangeKernel(kernel, offset, global, local, nullptr, &work.event);
+  if (by_host) {
+    work.event.wait();
+    work.host_ms = watch.elapsed_ms();
+  }
+  return work;
+}
+
+Enqueued ClContext::launch(const cl::Kernel& kernel, size_t work_items, size_t local_size,
+                           size_t first) const {
+  return enqueue(kernel, round_up(std::max<size_t>(work_items, 1), launch_multiple(local_size)),
+                 local_size == driver_local_size ? cl::NullRange : cl::NDRange(local_size),
+                 first == 0 ? cl::NullRange : cl::NDRange(first));
 }
 
 size_t ClContext::size_limit(const cl::Kernel& kernel) const {

@@ -1,10 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "compute/device.hpp"
 
 namespace embers {
+
+// A kernel on its way.
+struct Enqueued {
+  cl::Event event;
+  double earlier_ms = 0;          // of pieces that went before this one
+  std::optional<double> host_ms;  // in place of the event's time
+
+  // Once it has finished.
+  double ms() const;
+};
 
 // A device with its context and one in-order, profiling queue. Copies share them.
 struct ClContext {
@@ -16,8 +27,13 @@ struct ClContext {
     return local_size == driver_local_size ? 1024 : local_size;
   }
 
+  // Where the device's clock is wrong, it waits, and times the kernel on the host.
+  Enqueued enqueue(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
+                   const cl::NDRange& offset = cl::NullRange) const;
+
   // Pads `work_items` to a whole number of groups, which most drivers demand; kernels guard.
-  cl::Event launch(const cl::Kernel& kernel, size_t work_items, size_t local_size) const;
+  Enqueued launch(const cl::Kernel& kernel, size_t work_items, size_t local_size,
+                  size_t first = 0) const;
 
   // The largest local size that both the kernel and the device report.
   size_t size_limit(const cl::Kernel& kernel) const;

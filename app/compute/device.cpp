@@ -1,14 +1,18 @@
 #include "compute/device.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <future>
 
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "platform/interrupt.hpp"
 
 namespace embers {
 namespace {
 
 constexpr cl_device_info device_uuid_khr = 0x106A;
+constexpr cl_int platform_not_found_khr = -1001;
 
 DeviceType type_of(const cl::Device& device) {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
@@ -55,16 +59,11 @@ Device inspect(size_t index, const cl::Platform& platform, const cl::Device& han
   return device;
 }
 
-}  // namespace
-
-bool Device::has_extension(std::string_view name) const {
-  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
-  return std::ranges::count(split(extensions, ' '), name) > 0;
-}
-
-std::vector<Device> list_devices() {
+std::vector<Device> ask_platforms() {
   cl_uint platform_count = 0;
-  if (clGetPlatformIDs(0, nullptr, &platform_count) != CL_SUCCESS || platform_count == 0) return {};
+  const cl_int status = clGetPlatformIDs(0, nullptr, &platform_count);
+  if (status != platform_not_found_khr) check_cl(status, "clGetPlatformIDs");
+  if (platform_count == 0) return {};
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
 
@@ -88,6 +87,32 @@ std::vector<Device> list_devices() {
     }
   }
   return devices;
+}
+
+}  // namespace
+
+bool Device::has_extension(std::string_view name) const {
+  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
+  return std::ranges::count(split(extensions, ' '), name) > 0;
+}
+
+// This loads every installed driver, and one left over from an old card can crash or hang.
+std::vector<Device> list_devices() {
+  using namespace std::chrono_literals;
+  constexpr const char* advice =
+      "Uninstall it, or set OCL_ICD_VENDORS to the .icd file of one that works; they are in "
+      "/etc/OpenCL/vendors.";
+  const CrashNotice notice(
+      fmt::format("embers: an OpenCL driver crashed while starting. {}\n", advice));
+  auto devices = std::async(std::launch::async, ask_platforms);
+  for (auto waited = 0s; devices.wait_for(1s) == std::future_status::timeout;) {
+    if (++waited == 5s) log_message("still waiting for the OpenCL drivers to start.");
+    if (waited >= 60s || (waited >= 5s && interrupted())) {
+      log_message(fmt::format("an OpenCL driver hangs while starting. {}", advice));
+      std::_Exit(1);  // its thread cannot be joined
+    }
+  }
+  return devices.get();
 }
 
 std::vector<DeviceFacts> facts_of(std::span<const Device> devices) {

@@ -91,18 +91,22 @@ std::string cl_error_name(cl_int code) {
   return fmt::format("vendor error {}", code);
 }
 
-std::string describe(const std::exception& error) {
-  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
-    return "the host is out of memory. Try fewer particles.";
-  }
+bool is_out_of_memory(const std::exception& error) {
   const auto* cl_error = dynamic_cast<const cl::Error*>(&error);
-  if (cl_error == nullptr) return error.what();
-  const cl_int code = cl_error->err();
-  const bool out_of_memory =
-      code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-  return fmt::format(
-      "{} gave {}.{}", error.what(), cl_error_name(code),
-      out_of_memory ? " Try fewer particles, or close programs that use the device." : "");
+  if (cl_error == nullptr) return dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return cl_error->err() == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+         cl_error->err() == CL_OUT_OF_HOST_MEMORY;
+}
+
+std::string describe(const std::exception& error) {
+  const auto* cl_error = dynamic_cast<const cl::Error*>(&error);
+  if (cl_error == nullptr)
+    return is_out_of_memory(error) ? "the host is out of memory. Try fewer particles."
+                                   : error.what();
+  return fmt::format("{} gave {}.{}", error.what(), cl_error_name(cl_error->err()),
+                     is_out_of_memory(error)
+                         ? " Try fewer particles, or close programs that use the device."
+                         : "");
 }
 
 }  // namespace embers

@@ -10,6 +10,8 @@ namespace embers {
 // "CL_INVALID_WORK_GROUP_SIZE (-54)"
 std::string cl_error_name(cl_int code);
 
+bool is_out_of_memory(const std::exception& error);
+
 // A message for any exception. An OpenCL one names the call and the error.
 std::string describe(const std::exception& error);
 

@@ -81,6 +81,9 @@ Program build_program(const ClContext& context, const std::string& source, Build
     program.facts.ms = watch.elapsed_ms();
     if (status == CL_SUCCESS) return program;
   }
+  // These are no fault of the source or the options.
+  if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY)
+    check_cl(status, "clBuildProgram");
   const std::string log = first_lines(program.facts.log);
   if (!users_file.empty() && status != CL_INVALID_BUILD_OPTIONS) {
     throw InputError("{} does not build:{}", users_file,

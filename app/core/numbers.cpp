@@ -41,10 +41,6 @@ bool commas_group_thousands(std::string_view digits) {
                      [](auto group) { return group.size() == 3; });
 }
 
-std::string three_digits(double value) {
-  return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : (value < 99.95 ? 1 : 0));
-}
-
 }  // namespace
 
 double parse_real(std::string_view text, double min, double max) {
@@ -103,6 +99,14 @@ std::string format_bytes(uint64_t bytes) {
     }
   }
   return fmt::format("{} B", bytes);
+}
+
+std::string three_digits(double value) {
+  return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : (value < 99.95 ? 1 : 0));
+}
+
+std::string format_factor(double ratio) {
+  return fmt::format("{:.{}f} times", ratio, ratio < 9.95 ? 1 : 0);
 }
 
 std::string format_duration(double ms) {

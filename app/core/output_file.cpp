@@ -57,6 +57,21 @@ void OutputFile::commit() {
   if (error) throw Error("cannot write {}: {}.", target_.string(), error.message());
 }
 
+// Only one process can make a folder, so that serves as the lock on the name.
+bool OutputFile::commit_if_new() {
+  stream_.close();
+  check();
+  const fs::path lock =
+      target_.parent_path() / fmt::format(".{}.lock", target_.filename().string());
+  if (!fs::create_directory(lock)) return false;
+  std::error_code error;
+  const bool is_new = !fs::exists(target_, error);
+  if (is_new) fs::rename(partial_, target_, error);
+  fs::remove(lock);
+  if (error) throw Error("cannot write {}: {}.", target_.string(), error.message());
+  return is_new;
+}
+
 void OutputFile::check() const {
   if (!stream_) throw Error("cannot write {}: {}.", target_.string(), std::strerror(errno));
 }

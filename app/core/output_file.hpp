@@ -19,6 +19,9 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  // False, and nothing is written, if the name is taken.
+  bool commit_if_new();
+
  private:
   void check() const;
 

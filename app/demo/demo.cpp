@@ -46,7 +46,7 @@ Demo::Demo(Settings settings, const DemoOptions& options)
   if (options.device_is_saved)
     start_warnings_ = forgive_device(settings_, engine_.status().devices, engine_.status().gl);
   if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
-  engine_.apply(settings_);
+  append(start_warnings_, engine_.start(settings_));
   investigator_.follow(simulation());
   surface_->set_vsync(settings_.vsync);
   refresh();
@@ -79,8 +79,8 @@ bool Demo::frame() {
   if (minimised_) input_.wait_a_moment();
   if (quit_ || minimised_) return !quit_;
 
-  const bool capturing =
-      std::exchange(screenshot_wanted_, false);  // the button's comes a frame later
+  // The button's screenshot comes a frame later.
+  const bool capturing = std::exchange(screenshot_wanted_, false);
   clock.lap(Timing::other);
   const bool redo_ui = input_.stirred() || since_ui_.elapsed_ms() > ui_period_ms;
   const std::vector<Command> clicked = redo_ui ? build_ui(draft) : std::vector<Command>();
@@ -109,7 +109,7 @@ bool Demo::frame() {
   clock.lap(Timing::gl);
 
   if (capturing) {
-    take_screenshot(read_framebuffer(settings_.size));
+    take_screenshot();
     clock.skip_lap();
   }
   surface_->swap();
@@ -171,7 +171,8 @@ void Demo::paint() {
                  interface_.plate(),
                  {plate.x, plate.y, plate.z},
                  simulation().scene().style,
-                 glm::make_vec4(simulation().dynamics().ball(simulation()).data())});
+                 glm::make_vec4(simulation().dynamics().ball(simulation()).data())},
+                surface_->framebuffer());
   drawn_ = true;
 }
 
@@ -246,6 +247,14 @@ void Demo::settle() {
   refresh();
 }
 
+void Demo::give_up(Warning why) {
+  investigator_.stop();
+  drawn_ = false;
+  recorder_.collect(true);
+  recorder_.history().refresh();
+  status_.warnings.push_back(std::move(why));
+}
+
 void Demo::save_screenshot(const std::filesystem::path& path) {
   settle();
   controls_.notice.clear();
@@ -256,11 +265,11 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
   engine_.run_frame(step_input(false), untimed);
   paint();
   ImGuiBackend::draw();
-  write_screenshot(path, read_framebuffer(settings_.size));
+  write_file(path, screenshot_png());
 }
 
-void Demo::write_screenshot(const std::filesystem::path& path, const Picture& picture) const {
-  write_file(path, encode_png(picture, report_text(report())));
+std::string Demo::screenshot_png() const {
+  return encode_png(read_framebuffer(*surface_, settings_.size), report_text(report()));
 }
 
 Json Demo::report() const {

@@ -41,6 +41,9 @@ class Demo {
   // Waits for outstanding timings, and brings the status and the statistics up to date.
   void settle();
 
+  // After a frame has failed: brings the report up to date without touching OpenCL.
+  void give_up(Warning why);
+
   // Measures now whatever the verdict still lacks: the ceilings, and if asked the step's parts.
   void conclude(bool examines_step, Monitor& monitor);
 
@@ -73,7 +76,7 @@ class Demo {
   bool pace();
   void refresh();
   void mark(SettingChange change);
-  void write_screenshot(const std::filesystem::path& path, const Picture& picture) const;
+  std::string screenshot_png() const;
 
   // demo_control.cpp: what the user asks for
   void obey(Command command, Settings& draft);
@@ -81,7 +84,7 @@ class Demo {
   glm::vec2 pointer_pixel() const;
   void steer_camera(Settings& draft) const;
   bool try_apply(const Settings& draft);
-  void take_screenshot(const Picture& picture);
+  void take_screenshot();
   void continue_search(Settings& draft);
   void reload_kernel();
   void pin_baseline();

@@ -100,10 +100,12 @@ void Demo::obey(Command command, Settings& draft) {
           forum_post(settings_, status_, history().summary(), findings()).c_str());
       notify("Copied as Markdown.", false);
       break;
-    case Command::copy_command_line:
-      ImGui::SetClipboardText(command_line(settings_, status_).c_str());
-      notify("Copied: " + command_line(settings_, status_), false);
+    case Command::copy_command_line: {
+      const std::string line = command_line(settings_, status_);
+      ImGui::SetClipboardText(line.c_str());
+      notify("Copied: " + line, false);
       break;
+    }
     case Command::escape:
       quit_ = !std::exchange(controls_.help_open, false) &&
               !(std::exchange(controls_.lab.open, false) && findings().lab.lab != nullptr);
@@ -152,11 +154,9 @@ bool Demo::try_apply(const Settings& draft) {
   }
 }
 
-void Demo::take_screenshot(const Picture& picture) {
+void Demo::take_screenshot() {
   try {
-    const std::filesystem::path path = fresh_screenshot_path();
-    write_screenshot(path, picture);
-    notify("Saved " + path.string(), false);
+    notify("Saved " + save_under_fresh_name(screenshot_png()).string(), false);
   } catch (const std::exception& error) {
     notify("No screenshot: " + describe(error), true);
   }

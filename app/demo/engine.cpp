@@ -36,16 +36,39 @@ Simulation start_on(const Device& device, const ProgramSpec& spec,
   return {shares.get() ? context_shared_with_gl(device) : ClContext(device)};
 }
 
+// `output` is acquired. Acquired buffers must not be destroyed, so a failure releases it.
+Launches enqueue_into(SharedBuffers& output, Simulation& simulation, const StepInput& input) {
+  try {
+    return simulation.enqueue(input, output.cl());
+  } catch (const std::exception&) {
+    output.release();
+    throw;
+  }
+}
+
 // Drivers allocate at first use, and a failure must come while it can still be undone.
 void try_output(Simulation& simulation, SharedBuffers& output) {
   output.acquire();
-  try {
-    simulation.enqueue({.moving = false}, output.cl());
-  } catch (const std::exception&) {
-    output.release();  // acquired buffers must not be destroyed
-    throw;
-  }
+  enqueue_into(output, simulation, {.moving = false});
   output.release();
+}
+
+// The two clocks have no common zero, so the first enqueue stands in for one. Kernels that the host
+// timed, or that ran in pieces, follow one another.
+void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms) {
+  const bool by_events = std::ranges::none_of(
+      launches, [](const Launch& launch) { return launch.host_ms || launch.earlier_ms > 0; });
+  const cl_ulong zero_ns = launches.front().event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+  double start_ms = enqueued_ms;
+  for (const Launch& launch : launches) {
+    if (by_events) {
+      const cl_ulong start_ns = launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+      start_ms = enqueued_ms + static_cast<double>(std::max(start_ns, zero_ns) - zero_ns) / 1e6;
+    }
+    const double ms = launch.ms();
+    clock.add({launch.kernel, start_ms, ms});
+    start_ms += ms;
+  }
 }
 
 void carry_particles(const Simulation& from, const Simulation& to) {
@@ -63,6 +86,30 @@ Engine::Engine(Painter& painter, bool offscreen)
     : renderer_choice_(painter), offscreen_(offscreen), devices_(list_devices()) {
   status_.devices = facts_of(devices_);
   status_.gl = current_gl_facts();
+}
+
+std::vector<Warning> Engine::start(const Settings& settings) {
+  std::vector<Warning> warnings;
+  for (;;) {
+    DeviceFacts& device =
+        status_.devices[choose_device(status_.devices, settings.device, status_.gl)];
+    try {
+      apply(settings);
+      return warnings;
+    } catch (const InputError&) {
+      throw;
+    } catch (const std::exception& error) {
+      device.failed_to_start = true;
+      const bool named = !settings.device.empty() || settings.interop != Interop::automatic;
+      if (named || is_out_of_memory(error) ||
+          std::ranges::all_of(status_.devices, &DeviceFacts::failed_to_start)) {
+        for (const Warning& earlier : warnings) log_message(earlier.text);
+        throw;
+      }
+      warnings.push_back({"device-failed", fmt::format("Passed over {}: {}", device.name,
+                                                       one_line(describe(error), 300))});
+    }
+  }
 }
 
 void Engine::apply(const Settings& settings) {
@@ -207,21 +254,14 @@ void Engine::run_frame(const StepInput& input, FrameClock& clock) {
   output.acquire();
   clock.lap(Timing::acquire);
   const double enqueued_ms = clock.now_ms();
-  const std::vector<Launch> launches = simulation.enqueue(input, output.cl());
+  const std::vector<Launch> launches = enqueue_into(output, simulation, input);
   output.enqueue_release();
   launches.back().event.wait();
   clock.lap(Timing::wait);
   output.finish_release();
   clock.lap(Timing::release);
 
-  // The two clocks have no common zero, so the first enqueue stands in for one.
-  const cl_ulong zero_ns = launches.front().event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
-  for (const Launch& launch : launches) {
-    const cl_ulong start_ns =
-        std::max(launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>(), zero_ns);
-    clock.add({launch.kernel, enqueued_ms + static_cast<double>(start_ns - zero_ns) / 1e6,
-               event_ms(launch.event)});
-  }
+  add_spans(clock, launches, enqueued_ms);
   step_number_ = simulation.state->step_number;
   if (simulation.program->spec.build == Build::debug)
     collect_faults();  // so that it can name the step
@@ -251,6 +291,7 @@ void Engine::refresh_status(bool moving) {
   const ProgramSpec& spec = simulation.program->spec;
   const Device& device = simulation.context.device;
   status_.device_index = device.index;
+  status_.devices[device.index].clock_is_wrong = device.facts.clock_is_wrong;
   status_.paths = trials_for(device).statuses();
   status_.resolved = {simulation.state->count,
                       simulation.local_size,

@@ -19,6 +19,10 @@ class Engine {
  public:
   Engine(Painter& painter, bool offscreen);
 
+  // The first `apply`. If the device that `auto` chose cannot run the kernels, it takes the next,
+  // and says so.
+  std::vector<Warning> start(const Settings& settings);
+
   // Remakes only what the change touches. On failure it throws, and what ran before runs on.
   void apply(const Settings& settings);
 

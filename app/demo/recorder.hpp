@@ -1,8 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <optional>
 
+#include "core/error.hpp"
+#include "core/log.hpp"
 #include "measure/frame_clock.hpp"
 #include "measure/frame_csv.hpp"
 #include "measure/history.hpp"
@@ -10,14 +13,42 @@
 
 namespace embers {
 
+// A file that is written as the run goes. If that fails, as on a full disk, the run goes on
+// without it, and `commit` throws.
+template <class File>
+class RunningFile {
+ public:
+  // An empty path writes no file.
+  explicit RunningFile(const std::filesystem::path& path) {
+    if (!path.empty()) file_.emplace(path);
+  }
+
+  template <class Write>
+  void write(Write add) {
+    try {
+      if (file_) add(*file_);
+    } catch (const Error& error) {
+      log_message(fmt::format("{} The run goes on without it.", error.what()));
+      failure_ = std::current_exception();
+      file_.reset();
+    }
+  }
+
+  void commit() {
+    if (failure_) std::rethrow_exception(failure_);
+    if (file_) file_->commit();
+  }
+
+ private:
+  std::optional<File> file_;
+  std::exception_ptr failure_;
+};
+
 // Holds each frame's sample until its GL timer query has come in, then files it.
 class Recorder {
  public:
-  // An empty path writes no file.
-  Recorder(const std::filesystem::path& csv_path, const std::filesystem::path& trace_path) {
-    if (!trace_path.empty()) trace_.emplace(trace_path);
-    if (!csv_path.empty()) csv_.emplace(csv_path);
-  }
+  Recorder(const std::filesystem::path& csv_path, const std::filesystem::path& trace_path)
+      : trace_(trace_path), csv_(csv_path) {}
 
   // Each sample follows exactly one begin and end of this timer.
   GlTimer& draw_timer() { return timer_; }
@@ -30,7 +61,9 @@ class Recorder {
   void mark(uint64_t first_frame, SettingChange change) {
     collect(true);
     history_.mark(first_frame, std::move(change));
-    if (trace_) trace_->add_mark(history_.marks().back().label(), since_start_.elapsed_ms());
+    trace_.write([&](Trace& trace) {
+      trace.add_mark(history_.marks().back().label(), since_start_.elapsed_ms());
+    });
   }
 
   // Waits only if asked to, or if the ring of queries is full.
@@ -38,23 +71,19 @@ class Recorder {
     while (!pending_.empty()) {
       const auto draw_ms = timer_.take_ms(wait || pending_.size() == GlTimer::capacity);
       if (!draw_ms) return;
-      auto& [clock, resolved, start_ms] = pending_.front();
-      FrameSample& sample = clock.sample;
+      Pending& frame = pending_.front();
+      FrameSample& sample = frame.clock.sample;
       sample.ms[Timing::draw] = *draw_ms;
       history_.add(sample);
-      if (csv_) csv_->add(sample, resolved);
-      if (trace_) trace_->add_frame(sample, start_ms, clock.spans);
+      csv_.write([&](FrameCsv& csv) { csv.add(sample, frame.resolved); });
+      trace_.write(
+          [&](Trace& trace) { trace.add_frame(sample, frame.start_ms, frame.clock.spans); });
       pending_.pop_front();
     }
   }
 
-  void commit_csv() {
-    if (csv_) csv_->commit();
-  }
-
-  void commit_trace() {
-    if (trace_) trace_->commit();
-  }
+  void commit_csv() { csv_.commit(); }
+  void commit_trace() { trace_.commit(); }
 
   History& history() { return history_; }
   const History& history() const { return history_; }
@@ -69,9 +98,9 @@ class Recorder {
   GlTimer timer_;
   Stopwatch since_start_;
   std::deque<Pending> pending_;
-  std::optional<Trace> trace_;
+  RunningFile<Trace> trace_;
   History history_;
-  std::optional<FrameCsv> csv_;
+  RunningFile<FrameCsv> csv_;
 };
 
 }  // namespace embers

@@ -39,13 +39,16 @@ void save_state(const Simulation& simulation, const std::filesystem::path& path)
   file.commit();
 }
 
-std::filesystem::path fresh_screenshot_path() {
+std::filesystem::path save_under_fresh_name(std::string_view png) {
   const std::time_t now = std::time(nullptr);
   const std::string stem = fmt::format("embers-{:%Y%m%d-%H%M%S}", *std::localtime(&now));
-  std::filesystem::path path = stem + ".png";
-  for (int copy = 2; std::filesystem::exists(path); ++copy)
-    path = fmt::format("{}-{}.png", stem, copy);
-  return path;
+  for (int copy = 1;; ++copy) {
+    const std::string name = copy == 1 ? stem + ".png" : fmt::format("{}-{}.png", stem, copy);
+    if (std::filesystem::exists(name)) continue;
+    OutputFile file(name);
+    file.write(png);
+    if (file.commit_if_new()) return name;
+  }
 }
 
 }  // namespace embers

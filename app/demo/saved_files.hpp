@@ -14,7 +14,8 @@ void require_saveable(uint64_t particles);
 // A row a particle, in index order, with digits enough to give back each float exactly.
 void save_state(const Simulation& simulation, const std::filesystem::path& path);
 
-// In the working folder, and not yet taken.
-std::filesystem::path fresh_screenshot_path();
+// A screenshot in the working folder, by the time of day. It replaces no file, even one that
+// another instance is writing.
+std::filesystem::path save_under_fresh_name(std::string_view png);
 
 }  // namespace embers

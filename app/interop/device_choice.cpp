@@ -14,10 +14,10 @@ namespace {
 // Greater is better.
 auto merit(const DeviceFacts& device, const GlFacts& gl) {
   const std::string_view maker = maker_of(device.vendor + " " + device.name);
-  return std::tuple(device.type == DeviceType::gpu, device.uuid && device.uuid == gl.uuid,
-                    contains_any_case(gl.renderer, device.name),
-                    !maker.empty() && maker == maker_of(gl.vendor + " " + gl.renderer),
-                    device.compute_units);
+  return std::tuple(
+      !device.failed_to_start, device.type == DeviceType::gpu,
+      device.uuid && device.uuid == gl.uuid, contains_any_case(gl.renderer, device.name),
+      !maker.empty() && maker == maker_of(gl.vendor + " " + gl.renderer), device.compute_units);
 }
 
 }  // namespace

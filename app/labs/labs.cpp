@@ -26,6 +26,7 @@ const Lab& find_lab(std::string_view name) {
 void run_lab(const Lab& lab, const ClContext& context, const LabOptions& options, Monitor& monitor,
              LabOutcome& outcome) {
   outcome = {.lab = &lab.info, .warnings = host_warnings(current_host())};
+  append(outcome.warnings, clock_warnings(context.device.facts, {}, {}));
   monitor.begin_stage("Setting up");
   Workbench bench(context, options, monitor, outcome);
   const std::string finding(trim(lab.run(bench)));

@@ -32,21 +32,6 @@ Case guarded(const Variant& variant) {
 
 [[noreturn]] void skip(std::string_view reason) { throw NotTimed(CaseStatus::skipped, reason); }
 
-// A few ms of work, timed by both clocks.
-bool clock_agrees(const ClContext& context) {
-  const size_t bytes = std::min(64 * mebi, context.device.facts.max_allocation_bytes / 2);
-  const cl::Buffer from(context.handle, CL_MEM_READ_WRITE, bytes);
-  const cl::Buffer to(context.handle, CL_MEM_READ_WRITE, bytes);
-  for (int attempt = 0; attempt < 20; ++attempt) {
-    cl::Event event;
-    const Stopwatch watch;
-    context.queue.enqueueCopyBuffer(from, to, 0, 0, bytes, nullptr, &event);
-    event.wait();
-    if (Ceilings{.clock_ratio = event_ms(event) / watch.elapsed_ms()}.clock_agrees()) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 void Workbench::time(LabGroup group, const std::vector<Variant>& variants, double usual_seconds) {
@@ -76,13 +61,10 @@ void Workbench::time(LabGroup group, const std::vector<Variant>& variants, doubl
 }
 
 double Workbench::kernel_ms(const cl::Kernel& kernel, const cl::NDRange& global,
-                            const cl::NDRange& local) {
-  if (!clock_agrees_) clock_agrees_ = clock_agrees(context);
-  cl::Event event;
-  const double ms = host_ms([&] {
-    context.queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local, nullptr, &event);
-  });
-  return *clock_agrees_ ? event_ms(event) : ms;
+                            const cl::NDRange& local) const {
+  const Enqueued work = context.enqueue(kernel, global, local);
+  context.queue.finish();
+  return work.ms();
 }
 
 Range Workbench::size(Range usual, Range most) const {
@@ -157,8 +139,7 @@ bool slower(const LabVariant& one, const LabVariant& other) {
 std::string against(const LabVariant& one, const LabVariant& other) {
   if (!slower(one, other) && !slower(other, one)) return "level with";
   const double ratio = one.result.ms.median / other.result.ms.median;
-  const double times = std::max(ratio, 1 / ratio);
-  return fmt::format("{:.{}f} times {} than", times, times < 9.95 ? 1 : 0,
+  return fmt::format("{} {} than", format_factor(std::max(ratio, 1 / ratio)),
                      ratio > 1 ? "slower" : "faster");
 }
 

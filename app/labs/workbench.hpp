@@ -36,8 +36,9 @@ class Workbench {
   // Verifies and times the variants against each other, as a new group of the outcome.
   void time(LabGroup group, const std::vector<Variant>& variants, double usual_seconds);
 
-  // Launches, waits, and gives the kernel's time: by its event, unless the device's clock is off.
-  double kernel_ms(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local);
+  // Launches, waits, and gives the kernel's time.
+  double kernel_ms(const cl::Kernel& kernel, const cl::NDRange& global,
+                   const cl::NDRange& local) const;
 
   // The host's time for `work` and a finish.
   template <class Calls>
@@ -66,9 +67,6 @@ class Workbench {
   const LabOptions& options;
   Monitor& monitor;
   LabOutcome& outcome;
-
- private:
-  std::optional<bool> clock_agrees_;
 };
 
 // A function of an embedded kernel file, with the comment above it.

@@ -28,7 +28,6 @@ class BackgroundJob final : Monitor {
 
   // The work writes nothing more after this.
   void cancel() { cancelled_ = true; }
-  bool cancelled() const { return cancelled_; }
 
   const std::string& stage() const { return stage_; }
   double share_of_stage() const { return share_; }

@@ -32,8 +32,7 @@ double saving(const Stats& now, const Stats& changed) {
 }
 
 std::string times(const Stats& slow, const Stats& fast) {
-  const double ratio = slow.median / fast.median;
-  return fmt::format("{:.{}f} times", ratio, ratio < 9.95 ? 1 : 0);
+  return format_factor(slow.median / fast.median);
 }
 
 std::string local_size_finding(const Evidence& evidence) {
@@ -76,6 +75,8 @@ std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point)
 std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence,
                           const std::optional<RooflinePoint>& point) {
   const std::string kernel = subject_of(evidence);
+  if (verdict.too_little_work && evidence.empty.count == 0)
+    return fmt::format("The {} has too little work to measure more than its launch.", kernel);
   if (verdict.too_little_work) {
     return fmt::format(
         "The {} has too little work to measure more than its launch: an empty one takes {}.",

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "core/numbers.hpp"
+
 namespace embers {
 
 std::string variant_note(const LabGroup& group, size_t index) {
   const LabVariant& variant = group.variants.at(index);
-  std::string note =
-      fmt::format("{:.{}f} {}", variant.rate,
-                  variant.rate < 9.995 ? 2 : (variant.rate < 99.95 ? 1 : 0), group.unit);
+  std::string note = fmt::format("{} {}", three_digits(variant.rate), group.unit);
   while (group.shape == LabGroup::Shape::waterfall && index-- > 0) {
     const Result& earlier = group.variants[index].result;
     if (earlier.timed())

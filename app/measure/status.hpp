@@ -32,6 +32,8 @@ struct DeviceFacts {
   uint64_t local_memory_bytes = 0;
   uint64_t cache_bytes = 0;  // as reported; NVIDIA leaves out its L2
   double timer_resolution_ms = 0;
+  bool clock_is_wrong = false;  // known once it has a context
+  bool failed_to_start = false;
 };
 
 struct GlFacts {

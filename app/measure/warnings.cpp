@@ -103,6 +103,10 @@ std::vector<Warning> setup_warnings(const Status& status, HostFacts host) {
 
 std::vector<Warning> clock_warnings(const DeviceFacts& device,
                                     const std::optional<Ceilings>& ceilings, const Stats& kernel) {
+  if (device.clock_is_wrong) {
+    return {{"device-clock",
+             "The device's clock is wrong, so the host times each kernel, with its launch."}};
+  }
   if (ceilings && !ceilings->clock_agrees()) {
     return {{"device-clock", fmt::format("The device's clock gives {:.3g} times the host's for one "
                                          "long kernel: do not trust kernel times.",
@@ -125,7 +129,7 @@ std::vector<Warning> timing_warnings(const Settings& settings, const Status& sta
   std::vector<Warning> warnings =
       clock_warnings(status.device(), ceilings, summary[status.main_kernel()]);
   const bool impossible = ms(Timing::kernels) == 0 || ms(Timing::kernels) > 1.2 * ms(Timing::wait);
-  if (summary[status.main_kernel()].count > 0 && impossible &&
+  if (summary[status.main_kernel()].count > 0 && impossible && !status.device().clock_is_wrong &&
       (!ceilings || ceilings->clock_agrees())) {
     warnings = {{"device-clock", fmt::format("The device's clock gives {} for kernels that the "
                                              "host waits {} for: do not trust kernel times.",

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -10,7 +11,10 @@
 namespace embers {
 namespace {
 
-std::atomic<bool> seen = false;  // a signal handler can reach nothing but a global
+using SignalClock = std::chrono::steady_clock;
+
+// A signal handler can reach nothing but globals.
+std::atomic<SignalClock::time_point> first_seen;
 
 std::atomic<const char*> crash_message = nullptr;
 constexpr std::array crashes{SIGSEGV, SIGABRT, SIGILL};
@@ -24,9 +28,15 @@ void on_crash(int /*number*/) {
   std::_Exit(1);
 }
 
+// `timeout` and terminals send one request twice, so only a later one is impatience.
 void on_signal(int number) {
-  seen = true;
+  std::signal(number, on_signal);  // Windows resets it
+  const SignalClock::time_point now = SignalClock::now();
+  SignalClock::time_point first{};
+  if (first_seen.compare_exchange_strong(first, now) || now - first < std::chrono::seconds(1))
+    return;
   std::signal(number, SIG_DFL);
+  std::raise(number);
 }
 
 }  // namespace
@@ -34,9 +44,13 @@ void on_signal(int number) {
 void catch_interrupts() {
   std::signal(SIGINT, on_signal);
   std::signal(SIGTERM, on_signal);
+#ifndef _WIN32
+  if (std::signal(SIGHUP, on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
+  std::signal(SIGXFSZ, SIG_IGN);  // the write fails instead, and its part is removed
+#endif
 }
 
-bool interrupted() { return seen; }
+bool interrupted() { return first_seen.load() != SignalClock::time_point{}; }
 
 CrashNotice::CrashNotice(std::string message) : message_(std::move(message)) {
   crash_message = message_.c_str();

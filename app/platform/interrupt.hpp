@@ -4,12 +4,13 @@
 
 namespace embers {
 
-// Makes Ctrl-C and SIGTERM ask for a clean end. A second one ends the process at once.
+// Makes Ctrl-C, SIGTERM and SIGHUP ask for a clean end. Another, a second or more later, ends the
+// process at once.
 void catch_interrupts();
 bool interrupted();
 
-// While one exists, a crash prints its message and exits with status 1. A CPU driver runs the
-// user's kernel in this process.
+// While one exists, a crash prints its message and exits with status 1. Drivers run in this
+// process, and a CPU's runs the user's kernel here too.
 class CrashNotice {
  public:
   explicit CrashNotice(std::string message);

@@ -32,6 +32,7 @@ class GlObject {
 using GlBuffer = GlObject<&glGenBuffers, &glDeleteBuffers>;
 using GlTexture = GlObject<&glGenTextures, &glDeleteTextures>;
 using GlFramebuffer = GlObject<&glGenFramebuffers, &glDeleteFramebuffers>;
+using GlRenderbuffer = GlObject<&glGenRenderbuffers, &glDeleteRenderbuffers>;
 using GlVertexArray = GlObject<&glGenVertexArrays, &glDeleteVertexArrays>;
 using GlQuery = GlObject<&glGenQueries, &glDeleteQueries>;
 using GlMemory = GlObject<&glCreateMemoryObjectsEXT, &glDeleteMemoryObjectsEXT>;

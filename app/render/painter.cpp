@@ -14,6 +14,8 @@ namespace {
 
 constexpr int smallest_glow_height = 24;
 constexpr GLsizei vertex_bytes = 16;
+// One long draw would freeze the desktop, as one long kernel does.
+constexpr GLint points_at_once = 8 * mebi;
 
 void fill_target() { glDrawArrays(GL_TRIANGLES, 0, 3); }
 
@@ -100,7 +102,7 @@ bool Painter::can_splat(Size size) {
 }
 
 void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
-                   const Look& look) {
+                   const Look& look, GLuint framebuffer) {
   if (std::exchange(size_, camera.size()) != camera.size()) backdrop_.reset();
   last_look_ = look;
   if (look.style.spheres) {
@@ -112,7 +114,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
     bind_light(renderer, buffers, camera, look);
   }
   glBindVertexArray(no_vertices_.name());
-  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glViewport(0, 0, size_.width, size_.height);
   fill_around(look.plate, look.plate_colour, size_);
 }
@@ -178,7 +180,11 @@ void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camer
     GLint bytes = 0;
     glGetBufferParameteriv(GL_ARRAY_BUFFER, GL_BUFFER_SIZE, &bytes);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
-    glDrawArrays(GL_POINTS, 0, bytes / vertex_bytes);
+    const GLint count = bytes / vertex_bytes;
+    for (GLint first = 0; first < count; first += points_at_once) {
+      if (first > 0) glFlush();
+      glDrawArrays(GL_POINTS, first, std::min(points_at_once, count - first));
+    }
   }
   glDisable(GL_BLEND);
 }

@@ -30,7 +30,7 @@ class Painter {
  public:
   // `buffers` hold vertices for points, or the one buffer of pixels for splat.
   void draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
-            const Look& look);
+            const Look& look, GLuint framebuffer);
 
   // Of the last draw. It reads every pixel back, so it is not for each frame.
   Coverage coverage(Renderer renderer, std::span<const GlBuffer> buffers) const;

@@ -10,6 +10,19 @@
 
 namespace embers {
 
+std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size) {
+  if (kind != SurfaceKind::offscreen) return open_window(size, kind == SurfaceKind::window);
+  try {
+    return open_egl_pbuffer(size);
+  } catch (const Error& without_egl) {
+    try {
+      return open_behind_hidden_window(size);
+    } catch (const Error&) {
+      throw Error("{} No hidden window could be opened either.", without_egl.what());
+    }
+  }
+}
+
 // A window comes first, because the interop paths that work there differ from those off screen.
 std::unique_ptr<Surface> any_surface(bool headless) {
   for (const SurfaceKind kind : {SurfaceKind::hidden_window, SurfaceKind::offscreen}) {
@@ -39,9 +52,9 @@ GlFacts current_gl_facts() {
   return facts;
 }
 
-Picture read_framebuffer(Size size) {
+Picture read_framebuffer(const Surface& surface, Size size) {
   Picture picture{size, std::vector<uint8_t>(size.pixels() * 3)};
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, surface.framebuffer());
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, picture.rgb.data());
   return picture;

@@ -9,7 +9,7 @@ struct GLFWwindow;
 
 namespace embers {
 
-// An OpenGL 3.3 core context, current on this thread, with a default framebuffer to draw into.
+// An OpenGL 3.3 core context, current on this thread, with a framebuffer to draw into.
 class Surface {
  public:
   Surface() = default;
@@ -18,6 +18,7 @@ class Surface {
   virtual ~Surface() = default;
 
   virtual Size size() const = 0;  // in pixels
+  virtual unsigned framebuffer() const { return 0; }
   virtual void swap() = 0;
   virtual void set_vsync(bool on) = 0;
   virtual double refresh_hz() const { return 0; }  // of the display; 0 if unknown
@@ -28,18 +29,17 @@ enum class SurfaceKind { window, hidden_window, offscreen };
 
 // These throw Error.
 std::unique_ptr<Surface> open_window(Size size, bool visible);
-std::unique_ptr<Surface> open_offscreen(Size size);
+std::unique_ptr<Surface> open_egl_pbuffer(Size size);
+std::unique_ptr<Surface> open_behind_hidden_window(Size size);
 
-inline std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size) {
-  return kind == SurfaceKind::offscreen ? open_offscreen(size)
-                                        : open_window(size, kind == SurfaceKind::window);
-}
+// Off screen is through EGL, and without that behind a hidden window.
+std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size);
 
 // For commands that show nothing: a hidden window, else off screen, else null with a message.
 std::unique_ptr<Surface> any_surface(bool headless);
 
 // Of the current context.
 GlFacts current_gl_facts();
-Picture read_framebuffer(Size size);
+Picture read_framebuffer(const Surface& surface, Size size);
 
 }  // namespace embers

@@ -29,6 +29,12 @@ class Window final : public Surface {
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+    // Desktops find the icon by these.
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "embers");
+    glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "embers");
+#ifdef GLFW_WAYLAND_APP_ID
+    glfwWindowHintString(GLFW_WAYLAND_APP_ID, "embers");
+#endif
     window_ = glfwCreateWindow(size.width, size.height, "Embers", nullptr, nullptr);
     if (window_ == nullptr) {
       const std::string reason = glfw_error();

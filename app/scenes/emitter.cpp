@@ -7,11 +7,6 @@
 namespace embers {
 namespace {
 
-// Growing up takes hundreds of steps a particle; short launches keep clear of display watchdogs.
-uint64_t populate_slice(const DeviceFacts& device) {
-  return device.integrated ? 64 * kibi : 2 * mebi;
-}
-
 // The cohort of age 0 in the present step, as [first, last).
 std::pair<uint64_t, uint64_t> newborn(const Simulation& run) {
   const Schedule schedule(run);
@@ -23,11 +18,18 @@ std::pair<uint64_t, uint64_t> newborn(const Simulation& run) {
   return {start(cohort), start(cohort + 1)};
 }
 
-cl::Event launch_emit(const Simulation& run, const ParticleState::Slice& slice, bool grow_up) {
+cl::Kernel bound_emit(const Simulation& run, const ParticleState::Slice& slice, bool grows_up) {
   cl::Kernel emit = run.program->kernel_for(Timing::emit);
   bind_slice(run, emit, slice, cl_uint{run.seed}, cl_ulong{run.state->step_number},
-             static_cast<cl_uint>(grow_up));
-  return run.context.launch(emit, slice.count(), run.size_of(Timing::emit));
+             static_cast<cl_uint>(grows_up));
+  return emit;
+}
+
+// It takes hundreds of steps a particle, so what is known of the usual emit is no guide to its
+// cost.
+Enqueued grow_up(const Simulation& run, const ParticleState::Slice& slice) {
+  return LaunchSplitter().launch(run.context, bound_emit(run, slice, true), slice.count(),
+                                 run.size_of(Timing::emit));
 }
 
 // A user's step can be of any cost, and growing up multiplies it by half a lifetime. So this goes
@@ -42,11 +44,11 @@ uint64_t populate_in_time(const Simulation& run, double usual_flops) {
   uint64_t size = device.compute_units * run.program->helper_local_size;
   for (double spent_ms = 0; done < run.state->count && spent_ms < limit_ms;) {
     const ParticleState::Slice slice = run.state->slices(done, done + size, size).front();
-    const cl::Event event = launch_emit(run, slice, true);
-    event.wait();
-    spent_ms += event_ms(event);
+    const Enqueued work = grow_up(run, slice);
+    work.event.wait();
+    spent_ms += work.ms();
     done += slice.count();
-    if (event_ms(event) < slice_ms) size = std::min(2 * size, populate_slice(device));
+    if (work.ms() < slice_ms) size = std::min(2 * size, 2 * mebi);
   }
   return done;
 }
@@ -88,9 +90,8 @@ bool Emitter::populate(const Simulation& run) const {
     spec.users_file.reset();
     own.program = std::make_shared<ParticleProgram>(run.context, spec);
   }
-  for (const auto& slice :
-       state.slices(done, state.count, populate_slice(run.context.device.facts)))
-    launch_emit(own, slice, true);
+  for (const auto& slice : state.slices(done, state.count, ParticleState::max_chunk_particles))
+    grow_up(own, slice);
   run.context.queue.flush();
   return !replaced;
 }
@@ -99,7 +100,8 @@ Launches Emitter::enqueue_motion(const Simulation& run, const StepInput& /*input
   const auto [first, last] = newborn(run);
   Launches launches;
   for (const auto& slice : run.state->slices(first, last, ParticleState::max_chunk_particles))
-    launches.push_back({Timing::emit, launch_emit(run, slice, false)});
+    launches.push_back(
+        run.launch_bound(Timing::emit, bound_emit(run, slice, false), slice.count()));
   return launches;
 }
 

@@ -52,9 +52,15 @@ uint64_t source_parts(const DeviceFacts& device, uint64_t count) {
   return std::min({wanted, uint64_t{32}, divide_up(count, tile_bodies)});
 }
 
-// Some tens of milliseconds on a GPU, so that the desktop gets its turn between launches.
-uint64_t launch_interactions(const DeviceFacts& device) {
-  return uint64_t{device.compute_units} << (device.integrated ? 26 : 29);
+// Some tens of milliseconds on a GPU, so that the desktop gets its turn between launches. It is not
+// measured, as other kernels' pieces are: the split sets the order of each body's sum.
+uint64_t launch_interactions(const Simulation& run, size_t local_size) {
+  constexpr uint64_t warp = 32;
+  const DeviceFacts& device = run.context.device.facts;
+  const uint64_t usual = uint64_t{device.compute_units} << (device.integrated ? 26 : 29);
+  const uint64_t busy_lanes =
+      local_size == driver_local_size ? warp : std::min<uint64_t>(local_size, warp);
+  return usual / warp * busy_lanes / (run.program->spec.build == Build::debug ? 16 : 1);
 }
 
 bool is_fast(const Simulation& run) {
@@ -82,7 +88,7 @@ void over_all_pairs(const Simulation& run, bool fast, size_t local_size, LaunchO
                                 : round_up(items, local_size);
   const uint64_t sources = round_up(count, tile_bodies);
   const uint64_t each =
-      round_up(divide_up(launch_interactions(device), count), parts * tile_bodies);
+      round_up(divide_up(launch_interactions(run, local_size), count), parts * tile_bodies);
   for (uint64_t first = 0; first < sources; first += each) {
     launch(per_part * parts, run.state->scratch[bodies_buffer], static_cast<cl_uint>(count),
            static_cast<cl_uint>(first), static_cast<cl_uint>(std::min(first + each, sources)),
@@ -125,22 +131,24 @@ cl_uint planes_of_pulls(const Simulation& run) {
 Launches enqueue_gravity(const Simulation& run) {
   Launches launches;
   const auto pairing = pairing_of(run);
+  cl::Kernel kernel =
+      pairing ? run.program->named("gravity_paired") : run.program->kernel_for(Timing::gravity);
+  const auto launch = [&](uint64_t work_items, const auto&... arguments) {
+    set_arguments(kernel, arguments...);
+    if (!launches.empty()) run.context.queue.flush();  // else a driver may send them all as one
+    launches.push_back({run.context.launch(kernel, work_items, run.local_size), Timing::gravity});
+  };
   if (!pairing) {
-    over_all_pairs(run, is_fast(run), run.local_size, [&](const auto&... arguments) {
-      launches.push_back(run.launch(Timing::gravity, arguments...));
-    });
+    over_all_pairs(run, is_fast(run), run.local_size, launch);
     return launches;
   }
-  cl::Kernel kernel = run.program->named("gravity_paired");
   const cl::LocalSpaceArg row = cl::Local(run.local_size * sizeof(cl_float4));
   for (uint64_t first = 0; first < pairing->offsets; first += pairing->offsets_at_once) {
-    set_arguments(kernel, run.state->scratch[bodies_buffer], static_cast<cl_uint>(run.state->count),
-                  static_cast<cl_uint>(first), softening_squared(run),
-                  run.state->scratch[pulls_buffer], row, row);
     const uint64_t groups =
         pairing->blocks * std::min(pairing->offsets_at_once, pairing->offsets - first);
-    launches.push_back(
-        {Timing::gravity, run.context.launch(kernel, groups * run.local_size, run.local_size)});
+    launch(groups * run.local_size, run.state->scratch[bodies_buffer],
+           static_cast<cl_uint>(run.state->count), static_cast<cl_uint>(first),
+           softening_squared(run), run.state->scratch[pulls_buffer], row, row);
   }
   return launches;
 }
@@ -154,8 +162,10 @@ Launch enqueue_drift(const Simulation& run, double seconds) {
 EnergyMark measure_energy(const Simulation& run) {
   const ParticleState::Chunk& chunk = run.state->chunks.front();
   enqueue_drift(run, 0);
-  over_all_pairs(run, true, 128,
-                 [&](const auto&... arguments) { run.launch_once("potential", arguments...); });
+  over_all_pairs(run, true, 128, [&](const auto&... arguments) {
+    run.launch_once("potential", arguments...);
+    run.context.queue.flush();
+  });
   const cl::Buffer each(run.context.handle, CL_MEM_WRITE_ONLY, chunk.count * sizeof(float));
   run.launch_once("energy", chunk.count, chunk.stored, chunk.faults, chunk.capacity, chunk.count,
                   static_cast<float>(run.parameter("gravity")), run.state->scratch[pulls_buffer],

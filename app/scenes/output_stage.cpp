@@ -27,9 +27,8 @@ Launch launch_step(const Simulation& run, Timing row, cl::Kernel& kernel, const 
                    const StepInput& input, cl_uint output_begin, const Output&... output) {
   bind_slice(run, kernel, slice, input.ray(), input.view(), static_cast<cl_uint>(run.picture.width),
              static_cast<cl_uint>(run.picture.height), output_begin, output...);
-  return {row, run.context.launch(kernel,
-                                  divide_up(slice.count(), run.program->spec.items_per_work_item),
-                                  run.size_of(row))};
+  return run.launch_bound(row, kernel,
+                          divide_up(slice.count(), run.program->spec.items_per_work_item));
 }
 
 // Whole work-groups go to the kernel with no guard, where there is one, and the rest to the other.

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "compute/launch_splitter.hpp"
 #include "compute/program.hpp"
 #include "core/kernel_file.hpp"
 #include "scenes/scene.hpp"
@@ -88,6 +89,7 @@ struct ParticleProgram {
   Timing main_row;
   std::map<Timing, cl::Kernel> rows;
   std::map<std::string, cl::Kernel> others;
+  std::map<std::pair<cl_kernel, size_t>, LaunchSplitter> splitters;  // by kernel and local size
   // Those that run at the main local size, the one that does most of the work first.
   std::vector<cl::Kernel> tuned_kernels;
   size_t helper_local_size = 128;  // suits all the others

@@ -74,6 +74,11 @@ size_t Simulation::size_of(Timing row) const {
   return helper_sizes.contains(row) ? helper_sizes.at(row) : program->helper_local_size;
 }
 
+Launch Simulation::launch_bound(Timing row, const cl::Kernel& kernel, uint64_t work_items) const {
+  const size_t size = size_of(row);
+  return {program->splitters[{kernel(), size}].launch(context, kernel, work_items, size), row};
+}
+
 cl_float16 Simulation::parameter_lanes() const {
   cl_float16 lanes{};
   std::ranges::transform(parameters, lanes.s,

@@ -31,9 +31,8 @@ struct StepInput {
   cl_float8 ray() const;
 };
 
-struct Launch {
+struct Launch : Enqueued {
   Timing kernel;
-  cl::Event event;
 };
 using Launches = std::vector<Launch>;
 
@@ -83,8 +82,11 @@ struct Simulation {
   Launch launch(Timing row, uint64_t work_items, const Arguments&... arguments) const {
     cl::Kernel kernel = program->kernel_for(row);
     set_arguments(kernel, arguments...);
-    return {row, context.launch(kernel, work_items, size_of(row))};
+    return launch_bound(row, kernel, work_items);
   }
+
+  // The same for a kernel whose arguments are set.
+  Launch launch_bound(Timing row, const cl::Kernel& kernel, uint64_t work_items) const;
 
   // A kernel that runs too seldom to have a row.
   template <class... Arguments>

@@ -46,22 +46,21 @@ cl::Kernel build_entry(const ClContext& context, const Settings& settings, Build
 cl::NDRange nd_range(size_t x, size_t y) { return y == 0 ? cl::NDRange(x) : cl::NDRange(x, y); }
 
 double launch_ms(const ClContext& context, const cl::Kernel& kernel, Range global, LocalSize size) {
-  cl::Event event;
+  Enqueued work;
   try {
-    context.queue.enqueueNDRangeKernel(kernel, cl::NullRange, nd_range(global.width, global.height),
-                                       size.by_driver() ? cl::NullRange : nd_range(size.x, size.y),
-                                       nullptr, &event);
+    work = context.enqueue(kernel, nd_range(global.width, global.height),
+                           size.by_driver() ? cl::NullRange : nd_range(size.x, size.y));
   } catch (const cl::Error& error) {
     throw NotTimed(CaseStatus::skipped,
                    fmt::format("the driver refuses it with {}.", cl_error_name(error.err())));
   }
   try {
-    event.wait();
+    work.event.wait();
   } catch (const cl::Error& error) {
     throw Error("the kernel failed on the device with {}. {}", cl_error_name(error.err()),
                 overrun_advice);
   }
-  return event_ms(event);
+  return work.ms();
 }
 
 // Not every driver checks the size of a value, and a typedef's or a struct's name does not give it.

@@ -20,7 +20,7 @@ constexpr uint64_t check_unit = 3 * 4096;
 double time_of(const std::vector<Launch>& launches, Timing kernel) {
   launches.back().event.wait();
   double ms = 0;
-  for (const Launch& launch : launches) ms += launch.kernel == kernel ? event_ms(launch.event) : 0;
+  for (const Launch& launch : launches) ms += launch.kernel == kernel ? launch.ms() : 0;
   return ms;
 }
 

@@ -11,12 +11,12 @@ namespace embers {
 namespace {
 
 // A pbuffer on an EGL device, which needs no display server.
-class Offscreen final : public Surface {
+class EglPbuffer final : public Surface {
  public:
-  Offscreen(EGLDeviceEXT device, Size size)
+  EglPbuffer(EGLDeviceEXT device, Size size)
       : size_(size), display_(eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr)) {}
 
-  ~Offscreen() override {
+  ~EglPbuffer() override {
     eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
     eglTerminate(display_);
   }
@@ -39,8 +39,8 @@ class Offscreen final : public Surface {
     EGLint count = 0;
     eglChooseConfig(display_, wanted.data(), configs.data(), configs.size(), &count);
     for (EGLConfig config : std::span(configs).first(count)) {
-      EGLint red_bits =
-          0;  // deeper ones are listed first, and would round differently from a window
+      // Deeper ones are listed first, and would round differently from a window.
+      EGLint red_bits = 0;
       eglGetConfigAttrib(display_, config, EGL_RED_SIZE, &red_bits);
       if (red_bits == 8) return make_current(config);
     }
@@ -76,7 +76,7 @@ class Offscreen final : public Surface {
 
 }  // namespace
 
-std::unique_ptr<Surface> open_offscreen(Size size) {
+std::unique_ptr<Surface> open_egl_pbuffer(Size size) {
   std::array<EGLDeviceEXT, 32> devices{};
   EGLint count = 0;
   if (gladLoaderLoadEGL(EGL_NO_DISPLAY) != 0 && GLAD_EGL_EXT_device_base != 0 &&
@@ -86,7 +86,7 @@ std::unique_ptr<Surface> open_offscreen(Size size) {
   std::string last_error;
   // Drivers list their hardware before Mesa's software device.
   for (EGLDeviceEXT device : std::span(devices).first(count)) {
-    auto surface = std::make_unique<Offscreen>(device, size);
+    auto surface = std::make_unique<EglPbuffer>(device, size);
     if (surface->start()) return surface;
     last_error = fmt::format(" (EGL error {:#x})", eglGetError());
   }
