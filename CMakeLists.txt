@@ -4,6 +4,7 @@ project(Embers VERSION 0.1.0 LANGUAGES C CXX)
 option(EMBERS_TESTS "Build the tests" OFF)
 # Nearly all of a build goes on library headers, so this is several times faster from cold.
 option(EMBERS_UNITY "Compile each folder as one unit" ON)
+option(EMBERS_FETCH "Fetch the libraries even where the system has them" OFF)
 option(EMBERS_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -30,6 +31,7 @@ else()
 endif()
 
 add_subdirectory(app)
+include(app/install.cmake)
 if(EMBERS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,13 +1,25 @@
 include(GoogleTest)
 
-add_library(stand_in MODULE stand_in/sharing_driver.cpp)
-target_link_libraries(stand_in PRIVATE embers_warnings ${CMAKE_DL_LIBS})
-target_include_directories(stand_in SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
-  $<TARGET_PROPERTY:embers_glad,INTERFACE_INCLUDE_DIRECTORIES>)
-add_dependencies(stand_in embers_glad)
-# It is preloaded into the linker that PoCL starts too, which has no sanitizer runtime.
-target_compile_options(stand_in PRIVATE -fno-sanitize=all)
-target_link_options(stand_in PRIVATE -fno-sanitize=all)
+# Libraries that the tests preload, to act out drivers and faults.
+set(stand_ins sharing_driver bad_driver failing_calls full_disk)
+foreach(name ${stand_ins})
+  add_library(${name} MODULE stand_in/${name}.cpp)
+  target_link_libraries(${name} PRIVATE embers_warnings ${CMAKE_DL_LIBS})
+  target_compile_definitions(${name} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_include_directories(${name} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS}
+    $<TARGET_PROPERTY:embers_glad,INTERFACE_INCLUDE_DIRECTORIES>)
+  add_dependencies(${name} embers_glad)
+  # They are preloaded into the linker that PoCL starts too, which has no sanitizer runtime.
+  set(uninstrumented -fno-sanitize=all
+    "$<$<CXX_COMPILER_ID:Clang>:-fno-profile-instr-generate;-fno-coverage-mapping>")
+  target_compile_options(${name} PRIVATE ${uninstrumented})
+  target_link_options(${name} PRIVATE ${uninstrumented})
+endforeach()
+
+add_executable(random_walk walk/random_walk.cpp)
+target_link_libraries(random_walk PRIVATE embers_cli embers_warnings)
+# No window manager runs in the tests, so the walk itself reports a minimised window's size.
+target_link_options(random_walk PRIVATE -Wl,--wrap=glfwGetFramebufferSize)
 
 add_executable(misuse stand_in/misuse.cpp)
 target_link_libraries(misuse PRIVATE embers_interop embers_warnings)
@@ -27,17 +39,18 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(embers_tests ${test_sources})
 target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(embers_tests PRIVATE embers_demo embers_warnings GTest::gtest_main)
-target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  DOCS="${PROJECT_SOURCE_DIR}/docs")
 # Optimising the tests' own code would double the time of a build.
 target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
 set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 12)
-add_dependencies(embers_tests embers stand_in misuse)
+add_dependencies(embers_tests embers misuse random_walk ${stand_ins})
 # The tests find the programs that they run beside themselves.
-set_target_properties(embers_tests misuse stand_in PROPERTIES
+set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-gtest_discover_tests(embers_tests TEST_FILTER "-Window.*:Sharing.*" NO_PRETTY_VALUES
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+gtest_discover_tests(embers_tests TEST_FILTER "-Window.*:Sharing.*:Walk.*" NO_PRETTY_VALUES
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
 # One display has one keyboard and one pointer.
-gtest_discover_tests(embers_tests TEST_FILTER "Window.*:Sharing.*"
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 RESOURCE_LOCK display)
+gtest_discover_tests(embers_tests TEST_FILTER "Window.*:Sharing.*:Walk.*"
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 RESOURCE_LOCK display)

@@ -58,8 +58,8 @@ TEST_F(Diagnosis, BlamesPointsAndTheCopy) {
 }
 
 TEST_F(Diagnosis, DistrustsAClockThatRunsShort) {
-  const Json result = report("--headless --size 320x180 --particles 20011 --frames 12",
-                             "STAND_IN=short-clock LD_PRELOAD=" + built("libstand_in.so"));
+  const Json result =
+      report("--headless --size 320x180 --particles 20011 --frames 12", stand_in("short-clock"));
   EXPECT_TRUE(has_warning(result, "device-clock"));
   EXPECT_EQ(result["verdict"]["kernel_bound"], "unclear");
   EXPECT_TRUE(result["kernels"][0]["roofline"].is_null());

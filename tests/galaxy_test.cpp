@@ -1,5 +1,6 @@
 #include "scenes/galaxy.hpp"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

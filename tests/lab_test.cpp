@@ -75,8 +75,7 @@ TEST_F(Labs, LaunchEndsAtEmbersOwnKernelAndNamesADebugger) {
 }
 
 TEST_F(Labs, AVariantThatTheDeviceCannotRunIsSkippedWithTheReason) {
-  const Json result =
-      lab("launch --size 5003", "STAND_IN=small-groups LD_PRELOAD=" + built("libstand_in.so"));
+  const Json result = lab("launch --size 5003", stand_in("small-groups"));
   EXPECT_EQ(named(result, "ok"), "first-attempt local-size-64 embers ");
   EXPECT_TRUE(has(result["variants"][2]["reason"], "the limit is 64"));
 }
@@ -84,8 +83,8 @@ TEST_F(Labs, AVariantThatTheDeviceCannotRunIsSkippedWithTheReason) {
 TEST_F(Labs, AWrongResultGetsNoTimingAndFailsTheRun) {
   for (const char* name : {"launch --size 5003", "enqueue --size 3", "image-read --size 40001",
                            "corners --size 99x99"}) {
-    const Outcome outcome = embers(fmt::format("lab {} --seconds 0 --json -", name),
-                                   "STAND_IN=idle-kernels LD_PRELOAD=" + built("libstand_in.so"));
+    const Outcome outcome =
+        embers(fmt::format("lab {} --seconds 0 --json -", name), stand_in("idle-kernels"));
     EXPECT_EQ(outcome.status, 1) << name;
     const std::string timed = named(Json::parse(outcome.out), "ok");
     EXPECT_TRUE(timed.empty() || timed == "one-cpu-core empty upload ") << timed;

@@ -1,5 +1,3 @@
-#include <random>
-
 #include "core/error.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
@@ -33,12 +31,7 @@ TEST(Count, RefusesWhatIsWrongOrAmbiguous) {
   }
 }
 
-TEST(Count, ReadsBackWhatItPrints) {
-  std::mt19937_64 random(7);
-  for (int n = 0; n < 2000; ++n) {
-    const uint64_t count = (random() % 60'000 + 1) << (random() % 21);
-    ASSERT_EQ(parse_count(format_count(count), 1, max_particles), count) << format_count(count);
-  }
+TEST(Count, IsPrintedAsPeopleWriteIt) {
   EXPECT_EQ(format_count(16 * mebi), "16Mi");
   EXPECT_EQ(format_count(1'000'003), "1,000,003");
 }

@@ -9,7 +9,7 @@ namespace {
 class Sharing : public DisplayTest {
  protected:
   static std::string driver(const std::string& mode = "") {
-    return fmt::format("STAND_IN={} LD_PRELOAD={}", mode, built("libstand_in.so"));
+    return stand_in(mode, {"sharing_driver"});
   }
   static constexpr const char* small = "--particles 20011 --frames 6 --size 320x200 --ui none";
 
@@ -40,6 +40,9 @@ TEST_F(Sharing, UsesEglPropertiesOffScreen) {
             "gl-sharing");
 }
 
+TEST_F(Sharing, AutoSurvivesADriverThatListsItAndRefuses) {
+  EXPECT_TRUE(has(why_auto_passed_it_over("refuse"), "(-1000)"));
+}
 TEST_F(Sharing, AutoSurvivesADriverThatCrashes) {
   EXPECT_TRUE(has(why_auto_passed_it_over("crash"), "crashed"));
 }

@@ -16,13 +16,15 @@ class Window : public DisplayTest {
  protected:
   void TearDown() override { shell("test -e ../status || kill -KILL $(cat ../pid)"); }
 
+  // A long device name would wrap, and move the controls that the tests click.
   void start(const std::string& arguments, const std::string& prefix = "") {
     std::filesystem::remove(file("../status"));
     shell(
-        fmt::format("({} {} --particles 20011 --diagnose off {} & echo $! >../pid; wait $!; echo "
+        fmt::format("(SHORT_NAMES=1 {} {} {} --particles 20011 --diagnose off {} & echo $! "
+                    ">../pid; wait $!; echo "
                     "$? >../ending; "
                     "mv ../ending ../status) >../log 2>&1 &",
-                    prefix, built("embers"), arguments));
+                    stand_in(""), prefix, built("embers"), arguments));
     wait_until([&] {
       return shell("xdotool search --onlyvisible --name '^Embers$' >../window").status == 0;
     });
@@ -173,6 +175,18 @@ TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
   EXPECT_EQ(accepted["resolved"]["particles"], 5000);
   EXPECT_GT(accepted["frames"], refused["frames"]);
   finish();
+}
+
+TEST_F(Window, AnAllocationThatFailsAtFirstUseLeavesTheSceneRunning) {
+  start("--save-state live.csv", stand_in("lazy-allocation"));
+  press("space r period");
+  click(scene_tab, tab_row);
+  EXPECT_EQ(type_into(150, 503, "1Mi")["resolved"]["particles"], 20011);
+  EXPECT_TRUE(has(log(), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4). Try fewer particles"));
+  press("period");
+  finish();
+  headless("--frames 2 --save-state straight.csv");
+  EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
 }
 
 TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
@@ -353,7 +367,7 @@ TEST_F(Window, SigtermEndsCleanlyWithItsFiles) {
 }
 
 TEST_F(Window, SharingKeepsItsRulesThroughLiveChanges) {
-  start("--local-size 64", "STAND_IN=small-groups LD_PRELOAD=" + built("libstand_in.so"));
+  start("--local-size 64", stand_in("small-groups", {"sharing_driver", "bad_driver"}));
   EXPECT_EQ(press("bracketright")["resolved"]["local_size"], 64);
   EXPECT_TRUE(has(log(), "the driver refused local size 128 with CL_INVALID_WORK_GROUP_SIZE"));
   click(device_tab, tab_row);

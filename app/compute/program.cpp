@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "measure/stopwatch.hpp"
+#include "platform/interrupt.hpp"
 
 namespace embers {
 
@@ -73,17 +74,22 @@ Program build_program(const ClContext& context, const std::string& source, Build
     const Stopwatch watch;
     program.facts.options =
         trim(fmt::format("{} {}", trim(fmt::format("{} {}", flags, own_options)), options));
-    program.handle = cl::Program(context.handle, source);
-    status = clBuildProgram(program.handle(), 1, &context.device.handle(),
+    const auto attempt = [&] {
+      program.handle = cl::Program(context.handle, source);
+      return clBuildProgram(program.handle(), 1, &context.device.handle(),
                             program.facts.options.c_str(), nullptr, nullptr);
+    };
+    status = attempt();
+    // A driver's LLVM answers Ctrl-C by deleting the files of the build in hand.
+    if (status != CL_SUCCESS && interrupted()) status = attempt();
+    // These are no fault of the source or the options.
+    if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY)
+      check_cl(status, "clBuildProgram");
     program.facts.log = trim(with_source_places(
         program.handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device.handle), source));
     program.facts.ms = watch.elapsed_ms();
     if (status == CL_SUCCESS) return program;
   }
-  // These are no fault of the source or the options.
-  if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY)
-    check_cl(status, "clBuildProgram");
   const std::string log = first_lines(program.facts.log);
   if (!users_file.empty() && status != CL_INVALID_BUILD_OPTIONS) {
     throw InputError("{} does not build:{}", users_file,

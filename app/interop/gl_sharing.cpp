@@ -19,20 +19,33 @@ class GlSharing final : public SharedBuffers {
       glFinish();  // the storage must exist before OpenCL looks at it
       cl_.push_back(cl::BufferGL(context.handle, CL_MEM_READ_WRITE, buffer));
     }
+    objects_.assign(cl_.begin(), cl_.end());
+  }
+
+  // After a failure. A buffer must not be destroyed while it is acquired.
+  ~GlSharing() override {
+    if (!acquired_) return;
+    for (const cl::Memory& object : objects_)
+      clEnqueueReleaseGLObjects(queue_(), 1, &object(), 0, nullptr, nullptr);
+    clFinish(queue_());
   }
 
   // glFinish before and clFinish after is the only order that every driver honours. glFlush is not
   // enough, and several drivers have no implicit synchronisation or only a stub of cl_khr_gl_event.
   void acquire() override {
     glFinish();
-    const std::vector<cl::Memory> objects(cl_.begin(), cl_.end());
-    queue_.enqueueAcquireGLObjects(&objects);
+    queue_.enqueueAcquireGLObjects(&objects_);
+    acquired_ = true;
   }
 
   void enqueue_release() override {
-    const std::vector<cl::Memory> objects(cl_.begin(), cl_.end());
-    queue_.enqueueReleaseGLObjects(&objects);
+    queue_.enqueueReleaseGLObjects(&objects_);
+    acquired_ = false;
   }
+
+ private:
+  std::vector<cl::Memory> objects_;
+  bool acquired_ = false;
 };
 
 std::vector<cl_context_properties> sharing_properties(const NativeGl& gl) {

@@ -99,6 +99,18 @@ double Simulation::parameter_or(std::string_view name, double otherwise) const {
                                                                             : otherwise;
 }
 
+namespace {
+
+// PoCL aborts if it is left to choose and its preferred multiple is over its limit.
+void require_choice_for_driver(const ClContext& context, const cl::Kernel& kernel, size_t size) {
+  const size_t limit = context.device.facts.max_local_size;
+  if (size != driver_local_size || context.limits_of(kernel).preferred_multiple <= limit) return;
+  throw InputError("the driver cannot choose a local size under its limit of {}. Use 'auto'.",
+                   limit);
+}
+
+}  // namespace
+
 void Simulation::try_local_size() const {
   const DeviceFacts& device = context.device.facts;
   if (local_size > device.max_local_size) {
@@ -108,6 +120,7 @@ void Simulation::try_local_size() const {
   for (const auto& [row, size] : helper_sizes) {
     const cl::Kernel kernel = program->kernel_for(row);
     if (kernel() == nullptr) continue;
+    require_choice_for_driver(context, kernel, size);
     if (const size_t limit = context.size_limit(kernel); size > limit) {
       throw InputError(
           "local size {} is more than the {} kernel allows. Choose 1 to {}, 'driver' or 'auto'.",
@@ -115,6 +128,7 @@ void Simulation::try_local_size() const {
     }
   }
   for (cl::Kernel& kernel : program->tuned_kernels) {
+    require_choice_for_driver(context, kernel, local_size);
     const size_t limit = context.limits_of(kernel).reported_limit;
     if (local_size <= limit) continue;
     try {

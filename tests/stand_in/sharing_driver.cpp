@@ -1,12 +1,9 @@
 // A preloaded library that gives any OpenCL driver cl_khr_gl_sharing, by copying, and exits with
 // status 70 when a rule of the extension is broken. GL calls are watched in GLFW windows only.
 //
-// STAND_IN makes it act out a bad driver: crash, exit or hang when a buffer is shared; silent
-// (accepts everything, writes nothing); small-groups (refuses local sizes over 64); short-clock
-// (event times are 42 times too short); idle-kernels (launches succeed and do nothing).
-#define CL_TARGET_OPENCL_VERSION 120
+// STAND_IN makes it act out a bad driver: refuse (lists the extension, refuses the context); crash,
+// exit or hang when a buffer is shared; silent (accepts everything, writes nothing).
 #include <CL/cl_gl.h>
-#include <dlfcn.h>
 #include <glad/gl.h>
 #include <unistd.h>
 
@@ -15,13 +12,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#define NEXT(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
-
-#include <mutex>
+#include "preloaded.hpp"
 
 namespace {
 
@@ -57,11 +54,6 @@ class Locked {
 
   std::lock_guard<std::recursive_mutex> lock_{mutex()};
 };
-
-bool acting(std::string_view mode) {
-  const char* chosen = std::getenv("STAND_IN");
-  return chosen != nullptr && mode == chosen;
-}
 
 void require(bool kept, const char* broken_rule) {
   if (kept) return;
@@ -172,6 +164,10 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
   for (; properties != nullptr && *properties != 0; properties += 2)
     given[properties[0]] = properties[1];
   const bool with_gl = given.contains(CL_GL_CONTEXT_KHR);
+  if (with_gl && acting("refuse")) {
+    *status = CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR;
+    return nullptr;
+  }
   if (with_gl && given.contains(CL_EGL_DISPLAY_KHR)) {
     require(is_current("eglGetCurrentContext", given[CL_GL_CONTEXT_KHR]) &&
                 is_current("eglGetCurrentDisplay", given[CL_EGL_DISPLAY_KHR]),
@@ -289,8 +285,6 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* offset, const size_t* global, const size_t* local,
                               cl_uint waits, const cl_event* wait_list, cl_event* event) {
   const Locked driver;
-  if (acting("idle-kernels")) return clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
-  if (acting("small-groups") && local != nullptr && *local > 64) return CL_INVALID_WORK_GROUP_SIZE;
   for (const auto& [index, memory] : driver->shared_arguments[kernel]) {
     require(!driver->buffers.contains(memory) || shared_of(memory).owner == Shared::Owner::cl,
             "a kernel used a shared buffer outside acquire and release");
@@ -299,20 +293,15 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                                       wait_list, event);
 }
 
-cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info what, size_t size, void* value,
-                               size_t* size_returned) {
-  const cl_int status = NEXT(clGetEventProfilingInfo)(event, what, size, value, size_returned);
-  if (acting("short-clock")) *static_cast<cl_ulong*>(value) /= 42;
-  return status;
-}
-
-cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
-                                cl_kernel_work_group_info what, size_t size, void* value,
-                                size_t* size_returned) {
-  const cl_int status =
-      NEXT(clGetKernelWorkGroupInfo)(kernel, device, what, size, value, size_returned);
-  if (acting("small-groups") && what == CL_KERNEL_WORK_GROUP_SIZE)
-    *static_cast<size_t*>(value) = 64;
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void* value,
+                       size_t* size_returned) {
+  if (what != CL_DEVICE_EXTENSIONS)
+    return NEXT(clGetDeviceInfo)(device, what, size, value, size_returned);
+  std::vector<char> real(1 << 16);
+  const cl_int status = NEXT(clGetDeviceInfo)(device, what, real.size(), real.data(), nullptr);
+  const std::string listed = std::string("cl_khr_gl_sharing ") + real.data();
+  if (size > listed.size()) std::memcpy(value, listed.c_str(), listed.size() + 1);
+  if (size_returned != nullptr) *size_returned = listed.size() + 1;
   return status;
 }
 

@@ -53,6 +53,12 @@ std::string built(const std::string& name) {
   return fmt::format("'{}'", (fs::canonical(own_executable()).parent_path() / name).string());
 }
 
+std::string stand_in(const std::string& mode, std::initializer_list<const char*> libraries) {
+  std::string prefix = fmt::format("STAND_IN={} LD_PRELOAD=", mode);
+  for (const char* library : libraries) prefix += built(fmt::format("lib{}.so", library)) + ":";
+  return prefix;
+}
+
 testing::AssertionResult has(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
@@ -144,7 +150,8 @@ std::vector<std::string> ProgramTest::files() const {
 }
 
 void DisplayTest::SetUp() {
-  if (std::getenv("DISPLAY") == nullptr) GTEST_SKIP() << "no X display; tests/run starts one";
+  if (std::getenv("DISPLAY") == nullptr && std::getenv("WAYLAND_DISPLAY") == nullptr)
+    GTEST_SKIP() << "no display; tests/run starts one";
 }
 
 }  // namespace embers::test

@@ -30,6 +30,10 @@ double mean_difference(const Picture& one, const Picture& other);
 // A file that the build puts beside the tests, quoted for the shell.
 std::string built(const std::string& name);
 
+// A prefix that preloads these libraries of tests/stand_in, acting in `mode`.
+std::string stand_in(const std::string& mode,
+                     std::initializer_list<const char*> libraries = {"bad_driver"});
+
 testing::AssertionResult has(const std::string& text, const std::string& part);
 bool has_warning(const Json& report, const std::string& id);
 
