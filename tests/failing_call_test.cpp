@@ -31,6 +31,7 @@ const std::vector<Job>& jobs() {
       {"Gpu", demo + "--renderer splat --interop copy", "bad_driver", "display-gpu"},
       {"Galaxy", demo + "--scene galaxy"},
       {"Collide", demo + "--scene collide"},
+      {"Verdict", demo + "--diagnose on --frames 12", "bad_driver", "", few_sizes},
       {"Upload", "lab upload --size 64x64 --seconds 0"},
       {"ImageRead", "lab image-read --size 4096 --seconds 0"},
       {"Enqueue", "lab enqueue --size 3 --seconds 0"},

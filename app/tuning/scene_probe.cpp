@@ -134,7 +134,7 @@ Case SceneProbe::at_local_size(Timing kernel, LocalSize size) {
       throw NotTimed(CaseStatus::skipped, "the driver refuses it.");
     }
     const double ms = time_of(resized.enqueue(stage_.input, stage_.outputs), kernel);
-    stage_.simulation.scratch = resized.scratch;
+    stage_.simulation.scratch = std::move(resized.scratch);
     return ms;
   };
   const auto verify = [this, resize] {
