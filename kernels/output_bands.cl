@@ -62,9 +62,8 @@ __kernel void bound_blocks(__global const uint* restrict fragments, uint count,
 // One work-item a band. A pixel is a uint2, added to in one go: particles, and their heat.
 __kernel void gather_bands(__global const uint* restrict fragments, uint count,
                            __global const uint2* restrict spans, __global uint2* restrict pixels,
-                           uint pixel_count, uint clear) {
+                           uint pixel_count, uint bands, uint clear) {
   // A driver hands neighbouring work-items to one thread, so these take bands that lie far apart.
-  const uint bands = get_global_size(0);
   const uint band = get_global_id(0) % BANDS_PER_UNIT * (bands / BANDS_PER_UNIT) +
                     get_global_id(0) / BANDS_PER_UNIT;
   const uint top = (ulong)pixel_count * band / bands;

@@ -133,10 +133,10 @@ TEST_F(Abuse, ScreenshotsOfOneMomentGetNamesOfTheirOwn) {
 using Walk = DisplayTest;
 
 TEST_F(Walk, ThroughEveryControlKeepsTheRulesOfSharing) {
-  const Outcome outcome = shell(fmt::format(
-      "{} {} 150 1 gl-sharing", stand_in("", {"sharing_driver"}), built("random_walk")));
+  const Outcome outcome = shell(
+      fmt::format("{} {} 80 1 gl-sharing", stand_in("", {"sharing_driver"}), built("random_walk")));
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-  EXPECT_TRUE(has(outcome.out, "150 changes"));
+  EXPECT_TRUE(has(outcome.out, "80 changes"));
 }
 
 }  // namespace

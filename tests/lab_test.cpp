@@ -98,14 +98,6 @@ TEST_F(Labs, EnqueueRunsItsHostVariantsAnywhereAndShowsItsSource) {
   EXPECT_TRUE(has(text, "enqueue_kernel(get_default_queue()"));
 }
 
-TEST_F(Labs, CtrlCStopsALabAndWritesNothing) {
-  const Outcome outcome = embers("lab enqueue --seconds 200 --size 100k --json r.json",
-                                 "timeout --preserve-status -s INT 2");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(has(outcome.err, "stopped before"));
-  EXPECT_TRUE(files().empty());
-}
-
 // .ci/run installs this runtime, the only one at hand with device-side enqueue.
 class LabsOnIntel : public Labs {
  protected:

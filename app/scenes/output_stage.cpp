@@ -61,14 +61,14 @@ Launches enqueue_bands(Simulation& run, Timing row, const StepInput& input,
                        divide_up(needed, band_block) * sizeof(cl_uint2));
     run.scratch.capacity = needed;
   }
+  const auto bands = static_cast<cl_uint>(band_count(run.context.device.facts));
   Launches launches;
   for (const Slice& slice : slices) {
     step_slice(run, row, slice, input, fragments, launches);
     launches.push_back(run.launch(Timing::bounds, divide_up(slice.count(), band_block), fragments,
                                   slice.count(), spans));
-    launches.push_back(run.launch(Timing::gather, band_count(run.context.device.facts), fragments,
-                                  slice.count(), spans, pixels,
-                                  static_cast<cl_uint>(run.picture.pixels()),
+    launches.push_back(run.launch(Timing::gather, bands, fragments, slice.count(), spans, pixels,
+                                  static_cast<cl_uint>(run.picture.pixels()), bands,
                                   static_cast<cl_uint>(&slice == slices.data())));
   }
   return launches;

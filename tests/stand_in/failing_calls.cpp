@@ -86,6 +86,7 @@ struct Failable<Function, Result(Arguments...)> {
 
 }  // namespace
 
+// NOLINTBEGIN
 // An indirect function can be defined without spelling out its parameters.
 #define FAILABLE(function)                                \
   extern "C" decltype(&(function)) resolve_##function() { \
@@ -93,7 +94,6 @@ struct Failable<Function, Result(Arguments...)> {
   }                                                       \
   extern "C" decltype(function) function __attribute__((ifunc("resolve_" #function)))
 
-// NOLINTBEGIN
 FAILABLE(clBuildProgram);
 FAILABLE(clCreateBuffer);
 FAILABLE(clCreateCommandQueue);
