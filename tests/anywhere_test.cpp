@@ -78,6 +78,14 @@ TEST_F(Anywhere, FilesOfFormat1RunAndCompare) {
   }
 }
 
+TEST_F(Anywhere, AReportOfTheUsersKernelAsksForItsFile) {
+  write_file(file("mine.cl"), edited_kernel(""));
+  ASSERT_EQ(embers(std::string(small_run) + "--kernel mine.cl --json r.json").status, 0);
+  const std::string again = std::string(small_run) + "--config r.json";
+  EXPECT_TRUE(has(embers(again).err, "r.json was made with mine.cl"));
+  EXPECT_FALSE(has(embers(again + " --kernel mine.cl").err, "was made with"));
+}
+
 TEST_F(Anywhere, TheManPageNamesEveryFlag) {
   const std::string help = embers("--help").out;
   const std::string page =

@@ -117,5 +117,19 @@ TEST_F(Scenes, RefuseWhatTheyCannotDo) {
                  "--headless --frames 1 ");
 }
 
+TEST_F(Scenes, ParametersFitTheKernelsVector) {
+  for (const Scene* scene : all_scenes()) EXPECT_LE(scene->parameters.size(), 15U) << scene->name;
+}
+
+TEST_F(Scenes, AMainKernelIsNamedOnlyInItsOwnScene) {
+  write_file(file("s.json"), R"({"local_size": "gravity=8", "scene": "galaxy"})");
+  EXPECT_EQ(headless("--particles 99 --config s.json")["resolved"]["local_size"], 8);
+  expect_refused({{"--scene galaxy --local-size collide=8", "galaxy has no kernel 'collide'"},
+                  {"--local-size gravity=8", "fountain has no kernel 'gravity'"},
+                  {"--vsync", "--vsync needs a value"},
+                  {"--config " DOCS "/flow.jpg", "it is a JPEG"}},
+                 "--headless ");
+}
+
 }  // namespace
 }  // namespace embers::test

@@ -6,6 +6,7 @@
 
 #include "cli/options.hpp"
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "core/settings_fields.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
@@ -125,8 +126,13 @@ void for_each_value(const CLI::App& app, const std::string& flag, Use use) {
 
 void read_settings(const CLI::App& app, Arguments& arguments) {
   if (app.count("--config") > 1) throw InputError("--config is given twice. Keep one.");
-  for_each_value(app, "--config",
-                 [&](const std::string& path) { arguments.settings = load_settings(path); });
+  for_each_value(app, "--config", [&](const std::string& path) {
+    std::string kernel;
+    arguments.settings = load_settings(path, &kernel);
+    if (kernel.empty() || app.count("--kernel") > 0) return;
+    log_message(fmt::format("warning: {} was made with {}. Add --kernel to run that kernel again.",
+                            path, one_line(kernel)));
+  });
   for (const Field& field : settings_fields()) {
     if (arguments.action == Action::lab && field.key == "size") continue;
     if (app.count("--global") > 0 && field.key == "local_size") continue;
@@ -200,6 +206,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
     app.clear();  // every option belongs to the top level, so its help serves each command
     app.exit(success);
     return std::nullopt;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string_view what = error.what();
+    throw InputError("{} needs a value. See 'embers --help'.", what.substr(0, what.find(':')));
   } catch (const CLI::ParseError& error) {
     throw InputError("{}. See 'embers --help'.", one_line(error.what()));
   }

@@ -36,7 +36,7 @@ uint64_t parse_amount(Text text) { return parse_count(text, 0, uint64_t{1} << 53
 
 constexpr Commands any;
 
-constexpr auto options = std::to_array<Option>({
+constexpr auto option_table = std::to_array<Option>({
     {"--json", "F|-", "Write the report on exit; - is stdout", any, read_output<&Arguments::json>},
     {"--headless", "", "Draw off screen, with no display (120 frames unless told)", any,
      [](Arguments& a, Text) { a.headless = true; }},
@@ -82,7 +82,7 @@ constexpr auto options = std::to_array<Option>({
 
     {"--seconds",
      "S",
-     "Longest time to sample each kernel or group of variants",
+     "Longest time to sample each kernel, or in 'lab' each group of variants",
      {Action::sweep, Action::lab},
      [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
     {"--exhaustive",
@@ -155,7 +155,7 @@ constexpr auto options = std::to_array<Option>({
 
 }  // namespace
 
-std::span<const Option> command_options() { return options; }
+std::span<const Option> command_options() { return option_table; }
 
 void check_files(const Arguments& arguments) {
   std::vector<fs::path> inputs(arguments.compared.begin(), arguments.compared.end());

@@ -64,6 +64,8 @@ std::optional<size_t> one_local_size(Text text) {
 void parse_local_size(Settings& settings, Text text) {
   constexpr auto kernels = name_list("step", "gravity", "collide", "emit", "clear", "bounds",
                                      "drift", "bin", "scan", "reorder", "integrate", "plot");
+  const Text main_kernel =
+      settings.scene == "galaxy" ? "gravity" : (settings.scene == "collide" ? "collide" : "step");
   if (text.find('=') == Text::npos) settings.local_size = one_local_size(text);
   for (size_t equals = text.find('='); equals != Text::npos; equals = text.find('=')) {
     const std::string kernel = canonical_name(text.substr(0, equals));
@@ -75,7 +77,7 @@ void parse_local_size(Settings& settings, Text text) {
     const size_t next = text.find('=');
     const size_t end = next == Text::npos ? next : text.rfind(',', next);
     const std::optional<size_t> size = one_local_size(text.substr(0, end));
-    if (kernel == "step" || kernel == "gravity" || kernel == "collide") {  // the main kernels
+    if (kernel == "step" || kernel == main_kernel) {
       settings.local_size = size;
     } else if (size) {
       settings.helper_local_sizes[kernel] = *size;

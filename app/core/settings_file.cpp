@@ -50,6 +50,8 @@ void require_known_format(const Json& report) {
 std::string json_in_file(const std::filesystem::path& path) {
   std::string start = read_start(path, max_file_bytes);
   if (is_png(start)) return report_in_png(start);
+  if (start.starts_with("\xFF\xD8"))
+    throw InputError("it is a JPEG. Use the PNG that Embers saved.");
   if (start.size() > max_file_bytes) {
     throw InputError("it is over {}, the limit for settings and reports.",
                      format_bytes(max_file_bytes));
@@ -85,20 +87,29 @@ Settings parse_settings(std::string_view json) {
     throw InputError(R"(settings are one JSON object, such as {{"local_size": 64}}.)");
   }
   Settings settings;
-  for (const auto& entry : object.items()) {
-    const Field& field = find_field(entry.key());
-    try {
-      field.parse(settings, as_flag_text(entry.value()));
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", field.key, error.what());
+  // The scene goes first, as the names of kernels depend on it.
+  for (const bool scene_pass : {true, false}) {
+    for (const auto& entry : object.items()) {
+      const Field& field = find_field(entry.key());
+      if ((field.key == "scene") != scene_pass) continue;
+      try {
+        field.parse(settings, as_flag_text(entry.value()));
+      } catch (const InputError& error) {
+        throw InputError("{}: {}", field.key, error.what());
+      }
     }
   }
   return settings;
 }
 
-Settings load_settings(const std::filesystem::path& path) {
+Settings load_settings(const std::filesystem::path& path, std::string* kernel_name) {
   try {
-    return parse_settings(json_in_file(path));
+    const std::string json = json_in_file(path);
+    Settings settings = parse_settings(json);
+    const Json kernel = parse_json(json).value("kernel_file", Json());
+    if (kernel_name != nullptr && kernel.contains("name") && kernel["name"].is_string())
+      *kernel_name = kernel["name"];
+    return settings;
   } catch (const InputError& error) {
     throw InputError("cannot take settings from {}: {}", path.string(), error.what());
   }

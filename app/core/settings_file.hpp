@@ -13,7 +13,8 @@ constexpr int report_format = 1;
 Settings parse_settings(std::string_view json);
 
 // The same from a file, which may also be a screenshot.
-Settings load_settings(const std::filesystem::path& path);
+// If it is the report of a run with the user's own kernel, `kernel_name` gets that file's name.
+Settings load_settings(const std::filesystem::path& path, std::string* kernel_name = nullptr);
 
 // A whole report, from its own file or a screenshot. Throws InputError.
 Json load_report(const std::filesystem::path& path);

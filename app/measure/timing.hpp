@@ -86,7 +86,8 @@ constexpr std::span<const TimingInfo> timings_between(Timing first, Timing last)
   return std::span(timing_table).subspan(index_of(first), index_of(last) - index_of(first) + 1);
 }
 inline constexpr auto host_segments = timings_between(Timing::acquire, Timing::other);
-inline constexpr auto kernel_timings = timings_between(Timing::step, Timing::plot);
+inline constexpr auto kernel_timings = timings_between(Timing::step, timing_table.back().id);
+static_assert(index_of(timing_table.back().id) + 1 == timing_table.size(), "a row for each Timing");
 
 template <class Value>
 struct PerTiming {

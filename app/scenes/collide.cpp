@@ -22,7 +22,7 @@ constexpr auto collide_parameters = std::to_array<Parameter>({
     {"spring", "Share of an overlap that a contact pushes back in one step", 0.25, 0.02, 0.3},
     {"damping", "Share of the closing speed that a contact takes in one step", 0.06, 0, 0.1},
     {"friction", "Coefficient of friction, also at the walls", 0.2, 0, 1},
-    {"drag", "Share of the velocity lost each second", 0.2, 0, 3},
+    {"drag", "Rate at which velocity is lost, 1/s", 0.2, 0, 3},
     {"substeps", "Steps in a frame of 1/60 s; more make the spheres harder", 8, 1, 32, true},
     {"radius", "Of a sphere, m; 0 fits it to the count. A change restarts the scene", 0, 0, 0.1,
      false, Parameter::Cost::restart},

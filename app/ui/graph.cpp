@@ -78,7 +78,8 @@ double axis_top(const std::vector<const FrameSample*>& columns, Timing total,
                 const std::vector<double>& pinned, double headroom) {
   std::vector<double> heights;
   for (const FrameSample* frame : columns) {
-    if (!frame->disturbed) heights.push_back(frame->ms[total]);
+    const bool compiling = frame->number < 2;
+    if (!frame->disturbed && !compiling) heights.push_back(frame->ms[total]);
   }
   if (heights.empty() && !columns.empty()) heights.push_back(columns.front()->ms[total]);
   const double needed = std::max(
@@ -109,12 +110,13 @@ void draw_columns(const Plot& plot, const std::vector<const FrameSample*>& colum
 }
 
 void draw_axes(const Plot& plot, float gap) {
-  const bool micro = plot.top_ms < 1;
+  const auto [unit, per_ms] = plot.top_ms < 1      ? std::pair{"µs", 1e3}
+                              : plot.top_ms < 1000 ? std::pair{"ms", 1.0}
+                                                   : std::pair{"s", 1e-3};
   for (const double share : {0.0, 0.5, 1.0}) {
     const float y = plot.y(plot.top_ms * share);
     ImGui::GetWindowDrawList()->AddRectFilled({plot.min.x, y}, {plot.max.x, y + 1}, colours::grid);
-    const std::string label =
-        fmt::format("{:.5g} {}", plot.top_ms * share * (micro ? 1000 : 1), micro ? "µs" : "ms");
+    const std::string label = fmt::format("{:.5g} {}", plot.top_ms * share * per_ms, unit);
     const ImVec2 size = text_size(label);
     draw_text({plot.min.x - gap - size.x, y - size.y * static_cast<float>(0.8 - 0.6 * share)},
               colours::dim, label);
