@@ -49,6 +49,8 @@ TEST(SmallRun, ATileCellThatSpills) {
            .tile_side = 9,
            .picture = {9, 9},
            .scene_source = scene_of("p.y = 3.2f")});
+  // An interpreter can be so slow that the scene's own kernel takes over the set-up.
+  rig.simulation.write(0, std::vector<Particle>(2500, {.position = {0, 3.2F, 0}}));
   rig.step();
   EXPECT_EQ(rig.pixels()[40].count, 2500U);
 }
