@@ -1,5 +1,5 @@
 // Signals, full disks, corrupt caches, two instances, and the random walk.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 #include <set>

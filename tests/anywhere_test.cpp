@@ -1,5 +1,5 @@
 // The same results wherever and however Embers is started.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 
@@ -84,6 +84,17 @@ TEST_F(Anywhere, AReportOfTheUsersKernelAsksForItsFile) {
   const std::string again = std::string(small_run) + "--config r.json";
   EXPECT_TRUE(has(embers(again).err, "r.json was made with mine.cl"));
   EXPECT_FALSE(has(embers(again + " --kernel mine.cl").err, "was made with"));
+}
+
+TEST_F(Anywhere, AMistypedArgumentOfAKernelIsAnsweredWithItsForm) {
+  write_file(file("k.cl"), "__kernel void k(int n) {}");
+  expect_refused({{"flot:1", "is not a type such as"},
+                  {"float4:1,2", "takes 4 numbers"},
+                  {"local:float", "give local:TYPE:COUNT"},
+                  {"buffer:float", "give buffer:TYPE:COUNT"},
+                  {"image:float3:2x2", "an image is WxH"},
+                  {"sampler:cubic", "sampler:nearest or sampler:linear"}},
+                 "sweep --kernel k.cl --global 2 --arg ");
 }
 
 TEST_F(Anywhere, TheManPageNamesEveryFlag) {

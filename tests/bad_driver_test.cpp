@@ -1,5 +1,5 @@
 // The known bad drivers, acted out by tests/stand_in/bad_driver.cpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/output_file.hpp"
 #include "core/text.hpp"

@@ -1,5 +1,5 @@
 // The commands, their files and their refusals.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/output_file.hpp"
 #include "core/text.hpp"

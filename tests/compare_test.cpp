@@ -1,5 +1,5 @@
 // `embers compare`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

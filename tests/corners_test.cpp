@@ -1,5 +1,5 @@
 // The corners lab against OpenCV, and the pictures that it takes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

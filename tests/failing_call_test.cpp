@@ -1,6 +1,6 @@
 // Each OpenCL call fails, one at a time. With EMBERS_EVERY_SITE set, it does so from each place
 // that makes it, which takes much longer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

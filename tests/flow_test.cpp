@@ -1,6 +1,6 @@
 // Flow against a double-precision reference. Its noise is a numerical curl of the potential, summed
 // over every lattice point nearby, so it shares neither the kernel's algebra nor its corner search.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

@@ -1,5 +1,5 @@
 // The labs, small. Each checks its own variants' output, so "ok" means right.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <utility>

@@ -1,5 +1,5 @@
 // The kernels under Oclgrind, which checks each memory access and looks for data races.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

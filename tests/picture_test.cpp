@@ -1,5 +1,5 @@
 // Frames, checked by their pixels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/program.hpp"
 

@@ -1,5 +1,5 @@
 // Seeded properties of the count parser and of the settings' round trip.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

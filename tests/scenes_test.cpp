@@ -1,5 +1,5 @@
 // Every scene, through the command line.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

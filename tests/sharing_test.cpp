@@ -1,5 +1,5 @@
 // gl-sharing, against the stand-in driver.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/program.hpp"
 

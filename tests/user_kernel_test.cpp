@@ -1,5 +1,5 @@
 // --print-kernel and --kernel, as people edit and save the file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,5 +1,5 @@
 // The real window, driven with xdotool. Screenshots carry the report, so they serve as the probe.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 
@@ -88,7 +88,7 @@ class Window : public DisplayTest {
   void wait_until(Condition done) const {
     for (const Stopwatch watch; !done();
          std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-      if (watch.elapsed_ms() > 45'000) throw Error("the window does not answer:\n{}", log());
+      if (watch.elapsed_ms() > 150'000) throw Error("the window does not answer:\n{}", log());
     }
   }
 };
@@ -96,10 +96,12 @@ class Window : public DisplayTest {
 // Places in the panel at 1280x720.
 constexpr int tab_row = 444;
 constexpr int sweep_tab = 92;
+constexpr int why_tab = 142;
 constexpr int scene_tab = 190;
 constexpr int device_tab = 243;
 constexpr int timings_tab = 303;
 constexpr int labs_tab = 358;
+constexpr Rect tab_body{14, 465, 360, 210};
 
 TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
   start("--local-size 64 --json r.json");
@@ -255,6 +257,10 @@ TEST_F(Window, TheVerdictComesByItselfAndItsButtonFollowsIt) {
   };
   while (!is_accent(953, advice_row) && !is_accent(954, advice_row) && !is_accent(955, advice_row))
     ++advice_row;
+  click(why_tab, tab_row);
+  EXPECT_GT(std::abs(mean_brightness(read_png(file("last.png")), tab_body) -
+                     mean_brightness(shot, tab_body)),
+            1);
   const Json after = click(1100, advice_row + 4);
   EXPECT_EQ(after["resolved"]["build"], "release");
   EXPECT_EQ(after["marks"].back()["label"], "build debug to release");

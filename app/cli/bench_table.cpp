@@ -1,6 +1,6 @@
 #include "cli/bench_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "core/text.hpp"

@@ -1,6 +1,6 @@
 #include "cli/console_monitor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

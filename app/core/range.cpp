@@ -1,6 +1,6 @@
 #include "core/range.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "core/numbers.hpp"

@@ -1,6 +1,6 @@
 #include "measure/frame_csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace embers {
 

@@ -1,6 +1,6 @@
 #include "measure/lab.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/numbers.hpp"
 

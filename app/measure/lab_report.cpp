@@ -1,6 +1,6 @@
 #include "measure/lab_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,5 @@
 // The host's side of kernels/collide.cl.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

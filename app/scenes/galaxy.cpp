@@ -1,7 +1,7 @@
 // The host's side of kernels/galaxy.cl.
 #include "scenes/galaxy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "scenes/output_stage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "scenes/particle_program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

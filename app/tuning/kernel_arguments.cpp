@@ -1,6 +1,6 @@
 #include "tuning/kernel_arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "tuning/size_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "ui/lab_results.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "ui/local_size_slider.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "ui/readout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 // OpenCV's FAST on one thread, as the corners lab's peer: opencv_fast PICTURE|WxH THRESHOLD
 // It prints the corners as --save-corners writes them, and its median time on stderr.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <opencv2/core.hpp>
 #include <vector>

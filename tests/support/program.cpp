@@ -1,6 +1,6 @@
 #include "support/program.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 #include <sys/wait.h>
 
