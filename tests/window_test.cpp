@@ -101,7 +101,7 @@ constexpr int scene_tab = 190;
 constexpr int device_tab = 243;
 constexpr int timings_tab = 303;
 constexpr int labs_tab = 358;
-constexpr Rect tab_body{14, 465, 360, 210};
+constexpr Rect tab_body{14, 465, 374, 675};
 
 TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
   start("--local-size 64 --json r.json");
