@@ -5,6 +5,7 @@
 
 #include "core/output_file.hpp"
 #include "core/text.hpp"
+#include "scenes/scene.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
