@@ -24,9 +24,9 @@ class GlSharing final : public SharedBuffers {
 
   // After a failure. A buffer must not be destroyed while it is acquired.
   ~GlSharing() override {
-    if (!acquired_) return;
-    for (const cl::Memory& object : objects_)
-      clEnqueueReleaseGLObjects(queue_(), 1, &object(), 0, nullptr, nullptr);
+    for (const cl::Memory& object : objects_) {
+      if (acquired_) clEnqueueReleaseGLObjects(queue_(), 1, &object(), 0, nullptr, nullptr);
+    }
     clFinish(queue_());
   }
 

@@ -123,15 +123,20 @@ ParticleProgram::ParticleProgram(const ClContext& context, ProgramSpec wanted, P
   }
   if (spec.output != OutputStage::spheres) redraw = kernel("redraw_particles");
 
-  tuned_kernels = {rows[main_row]};
+  // Copies are made first and then moved: a failed copy assignment would spoil the handle's count.
   if (main_row == Timing::step) {
-    step = rows[main_row];
-    tuned_kernels.push_back(redraw);
+    step = cl::Kernel(rows[main_row]);
     if (spec.output == OutputStage::bands || (spec.output == OutputStage::points && spec.on_cpu)) {
       step_whole_groups = kernel("step_whole_groups");
-      rows[main_row] = step_whole_groups_idle = kernel("step_whole_groups_idle");
-      tuned_kernels.insert(tuned_kernels.begin(), {step_whole_groups_idle, step_whole_groups});
+      step_whole_groups_idle = kernel("step_whole_groups_idle");
+      rows[main_row] = cl::Kernel(step_whole_groups_idle);
+      tuned_kernels.push_back(step_whole_groups_idle);
+      tuned_kernels.push_back(step_whole_groups);
     }
+    tuned_kernels.push_back(step);
+    tuned_kernels.push_back(redraw);
+  } else {
+    tuned_kernels.push_back(rows[main_row]);
   }
   for (const auto& [row, helper] : rows) {
     if (row != main_row) helper_local_size = context.safe_local_size(helper, helper_local_size);
