@@ -4,8 +4,8 @@
 #include "compute/opencl.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
+#include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
-#include "measure/warnings.hpp"
 #include "platform/child_process.hpp"
 #include "support/program.hpp"
 

@@ -4,11 +4,11 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "experiments/scene_experiments.hpp"
 #include "scenes/dynamics.hpp"
 #include "scenes/output_stage.hpp"
 #include "support/program.hpp"
 #include "support/rig.hpp"
-#include "tuning/scene_experiments.hpp"
 
 namespace embers::test {
 namespace {

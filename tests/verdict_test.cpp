@@ -1,6 +1,6 @@
 // The rules of the verdict and the warnings, on samples recorded from real runs with planted
 // causes.
-#include "measure/verdict.hpp"
+#include "diagnose/verdict.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,8 @@
 #include <memory>
 
 #include "core/kernel_file.hpp"
-#include "measure/forum_post.hpp"
-#include "measure/warnings.hpp"
+#include "diagnose/warnings.hpp"
+#include "report/markdown.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
@@ -196,11 +196,11 @@ TEST(TimingWarnings, TwoGpusAreToldApartByUuidOrMaker) {
   EXPECT_FALSE(warned(geforce, {.vendor = "Unknown"}));
 }
 
-TEST(ForumPost, KeepsDriversAndUsersTextAsText) {
+TEST(RunMarkdown, KeepsDriversAndUsersTextAsText) {
   Recorded run("h100");
   run.status.devices[0].name = "<b>Card</b> | *fast*";
   run.settings.build_options = "-DX=`id`\n```\n# it's";
-  const std::string post = forum_post(run.settings, run.status, run.summary, run.findings);
+  const std::string post = run_markdown(run.settings, run.status, run.summary, run.findings);
   EXPECT_TRUE(has(post, R"(\<b\>Card\</b\> \| \*fast\*)"));
   EXPECT_TRUE(has(post, R"( --build-options='-DX=`id` ``` # it'\''s')"));
 }

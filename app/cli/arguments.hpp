@@ -6,8 +6,8 @@
 #include <string>
 
 #include "core/settings.hpp"
-#include "measure/lab.hpp"
-#include "tuning/any_kernel.hpp"
+#include "diagnose/lab.hpp"
+#include "experiments/any_kernel.hpp"
 
 namespace embers {
 

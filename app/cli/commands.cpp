@@ -9,7 +9,7 @@
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "interop/trial.hpp"
-#include "measure/report.hpp"
+#include "report/report.hpp"
 #include "scenes/user_kernel.hpp"
 
 namespace embers {

@@ -1,11 +1,11 @@
-#include "cli/bench_table.hpp"
 #include "cli/commands.hpp"
 #include "core/error.hpp"
 #include "demo/demo.hpp"
-#include "measure/report.hpp"
 #include "measure/runner.hpp"
 #include "platform/interrupt.hpp"
 #include "render/surface.hpp"
+#include "report/bench_report.hpp"
+#include "report/report.hpp"
 #include "scenes/dynamics.hpp"
 #include "scenes/plan.hpp"
 

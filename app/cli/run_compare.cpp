@@ -10,9 +10,9 @@
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
-#include "measure/comparison.hpp"
-#include "measure/forum_post.hpp"
-#include "measure/report.hpp"
+#include "diagnose/comparison.hpp"
+#include "report/markdown.hpp"
+#include "report/report.hpp"
 
 namespace embers {
 namespace {

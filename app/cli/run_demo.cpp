@@ -7,8 +7,8 @@
 #include "demo/demo.hpp"
 #include "demo/saved_files.hpp"
 #include "measure/rates.hpp"
-#include "measure/report.hpp"
 #include "platform/interrupt.hpp"
+#include "report/report.hpp"
 
 namespace embers {
 namespace {

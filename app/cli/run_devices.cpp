@@ -1,10 +1,10 @@
 #include "cli/commands.hpp"
 #include "core/error.hpp"
+#include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "interop/paths.hpp"
 #include "interop/trial.hpp"
-#include "measure/report.hpp"
-#include "measure/warnings.hpp"
+#include "report/report.hpp"
 
 namespace embers {
 namespace {

@@ -4,12 +4,12 @@
 
 #include "cli/commands.hpp"
 #include "core/output_file.hpp"
+#include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "labs/labs.hpp"
-#include "measure/lab_report.hpp"
-#include "measure/report.hpp"
-#include "measure/warnings.hpp"
 #include "platform/interrupt.hpp"
+#include "report/lab_report.hpp"
+#include "report/report.hpp"
 
 namespace embers {
 namespace {

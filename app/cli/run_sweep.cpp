@@ -6,19 +6,19 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "cli/sweep_report.hpp"
 #include "compute/ceilings.hpp"
 #include "core/numbers.hpp"
-#include "demo/renderer_choice.hpp"
-#include "demo/step_input.hpp"
+#include "diagnose/warnings.hpp"
+#include "experiments/scene_experiments.hpp"
+#include "experiments/size_cache.hpp"
+#include "frame/renderer_choice.hpp"
+#include "frame/step_input.hpp"
 #include "interop/device_choice.hpp"
-#include "measure/findings_report.hpp"
-#include "measure/report.hpp"
-#include "measure/warnings.hpp"
 #include "platform/interrupt.hpp"
+#include "report/findings_report.hpp"
+#include "report/report.hpp"
+#include "report/sweep_report.hpp"
 #include "scenes/plan.hpp"
-#include "tuning/scene_experiments.hpp"
-#include "tuning/size_cache.hpp"
 
 namespace embers {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "compute/context.hpp"
 #include "measure/monitor.hpp"
-#include "measure/roofline.hpp"
+#include "measure/work.hpp"
 
 namespace embers {
 

@@ -6,13 +6,13 @@
 
 #include "core/log.hpp"
 #include "core/output_file.hpp"
-#include "demo/step_input.hpp"
 #include "demo/wells.hpp"
+#include "diagnose/warnings.hpp"
+#include "frame/step_input.hpp"
 #include "interop/device_choice.hpp"
-#include "measure/findings_report.hpp"
-#include "measure/lab_report.hpp"
-#include "measure/report.hpp"
-#include "measure/warnings.hpp"
+#include "report/findings_report.hpp"
+#include "report/lab_report.hpp"
+#include "report/report.hpp"
 #include "scenes/dynamics.hpp"
 
 namespace embers {

@@ -4,11 +4,11 @@
 #include <map>
 #include <set>
 
-#include "demo/engine.hpp"
 #include "demo/investigator.hpp"
 #include "demo/kernel_watcher.hpp"
 #include "demo/recorder.hpp"
 #include "demo/window_input.hpp"
+#include "frame/engine.hpp"
 #include "measure/count_search.hpp"
 #include "render/imgui_backend.hpp"
 #include "render/picture_texture.hpp"

@@ -5,8 +5,8 @@
 #include "core/log.hpp"
 #include "demo/demo.hpp"
 #include "demo/saved_files.hpp"
-#include "measure/forum_post.hpp"
-#include "measure/lab_report.hpp"
+#include "report/lab_report.hpp"
+#include "report/markdown.hpp"
 
 namespace embers {
 namespace {
@@ -97,7 +97,7 @@ void Demo::obey(Command command, Settings& draft) {
       break;
     case Command::copy_markdown:
       ImGui::SetClipboardText(
-          forum_post(settings_, status_, history().summary(), findings()).c_str());
+          run_markdown(settings_, status_, history().summary(), findings()).c_str());
       notify("Copied as Markdown.", false);
       break;
     case Command::copy_command_line: {

@@ -6,8 +6,8 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "demo/demo.hpp"
+#include "experiments/size_cache.hpp"
 #include "scenes/plan.hpp"
-#include "tuning/size_cache.hpp"
 
 namespace embers {
 namespace {

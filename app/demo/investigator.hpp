@@ -5,9 +5,9 @@
 #include <tuple>
 #include <vector>
 
+#include "experiments/diagnosis.hpp"
 #include "labs/labs.hpp"
 #include "measure/background_job.hpp"
-#include "tuning/diagnosis.hpp"
 
 namespace embers {
 

@@ -7,9 +7,10 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "measure/frame_clock.hpp"
-#include "measure/frame_csv.hpp"
 #include "measure/history.hpp"
 #include "render/gl_timer.hpp"
+#include "report/frame_csv.hpp"
+#include "report/trace.hpp"
 
 namespace embers {
 

@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "measure/warnings.hpp"
 
 namespace embers {
 namespace {

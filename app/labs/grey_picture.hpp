@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/range.hpp"
-#include "measure/lab.hpp"
+#include "diagnose/lab.hpp"
 
 namespace embers {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/text.hpp"
-#include "measure/warnings.hpp"
+#include "diagnose/warnings.hpp"
 
 namespace embers {
 

@@ -21,8 +21,8 @@ constexpr double gravity = 6;
 constexpr double drag = 0.45;
 constexpr double lifetime = 5;
 
-// Each keeps the mends before it.
-struct Mend {
+// Each keeps the changes before it.
+struct Attempt {
   std::string_view name;
   std::string_view about;
   size_t local_size = 128;
@@ -32,7 +32,7 @@ struct Mend {
   Build build = Build::debug;
 };
 
-constexpr auto mends = std::to_array<Mend>({
+constexpr auto attempts = std::to_array<Attempt>({
     {"first-attempt",
      "Local size 16, CL_MEM_USE_HOST_PTR, a component at a time, four finishes a frame, an "
      "unoptimised build.",
@@ -140,26 +140,26 @@ class Arrays {
   std::array<cl::Buffer, 3> buffers;  // after the memory that they may use
 };
 
-Case prepare(Workbench& bench, const Mend& mend, size_t count) {
+Case prepare(Workbench& bench, const Attempt& attempt, size_t count) {
   const ClContext& context = bench.context;
   const std::string defines = fmt::format(
       "#define DT {}f\n#define GRAVITY {:.1f}f\n#define DRAG {}f\n#define LIFETIME {:.1f}f\n",
       step_seconds, gravity, drag, lifetime);
-  const auto arrays = std::make_shared<Arrays>(context, count, mend.host_memory);
+  const auto arrays = std::make_shared<Arrays>(context, count, attempt.host_memory);
   const cl::Kernel kernel = make_kernel(
-      build_program(context, defines + kernel_source(launch_kernels), mend.build).handle,
-      mend.by_vector ? "by_vector" : "by_component", arrays->buffers[0], arrays->buffers[1],
+      build_program(context, defines + kernel_source(launch_kernels), attempt.build).handle,
+      attempt.by_vector ? "by_vector" : "by_component", arrays->buffers[0], arrays->buffers[1],
       arrays->buffers[2], static_cast<cl_uint>(count));
-  bench.require_group(kernel, mend.local_size);
+  bench.require_group(kernel, attempt.local_size);
   // The markers stand where a demo acquires and releases its vertex buffer.
-  const auto frame = [&context, &mend, kernel, count] {
+  const auto frame = [&context, &attempt, kernel, count] {
     const auto wait = [&] {
-      if (mend.many_waits) context.queue.finish();
+      if (attempt.many_waits) context.queue.finish();
     };
     wait();
     context.queue.enqueueMarkerWithWaitList();
     wait();
-    context.launch(kernel, count, mend.local_size);
+    context.launch(kernel, count, attempt.local_size);
     wait();
     context.queue.enqueueMarkerWithWaitList();
   };
@@ -225,8 +225,8 @@ std::string launch_finding(const LabGroup& steps) {
     text =
         fmt::format("From {} ({}) to {} ({}), {}. ", first.name, format_duration(first.ms.median),
                     timed.back()->result.name, format_duration(timed.back()->result.ms.median),
-                    gains.empty() ? "no mend paid"
-                                  : fmt::format("these mends paid: {}", fmt::join(gains, ", ")));
+                    gains.empty() ? "no change paid"
+                                  : fmt::format("these changes paid: {}", fmt::join(gains, ", ")));
     if (!idle.empty())
       text += fmt::format("The old advice bought nothing here for {}. ", fmt::join(idle, ", "));
     if (timed.back()->result.name == "embers") {
@@ -243,15 +243,16 @@ std::string launch_finding(const LabGroup& steps) {
 
 std::string run_launch(Workbench& bench) {
   const size_t count = bench.size({mebi}, {64 * mebi}).width;
-  bench.require_room(36 * count, mends.size() + 3);
+  bench.require_room(36 * count, attempts.size() + 3);
   bench.outcome.subject = format_count(count) + " particles, a whole frame by the host's clock";
   const double millions = static_cast<double>(count) / 1e6;
   std::vector<Variant> variants;
-  variants.reserve(mends.size() + 1);
-  for (const Mend& mend : mends) {
-    variants.push_back({std::string(mend.name), std::string(mend.about),
-                        source_of(launch_kernels, {mend.by_vector ? "by_vector" : "by_component"}),
-                        millions, [&bench, &mend, count] { return prepare(bench, mend, count); }});
+  variants.reserve(attempts.size() + 1);
+  for (const Attempt& attempt : attempts) {
+    variants.push_back(
+        {std::string(attempt.name), std::string(attempt.about),
+         source_of(launch_kernels, {attempt.by_vector ? "by_vector" : "by_component"}), millions,
+         [&bench, &attempt, count] { return prepare(bench, attempt, count); }});
   }
   variants.push_back({"embers",
                       "The fountain's step: planes of floats, no stored age, births in a launch of "
@@ -259,7 +260,7 @@ std::string run_launch(Workbench& bench) {
                       source_of("kernels/fountain.cl", {"advance"}) + "\n" +
                           std::string(embedded_file("kernels/output_points.cl")),
                       millions, [&bench, count] { return prepare_embers(bench, count); }});
-  bench.time({"One mend at a time", "M particles/s", LabGroup::Shape::waterfall}, variants, 3);
+  bench.time({"One change at a time", "M particles/s", LabGroup::Shape::waterfall}, variants, 3);
   return launch_finding(bench.outcome.groups.front());
 }
 

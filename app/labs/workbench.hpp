@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "compute/program.hpp"
-#include "measure/lab.hpp"
+#include "diagnose/lab.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {

@@ -5,9 +5,16 @@
 #include <vector>
 
 #include "measure/stopwatch.hpp"
-#include "measure/trace.hpp"
+#include "measure/timing.hpp"
 
 namespace embers {
+
+// A stretch of a frame, in ms from its start.
+struct Span {
+  Timing what;
+  double start_ms;
+  double ms;
+};
 
 // Times one frame as it goes: totals for the statistics, and spans for the trace.
 class FrameClock {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/settings.hpp"
-#include "measure/roofline.hpp"
 #include "measure/timing.hpp"
+#include "measure/work.hpp"
 
 namespace embers {
 
@@ -118,6 +118,10 @@ struct Warning {
   std::string id;
   std::string text;
 };
+
+inline void append(std::vector<Warning>& warnings, const std::vector<Warning>& more) {
+  warnings.insert(warnings.end(), more.begin(), more.end());
+}
 
 struct Status {
   std::vector<DeviceFacts> devices;

@@ -3,10 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "measure/baseline.hpp"
+#include "diagnose/verdict.hpp"
 #include "measure/history.hpp"
 #include "measure/status.hpp"
-#include "measure/verdict.hpp"
 #include "ui/command.hpp"
 #include "ui/theme.hpp"
 
@@ -22,6 +21,13 @@ struct LabControls {
   bool open = false;         // the results cover the scene
   std::string shown_source;  // a variant's name
   ImTextureID picture_texture{};
+};
+
+// A stretch of frames that the user has pinned, to see the live ones against.
+struct Baseline {
+  std::string label;
+  std::vector<FrameSample> frames;  // oldest first
+  Medians medians;
 };
 
 struct SceneChoice {

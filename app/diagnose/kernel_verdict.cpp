@@ -1,0 +1,157 @@
+#include "diagnose/kernel_verdict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/numbers.hpp"
+
+namespace embers {
+namespace {
+
+// One thing must take this many times as long as another to be blamed.
+constexpr double worth_changing = 1.1;
+constexpr double dominates = 1.3;
+constexpr double near_ceiling = 0.6;
+// An empty launch that takes this share of the time leaves little for the kernel to answer for.
+constexpr double mostly_launch = 0.6;
+
+std::string time_of(const Stats& ms) { return format_duration(ms.median); }
+
+std::string subject_of(const Evidence& evidence) {
+  return fmt::format("{} kernel ({}{})", evidence.kernel, time_of(evidence.whole),
+                     evidence.model_particles > 0
+                         ? " in a model of " + format_count(evidence.model_particles)
+                         : "");
+}
+
+double saving(const Stats& now, const Stats& changed) {
+  return changed.median > 0 && clearly_slower(now, changed, worth_changing)
+             ? 1 - changed.median / now.median
+             : 0;
+}
+
+std::string times(const Stats& slow, const Stats& fast) {
+  return format_factor(slow.median / fast.median);
+}
+
+std::string local_size_finding(const Evidence& evidence) {
+  const size_t size = evidence.local_size.total();
+  const size_t lanes = evidence.preferred_multiple;
+  const std::string cost =
+      fmt::format("{} slower than {}, measured.", times(evidence.whole, evidence.rival),
+                  evidence.rival_size.name());
+  if (evidence.local_size.by_driver()) return "The driver's choice of local size is " + cost;
+  if (size >= lanes) return fmt::format("Local size {} is {}", evidence.local_size.name(), cost);
+  return fmt::format("Local size {} fills {} of the {} lanes that run together: {}",
+                     evidence.local_size.name(), size, lanes, cost);
+}
+
+Bound removal_bound(const Evidence& evidence) {
+  const Stats& arithmetic = evidence.without_memory;
+  const Stats& memory = evidence.without_arithmetic;
+  // A part that is slower than the whole was compiled differently, and proves nothing.
+  if (clearly_slower(arithmetic, evidence.whole, 1.5) ||
+      clearly_slower(memory, evidence.whole, 1.5))
+    return Bound::unclear;
+  if (evidence.without_atomics.count > 0 &&
+      clearly_slower(evidence.whole, evidence.without_atomics, 1.5))
+    return Bound::atomics;
+  if (clearly_slower(arithmetic, memory, dominates)) return Bound::compute;
+  return clearly_slower(memory, arithmetic, dominates) ? Bound::memory : Bound::unclear;
+}
+
+std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point) {
+  if (!point) return "";
+  if (bound == Bound::compute) {
+    return point->gflops > 0
+               ? fmt::format(", at {:.0f}% of the arithmetic ceiling", 100 * point->share_of_gflops)
+               : "";
+  }
+  return fmt::format(", at {:.0f}% of the memory ceiling{}", 100 * point->share_of_bandwidth,
+                     point->fits_cache ? " with its data in cache" : "");
+}
+
+std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence,
+                          const std::optional<RooflinePoint>& point) {
+  const std::string kernel = subject_of(evidence);
+  if (verdict.too_little_work && evidence.empty.count == 0)
+    return fmt::format("The {} has too little work to measure more than its launch.", kernel);
+  if (verdict.too_little_work) {
+    return fmt::format(
+        "The {} has too little work to measure more than its launch: an empty one takes {}.",
+        kernel, time_of(evidence.empty));
+  }
+  if (verdict.bound == Bound::launch) {
+    return fmt::format("The {} is bound by starting its work-groups: as many empty ones take {}.",
+                       kernel, time_of(evidence.empty));
+  }
+  if (verdict.bound == Bound::atomics) {
+    return fmt::format("The {} is bound by its atomics: without them it takes {}.", kernel,
+                       time_of(evidence.without_atomics));
+  }
+  const std::string removal =
+      evidence.without_memory.count == 0
+          ? ""
+          : fmt::format(": it takes {} without arithmetic, {} without memory traffic",
+                        time_of(evidence.without_arithmetic), time_of(evidence.without_memory));
+  if (verdict.bound != Bound::unclear) {
+    return fmt::format("The {} is bound by {}{}{}.", kernel,
+                       verdict.bound == Bound::memory ? "memory" : "arithmetic",
+                       ceiling_note(verdict.bound, point), removal);
+  }
+  if (!removal.empty()) return fmt::format("What bounds the {} is unclear{}.", kernel, removal);
+  if (!point)
+    return fmt::format("What bounds the {} is unclear, but it is not the launch.", kernel);
+  return fmt::format("What bounds the {} is unclear{}{}.", kernel,
+                     ceiling_note(Bound::memory, point), ceiling_note(Bound::compute, point));
+}
+
+}  // namespace
+
+Bound roofline_bound(const RooflinePoint& point) {
+  // Data in cache can pass the memory ceiling, so nearing it shows nothing.
+  const double memory = point.fits_cache ? 0 : point.share_of_bandwidth;
+  if (std::max(memory, point.share_of_gflops) < near_ceiling) return Bound::unclear;
+  return memory > point.share_of_gflops ? Bound::memory : Bound::compute;
+}
+
+KernelVerdict judge_kernel(const Evidence& evidence, const std::optional<RooflinePoint>& point,
+                           const Ceilings& ceilings) {
+  if (!ceilings.clock_agrees() || evidence.whole.median <= 0) {
+    return {.text = fmt::format(
+                "What bounds the {} kernel is unclear: the device's clock cannot be trusted.",
+                evidence.kernel)};
+  }
+  KernelVerdict verdict{.release_saves = saving(evidence.whole, evidence.release),
+                        .rival_saves = saving(evidence.whole, evidence.rival)};
+  const double launch_ms = ceilings.launch_us / 1000;
+  const bool brief = evidence.whole.median < 1.5 * launch_ms;
+  if (brief || evidence.empty.median > mostly_launch * evidence.whole.median) {
+    verdict.bound = Bound::launch;
+    verdict.too_little_work =
+        brief || (verdict.rival_saves == 0 && evidence.whole.median < 4 * launch_ms);
+  } else if (verdict.release_saves > 0) {
+    verdict.bound = Bound::compute;  // the two builds differ in their instructions, not their data
+  } else if (evidence.without_memory.count > 0) {
+    verdict.bound = removal_bound(evidence);
+  } else if (point) {
+    verdict.bound = roofline_bound(*point);
+  }
+  // At the scale of a launch, a few percent from a local size is not worth a word.
+  if (verdict.too_little_work) verdict.rival_saves = 0;
+
+  if (verdict.release_saves > verdict.rival_saves) {
+    verdict.text = fmt::format("The debug build makes the {} {} slower than release, measured.",
+                               subject_of(evidence), times(evidence.whole, evidence.release));
+  } else {
+    // At a poor local size, what else bounds the kernel is beside the point.
+    const bool size_explains = verdict.rival_saves > 0.3 && verdict.bound != Bound::launch;
+    verdict.text = verdict.rival_saves > 0 ? local_size_finding(evidence) : "";
+    if (!size_explains)
+      verdict.text += (verdict.text.empty() ? "" : " ") + bound_finding(verdict, evidence, point);
+  }
+  return verdict;
+}
+
+}  // namespace embers

@@ -1,0 +1,20 @@
+#include "diagnose/lab.hpp"
+
+#include <fmt/format.h>
+
+#include "core/numbers.hpp"
+
+namespace embers {
+
+std::string variant_note(const LabGroup& group, size_t index) {
+  const LabVariant& variant = group.variants.at(index);
+  std::string note = fmt::format("{} {}", three_digits(variant.rate), group.unit);
+  while (group.shape == LabGroup::Shape::waterfall && index-- > 0) {
+    const Result& earlier = group.variants[index].result;
+    if (earlier.timed())
+      return fmt::format("{}, {:.2f}× as fast", note, earlier.ms.median / variant.result.ms.median);
+  }
+  return note;
+}
+
+}  // namespace embers

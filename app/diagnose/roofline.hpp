@@ -1,0 +1,31 @@
+#pragma once
+
+#include "measure/work.hpp"
+
+namespace embers {
+
+struct RooflinePoint {
+  double gb_s = 0;
+  double share_of_bandwidth = 0;
+  bool fits_cache = false;
+  // These are 0 for a kernel with no arithmetic counted.
+  double flops_per_byte = 0;
+  double gflops = 0;
+  double share_of_gflops = 0;
+};
+
+// Empty without a byte count, a time, or a clock to trust.
+inline std::optional<RooflinePoint> roofline_point(const Work& work, double ms,
+                                                   const Ceilings& ceilings) {
+  if (work.bytes.value_or(0) == 0 || ms <= 0 || !ceilings.clock_agrees()) return std::nullopt;
+  const double gb_s = static_cast<double>(*work.bytes) / ms / 1e6;
+  const double gflops = static_cast<double>(work.flops.value_or(0)) / ms / 1e6;
+  return RooflinePoint{gb_s,
+                       gb_s / ceilings.bandwidth_gb_s(),
+                       work.data_bytes <= ceilings.cache_bytes,
+                       gflops / gb_s,
+                       gflops,
+                       gflops / ceilings.gflops};
+}
+
+}  // namespace embers

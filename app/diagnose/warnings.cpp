@@ -1,0 +1,148 @@
+#include "diagnose/warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+#include "platform/system.hpp"
+
+namespace embers {
+namespace {
+
+std::string_view driver_advice(const GlFacts& gl) {
+  const auto is = [&](std::string_view name) {
+    return contains_any_case(gl.vendor + " " + gl.renderer, name);
+  };
+  if (is("nouveau")) return "Install mesa-opencl-icd and set RUSTICL_ENABLE=nouveau.";
+  if (is("nvidia")) return "Install nvidia-opencl-icd, or NVIDIA's full driver.";
+  if (is("amd") || is("radeon")) {
+    return "Install mesa-opencl-icd and set RUSTICL_ENABLE=radeonsi, or install rocm-opencl-icd.";
+  }
+  if (is("intel")) return "Install intel-opencl-icd, or mesa-opencl-icd with RUSTICL_ENABLE=iris.";
+  return "Install the vendor's OpenCL driver, or mesa-opencl-icd with RUSTICL_ENABLE set to the "
+         "name of your Mesa driver.";
+}
+
+bool on_different_gpus(const DeviceFacts& device, const GlFacts& gl) {
+  if (device.type != DeviceType::gpu || gl.software) return false;
+  if (device.uuid && gl.uuid) return device.uuid != gl.uuid;
+  const std::string_view compute = maker_of(device.vendor + " " + device.name);
+  const std::string_view graphics = maker_of(gl.vendor + " " + gl.renderer);
+  return !compute.empty() && !graphics.empty() && compute != graphics;
+}
+
+bool drifts(const Trend& trend) {
+  constexpr size_t enough_frames = 50;
+  const auto [fast, slow] =
+      std::minmax(trend.early, trend.late,
+                  [](const Stats& one, const Stats& other) { return one.median < other.median; });
+  return fast.count >= enough_frames && slow.median > 1.25 * fast.median && slow.p25 > fast.p75;
+}
+
+}  // namespace
+
+HostFacts current_host() { return {host_is_debug_build(), debugger_attached()}; }
+
+std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFacts> devices) {
+  if (gl.software) return {{"software-gl", "Software OpenGL: the CPU does the drawing."}};
+  if (std::ranges::count(devices, DeviceType::gpu, &DeviceFacts::type) == 0) {
+    return {{"no-gpu-driver", fmt::format("OpenGL runs on {}, but OpenCL has no GPU. {}",
+                                          gl.renderer, driver_advice(gl))}};
+  }
+  return {};
+}
+
+std::vector<Warning> host_warnings(HostFacts host) {
+  std::vector<Warning> warnings;
+  if (host.debug_build) {
+    warnings.push_back(
+        {"debug-host",
+         "Embers itself is a debug build: host times are too long. Build it in Release."});
+  }
+  if (host.debugger) {
+    warnings.push_back(
+        {"debugger", "A debugger is attached, which can cost a factor of ten. Run without it."});
+  }
+  return warnings;
+}
+
+std::vector<Warning> setup_warnings(const Status& status, HostFacts host) {
+  std::vector<Warning> warnings = driver_warnings(status.gl, status.devices);
+  if (on_different_gpus(status.device(), status.gl)) {
+    warnings.push_back(
+        {"different-gpus",
+         fmt::format("OpenGL runs on another GPU ({}), so each frame crosses between them.",
+                     status.gl.renderer)});
+  }
+  if (status.resolved.build == Build::debug) {
+    warnings.push_back({"debug-kernel", "Debug kernels: unoptimised, with checks."});
+  }
+  append(warnings, host_warnings(host));
+  const size_t size = status.resolved.local_size;
+  const size_t multiple = status.limits.preferred_multiple;
+  if (size != driver_local_size && size % multiple != 0) {
+    warnings.push_back(
+        {"local-size",
+         fmt::format("Local size {} is not a multiple of the preferred {}.", size, multiple)});
+  }
+  return warnings;
+}
+
+std::vector<Warning> clock_warnings(const DeviceFacts& device,
+                                    const std::optional<Ceilings>& ceilings, const Stats& kernel) {
+  if (device.clock_is_wrong) {
+    return {{"device-clock",
+             "The device's clock is wrong, so the host times each kernel, with its launch."}};
+  }
+  if (ceilings && !ceilings->clock_agrees()) {
+    return {{"device-clock", fmt::format("The device's clock gives {:.3g} times the host's for one "
+                                         "long kernel: do not trust kernel times.",
+                                         ceilings->clock_ratio)}};
+  }
+  if (kernel.count > 0 && kernel.median < 10 * device.timer_resolution_ms) {
+    return {
+        {"timer-resolution",
+         fmt::format("The kernel's time is near the timer's resolution of {}: give it more work.",
+                     format_duration(device.timer_resolution_ms))}};
+  }
+  return {};
+}
+
+std::vector<Warning> timing_warnings(const Settings& settings, const Status& status,
+                                     const History& history,
+                                     const std::optional<Ceilings>& ceilings) {
+  const Summary& summary = history.summary();
+  const auto ms = [&](Timing timing) { return summary[timing].median; };
+  std::vector<Warning> warnings =
+      clock_warnings(status.device(), ceilings, summary[status.main_kernel()]);
+  const bool impossible = ms(Timing::kernels) == 0 || ms(Timing::kernels) > 1.2 * ms(Timing::wait);
+  if (summary[status.main_kernel()].count > 0 && impossible && !status.device().clock_is_wrong &&
+      (!ceilings || ceilings->clock_agrees())) {
+    warnings = {{"device-clock", fmt::format("The device's clock gives {} for kernels that the "
+                                             "host waits {} for: do not trust kernel times.",
+                                             format_duration(ms(Timing::kernels)),
+                                             format_duration(ms(Timing::wait)))}};
+  }
+  if (settings.vsync)
+    warnings.push_back(
+        {"vsync", "Vsync is on: the display caps the frame rate. Compare frame work instead."});
+  if (status.resolved.interop == Interop::copy &&
+      ms(Timing::release) > std::min(1.0, ms(Timing::work) / 10)) {
+    warnings.push_back(
+        {"copy-path",
+         fmt::format("The copy path spends {} a frame moving the output through the host.",
+                     format_duration(ms(Timing::release)))});
+  }
+  if (const Trend& trend = history.trend(); drifts(trend)) {
+    warnings.push_back({"drift", fmt::format("The step drifted from {} to {} with no change of "
+                                             "settings: clocks, heat, other programs or the view.",
+                                             format_duration(trend.early.median),
+                                             format_duration(trend.late.median))});
+  }
+  return warnings;
+}
+
+}  // namespace embers

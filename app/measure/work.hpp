@@ -1,0 +1,30 @@
+// What a device can do, and what a kernel asks of it.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+namespace embers {
+
+// The best that the device does, from medians of verified kernels.
+struct Ceilings {
+  double copy_gb_s = 0;  // bytes read plus bytes written
+  double read_gb_s = 0;
+  double gflops = 0;
+  double launch_us = 0;      // from enqueueing an empty kernel to its start
+  uint64_t cache_bytes = 0;  // data up to this size is read faster than from memory
+  double clock_ratio = 1;    // a long launch's time by its event, over that by the host
+
+  double bandwidth_gb_s() const { return std::max(copy_gb_s, read_gb_s); }
+  bool clock_agrees() const { return clock_ratio > 0.5 && clock_ratio < 1.1; }
+};
+
+// What a kernel does in one run. A count is empty unless it is known to be true.
+struct Work {
+  std::optional<uint64_t> bytes;
+  std::optional<uint64_t> flops;
+  uint64_t data_bytes = 0;  // the size of what it touches
+};
+
+}  // namespace embers

@@ -1,0 +1,142 @@
+#include "report/bench_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/text.hpp"
+#include "core/version.hpp"
+#include "report/findings_report.hpp"
+#include "report/report.hpp"
+
+namespace embers {
+namespace {
+
+double work_ms(const BenchRun& run) { return run.summary[Timing::work].median; }
+
+bool has_ratio(const BenchRow& row) {
+  return row.plain && row.plain->skipped.empty() && row.ours.skipped.empty();
+}
+
+std::string percent(double part, double whole) {
+  return fmt::format("{:.0f}%", 100 * part / whole);
+}
+
+std::string run_line(const Bench& bench, const BenchRow& row, bool ours) {
+  const BenchRun& run = ours ? row.ours : *row.plain;
+  const std::string start = fmt::format("| {} | {} | {}", row.scene, format_count(row.particles),
+                                        ours ? "**Embers**" : "plain");
+  if (!run.skipped.empty())
+    return fmt::format("{}: skipped, {} | | | | | | | |\n", start, markdown_text(run.skipped));
+  const bool compared = ours && has_ratio(row);
+  // All-pairs gravity moves next to no bytes; its rate follows the table.
+  const std::string traffic =
+      run.rates.interactions_per_s > 0
+          ? "|"
+          : fmt::format("{:.{}f} | {}", run.rates.step_gb_s, run.rates.step_gb_s < 10 ? 1 : 0,
+                        percent(run.rates.step_gb_s, bench.ceilings.bandwidth_gb_s()));
+  return fmt::format("{}: {}, {}, {} | {} | {} | {} | {} | {} | {} |\n", start,
+                     name_of(run.resolved.renderer), name_of(run.resolved.state),
+                     name_of(run.resolved.interop), format_duration(work_ms(run)),
+                     compared ? fmt::format("**{:.1f}×**", work_ms(*row.plain) / work_ms(run)) : "",
+                     format_duration(run.summary[run.main_kernel].median), traffic,
+                     percent(static_cast<double>(run.coverage.particles_on_screen),
+                             static_cast<double>(row.particles)),
+                     percent(static_cast<double>(run.coverage.lit_pixels),
+                             static_cast<double>(bench.settings.size.pixels())));
+}
+
+// The figures that only some scenes have; empty if there are none.
+std::string scene_line(const BenchRow& row) {
+  if (!row.ours.skipped.empty()) return "";
+  std::vector<std::string> figures;
+  if (row.ours.rates.interactions_per_s > 0) {
+    figures.push_back(
+        fmt::format("{} interactions/s", format_rate(row.ours.rates.interactions_per_s)));
+    if (has_ratio(row))
+      figures.back() +=
+          fmt::format(" (plain: {})", format_rate(row.plain->rates.interactions_per_s));
+  }
+  if (row.bare_step_ms) {
+    figures.push_back(fmt::format("{} a step over the first {}, host time included",
+                                  format_duration(*row.bare_step_ms),
+                                  format_count(row.bare_steps)));
+  }
+  if (row.settle_frames > 0)
+    figures.push_back(fmt::format("Timed after {} frames", row.settle_frames));
+  for (const Reading& reading : row.ours.readings) {
+    if (!reading.text.empty()) figures.push_back(reading.text);
+  }
+  if (figures.empty()) return "";
+  return fmt::format("- {}, {}{}: {}.\n", row.scene, format_count(row.particles),
+                     row.set.empty() ? "" : fmt::format(", `--set {}`", row.set),
+                     fmt::join(figures, ". "));
+}
+
+Json run_json(const Bench& bench, const BenchRun& run) {
+  if (!run.skipped.empty()) return {{"status", "skipped"}, {"reason", run.skipped}};
+  return {{"status", "ok"},
+          {"resolved", to_json(run.resolved)},
+          {"timings_ms", to_json(run.summary)},
+          {"step_ms", to_json(run.summary[run.main_kernel])},
+          {"step_gb_s", run.rates.step_gb_s},
+          {"share_of_ceiling", run.rates.step_gb_s / bench.ceilings.bandwidth_gb_s()},
+          {"interactions_per_s",
+           run.rates.interactions_per_s > 0 ? Json(run.rates.interactions_per_s) : Json()},
+          {"readings", to_json(run.readings)},
+          {"coverage", to_json(run.coverage)}};
+}
+
+}  // namespace
+
+std::string bench_markdown(const Bench& bench) {
+  const DeviceFacts& device = bench.status.device();
+  const Ceilings& ceilings = bench.ceilings;
+  std::string text = fmt::format(
+      "Embers {} on {} ({}, driver {}); OpenGL on {}; {}x{} {}, overlay on.\n\n", version(),
+      markdown_text(device.name), markdown_text(device.platform), markdown_text(device.driver),
+      markdown_text(bench.status.gl.renderer), bench.settings.size.width,
+      bench.settings.size.height, bench.headless ? "off screen" : "in a window");
+  if (ceilings.gflops == 0) return text + "It was interrupted before anything was measured.\n";
+  text += fmt::format(
+      "| copy | read | fp32 | launch latency |\n|--:|--:|--:|--:|\n| {:.0f} GB/s | {:.0f} GB/s | "
+      "{:.0f} GFLOP/s | {:.1f} µs |\n\n",
+      ceilings.copy_gb_s, ceilings.read_gb_s, ceilings.gflops, ceilings.launch_us);
+  text +=
+      "| scene | particles | way | frame | faster | step | GB/s | of ceiling | on screen | pixels "
+      "lit |\n|---|--:|---|--:|--:|--:|--:|--:|--:|--:|\n";
+  for (const BenchRow& row : bench.rows)
+    text += (row.plain ? run_line(bench, row, false) : "") + run_line(bench, row, true);
+  std::string scenes;
+  for (const BenchRow& row : bench.rows) scenes += scene_line(row);
+  if (!scenes.empty()) text += "\n" + scenes;
+  text +=
+      "\nMedians. A frame has all of its GPU work finished, and leaves out the swap. The step is "
+      "the main kernel. The ceiling "
+      "is the higher of copy and read; a step whose data fits in cache can pass it.\n";
+  for (const Warning& warning : bench.status.warnings)
+    text += fmt::format("\n{}\n", markdown_text(warning.text));
+  return text;
+}
+
+Json bench_report(const Bench& bench) {
+  Json report = report_header(bench.status.device());
+  report["gl"] = to_json(bench.status.gl);
+  report["settings"] = to_json(bench.settings);
+  report["ceilings"] = bench.ceilings.gflops > 0 ? to_json(bench.ceilings) : Json();
+  report["rows"] = Json::array();
+  for (const BenchRow& row : bench.rows) {
+    report["rows"].push_back(
+        {{"scene", row.scene},
+         {"particles", row.particles},
+         {"set", row.set},
+         {"bare_step_ms", row.bare_step_ms ? Json(*row.bare_step_ms) : Json()},
+         {"plain",
+          run_json(bench, row.plain.value_or(BenchRun{.skipped = "it is drawn one way only."}))},
+         {"ours", run_json(bench, row.ours)},
+         {"ratio", has_ratio(row) ? Json(work_ms(*row.plain) / work_ms(row.ours)) : Json()}});
+  }
+  report["warnings"] = to_json(bench.status.warnings);
+  return report;
+}
+
+}  // namespace embers

@@ -1,0 +1,98 @@
+#include "report/findings_report.hpp"
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "report/report.hpp"
+
+namespace embers {
+
+namespace {
+
+Json with_spread(const Stats& ms) {
+  Json stats = to_json(ms);
+  stats.update({{"p25", ms.p25},
+                {"p75", ms.p75},
+                {"median_low", ms.median_low},
+                {"median_high", ms.median_high}});
+  return stats;
+}
+
+}  // namespace
+
+Json to_json(LocalSize size) {
+  return size.by_driver() || size.y != 0 ? Json(size.name()) : Json(size.x);
+}
+
+Json to_json(const Ceilings& ceilings) {
+  return {{"bandwidth_gb_s", ceilings.bandwidth_gb_s()},
+          {"copy_gb_s", ceilings.copy_gb_s},
+          {"read_gb_s", ceilings.read_gb_s},
+          {"gflops", ceilings.gflops},
+          {"launch_us", ceilings.launch_us},
+          {"cache_bytes", ceilings.cache_bytes},
+          {"clock_ratio", ceilings.clock_ratio}};
+}
+
+Json to_json(const Evidence& evidence) {
+  Json entry = {{"kernel", evidence.kernel},
+                {"local_size", to_json(evidence.local_size)},
+                {"preferred_multiple", evidence.preferred_multiple}};
+  if (evidence.rival.count > 0) entry["rival_local_size"] = to_json(evidence.rival_size);
+  if (evidence.model_particles > 0) entry["model_particles"] = evidence.model_particles;
+  for (const Experiment& experiment : experiments) {
+    if (const Stats& ms = evidence.*experiment.ms; ms.count > 0)
+      entry["ms"][std::string(experiment.key)] = with_spread(ms);
+  }
+  return entry;
+}
+
+Json to_json(const Verdict& verdict) {
+  const Advice& advice = verdict.advice;
+  return {{"bound", name_of(verdict.bound)},
+          {"text", verdict.text()},
+          {"frame_bound", name_of(verdict.frame)},
+          {"kernel_bound", name_of(verdict.kernel)},
+          {"try", advice.key.empty() ? Json() : Json::object({{advice.key, advice.value}})}};
+}
+
+Json to_json(const std::optional<RooflinePoint>& point) {
+  if (!point) return nullptr;
+  return {{"gb_s", point->gb_s},
+          {"gflops", point->gflops},
+          {"flops_per_byte", point->flops_per_byte},
+          {"share_of_bandwidth", point->share_of_bandwidth},
+          {"share_of_gflops", point->share_of_gflops},
+          {"fits_cache", point->fits_cache}};
+}
+
+Json with_result(Json entry, const Result& result) {
+  entry["status"] = name_of(result.status);
+  entry["reason"] = result.reason;
+  entry["ms"] = with_spread(result.ms);
+  return entry;
+}
+
+Json to_json(const KernelSweep& sweep) {
+  const Candidate* best = sweep.best();
+  Json entry = {{"name", sweep.kernel},
+                {"best", best != nullptr ? to_json(best->size) : Json()},
+                {"ties", Json::array()},
+                {"preferred_multiple", sweep.preferred_multiple},
+                {"ms", to_json(best != nullptr ? best->result.ms : Stats{})}};
+  for (const Candidate& candidate : sweep.candidates) {
+    if (candidate.ties && !candidate.size.by_driver())
+      entry["ties"].push_back(to_json(candidate.size));
+    entry["candidates"].push_back(
+        with_result({{"local_size", to_json(candidate.size)}}, candidate.result));
+  }
+  return entry;
+}
+
+void add_findings(Json& report, const Findings& findings) {
+  report["ceilings"] = findings.ceilings ? to_json(*findings.ceilings) : Json();
+  report["verdict"] = to_json(findings.verdict);
+  report["evidence"] = findings.evidence ? to_json(*findings.evidence) : Json();
+}
+
+}  // namespace embers

@@ -1,0 +1,26 @@
+// The results of experiments, as they stand in reports.
+#pragma once
+
+#include <optional>
+
+#include "core/settings_fields.hpp"
+#include "diagnose/verdict.hpp"
+
+namespace embers {
+
+Json to_json(LocalSize size);
+Json to_json(const Ceilings& ceilings);
+Json to_json(const Evidence& evidence);
+Json to_json(const Verdict& verdict);
+Json to_json(const std::optional<RooflinePoint>& point);
+
+// `status`, `reason` and `ms`, added to `entry`.
+Json with_result(Json entry, const Result& result);
+
+// `name`, `ms` of the winner, `candidates`, `best`, `ties` and `preferred_multiple`.
+Json to_json(const KernelSweep& sweep);
+
+// `ceilings`, `verdict` and `evidence`; null where they were not measured.
+void add_findings(Json& report, const Findings& findings);
+
+}  // namespace embers

@@ -1,0 +1,128 @@
+#include "report/markdown.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+#include "core/kernel_file.hpp"
+#include "core/numbers.hpp"
+#include "core/settings_file.hpp"
+#include "core/text.hpp"
+#include "core/version.hpp"
+
+namespace embers {
+namespace {
+
+std::string shell_word(std::string_view word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,/:").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string flag_and_value(const std::string& flag, std::string_view value) {
+  return fmt::format(" {}{}{}", flag, value.starts_with('-') ? '=' : ' ', shell_word(value));
+}
+
+}  // namespace
+
+std::string command_line(const Settings& settings, const Status& status) {
+  // These three are "auto" by way of a cache or a trial, and could come out otherwise next time.
+  Settings pinned = settings;
+  pinned.particles = status.resolved.particles;
+  pinned.local_size = status.resolved.local_size;
+  pinned.renderer = status.resolved.renderer;
+  std::string line = "embers";
+  for (const Field& field : settings_fields()) {
+    const Json value = field.save(pinned);
+    if (value != field.save({})) line += flag_and_value(field.flag(), as_flag_text(value));
+  }
+  if (settings.kernel) line += flag_and_value("--kernel", settings.kernel->path.string());
+  return line;
+}
+
+std::string sweep_markdown(const KernelSweep& sweep) {
+  std::string text = fmt::format(
+      "\n| {}: local size | median | middle half | of the best | |\n|--:|--:|--:|--:|---|\n",
+      markdown_text(sweep.kernel));
+  const Candidate* best = sweep.best();
+  for (const Candidate& candidate : sweep.candidates) {
+    const Result& result = candidate.result;
+    if (!result.timed()) {
+      text += fmt::format("| {} | | | | {}: {} |\n", candidate.size.name(), name_of(result.status),
+                          markdown_text(result.reason));
+      continue;
+    }
+    std::vector<std::string_view> notes;
+    if (&candidate == best) notes.emplace_back("**best**");
+    if (candidate.ties) notes.emplace_back("tie");
+    if (candidate.size == LocalSize{sweep.preferred_multiple})
+      notes.emplace_back("preferred multiple");
+    text += fmt::format(
+        "| {} | {} | {} to {} | {} | {} |\n", candidate.size.name(),
+        format_duration(result.ms.median), format_duration(result.ms.p25),
+        format_duration(result.ms.p75),
+        best != nullptr ? fmt::format("{:.2f}×", result.ms.median / best->result.ms.median) : "",
+        fmt::join(notes, ", "));
+  }
+  return text;
+}
+
+std::string evidence_markdown(const Evidence& evidence) {
+  std::string text = fmt::format("\n| {} at local size {} | median |\n|---|--:|\n",
+                                 markdown_text(evidence.kernel), evidence.local_size.name());
+  for (const Experiment& experiment : experiments) {
+    const Stats& ms = evidence.*experiment.ms;
+    if (ms.count > 0)
+      text +=
+          fmt::format("| {} | {} |\n", label_of(experiment, evidence), format_duration(ms.median));
+  }
+  if (evidence.model_particles > 0)
+    text += fmt::format("\nTimed on a scale model of {} particles.\n",
+                        format_count(evidence.model_particles));
+  return text;
+}
+
+std::string warnings_markdown(const std::vector<Warning>& warnings) {
+  std::string text = warnings.empty() ? "" : "\n";
+  for (const Warning& warning : warnings)
+    text += fmt::format("- Warning: {}\n", markdown_text(warning.text));
+  return text;
+}
+
+std::string device_markdown(const DeviceFacts& device) {
+  return fmt::format("Embers {} on {} ({}, driver {})", version(), markdown_text(device.name),
+                     markdown_text(device.platform), markdown_text(device.driver));
+}
+
+std::string run_markdown(const Settings& settings, const Status& status, const Summary& summary,
+                         const Findings& findings) {
+  // An indented block, which no text inside it can close.
+  std::string text = fmt::format(
+      "{}; OpenGL on {}, over {}.\n\n    {}\n\n{}\n\n| timing | median | p99 |\n|---|--:|--:|\n",
+      device_markdown(status.device()), markdown_text(status.gl.renderer),
+      name_of(status.resolved.interop), one_line(command_line(settings, status), 4096),
+      markdown_text(findings.verdict.text()));
+  const auto row = [&](Timing timing, std::string_view clock) {
+    text +=
+        fmt::format("| {} ({}) | {} | {} |\n", info_of(timing).label, clock,
+                    format_duration(summary[timing].median), format_duration(summary[timing].p99));
+  };
+  for (const KernelWork& work : status.kernels) row(work.kernel, "device");
+  row(Timing::draw, "device");
+  for (const TimingInfo& timing : timings_between(Timing::frame, Timing::swap))
+    row(timing.id, "host");
+  if (findings.evidence) text += evidence_markdown(*findings.evidence);
+  for (const KernelSweep& sweep : findings.sweeps) text += sweep_markdown(sweep);
+  return text + warnings_markdown(status.warnings);
+}
+
+}  // namespace embers

@@ -1,0 +1,23 @@
+// A run as text to hand to someone else.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diagnose/verdict.hpp"
+
+namespace embers {
+
+// The command that gives these settings again, quoted for a POSIX shell.
+std::string command_line(const Settings& settings, const Status& status);
+
+std::string sweep_markdown(const KernelSweep& sweep);
+std::string evidence_markdown(const Evidence& evidence);
+std::string warnings_markdown(const std::vector<Warning>& warnings);
+std::string device_markdown(const DeviceFacts& device);
+
+// Device, command, timings, verdict, experiments and warnings.
+std::string run_markdown(const Settings& settings, const Status& status, const Summary& summary,
+                         const Findings& findings);
+
+}  // namespace embers

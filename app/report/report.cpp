@@ -1,0 +1,156 @@
+#include "report/report.hpp"
+
+#include "core/kernel_file.hpp"
+#include "core/settings_file.hpp"
+#include "core/version.hpp"
+#include "measure/rates.hpp"
+#include "report/findings_report.hpp"
+
+namespace embers {
+namespace {
+
+Json physics_json(const Status& status) {
+  Json physics = {{"dt", status.pace.dt}};
+  for (size_t i = 0; i < status.parameters.size(); ++i) {
+    const Parameter& parameter = status.parameters[i];
+    const double value = status.parameter_values[i];
+    physics[std::string(parameter.name)] =
+        parameter.choices.empty() ? Json(value)
+                                  : Json(parameter.choices[static_cast<size_t>(value)]);
+  }
+  return physics;
+}
+
+Json kernels_json(const Status& status, const Summary& summary, const Findings& findings) {
+  Json kernels = Json::array();
+  for (const KernelWork& work : status.kernels) {
+    kernels.push_back({{"name", info_of(work.kernel).key},
+                       {"local_size", to_json(LocalSize{work.local_size})},
+                       {"bytes", work.bytes ? Json(*work.bytes) : Json()},
+                       {"flops", work.flops ? Json(*work.flops) : Json()},
+                       {"ms", to_json(summary[work.kernel])},
+                       {"roofline", to_json(roofline_point(work, summary, findings))}});
+  }
+  return kernels;
+}
+
+Json marks_json(const History& history) {
+  const auto medians = [](const Medians& side) {
+    return Json{{"work", side.work_ms}, {"step", side.step_ms}};
+  };
+  Json marks = Json::array();
+  for (const Mark& mark : history.marks()) {
+    marks.push_back({{"frame", mark.first_frame},
+                     {"label", mark.label()},
+                     {"before_ms", medians(mark.before)},
+                     {"after_ms", medians(mark.after)}});
+  }
+  return marks;
+}
+
+}  // namespace
+
+Json to_json(const Stats& stats) {
+  return {{"count", stats.count}, {"median", stats.median}, {"mean", stats.mean},
+          {"min", stats.min},     {"max", stats.max},       {"p95", stats.p95},
+          {"p99", stats.p99}};
+}
+
+Json to_json(const DeviceFacts& device) {
+  return {{"name", device.name},
+          {"platform", device.platform},
+          {"driver", device.driver},
+          {"type", name_of(device.type)},
+          {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes},
+          {"max_local_size", device.max_local_size}};
+}
+
+Json to_json(const GlFacts& gl) { return {{"renderer", gl.renderer}, {"version", gl.version}}; }
+
+Json to_json(const Resolved& resolved) {
+  return {{"particles", resolved.particles},
+          {"local_size", to_json(LocalSize{resolved.local_size})},
+          {"items_per_work_item", resolved.items_per_work_item},
+          {"state", name_of(resolved.state)},
+          {"build", name_of(resolved.build)},
+          {"interop", name_of(resolved.interop)},
+          {"renderer", name_of(resolved.renderer)}};
+}
+
+Json to_json(const Summary& summary) {
+  Json timings;
+  for (const TimingInfo& timing : timings_between(Timing::frame, Timing::draw)) {
+    timings[std::string(timing.key)] = to_json(summary[timing.id]);
+  }
+  return timings;
+}
+
+Json to_json(const Coverage& coverage) {
+  return {{"particles_on_screen", coverage.particles_on_screen},
+          {"lit_pixels", coverage.lit_pixels}};
+}
+
+Json to_json(const std::vector<PathStatus>& paths) {
+  Json list = Json::array();
+  for (const PathStatus& path : paths) {
+    list.push_back(
+        {{"path", name_of(path.path)}, {"status", name_of(path.state)}, {"reason", path.reason}});
+  }
+  return list;
+}
+
+Json to_json(const std::vector<Reading>& readings) {
+  Json object = Json::object();
+  for (const Reading& reading : readings) object[reading.key] = reading.value;
+  return object;
+}
+
+Json to_json(const std::vector<Warning>& warnings) {
+  Json list = Json::array();
+  for (const Warning& warning : warnings)
+    list.push_back({{"id", warning.id}, {"text", warning.text}});
+  return list;
+}
+
+Json to_json(const std::shared_ptr<const KernelFile>& file) {
+  return file ? Json{{"name", file->name()}, {"digest", file->digest()}} : Json();
+}
+
+Json report_header(const DeviceFacts& device) {
+  return {{"format", report_format}, {"version", version()}, {"device", to_json(device)}};
+}
+
+Json run_report(const Settings& settings, const Status& status, const History& history,
+                const Findings& findings, uint64_t frames) {
+  const Rates rates = rates_of(status, history.summary());
+  Json report = report_header(status.device());
+  report["gl"] = to_json(status.gl);
+  report["settings"] = to_json(settings);
+  report["kernel_file"] = to_json(settings.kernel);
+  report["resolved"] = to_json(status.resolved);
+  report["interop_paths"] = to_json(status.paths);
+  report["build"] = {{"options", status.build.options}, {"ms", status.build.ms}};
+  report["device_bytes"] = status.device_bytes;
+  report["physics"] = physics_json(status);
+  report["frames"] = frames;
+  report["timings_ms"] = to_json(history.summary());
+  report["kernels"] = kernels_json(status, history.summary(), findings);
+  report["rates"] = {{"fps", rates.fps},
+                     {"one_percent_low_fps", rates.one_percent_low_fps},
+                     {"particles_per_s", rates.particles_per_s},
+                     {"step_gb_s", status.kernels.front().bytes ? Json(rates.step_gb_s) : Json()}};
+  if (status.pace.interactions > 0)
+    report["rates"]["interactions_per_s"] = rates.interactions_per_s;
+  report["readings"] = to_json(status.readings);
+  add_findings(report, findings);
+  report["marks"] = marks_json(history);
+  report["warnings"] = to_json(status.warnings);
+  return report;
+}
+
+std::string report_text(const Json& report) {
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace embers

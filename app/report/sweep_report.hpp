@@ -1,0 +1,26 @@
+// The results of `embers sweep`, as Markdown and as a report.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/settings_fields.hpp"
+#include "diagnose/verdict.hpp"
+
+namespace embers {
+
+struct SweepOutcome {
+  DeviceFacts device;
+  std::string subject;  // what was swept, in words
+  Json details;         // the same, as keys of the report
+  Findings findings;    // the slowest kernel's sweep comes first
+  std::optional<RooflinePoint> point;
+  std::vector<Warning> warnings;
+};
+
+std::string sweep_markdown(const SweepOutcome& outcome);
+Json sweep_report(const SweepOutcome& outcome);
+
+}  // namespace embers
