@@ -1,5 +1,5 @@
-file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/labs/*.cl ${PROJECT_SOURCE_DIR}/shaders/*
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/shaders/*
   ${PROJECT_SOURCE_DIR}/assets/fonts/*.ttf
   ${PROJECT_SOURCE_DIR}/app/labs/fast_corners.cpp)  # its lab shows it
 list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
@@ -13,7 +13,7 @@ add_custom_command(OUTPUT ${embedded_source}
 
 # One library per folder. Further arguments are what it may use.
 function(embers_layer folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(WIN32)
     list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
   else()
@@ -36,8 +36,8 @@ embers_layer(ui embers_diagnose embers_imgui)
 embers_layer(scenes embers_compute glm::glm)
 embers_layer(experiments embers_scenes embers_diagnose)
 embers_layer(labs embers_experiments embers_stb)
-embers_layer(interop embers_compute embers_render)
-embers_layer(frame embers_interop embers_experiments)
+embers_layer(interop embers_compute embers_diagnose embers_render)
+embers_layer(frame embers_interop embers_scenes)
 embers_layer(demo embers_frame embers_labs embers_ui embers_report)
 embers_layer(cli embers_demo CLI11::CLI11)
 target_sources(embers_core PRIVATE ${embedded_source})

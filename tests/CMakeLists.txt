@@ -38,7 +38,7 @@ endif()
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(embers_tests ${test_sources})
 target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(embers_tests PRIVATE embers_demo embers_warnings GTest::gtest_main)
+target_link_libraries(embers_tests PRIVATE embers_cli embers_warnings GTest::gtest)
 target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   DOCS="${PROJECT_SOURCE_DIR}/docs")
 # Optimising the tests' own code would double the time of a build.
@@ -51,6 +51,6 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
 
 gtest_discover_tests(embers_tests TEST_FILTER "-Window.*:Sharing.*:Walk.*" NO_PRETTY_VALUES
   DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
-# One display has one keyboard and one pointer.
+# One display has one keyboard and one pointer. These start first, or they would end the run alone.
 gtest_discover_tests(embers_tests TEST_FILTER "Window.*:Sharing.*:Walk.*"
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 RESOURCE_LOCK display)
+  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 COST 1000 RESOURCE_LOCK display)

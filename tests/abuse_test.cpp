@@ -58,6 +58,10 @@ TEST_F(Abuse, AnInterruptedMeasurementReportsWhatItHasAndSaysSo) {
     EXPECT_EQ(outcome.status, 1) << command << ", " << stage;
     EXPECT_TRUE(has(outcome.out, "interrupted")) << command;
     EXPECT_TRUE(has_warning(Json::parse(read_text(file("r.json"))), "interrupted")) << command;
+    if (!std::string_view(command).starts_with("lab")) continue;
+    const Json lab = Json::parse(read_text(file("r.json")));
+    EXPECT_EQ(lab["finding"], "") << "it ran to its end";
+    EXPECT_FALSE(has(lab.dump(), "no-finish")) << "it went on to its second group";
   }
   EXPECT_EQ(shell("ls ../cache/embers").out, "") << "half a sweep was cached";
 }

@@ -7,7 +7,7 @@
 namespace embers::test {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* any_kernels = R"(
 __kernel void scale(__global const float* in, __global float* out, float factor, int n) {
   const int i = get_global_id(0);
   if (i < n) out[i] += in[i] * factor;  // adds, so a missing restore would show as a difference
@@ -50,7 +50,7 @@ __kernel void wild(__global int* out) { out[get_global_id(0) + (1L << 42)] = 1; 
 
 class AnyKernel : public ProgramTest {
  protected:
-  AnyKernel() { write_file(file("k.cl"), source); }
+  AnyKernel() { write_file(file("k.cl"), any_kernels); }
 
   static std::string command(const std::string& rest) {
     return "sweep --kernel k.cl --seconds 0.2 --entry " + rest;

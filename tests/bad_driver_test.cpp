@@ -59,7 +59,7 @@ TEST_F(BadDriver, AutoPassesOverADeviceThatCannotStartButANamedOneIsAnError) {
 TEST_F(BadDriver, EverySceneRunsAtAWorkGroupLimitOfOne) {
   for (const std::string& limit :
        {stand_in("lone-items"), std::string("POCL_MAX_WORK_GROUP_SIZE=1")}) {
-    for (const Scene* scene : all_scenes()) {
+    for (const Scene* scene : built_in_scenes()) {
       EXPECT_EQ(expect_usual_state(fmt::format("--scene {}", scene->name),
                                    limit)["resolved"]["local_size"],
                 1);

@@ -7,7 +7,6 @@
 #include <glm/trigonometric.hpp>
 #include <random>
 
-#include "scenes/dynamics.hpp"
 #include "support/reference.hpp"
 #include "support/rig.hpp"
 
@@ -15,7 +14,7 @@ namespace embers::test {
 namespace {
 
 RigSpec spheres_of(RigSpec spec, std::map<std::string, double, std::less<>> parameters) {
-  spec.output = OutputStage::spheres;
+  spec.output = OutputStage::solids;
   spec.settings = {.scene = "collide", .parameters = std::move(parameters)};
   return spec;
 }
@@ -31,14 +30,14 @@ std::vector<Sphere> brute_force_step(const Simulation& run, const std::vector<Pa
   const double friction = run.parameter("friction");
   const auto push_on = [&](glm::dvec3 apart, double overlap, glm::dvec3 relative) {
     const glm::dvec3 normal = glm::normalize(apart);
-    const double push = std::max(run.parameter("spring") * overlap / step_seconds -
+    const double push = std::max(run.parameter("spring") * overlap / frame_seconds -
                                      run.parameter("damping") * glm::dot(relative, normal),
                                  0.0);
     const glm::dvec3 sliding = relative - normal * glm::dot(relative, normal);
     return push * normal -
            sliding * std::min(0.04, friction * push / (glm::length(sliding) + 1e-12));
   };
-  const std::array<float, 4> ball = run.dynamics().ball(run);
+  const std::array<float, 4> ball = run.uniforms().at(0).value;
   const double tilt = glm::radians(run.parameter("tilt"));
   std::vector<Sphere> spheres;
   for (size_t i = 0; i < before.size(); ++i) {
@@ -53,13 +52,13 @@ std::vector<Sphere> brute_force_step(const Simulation& run, const std::vector<Pa
       ++contacts;
     }
     velocity =
-        velocity * (1 - run.parameter("drag") * step_seconds) +
-        glm::dvec3(std::sin(tilt), -std::cos(tilt), 0) * run.parameter("gravity") * step_seconds;
+        velocity * (1 - run.parameter("drag") * frame_seconds) +
+        glm::dvec3(std::sin(tilt), -std::cos(tilt), 0) * run.parameter("gravity") * frame_seconds;
     const glm::dvec3 from_ball = position - glm::dvec3(ball[0], ball[1], ball[2]);
     if (const double overlap = ball[3] + radius - glm::length(from_ball); overlap > 0)
       velocity += push_on(from_ball, std::min(overlap, 2 * radius), velocity);
-    velocity *= std::min(1.0, radius / step_seconds / glm::length(velocity));
-    position += velocity * step_seconds;
+    velocity *= std::min(1.0, radius / frame_seconds / glm::length(velocity));
+    position += velocity * frame_seconds;
     glm::dvec3 into(0);
     for (int axis = 0; axis < 3; ++axis) {
       if (std::abs(position[axis]) <= 1 - radius) continue;
@@ -72,7 +71,7 @@ std::vector<Sphere> brute_force_step(const Simulation& run, const std::vector<Pa
   return spheres;
 }
 
-// From the state as kernels/collide.cl lays it out, by each sphere's number.
+// From the state as kernels/collide/collide.cl lays it out, by each sphere's number.
 std::vector<int> contacts_found(const Simulation& run) {
   const ParticleState::Chunk& chunk = run.state->chunks.front();
   const auto stored = run.context.read<cl_float4>(chunk.stored, 2 * size_t{chunk.capacity});
@@ -89,7 +88,7 @@ int expect_brute_force(Rig& rig, float reach, double tolerance) {
   std::mt19937 random(3);
   std::uniform_real_distribution<float> any(-reach, reach);
   std::uniform_real_distribution<float> pace(-1, 1);
-  std::vector<Particle> before(rig.simulation.state->count);
+  std::vector<Particle> before(rig.simulation.count);
   for (Particle& p : before)
     p = {{any(random), any(random), any(random)}, {pace(random), pace(random), pace(random)}};
   rig.step();  // so that the spheres are out of order, and the grid has been used
@@ -118,8 +117,8 @@ TEST(Collide, FindsTheContactsOfBruteForceAtAwkwardSizes) {
                                           {2741, 96}}) {
     SCOPED_TRACE(count);
     rig.refill(count, local_size);
-    for (const Timing row : {Timing::bin, Timing::scan, Timing::reorder, Timing::integrate})
-      rig.simulation.helper_sizes[row] = local_size;
+    for (const char* kernel : {"bin", "scan", "reorder", "integrate"})
+      rig.set_local_size(kernel, local_size);
     EXPECT_GE(expect_brute_force(rig, 0.93F, 1e-4), count > 1000 ? 5 : 0);
   }
 }
@@ -148,7 +147,7 @@ TEST(Collide, NothingLeavesTheBoxOrBlowsUpInTenThousandSteps) {
   Rig rig(spheres_of({.particles = 300}, {{"substeps", 10}, {"stir", 3}, {"ball", 0.45}}));
   rig.input.focal_pixels = 1;  // nothing is looked at
   for (int frame = 0; frame < 1000; frame += 100) {
-    if (frame == 700) rig.simulation.parameters[collide_scene.parameter_index("stir")] = 0;
+    if (frame == 700) rig.simulation.parameters[rig.simulation.scene().parameter_index("stir")] = 0;
     rig.step(100);
     expect_in_the_box(rig);
     EXPECT_LT(rig.reading("mean_speed"), 2.5) << "the ball itself reaches 4";
@@ -171,7 +170,7 @@ TEST(Collide, TheHarshestSettingsStayInTheBox) {
 TEST(Collide, TheLaunchDoesNotChangeABit) {
   Rig one(spheres_of({.particles = 1000, .local_size = 96}, {}));
   Rig other(spheres_of({.particles = 1000, .local_size = 7}, {}));
-  other.simulation.helper_sizes = {{Timing::bin, 7}, {Timing::scan, 7}};
+  for (const char* kernel : {"bin", "scan"}) other.set_local_size(kernel, 7);
   one.step(40);
   other.step(40);
   EXPECT_TRUE(one.particles() == other.particles());
@@ -182,7 +181,7 @@ TEST(Collide, TheBallFollowsThePointerAndPushesSpheres) {
   rig.simulation.write(0, std::vector<Particle>{{{0, -0.33F, 0}, {}}});
   rig.input = {.ray_origin = {0, -0.33F, 5}, .ray_direction = {0, 0, -1}, .pull = 1};
   rig.step(10);
-  EXPECT_NEAR(rig.simulation.dynamics().ball(rig.simulation)[0], 0, 1e-5);
+  EXPECT_NEAR(rig.simulation.uniforms().at(0).value[0], 0, 1e-5);
   EXPECT_LT(rig.particles()[0].position[0], -0.4);
 }
 

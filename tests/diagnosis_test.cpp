@@ -21,13 +21,13 @@ class Diagnosis : public ProgramTest {
 };
 
 TEST_F(Diagnosis, BlamesLocalSizeOneAndLeavesTheParticlesAlone) {
-  const Json result = diagnosed("--local-size 1 --save-state with.csv");
+  const Json result = diagnosed("--local-size 1 --particles 256Ki --save-state with.csv");
   EXPECT_TRUE(has(result["verdict"]["text"], "Local size 1 fills 1 of the"));
   EXPECT_GE(std::stoi(result["verdict"]["try"]["local_size"].get<std::string>()), 64);
   for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
     EXPECT_GT(result["ceilings"][ceiling], 0);
   EXPECT_GT(result["kernels"][0]["roofline"]["flops_per_byte"], 0);
-  headless("--frames 12 --particles 64Ki --save-state without.csv");
+  headless("--frames 12 --particles 256Ki --save-state without.csv");
   EXPECT_TRUE(read_text(file("with.csv")) == read_text(file("without.csv")));
 }
 
@@ -35,6 +35,7 @@ TEST_F(Diagnosis, BlamesADebugBuild) {
   const Json verdict = diagnosed("--build debug")["verdict"];
   EXPECT_TRUE(has(verdict["text"], "slower than release, measured"));
   EXPECT_EQ(verdict["try"]["build"], "release");
+  EXPECT_TRUE(has(verdict["text"], "Try the release build: a frame took"));
 }
 
 TEST_F(Diagnosis, BlamesALongLoopWithoutACountOfItsFlops) {
@@ -51,10 +52,20 @@ TEST_F(Diagnosis, BlamesTooFewParticles) {
 }
 
 TEST_F(Diagnosis, BlamesPointsAndTheCopy) {
-  const Json result = headless("--particles 1Mi --renderer points --interop copy");
+  const Json result = diagnosed("--particles 512Ki --renderer points --interop copy");
   EXPECT_EQ(result["verdict"]["bound"], "draw") << result["verdict"];
   EXPECT_EQ(result["verdict"]["try"]["renderer"], "splat");
   EXPECT_TRUE(has_warning(result, "copy-path"));
+}
+
+TEST_F(Diagnosis, TheSlowestKernelHasExperimentsOfItsOwn) {
+  const Json result = diagnosed("--size 1920x1080 --ui none");  // gather clears every pixel
+  const Json& evidence = result["other_evidence"];
+  EXPECT_EQ(result["evidence"]["kernel"], "step");
+  ASSERT_EQ(evidence.at("kernel"), "gather");
+  for (const char* form : {"without_arithmetic", "without_memory", "empty"})
+    EXPECT_GT(evidence["ms"].at(form)["count"], 0) << form;
+  EXPECT_TRUE(has(result["verdict"]["text"], "gather kernel"));
 }
 
 TEST_F(Diagnosis, DistrustsAClockThatRunsShort) {

@@ -82,7 +82,7 @@ dvec3 flow_velocity(const Simulation& run, dvec3 at) {
     flow /= std::hypot(1, glm::length(flow) / 24);
     flow -= at * 2.0 * std::max(glm::dot(at, at) / (13 * 13) - 1, 0.0);
   }
-  const double angle = 2 * std::numbers::pi * static_cast<double>(run.state->step_number) / 7200;
+  const double angle = 2 * std::numbers::pi * static_cast<double>(run.step_number) / 7200;
   dvec3 where = at / run.parameter("eddy_size") + 4.0 * dvec3(std::cos(angle), 0, std::sin(angle));
   for (int octave = 0; octave < run.parameter("octaves"); ++octave) {
     flow += run.parameter("noise") * std::pow(0.6, octave) * noise_curl(where);
@@ -91,24 +91,24 @@ dvec3 flow_velocity(const Simulation& run, dvec3 at) {
   return flow;
 }
 
-Body flow_step(const Simulation& run, const StepInput& input, Body body) {
+Body flow_step(const Simulation& run, const FrameInput& input, Body body) {
   double nearness = 0;
   for (const Well& well : run.wells) {
     const dvec3 to = dvec3(well[0], well[1], well[2]) - body.position;
     const double pull =
         well[3] * run.parameter("well_strength") * std::pow(glm::dot(to, to) + 0.3, -1.5);
-    body.velocity += to * pull * step_seconds;
+    body.velocity += to * pull * frame_seconds;
     nearness += 8 * std::abs(pull);
   }
   if (input.pull != 0) {  // the tests' ray is the z axis
     const dvec3 to(-body.position.x, -body.position.y, 0);
     const double pull = run.parameter("force") / (glm::dot(to, to) + 1);
-    body.velocity += to * (input.pull * pull * step_seconds);
+    body.velocity += to * (input.pull * pull * frame_seconds);
     nearness += 2 * pull;
   }
   body.velocity = glm::mix(body.velocity, flow_velocity(run, body.position),
                            (1 - run.parameter("inertia")) * (0.02 + 0.98 / (1 + nearness)));
-  body.position += body.velocity * step_seconds;
+  body.position += body.velocity * frame_seconds;
   return body;
 }
 
@@ -123,9 +123,9 @@ std::vector<Particle> scattered(size_t count, float reach) {
 
 // One step with no births, from all over the scene.
 void expect_flow_step(Rig& rig, double tolerance) {
-  rig.simulation.write(0, scattered(rig.simulation.state->count, 9));
+  rig.simulation.write(0, scattered(rig.simulation.count, 9));
   const std::vector<Particle> before = rig.particles();
-  rig.simulation.enqueue_main(rig.input, rig.outputs);
+  rig.run_alone("step");
   const std::vector<Particle> after = rig.particles();
   for (size_t i = 0; i < before.size(); ++i) {
     const Body expected = flow_step(rig.simulation, rig.input, body_of(before[i]));
@@ -141,7 +141,7 @@ TEST(Flow, EachAttractorMatchesTheReference) {
   for (const char* attractor : {"lorenz", "aizawa", "thomas", "halvorsen", "none"}) {
     SCOPED_TRACE(attractor);
     settings.choices["attractor"] = attractor;
-    rig.simulation.configure(settings);
+    rig.simulation.parameters = rig.simulation.scene().parameter_values(settings);
     expect_flow_step(rig, 5e-4);
   }
 }
@@ -183,7 +183,7 @@ TEST(Flow, TheNoiseHasNoDivergence) {
       probes.emplace_back(centre).position.at(side / 2) += side % 2 == 0 ? half_gap : -half_gap;
   }
   rig.simulation.write(0, probes);
-  rig.simulation.enqueue_main(rig.input, rig.outputs);
+  rig.run_alone("step");
   probes = rig.particles();
   double stretching = 0;
   for (size_t i = 0; i < probes.size(); i += 6) {

@@ -101,7 +101,7 @@ TEST(Fountain, BirthsFollowTheReference) {
     if (reference_age(rig.simulation, i) != 0) continue;
     ++newborn;
     const auto [x, y, cycle] = birth[i].position;
-    ASSERT_NEAR(cycle * 7200, 4322 + birth[i].velocity[0] / step_seconds, 2e-3);
+    ASSERT_NEAR(cycle * 7200, 4322 + birth[i].velocity[0] / frame_seconds, 2e-3);
     Body expected = reference_spawn(rig.simulation, {x, y}, cycle, birth[i].velocity[0]);
     reference_step(expected, rig.simulation, rig.input);
     ASSERT_LT(glm::distance(expected.position, body_of(actual[i]).position), 1e-4) << i;
@@ -142,7 +142,7 @@ TEST(CompactState, StaysWithinTwoPixelsAt1080pOver240StepsOfFreeFlight) {
     double worst_pixels = 0;
     for (const uint64_t i : race.survivors) {
       const auto pixel = [](const Body& body) {
-        return reference_pixel(fountain_scene.camera, {1920, 1080}, body.position).value();
+        return reference_pixel(scene_named("fountain").camera, {1920, 1080}, body.position).value();
       };
       worst_pixels =
           std::max(worst_pixels, glm::distance(pixel(race.expected[i]), pixel(race.actual[i])));

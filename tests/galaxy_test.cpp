@@ -1,4 +1,4 @@
-#include "scenes/galaxy.hpp"
+#include "scenes/galaxy/galaxy.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -7,7 +7,6 @@
 #include <glm/geometric.hpp>
 #include <set>
 
-#include "scenes/dynamics.hpp"
 #include "support/reference.hpp"
 #include "support/rig.hpp"
 
@@ -16,7 +15,7 @@ namespace {
 
 struct Cluster {
   explicit Cluster(const Rig& rig)
-      : masses(rig.simulation.dynamics().masses(rig.simulation, 0, rig.simulation.state->count)),
+      : masses(rig.simulation.masses()),
         gravity(rig.simulation.parameter("gravity")),
         softening(rig.simulation.parameter("softening")) {
     for (const Particle& particle : rig.particles()) bodies.push_back(body_of(particle));
@@ -99,7 +98,8 @@ TEST(Galaxy, PairedForcesMatchForOddAndEvenNumbersOfBlocks) {
        {std::pair<uint64_t, size_t>{28 * 5, 7}, {28 * 6 - 27, 7}, {1999, 7}, {1031, 32}}) {
     SCOPED_TRACE(count);
     rig.refill(count, local_size);
-    EXPECT_EQ(rig.simulation.work(true).front().flops, 13 * count * count) << "not the paired one";
+    EXPECT_EQ(rig.simulation.kernels(true).front().flops, 13 * count * count)
+        << "not the paired one";
     expect_leapfrog(rig);
   }
   rig.refill(1500, driver_local_size);
@@ -111,7 +111,7 @@ TEST(Galaxy, LongPassesAreSplitIntoLaunches) {
   Rig split(galaxy_of({.particles = 9001, .local_size = driver_local_size, .items = 8}, "fast"));
   split.simulation.context.device.facts.compute_units = 1;
   split.simulation.context.device.facts.integrated = true;
-  EXPECT_GT(split.simulation.enqueue_main({}, {}).size(), 1U);
+  EXPECT_GT(split.run_alone("gravity").size(), 1U);
   whole.step();
   split.step();
   const Cluster one(whole);
@@ -134,7 +134,7 @@ TEST(Galaxy, KeepsTheFigureEightForAPeriod) {
          .local_size = 7,
          .settings = {.parameters = {{"softening", 0.001}, {"pace", 60 * period / steps}}}},
         variant));
-    place_stars(rig.simulation, start);
+    dynamic_cast<Galaxy&>(rig.simulation).place(start);
     // After each third of the period, each body is where the one before it was.
     for (size_t third = 1; third <= 3; ++third) {
       rig.step(steps / 3);

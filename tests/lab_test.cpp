@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <regex>
 #include <utility>
 
 #include "support/program.hpp"
@@ -13,7 +14,9 @@ class Labs : public ProgramTest {
  protected:
   Json lab(const std::string& arguments, const std::string& prefix = "") const {
     Json result = report("lab --seconds 0 " + arguments, prefix);
-    EXPECT_TRUE(has(result.at("finding"), "."));
+    EXPECT_TRUE(std::regex_search(result.at("finding").get<std::string>(),
+                                  std::regex("[0-9] (µs|ms|s|times|GB/s)")))
+        << "no measured figure in: " << result.at("finding");
     for (const Json& variant : result.at("variants")) {
       const bool timed = variant.at("status") == "ok";
       EXPECT_EQ(variant.at("ms").at("count") > 0, timed) << variant;
@@ -33,7 +36,14 @@ class Labs : public ProgramTest {
 };
 
 TEST_F(Labs, AreListedAndRefuseWhatIsNotTheirs) {
-  EXPECT_EQ(report("lab")["labs"].size(), 5U);
+  const std::string listing = embers("lab").out;
+  const Json listed = report("lab");
+  std::string names;
+  for (const Json& entry : listed["labs"]) {
+    names += entry.at("name").get<std::string>() + " ";
+    EXPECT_TRUE(has(listing, entry.at("question")));
+  }
+  EXPECT_EQ(names, "upload image-read launch enqueue corners ");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"uplaod", "Did you mean 'upload'?"},
       {"upload --size 100", "the image's WxH"},

@@ -105,7 +105,7 @@ TEST(DebugKernels, PassAHealthySceneAndAgreeWithRelease) {
   debug.step(2);
   release.step(2);
   EXPECT_TRUE(debug.simulation.take_faults().empty());
-  EXPECT_TRUE(has(debug.simulation.program->built.facts.options, "-cl-opt-disable"));
+  EXPECT_TRUE(has(debug.simulation.launcher->program.facts.options, "-cl-opt-disable"));
   EXPECT_NEAR(debug.particles()[123].position[1], release.particles()[123].position[1], 1e-3);
 }
 

@@ -13,7 +13,7 @@ namespace {
 void add_frames(History& history, uint64_t first, uint64_t count, double step_ms) {
   for (uint64_t number = first; number < first + count; ++number) {
     FrameSample sample{number};
-    sample.ms[Timing::step] = step_ms;
+    sample.ms[Timing::main_kernel] = step_ms;
     sample.ms[Timing::swap] = 1;
     sample.close(step_ms + 3);
     history.add(sample);
@@ -45,11 +45,11 @@ TEST(History, LeavesOutWarmUpAndWhatCameBeforeAChange) {
   history.mark(50, {"local size", "128", "16"});
   add_frames(history, 50, History::warm_up_frames, 99);
   add_frames(history, 55, 20, 2);
-  EXPECT_EQ(history.summary()[Timing::step].count, 20U);
-  EXPECT_EQ(history.summary()[Timing::step].max, 2);
+  EXPECT_EQ(history.summary()[Timing::main_kernel].count, 20U);
+  EXPECT_EQ(history.summary()[Timing::main_kernel].max, 2);
   const Mark& mark = history.marks().back();
   EXPECT_EQ(mark.label(), "local size 128 to 16");
-  EXPECT_EQ(std::tuple(mark.before.step_ms, mark.after.step_ms, mark.after.work_ms),
+  EXPECT_EQ(std::tuple(mark.before.kernel_ms, mark.after.kernel_ms, mark.after.work_ms),
             std::tuple(1, 2, 4));
 }
 
@@ -61,7 +61,7 @@ TEST(History, OneDragLeavesOneMark) {
   history.mark(52, {"local size", "64", "32"});
   ASSERT_EQ(history.marks().size(), 1U);
   EXPECT_EQ(history.marks()[0].label(), "local size 128 to 32");
-  EXPECT_EQ(history.marks()[0].before.step_ms, 1);
+  EXPECT_EQ(history.marks()[0].before.kernel_ms, 1);
 }
 
 TEST(History, SwitchingToTheOverlayKeepsTheComparison) {
@@ -71,7 +71,7 @@ TEST(History, SwitchingToTheOverlayKeepsTheComparison) {
   history.mark(50, {"ui", "panel", "overlay"});
   history.mark(50, {"paused"});
   ASSERT_NE(history.last_experiment(), nullptr);
-  EXPECT_EQ(history.last_experiment()->after.step_ms, 3);
+  EXPECT_EQ(history.last_experiment()->after.kernel_ms, 3);
 }
 
 TEST(History, IsBounded) {

@@ -4,9 +4,6 @@
 #include <numeric>
 
 #include "core/text.hpp"
-#include "experiments/scene_experiments.hpp"
-#include "scenes/dynamics.hpp"
-#include "scenes/output_stage.hpp"
 #include "support/program.hpp"
 #include "support/rig.hpp"
 
@@ -55,6 +52,20 @@ TEST(SmallRun, ATileCellThatSpills) {
   EXPECT_EQ(rig.pixels()[40].count, 2500U);
 }
 
+// Returns the particles that it leaves.
+std::vector<Particle> run_experiment(const Rig& rig, std::string_view macro) {
+  const std::unique_ptr<Simulation> altered = rig.simulation.clone();
+  altered->spec.experiment = macro;
+  altered->launcher = std::make_shared<Launcher>(build_scene(altered->context, altered->spec));
+  const auto& experiments = altered->scene().experiments;
+  EXPECT_FALSE(altered
+                   ->run_alone(std::ranges::find(experiments, macro, &Experiment::macro)->kernel,
+                               rig.input, rig.outputs)
+                   .empty())
+      << macro;
+  return rig.particles();
+}
+
 // The kernels for a GPU and those for a CPU, and each with its parts removed.
 void run_briefly(RigSpec spec) {
   for (const bool on_cpu : {false, true}) {
@@ -68,12 +79,11 @@ void run_briefly(RigSpec spec) {
     rig.simulation.write(0, before);
     rig.step(2);
     EXPECT_NE(rig.particles(), before);
-    rig.simulation.dynamics().readings(rig.simulation);
+    rig.simulation.readings();
     if (on_cpu) continue;
-    const AlteredBuilds builds({rig.simulation});
-    for (const auto& program : {builds.without_arithmetic, builds.without_memory}) {
-      if (program) rig.simulation.program = program;
-      rig.simulation.enqueue_main(rig.input, rig.outputs);
+    for (const Experiment& experiment : rig.simulation.scene().experiments) {
+      // The stage's own are run with the fountain.
+      if (experiment.kernel != "gather") run_experiment(rig, experiment.macro);
     }
   }
 }
@@ -98,7 +108,7 @@ TEST(SmallRun, Galaxy) {
 
 TEST(SmallRun, Collide) {
   run_briefly({.particles = 157,
-               .output = OutputStage::spheres,
+               .output = OutputStage::solids,
                .local_size = 12,
                .settings = {.scene = "collide", .parameters = {{"substeps", 2}}}});
 }
@@ -122,25 +132,30 @@ TEST(SmallRun, TheStepWithPartsRemoved) {
            .items = 3,
            .picture = {40, 23}});
   const std::vector<Particle> before = rig.particles();
-  const AlteredBuilds builds({rig.simulation});
-  const auto run = [&](const char* name) {
-    cl::Kernel kernel(builds.removals, name);
-    enqueue_as_step(rig.simulation, kernel, rig.input);
-    return rig.particles();
-  };
-  EXPECT_EQ(run("step_without_memory"), before);
-  EXPECT_EQ(run("step_empty"), before);
-  Simulation still = rig.simulation;
-  still.program = builds.without_arithmetic;
-  still.enqueue_main(rig.input, rig.outputs);
-  EXPECT_EQ(rig.particles(), before);
-
-  const std::vector<Particle> stepped = run("step_without_output");
+  EXPECT_EQ(run_experiment(rig, "STEP_WITHOUT_MEMORY"), before);
+  EXPECT_EQ(run_experiment(rig, "STEP_WITHOUT_ARITHMETIC"), before);
+  const std::vector<Particle> stepped = run_experiment(rig, "STEP_WITHOUT_ATOMICS");
   rig.simulation.write(0, before);
-  rig.simulation.enqueue_main(rig.input, rig.outputs);
+  rig.run_alone("step");
   for (size_t i = 0; i < before.size(); ++i)
     EXPECT_NEAR(stepped[i].position[1], rig.particles()[i].position[1], 1e-5);
   EXPECT_NE(stepped, before);
+}
+
+void expect_gather_leaves_the_particles(std::string_view macro) {
+  Rig rig({.particles = 157, .output = OutputStage::bands, .local_size = 16, .picture = {40, 23}});
+  rig.step();
+  const std::vector<Particle> before = rig.particles();
+  EXPECT_EQ(run_experiment(rig, macro), before);
+}
+
+TEST(SmallRun, TheStepWithGathersMemoryRemoved) {
+  expect_gather_leaves_the_particles("GATHER_WITHOUT_MEMORY");
+}
+
+// Not for Oclgrind: its work-items add to each other's pixels, which nobody then looks at.
+TEST(Gather, WithoutArithmeticLeavesTheParticles) {
+  expect_gather_leaves_the_particles("GATHER_WITHOUT_ARITHMETIC");
 }
 
 // Prints what the report would claim, for the test that counts what really runs.
@@ -148,8 +163,8 @@ void step_in_free_flight(const Settings& settings) {
   Rig rig(
       {.particles = 64, .output = OutputStage::atomics, .picture = {40, 23}, .settings = settings});
   rig.simulation.write(0, std::vector<Particle>(64, {{0, 3, 0}, {1, 1, 1}}));
-  rig.simulation.enqueue_main(rig.input, rig.outputs).back().event.wait();
-  const uint64_t flops = rig.simulation.work(true).front().flops.value_or(0);
+  rig.run_alone("step").back().event.wait();
+  const uint64_t flops = rig.simulation.kernels(true).front().flops.value_or(0);
   EXPECT_GT(flops, 0U);
   fmt::print("{} - claimed\n", flops);
 }

@@ -41,7 +41,7 @@ class Property : public testing::Test {
     if (below(3) > 0) s.particles = 1 + below(max_particles >> below(36));
     if (below(3) > 0) s.local_size = below(1025);
     for (const char* kernel : {"emit", "scan", "plot"}) {
-      if (below(4) == 0) s.helper_local_sizes[kernel] = below(2000);
+      if (below(4) == 0) s.named_local_sizes[kernel] = below(2000);
     }
     if (below(2) == 0) s.items_per_work_item = 1 + below(max_items_per_work_item);
     if (below(2) == 0)

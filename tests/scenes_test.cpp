@@ -11,7 +11,7 @@
 namespace embers::test {
 namespace {
 
-class Scenes : public ProgramTest {
+class EachScene : public ProgramTest {
  protected:
   static std::map<std::string, Json> kernels_of(const Json& report) {
     std::map<std::string, Json> kernels;
@@ -20,7 +20,7 @@ class Scenes : public ProgramTest {
   }
 };
 
-TEST_F(Scenes, BothRenderersGiveOnePicture) {
+TEST_F(EachScene, BothRenderersGiveOnePicture) {
   for (const char* scene : {"flow --set lifetime=100", "galaxy --particles 3001"}) {
     for (const char* renderer : {"points", "splat"})
       headless(fmt::format("--scene {0} --ui none --renderer {1} --screenshot {1}.png", scene,
@@ -32,7 +32,7 @@ TEST_F(Scenes, BothRenderersGiveOnePicture) {
   }
 }
 
-TEST_F(Scenes, CollideHasARowAndALocalSizeForEachKernel) {
+TEST_F(EachScene, CollideHasARowAndALocalSizeForEachKernel) {
   const Json run = headless(
       "--scene collide --particles 1000 --ui none --screenshot c.png --csv c.csv "
       "--local-size bin=16,scan=8,reorder=32,collide=48,integrate=24");
@@ -50,7 +50,7 @@ TEST_F(Scenes, CollideHasARowAndALocalSizeForEachKernel) {
   EXPECT_LT(mean_brightness(picture, {0, 0, 40, 40}), 15);
 }
 
-TEST_F(Scenes, GalaxyReportsItsRateAndSavesItsMasses) {
+TEST_F(EachScene, GalaxyReportsItsRateAndSavesItsMasses) {
   const Json run = headless(
       "--scene galaxy --particles 500 --set 'Model = Plummer' --save-state s.csv --screenshot "
       "g.png");
@@ -69,7 +69,7 @@ TEST_F(Scenes, GalaxyReportsItsRateAndSavesItsMasses) {
             run["settings"]);
 }
 
-TEST_F(Scenes, EachHasASweepAndAVerdict) {
+TEST_F(EachScene, HasASweepAndAVerdict) {
   for (const auto& [scene, main] :
        {std::pair{"galaxy --particles 1500", "gravity"},
         {"collide --particles 3000 --set substeps=2", "collide"},
@@ -88,7 +88,7 @@ TEST_F(Scenes, EachHasASweepAndAVerdict) {
   }
 }
 
-TEST_F(Scenes, EachRunsItsPrintedKernelAndItsDebugBuild) {
+TEST_F(EachScene, RunsItsPrintedKernelAndItsDebugBuild) {
   for (const std::string scene : {"flow --set lifetime=60", "galaxy", "collide"}) {
     const std::string small = "--particles 300 --scene " + scene;
     write_file(file("mine.cl"), embers("--print-kernel " + small).out);
@@ -101,7 +101,16 @@ TEST_F(Scenes, EachRunsItsPrintedKernelAndItsDebugBuild) {
   }
 }
 
-TEST_F(Scenes, RefuseWhatTheyCannotDo) {
+// As the first release printed them. Never regenerate these.
+TEST_F(EachScene, RunsTheKernelThatFormat1Printed) {
+  for (const std::string scene : {"fountain", "flow", "galaxy", "collide"}) {
+    const Json run = headless(fmt::format(
+        "--particles 300 --scene {0} --kernel '{1}/format1-kernels/{0}.txt'", scene, FIXTURES));
+    EXPECT_GT(run["coverage"]["particles_on_screen"], 200) << scene;
+  }
+}
+
+TEST_F(EachScene, RefusesWhatItCannotDo) {
   write_file(file("fountain.cl"), embers("--print-kernel").out);
   expect_refused({{"--scene galaxi", "Did you mean 'galaxy'?"},
                   {"--scene galaxy --set variant=fats", "Did you mean 'fast'?"},
@@ -118,11 +127,14 @@ TEST_F(Scenes, RefuseWhatTheyCannotDo) {
                  "--headless --frames 1 ");
 }
 
-TEST_F(Scenes, ParametersFitTheKernelsVector) {
-  for (const Scene* scene : all_scenes()) EXPECT_LE(scene->parameters.size(), 15U) << scene->name;
+TEST_F(EachScene, KeepsToTheLimitsOfParametersAndKernels) {
+  for (const Scene* scene : built_in_scenes())
+    EXPECT_LE(scene->parameters.size(), 15U) << scene->name;
+  for (const Scene* scene : built_in_scenes())
+    EXPECT_LE(scene->kernels.size(), max_kernels) << scene->name;
 }
 
-TEST_F(Scenes, AMainKernelIsNamedOnlyInItsOwnScene) {
+TEST_F(EachScene, AMainKernelIsNamedOnlyInItsOwnScene) {
   write_file(file("s.json"), R"({"local_size": "gravity=8", "scene": "galaxy"})");
   EXPECT_EQ(headless("--particles 99 --config s.json")["resolved"]["local_size"], 8);
   expect_refused({{"--scene galaxy --local-size collide=8", "galaxy has no kernel 'collide'"},

@@ -43,7 +43,8 @@ TEST_P(Splat, EachPixelHoldsItsParticlesAndTheirHeat) {
   spec.chunk_limit = 20'000;
   spec.picture = picture;
   Rig rig(spec);
-  for (const CameraPose& pose : {fountain_scene.camera, CameraPose{70, -10, 3, {0.5, 2, 0}}}) {
+  for (const CameraPose& pose :
+       {scene_named("fountain").camera, CameraPose{70, -10, 3, {0.5, 2, 0}}}) {
     rig.look_from(pose);
     rig.step(2);
     std::vector<Expected> expected(picture.pixels());

@@ -147,6 +147,29 @@ TEST(Job, RunsOnlyInItsTurnsExceptAside) {
   EXPECT_GE(frames, 10);
 }
 
+TEST(Job, RunsErrandsOnItsOwnersThreadAndIsDestroyedThere) {
+  std::vector<std::thread::id> threads;
+  const auto note = [&](void* /*nothing*/ = nullptr) {
+    threads.push_back(std::this_thread::get_id());
+  };
+  {
+    BackgroundJob job([&, captured = std::shared_ptr<void>(nullptr, note)](Monitor& monitor) {
+      monitor.on_owners_thread(note);
+      monitor.aside([&] { monitor.on_owners_thread(note); });
+      monitor.on_owners_thread([] { throw InputError("planted"); });
+    });
+    EXPECT_THROW(while (job.lend(0)){}, InputError);
+  }
+  EXPECT_EQ(threads, std::vector(3, std::this_thread::get_id()));
+
+  BackgroundJob abandoned([&](Monitor& monitor) {
+    monitor.aside([&] {
+      for (;;) monitor.on_owners_thread([] {});
+    });
+  });
+  abandoned.lend(5);  // and it must still end
+}
+
 TEST(Job, EndsWhenCancelledAndHandsOnAFailure) {
   int steps = 0;
   BackgroundJob endless([&](Monitor& monitor) {

@@ -46,18 +46,18 @@ struct Recorded {
     for (const TimingInfo& timing : timing_table) {
       summary[timing.id] = {.count = 55,
                             .median = run.at("medians").value(std::string(timing.key), 0.0)};
-      if (timing.id >= Timing::step && summary[timing.id].median > 0)
-        status.kernels.push_back({{}, timing.id});
     }
+    summary[Timing::main_kernel] = {.count = 55, .median = run.at("medians").at("step")};
+    status.kernels = {{{}, "step"}};
     findings.ceilings = {.copy_gb_s = 1, .gflops = 1, .launch_us = run.at("launch_us")};
     Evidence& evidence =
-        findings.evidence.emplace(Evidence{.kernel = "step",
-                                           .local_size = {status.resolved.local_size},
-                                           .preferred_multiple = run.at("preferred_multiple"),
-                                           .rival_size = {run.at("rival_local_size")}});
-    for (const Experiment& experiment : experiments) {
-      if (const std::string key(experiment.key); run.at("evidence").contains(key))
-        evidence.*experiment.ms = stats_from(run["evidence"][key]);
+        findings.evidence.emplace_back(Evidence{.kernel = "step",
+                                                .local_size = {status.resolved.local_size},
+                                                .preferred_multiple = run.at("preferred_multiple"),
+                                                .rival_size = {run.at("rival_local_size")}});
+    for (const EvidenceRow& row : evidence_rows) {
+      if (const std::string key(row.key); run.at("evidence").contains(key))
+        evidence.*row.ms = stats_from(run["evidence"][key]);
     }
   }
 
@@ -70,36 +70,35 @@ struct Recorded {
 };
 
 TEST(Verdicts, NameEachPlantedCause) {
-  struct Expected {
+  struct Planted {
     const char* run;
     const char* bound;
     const char* words;
-    const char* setting;
+    const char* setting;  // that makes the kernel alone faster
   };
-  const std::vector<Expected> cases{
+  const std::vector<Planted> cases{
       {"h100 --local-size 1", "launch", "Local size 1 fills 1 of the 32 lanes", "local_size"},
       {"h100 --local-size 16", nullptr, "Local size 16 fills 16 of the 32 lanes", "local_size"},
       {"h100 --build debug", "compute", "times slower than release, measured", "build"},
-      {"h100 --kernel loop.cl", "compute", "bound by arithmetic", "build_options"},
-      {"h100 --particles 256", "launch", "too little work", "particles"},
-      {"h100 --particles 1Gi", "memory", "is bound by memory", nullptr},
-      {"h100 --particles 16Mi --renderer points", "draw", "drawing the points", "renderer"},
+      {"h100 --kernel loop.cl", "compute", "bound by arithmetic", ""},
+      {"h100 --particles 256", "launch", "too little work", ""},
+      {"h100 --particles 1Gi", "memory", "is bound by memory", ""},
+      {"h100 --particles 16Mi --renderer points", "draw", "drawing the points", ""},
       {"h100 --particles 16Mi --renderer points --interop copy", "draw", "then the copy to OpenGL",
-       "renderer"},
+       ""},
       {"pocl --local-size 1", nullptr, "Local size 1 fills 1 of the 8 lanes", "local_size"},
       {"pocl --build debug", "compute", "times slower than release, measured", "build"},
-      {"pocl --kernel loop.cl", "compute", "bound by arithmetic", "build_options"},
-      {"pocl --particles 256", "launch", "too little work", "particles"},
-      {"pocl --particles 1Mi --renderer points --interop copy", "draw", "drawing the points",
-       "renderer"}};
-  for (const Expected& expected : cases) {
+      {"pocl --kernel loop.cl", "compute", "bound by arithmetic", ""},
+      {"pocl --particles 256", "launch", "too little work", ""},
+      {"pocl --particles 1Mi --renderer points --interop copy", "draw", "drawing the points", ""}};
+  for (const Planted& expected : cases) {
     SCOPED_TRACE(expected.run);
     const Verdict verdict = Recorded(expected.run).verdict();
     EXPECT_TRUE(expected.bound == nullptr || name_of(verdict.bound) == expected.bound)
         << verdict.text();
     EXPECT_TRUE(has(verdict.text(), expected.words));
-    EXPECT_TRUE(expected.setting == nullptr || verdict.advice.key == expected.setting)
-        << verdict.text();
+    EXPECT_EQ(verdict.advice_text, "") << "no frame was raced";
+    EXPECT_EQ(judge_kernels(Recorded(expected.run).findings).advice.key, expected.setting);
   }
 }
 
@@ -112,24 +111,53 @@ TEST(Verdicts, BlameNoLocalSizeOrBuildInAHealthyRun) {
 
 TEST(Verdicts, SayUnclearWhenItIs) {
   Recorded level("h100 --particles 1Gi");
-  level.findings.evidence->without_memory = level.findings.evidence->without_arithmetic;
+  level.findings.evidence[0].without_memory = level.findings.evidence[0].without_arithmetic;
   EXPECT_EQ(level.verdict().bound, Bound::unclear);
   EXPECT_TRUE(has(level.verdict().text(), "is unclear"));
 
   Recorded noisy("h100 --local-size 16");
-  noisy.findings.evidence->rival.median_high = noisy.findings.evidence->whole.median;
-  EXPECT_NE(noisy.verdict().advice.key, "local_size");
+  noisy.findings.evidence[0].rival.median_high = noisy.findings.evidence[0].whole.median;
+  EXPECT_NE(judge_kernels(noisy.findings).advice.key, "local_size");
 
   Recorded split("h100 --particles 16Mi --renderer points --interop copy");
   split.summary[Timing::release] = split.summary[Timing::gl];
   EXPECT_EQ(split.verdict().bound, Bound::unclear);
   split.summary[Timing::release].median *= 2;
-  split.status.paths = {{Interop::mapped, PathStatus::State::works}};
+
   EXPECT_EQ(split.verdict().bound, Bound::transfer);
-  EXPECT_EQ(split.verdict().advice.value, "mapped");
 
   split.summary[Timing::work].count = 2;
   EXPECT_TRUE(has(split.verdict().text(), "too few frames"));
+}
+
+TEST(Verdicts, AdviseOnlyTheChangeThatShortenedTheFrameMost) {
+  const auto frames = [](double ms, double spread) {
+    return Result{.ms = stats_from({ms - spread, ms, ms + spread})};
+  };
+  Recorded run("h100 --local-size 1");
+  RemedyRace& race = run.findings.remedies.emplace();
+  EXPECT_EQ(run.verdict().advice_text, "Embers has no change to suggest.");
+  race = {frames(10, 0.1),
+          {{{"a slower one", "a", "1"}, frames(12, 0.1)},
+           {{"a slight one", "b", "1"}, frames(9.7, 0.1)},
+           {{"a noisy one", "c", "1"}, frames(8, 3)},
+           {{"a failed one", "d", "1"}, {.status = CaseStatus::failed}}}};
+  EXPECT_EQ(run.verdict().advice_text, "No change that was timed shortens the frame.");
+  EXPECT_EQ(run.verdict().advice.key, "");
+  race.tried.push_back({{"the best", "e", "1"}, frames(5, 0.1)});
+  race.tried.push_back({{"a good one", "f", "1"}, frames(7, 0.1)});
+  EXPECT_EQ(run.verdict().advice_text, "Try the best: a frame took 5.00 ms instead of 10.0 ms.");
+  EXPECT_EQ(run.verdict().advice.key, "e");
+}
+
+TEST(Verdicts, JudgeASlowerKernelByItsOwnEvidence) {
+  Recorded run("h100");
+  Evidence other = Recorded("h100 --particles 1Gi").findings.evidence[0];
+  other.kernel = "other";
+  run.findings.evidence.push_back(other);
+  EXPECT_EQ(run.verdict().kernel, Bound::memory);
+  EXPECT_TRUE(has(run.verdict().kernel_text, "The other kernel"));
+  EXPECT_TRUE(has(run.verdict().kernel_text, "The step kernel (26.4 µs) is bound by its atomics"));
 }
 
 TEST(Verdicts, BlameVsyncOnlyForAFrameOfWholeRefreshes) {
@@ -139,7 +167,7 @@ TEST(Verdicts, BlameVsyncOnlyForAFrameOfWholeRefreshes) {
   EXPECT_NE(run.verdict().bound, Bound::vsync);
   run.summary[Timing::frame].median = 16.68;
   EXPECT_EQ(run.verdict().bound, Bound::vsync);
-  EXPECT_EQ(run.verdict().advice.value, "off");
+  EXPECT_TRUE(has(run.verdict().text(), "held to 16.7 ms by vsync"));
   run.summary[Timing::pacing].median = 12;  // the fps limit holds it
   EXPECT_NE(run.verdict().bound, Bound::vsync);
 }
@@ -161,7 +189,7 @@ std::string warnings_for(const std::function<double(double)>& step_ms, double wa
   History history;
   for (uint64_t number = 0; number < 300; ++number) {
     FrameSample sample{number};
-    sample.ms[Timing::step] = step_ms(static_cast<double>(number));
+    sample.ms[Timing::main_kernel] = step_ms(static_cast<double>(number));
     sample.ms[Timing::wait] = wait_ms;
     sample.close(10);
     history.add(sample);

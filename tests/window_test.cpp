@@ -1,6 +1,7 @@
 // The real window, driven with xdotool. Screenshots carry the report, so they serve as the probe.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "core/error.hpp"
@@ -191,6 +192,17 @@ TEST_F(Window, AnAllocationThatFailsAtFirstUseLeavesTheSceneRunning) {
   EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
 }
 
+TEST_F(Window, ARestartThatFailsLeavesTheSceneRunning) {
+  start("--save-state live.csv", stand_in("told-no-memory"));
+  press("space r period");
+  shell("touch ../no-memory");
+  press("r period");
+  EXPECT_TRUE(has(log(), "Not restarted"));
+  finish("rm ../no-memory; xdotool key Escape");
+  headless("--frames 2 --save-state straight.csv");
+  EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
+}
+
 TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
   start("--camera 0,10,15,0,3,0 --save-state pulled.csv");
   press("space r");
@@ -248,21 +260,22 @@ TEST_F(Window, TheSearchSettlesOnACount) {
 
 TEST_F(Window, TheVerdictComesByItselfAndItsButtonFollowsIt) {
   start("--diagnose on --particles 256Ki --build debug");
-  wait_until([&] { return !look()["evidence"].is_null(); });
-  EXPECT_TRUE(has(look()["verdict"]["text"], "Try the release build."));
+  wait_until([&] { return !look()["verdict"]["try"].is_null(); });
+  EXPECT_TRUE(has(look()["verdict"]["text"], "Try the release build: a frame took"));
   const Picture shot = read_png(file("last.png"));
-  int advice_row = 8;  // the first line of the card that is in the accent colour
-  const auto is_accent = [&](int x, int y) {
-    return shot.rgb.at(3 * (y * 1280 + x)) > 200 && shot.rgb.at(3 * (y * 1280 + x) + 2) < 90;
+  int warning_row = 8;  // the card's first line in yellow, which is just under the button
+  const auto is_yellow = [&](int x) {
+    const size_t at = 3 * (warning_row * 1280 + x);
+    return shot.rgb.at(at + 1) > 160 && shot.rgb.at(at + 2) < 110;
   };
-  while (!is_accent(953, advice_row) && !is_accent(954, advice_row) && !is_accent(955, advice_row))
-    ++advice_row;
+  while (std::ranges::none_of(std::array{951, 952, 953, 954, 955, 956, 957, 958}, is_yellow))
+    ++warning_row;
   click(why_tab, tab_row);
   EXPECT_GT(std::abs(mean_brightness(read_png(file("last.png")), tab_body) -
                      mean_brightness(shot, tab_body)),
             1);
-  const Json after = click(1100, advice_row + 4);
-  EXPECT_EQ(after["resolved"]["build"], "release");
+  const Json after = click(970, warning_row - 15);
+  ASSERT_EQ(after["resolved"]["build"], "release");
   EXPECT_EQ(after["marks"].back()["label"], "build debug to release");
   finish();
 }

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -12,12 +13,9 @@
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "labs/labs.hpp"
-#include "scenes/scene.hpp"
 
 namespace embers {
 namespace {
-
-namespace fs = std::filesystem;
 
 using Action = Arguments::Action;
 
@@ -25,20 +23,25 @@ struct Subcommand {
   Action action;
   const char* name;
   const char* help;
+  void (*run)(const Arguments&);
 };
 
 constexpr auto subcommands = std::to_array<Subcommand>({
-    {Action::devices, "devices", "List the OpenCL devices, and which interop paths work on each"},
+    {Action::devices, "devices", "List the OpenCL devices, and which interop paths work on each",
+     run_devices},
     {Action::bench, "bench",
-     "Measure this machine's ceilings, and the plain way beside Embers' own"},
-    {Action::sweep, "sweep", "Time each local size of a scene's kernels, or of any kernel"},
-    {Action::lab, "lab", "List the labs, or run one: embers lab NAME [--size N|WxH]"},
-    {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B"},
+     "Measure this machine's ceilings, and the plain way beside Embers' own", run_bench},
+    {Action::sweep, "sweep", "Time each local size of a scene's kernels, or of any kernel",
+     run_sweep},
+    {Action::lab, "lab", "List the labs, or run one: embers lab NAME [--size N|WxH]",
+     run_lab_command},
+    {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B",
+     run_compare},
 });
 
-std::string scene_help() {
+std::string scene_help(Scenes scenes) {
   std::string help;
-  for (const Scene* scene : all_scenes()) {
+  for (const Scene* scene : scenes) {
     help += fmt::format("Parameters of {}, for --set:\n", scene->name);
     for (const Parameter& parameter : scene->parameters) {
       const std::string range =
@@ -58,12 +61,12 @@ std::string name_of(Action action) {
   return command == subcommands.end() ? "the demo itself" : fmt::format("'{}'", command->name);
 }
 
-void declare(CLI::App& app) {
+void declare(CLI::App& app, Scenes scenes) {
   app.set_version_flag("--version", fmt::format("embers {}", version()));
   app.allow_extras();
   app.fallthrough();
   app.require_subcommand(0, 1);
-  app.footer(scene_help());
+  app.footer(scene_help(scenes));
   app.get_formatter()->column_width(40);
   const auto option = [&](std::string flag, std::string_view type, std::string_view help,
                           const char* group) {
@@ -136,13 +139,17 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
   for (const Field& field : settings_fields()) {
     if (arguments.action == Action::lab && field.key == "size") continue;
     if (app.count("--global") > 0 && field.key == "local_size") continue;
-    for_each_value(app, field.flag(),
-                   [&](const std::string& value) { field.parse(arguments.settings, value); });
+    for_each_value(app, field.flag(), [&](const std::string& value) {
+      field.parse(arguments.settings, value);
+      if (field.key == "local_size") arguments.scene().file_local_sizes(arguments.settings);
+    });
+    if (field.key == "scene")
+      arguments.scene().file_local_sizes(arguments.settings);  // those of --config
   }
   arguments.scene_is_named = app.count("--scene") + app.count("--config") > 0;
   arguments.device_is_saved = app.count("--device") == 0;
   arguments.interop_is_saved = app.count("--interop") == 0;
-  find_scene(arguments.settings.scene).parameter_values(arguments.settings);
+  arguments.scene().parameter_values(arguments.settings);
 }
 
 void read_options(const CLI::App& app, Arguments& arguments) {
@@ -196,10 +203,10 @@ void read_compared(const CLI::App& app, Arguments& arguments) {
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scenes scenes) {
   CLI::App app("Embers: OpenCL particles, with the timings of each frame on your own device.",
                "embers");
-  declare(app);
+  declare(app, scenes);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& success) {
@@ -214,12 +221,14 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
   }
   refuse_leftovers(app);
 
-  Arguments arguments;
+  Arguments arguments{.command = run_demo, .scenes = scenes};
   for (const Subcommand& command : subcommands) {
-    if (app.got_subcommand(command.name)) arguments.action = command.action;
+    if (!app.got_subcommand(command.name)) continue;
+    arguments.action = command.action;
+    arguments.command = command.run;
   }
   if (const CLI::App& trial = *app.get_subcommand("trial"); trial.parsed()) {
-    arguments.action = Arguments::Action::trial;
+    arguments.command = run_own_trial;
     arguments.headless = app.count("--headless") > 0;
     for_each_value(trial, "index", [&](const std::string& index) {
       arguments.trial_device = parse_count(index, 0, kibi);

@@ -5,16 +5,18 @@
 #include <optional>
 #include <string>
 
-#include "core/settings.hpp"
 #include "diagnose/lab.hpp"
 #include "experiments/any_kernel.hpp"
+#include "scenes/scene.hpp"
 
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, sweep, lab, compare, trial, print_kernel };
+  enum class Action { run, devices, bench, sweep, lab, compare };
   Action action = Action::run;
+  void (*command)(const Arguments&) = nullptr;  // that does it
 
+  Scenes scenes;
   Settings settings;
   bool scene_is_named = false;
   bool device_is_saved = false;  // it came from --config, not from a flag
@@ -41,10 +43,12 @@ struct Arguments {
   std::optional<double> fail_percent;
 
   size_t trial_device = 0;
+
+  const Scene& scene() const { return find_scene(scenes, settings.scene); }
 };
 
 // Empty once it has printed the help or the version. Throws InputError, also for any output path
 // that cannot be written, so that no run is wasted.
-std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scenes scenes);
 
 }  // namespace embers

@@ -60,37 +60,16 @@ void publish(const Arguments& arguments, const Json& report, std::string_view te
   print_result(to_stdout ? report_text(report) : std::string(text));
 }
 
-int run_command_line(int argc, const char* const* argv) {
+void print_kernel(const Arguments& arguments) { print_result(printable_kernel(arguments.scene())); }
+
+void run_own_trial(const Arguments& arguments) {
+  run_trial(arguments.trial_device, arguments.settings.interop, arguments.headless);
+}
+
+int run_command_line(int argc, const char* const* argv, Scenes scenes) {
   std::set_terminate(exit_with_reason);
   try {
-    const std::optional<Arguments> arguments = parse_arguments(argc, argv);
-    if (!arguments) return 0;
-    switch (arguments->action) {
-      case Arguments::Action::run:
-        run_demo(*arguments);
-        break;
-      case Arguments::Action::devices:
-        run_devices(*arguments);
-        break;
-      case Arguments::Action::bench:
-        run_bench(*arguments);
-        break;
-      case Arguments::Action::sweep:
-        run_sweep(*arguments);
-        break;
-      case Arguments::Action::lab:
-        run_lab_command(*arguments);
-        break;
-      case Arguments::Action::compare:
-        run_compare(*arguments);
-        break;
-      case Arguments::Action::print_kernel:
-        print_result(printable_kernel(find_scene(arguments->settings.scene)));
-        break;
-      case Arguments::Action::trial:
-        run_trial(arguments->trial_device, arguments->settings.interop, arguments->headless);
-        break;
-    }
+    if (const auto arguments = parse_arguments(argc, argv, scenes)) arguments->command(*arguments);
     return 0;
   } catch (const InputError& error) {
     log_message(error.what());

@@ -18,6 +18,9 @@ void run_sweep(const Arguments& arguments);
 void run_lab_command(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
 
+void print_kernel(const Arguments& arguments);
+void run_own_trial(const Arguments& arguments);
+
 // False, with a warning added, if Ctrl-C stopped it. What it has so far is still worth publishing.
 bool measure_until_interrupted(std::vector<Warning>& warnings,
                                const std::function<void(Monitor&)>& work);
@@ -27,6 +30,6 @@ bool measure_until_interrupted(std::vector<Warning>& warnings,
 void publish(const Arguments& arguments, const Json& report, std::string_view text);
 
 // The whole program; returns its exit status.
-int run_command_line(int argc, const char* const* argv);
+int run_command_line(int argc, const char* const* argv, Scenes scenes = built_in_scenes());
 
 }  // namespace embers

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/commands.hpp"
 #include "core/numbers.hpp"
 #include "core/output_file.hpp"
 #include "core/settings_fields.hpp"
@@ -35,8 +36,14 @@ KernelLaunch& launch_of(Arguments& arguments) {
 uint64_t parse_amount(Text text) { return parse_count(text, 0, uint64_t{1} << 53); }
 
 constexpr Commands any;
+constexpr Commands for_demo{Action::run};
+constexpr Commands for_sweep{Action::sweep};
+constexpr Commands for_lab{Action::lab};
+constexpr Commands for_compare{Action::compare};
+constexpr Commands for_demo_or_lab{Action::run, Action::lab};
+constexpr Commands for_sweep_or_lab{Action::sweep, Action::lab};
 
-constexpr auto option_table = std::to_array<Option>({
+const std::vector<Option> option_table{
     {"--json", "F|-", "Write the report on exit; - is stdout", any, read_output<&Arguments::json>},
     {"--headless", "", "Draw off screen, with no display (120 frames unless told)", any,
      [](Arguments& a, Text) { a.headless = true; }},
@@ -44,114 +51,61 @@ constexpr auto option_table = std::to_array<Option>({
      [](Arguments& a, Text path) {
        a.settings.kernel = std::make_shared<KernelFile>(load_kernel_file(path));
      }},
-    {"--print-kernel",
-     "",
-     "Print the scene's kernel, as a start for --kernel",
-     {Action::run},
-     [](Arguments& a, Text) { a.action = Action::print_kernel; }},
-    {"--frames",
-     "N",
-     "Run N frames with no fps limit, then exit",
-     {Action::run},
+    {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel", for_demo,
+     [](Arguments& a, Text) { a.command = print_kernel; }},
+    {"--frames", "N", "Run N frames with no fps limit, then exit", for_demo,
      [](Arguments& a, Text text) { a.frames = parse_count(text, 0, gibi); }},
-    {"--diagnose",
-     "on|off",
-     "Run the experiments behind the verdict (on)",
-     {Action::run},
+    {"--diagnose", "on|off", "Run the experiments behind the verdict (on)", for_demo,
      [](Arguments& a, Text text) { a.diagnoses = parse_switch(text); }},
-    {"--screenshot",
-     "F.png",
-     "Save the last frame, or the corners found, with the report inside",
-     {Action::run, Action::lab},
-     read_output<&Arguments::screenshot>},
-    {"--csv",
-     "F",
-     "Write the timings, a row for each frame",
-     {Action::run},
+    {"--screenshot", "F.png", "Save the last frame, or the corners found, with the report inside",
+     for_demo_or_lab, read_output<&Arguments::screenshot>},
+    {"--csv", "F", "Write the timings, a row for each frame", for_demo,
      read_output<&Arguments::csv>},
-    {"--trace",
-     "F",
-     "Write a Chrome trace, which Perfetto opens",
-     {Action::run},
+    {"--trace", "F", "Write a Chrome trace, which Perfetto opens", for_demo,
      read_output<&Arguments::trace>},
-    {"--save-state",
-     "F.csv",
-     "Write the particles on exit, 16Mi at most",
-     {Action::run},
+    {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most", for_demo,
      read_output<&Arguments::state_file>},
 
-    {"--seconds",
-     "S",
-     "Longest time to sample each kernel, or in 'lab' each group of variants",
-     {Action::sweep, Action::lab},
+    {"--seconds", "S", "Longest time to sample each kernel, or in 'lab' each group of variants",
+     for_sweep_or_lab,
      [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
-    {"--exhaustive",
-     "",
-     "Try many more sizes, and never stop early",
-     {Action::sweep},
+    {"--exhaustive", "", "Try many more sizes, and never stop early", for_sweep,
      [](Arguments& a, Text) { a.effort.exhaustive = true; }},
-    {"--entry",
-     "NAME",
-     "Sweep this __kernel of the --kernel file, not a scene",
-     {Action::sweep},
+    {"--entry", "NAME", "Sweep this __kernel of the --kernel file, not a scene", for_sweep,
      [](Arguments& a, Text name) { launch_of(a).entry = trim(name); }},
-    {"--global",
-     "W[xH]",
-     "Its global size",
-     {Action::sweep},
+    {"--global", "W[xH]", "Its global size", for_sweep,
      [](Arguments& a, Text text) { launch_of(a).global = parse_range(text); }},
-    {"--arg",
-     "SPEC",
+    {"--arg", "SPEC",
      "Each argument: int:5, buffer:float:1Mi:random, local:float:1/item, "
      "image:float4:WxH:@FILE",
-     {Action::sweep},
+     for_sweep,
      [](Arguments& a, Text text) { launch_of(a).arguments.push_back(parse_argument(text)); }},
-    {"--bytes",
-     "N",
-     "Bytes that one launch reads and writes, for the roofline",
-     {Action::sweep},
+    {"--bytes", "N", "Bytes that one launch reads and writes, for the roofline", for_sweep,
      [](Arguments& a, Text text) { launch_of(a).work.bytes = parse_amount(text); }},
-    {"--flops",
-     "N",
-     "Its floating-point operations",
-     {Action::sweep},
+    {"--flops", "N", "Its floating-point operations", for_sweep,
      [](Arguments& a, Text text) { launch_of(a).work.flops = parse_amount(text); }},
 
-    {"--source",
-     "",
-     "Show each variant's source too",
-     {Action::lab},
+    {"--source", "", "Show each variant's source too", for_lab,
      [](Arguments& a, Text) { a.shows_source = true; }},
-    {"--image",
-     "F",
-     "For corners: a PNG, JPEG or PGM",
-     {Action::lab},
+    {"--image", "F", "For corners: a PNG, JPEG or PGM", for_lab,
      [](Arguments& a, Text path) {
        if (path.empty()) throw InputError("it needs a file's name.");
        a.lab_options.picture = path;
      }},
-    {"--threshold",
-     "T",
-     "For corners: 0 to 255 (20)",
-     {Action::lab},
+    {"--threshold", "T", "For corners: 0 to 255 (20)", for_lab,
      [](Arguments& a, Text text) {
        a.lab_options.threshold = static_cast<int>(parse_count(text, 0, 255));
      }},
-    {"--save-corners",
-     "F.csv",
-     "For corners: write x,y of each",
-     {Action::lab},
+    {"--save-corners", "F.csv", "For corners: write x,y of each", for_lab,
      read_output<&Arguments::corners_file>},
 
-    {"--fail-if-slower",
-     "PERCENT",
-     "Exit with 1 if the frame or a kernel is that much slower",
-     {Action::compare},
+    {"--fail-if-slower", "PERCENT", "Exit with 1 if the frame or a kernel is that much slower",
+     for_compare,
      [](Arguments& a, Text text) {
        a.fail_percent =
            parse_real(text.ends_with('%') ? text.substr(0, text.size() - 1) : text, 0, 1e6);
      }},
-});
+};
 
 }  // namespace
 

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "compute/ceilings.hpp"
 #include "core/error.hpp"
 #include "demo/demo.hpp"
 #include "measure/runner.hpp"
@@ -6,7 +7,6 @@
 #include "render/surface.hpp"
 #include "report/bench_report.hpp"
 #include "report/report.hpp"
-#include "scenes/dynamics.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers {
@@ -28,29 +28,29 @@ bool display_opens() {
 }
 
 // From a fresh start of its own: all that the host and the device do to move the particles.
-double time_bare_steps(Simulation run, uint32_t steps) {
-  const uint32_t each_frame = run.dynamics().pace(run).steps;
-  run.allocate(run.state->count);
-  run.populate();
-  run.enqueue_motion({});  // a driver may compile at the first launch
-  run.populate();
-  run.context.queue.finish();
+double time_bare_steps(const Simulation& live, uint32_t steps) {
+  const std::unique_ptr<Simulation> run = live.clone();
+  run->fill();
+  run->run({}, {});  // a driver may compile at the first launch
+  run->populate();
+  run->context.queue.finish();
   const Stopwatch watch;
   uint32_t done = 0;
-  for (; done < steps; done += each_frame) run.enqueue_motion({});
-  run.context.queue.finish();
+  for (; done < steps; done += run->pace().steps) run->run({}, {});
+  run->context.queue.finish();
   return watch.elapsed_ms() / done;
 }
 
 BenchRun time_frames(Demo& demo, const Settings& settings, uint32_t settle_frames,
                      Monitor& monitor) {
+  LiveRun& run = demo.run();
   try {
-    demo.apply(settings);
+    run.apply(settings);
   } catch (const std::exception& error) {
     return {.skipped = describe(error)};
   }
   for (uint32_t passed = 0; passed < settle_frames; ++passed) {
-    demo.simulation().enqueue_motion({}).back().event.wait();
+    run.simulation().run({}, {}).back().event.wait();
     monitor.checkpoint();
   }
   const auto frame = [&] {
@@ -59,27 +59,27 @@ BenchRun time_frames(Demo& demo, const Settings& settings, uint32_t settle_frame
     return watch.elapsed_ms();
   };
   const auto drew_particles = [&] {
-    const uint64_t seen = demo.coverage().particles_on_screen;
-    return seen > 0 && seen <= demo.status().resolved.particles;
+    const uint64_t seen = run.coverage().particles_on_screen;
+    return seen > 0 && seen <= run.status().resolved.particles;
   };
   measure({"the frame", frame, drew_particles}, frame_budget, monitor);
-  demo.settle();
-  if (!timing_changes(settings, demo.settings()).empty())
+  run.settle();
+  if (!timing_changes(settings, run.settings()).empty())
     throw Error("a setting was changed in the window during the bench.");
-  return {.resolved = demo.status().resolved,
-          .summary = demo.history().summary(),
-          .main_kernel = demo.status().main_kernel(),
-          .rates = rates_of(demo.status(), demo.history().summary()),
-          .readings = demo.status().readings,
-          .coverage = demo.coverage()};
+  return {.resolved = run.status().resolved,
+          .summary = run.history().summary(),
+          .main_kernel = run.status().main_kernel(),
+          .rates = rates_of(run.status(), run.history().summary()),
+          .readings = run.status().readings,
+          .coverage = run.coverage()};
 }
 
 // What most CL-GL demos do: a vertex buffer drawn as points, shared if the driver can, else copied.
-Settings plain_way(Settings settings, const Status& status) {
+Settings plain_way(const Scene& scene, Settings settings, const Status& status) {
   settings.renderer = Renderer::points;
   settings.state = StateLayout::full;
   settings.items_per_work_item = 1;
-  find_field("set").parse(settings, find_scene(settings.scene).plain_set);
+  find_field("set").parse(settings, scene.plain_set);
   const bool shares = status.paths.front().state == PathStatus::State::works;
   settings.interop = shares ? Interop::gl_sharing : Interop::copy;
   return settings;
@@ -96,11 +96,10 @@ std::vector<SceneCase> bench_cases(const Arguments& arguments, const DeviceFacts
   Settings untouched = asked;
   untouched.take_scene({});
   std::vector<SceneCase> cases;
-  for (const Scene* scene : all_scenes()) {
+  for (const Scene* scene : arguments.scenes) {
     if (scene->name != asked.scene && (arguments.scene_is_named || untouched != asked)) continue;
-    const bool small_gpu =
-        device.type != DeviceType::cpu && scene != &fountain_scene &&
-        resolve_particles({.scene = std::string(scene->name)}, device) != scene->gpu_particles;
+    const bool small_gpu = device.type != DeviceType::cpu &&
+                           resolve_particles(*scene, {}, device) != scene->gpu_particles;
     const auto entries = device.type == DeviceType::cpu ? scene->cpu_bench : scene->gpu_bench;
     if (asked.particles || small_gpu) {
       cases.push_back({scene,
@@ -129,8 +128,8 @@ BenchRow time_row(Demo& demo, const Bench& bench, const SceneCase& subject,
   monitor.begin_stage(stage);
   row.ours = time_frames(demo, ours, entry.settle_frames, monitor);
   if (entry.bare_steps > 0 && row.ours.skipped.empty())
-    row.bare_step_ms = time_bare_steps(demo.simulation(), entry.bare_steps);
-  if (scene->style.spheres) return row;
+    row.bare_step_ms = time_bare_steps(demo.run().simulation(), entry.bare_steps);
+  if (scene->draws_solids()) return row;
 
   monitor.begin_stage(stage + ", the plain way");
   const auto count = static_cast<double>(entry.particles);
@@ -138,7 +137,7 @@ BenchRow time_row(Demo& demo, const Bench& bench, const SceneCase& subject,
     row.plain = {.skipped = "a frame would take over " + format_duration(slowest_plain_ms) + "."};
     return row;
   }
-  row.plain = time_frames(demo, plain_way(ours, bench.status), 0, monitor);
+  row.plain = time_frames(demo, plain_way(*scene, ours, bench.status), 0, monitor);
   plain_ms_each = row.plain->summary[Timing::work].median / count;
   return row;
 }
@@ -152,16 +151,17 @@ void run_bench(const Arguments& arguments) {
   settings.vsync = false;
   settings.particles = 1;  // leaves the device's memory to the ceilings
   Bench bench{.headless = arguments.headless || !display_opens()};
-  Demo demo(settings, {.headless = bench.headless,
+  Demo demo(settings, {.scenes = arguments.scenes,
+                       .headless = bench.headless,
                        .paced = false,
                        .device_is_saved = arguments.device_is_saved,
                        .interop_is_saved = arguments.interop_is_saved});
-  bench.settings = demo.settings();
+  bench.settings = demo.run().settings();
   bench.settings.particles = arguments.settings.particles;
-  bench.status = demo.status();
+  bench.status = demo.run().status();
   const bool finished = measure_until_interrupted(bench.status.warnings, [&](Monitor& monitor) {
     const std::vector<SceneCase> cases = bench_cases(arguments, bench.status.device());
-    bench.ceilings = measure_ceilings(demo.simulation().context, monitor);
+    bench.ceilings = measure_ceilings(demo.run().simulation().context, monitor);
     double plain_ms_each = 0;
     for (const SceneCase& subject : cases) {
       if (!bench.rows.empty() && bench.rows.back().scene != subject.scene->name) plain_ms_each = 0;

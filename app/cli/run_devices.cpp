@@ -1,5 +1,4 @@
 #include "cli/commands.hpp"
-#include "core/error.hpp"
 #include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "interop/paths.hpp"

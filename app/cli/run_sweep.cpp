@@ -1,18 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <future>
-#include <memory>
 
 #include "cli/commands.hpp"
 #include "compute/ceilings.hpp"
 #include "core/numbers.hpp"
 #include "diagnose/warnings.hpp"
-#include "experiments/scene_experiments.hpp"
-#include "experiments/size_cache.hpp"
+#include "experiments/investigation.hpp"
+#include "frame/frame.hpp"
 #include "frame/renderer_choice.hpp"
-#include "frame/step_input.hpp"
 #include "interop/device_choice.hpp"
 #include "platform/interrupt.hpp"
 #include "report/findings_report.hpp"
@@ -37,68 +33,49 @@ Target choose_target(const Arguments& arguments, Settings& settings,
   const std::vector<Device> devices = list_devices();
   if (arguments.device_is_saved) append(warnings, forgive_device(settings, facts_of(devices), gl));
   const Device& device = devices[choose_device(facts_of(devices), settings.device, gl)];
-  if (!surface || settings.renderer != Renderer::automatic) {
+  if (!surface || settings.renderer != Renderer::automatic)
     return {device, settings.renderer == Renderer::points ? Renderer::points : Renderer::splat};
-  }
   Painter painter;
-  return {device,
-          RendererChoice(painter).choose(settings, resolve_particles(settings, device.facts))};
+  return {device, RendererChoice(painter).choose(
+                      arguments.scene(), settings,
+                      resolve_particles(arguments.scene(), settings, device.facts))};
 }
 
-void judge(SweepOutcome& outcome, Evidence evidence, const Work& work) {
+void judge(SweepOutcome& outcome) {
   Findings& findings = outcome.findings;
-  outcome.point = roofline_point(work, evidence.whole.median, *findings.ceilings);
-  findings.verdict =
-      verdict_of(judge_kernel(evidence, outcome.point, *findings.ceilings), evidence);
+  if (findings.evidence.empty()) return;
+  const Evidence& evidence = findings.evidence.front();
+  outcome.point = roofline_point(evidence.work, evidence.whole.median, *findings.ceilings);
+  findings.verdict = judge_kernels(findings);
   append(outcome.warnings, clock_warnings(outcome.device, findings.ceilings, evidence.whole));
-  findings.evidence = std::move(evidence);
-}
-
-ProbeSubject subject_for(const Settings& settings, const Target& target) {
-  const uint64_t particles = resolve_particles(settings, target.device.facts);
-  const ProgramSpec spec = plan_program(settings, target.device, target.renderer);
-  require_room(particles, spec, target.device.facts);
-  Simulation simulation{ClContext(target.device)};
-  simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
-  simulation.configure(settings);
-  choose_local_sizes(simulation, settings, {});
-  simulation.try_local_size();
-  const Camera camera(settings.camera.value_or(spec.scene->camera), settings.size);
-  return {simulation, particles, idle_input(camera, simulation)};
 }
 
 void sweep_a_scene(const Arguments& arguments, const Settings& settings, const Target& target,
                    SweepOutcome& outcome, Monitor& monitor) {
-  const ProbeSubject subject = subject_for(settings, target);
-  const ProgramSpec& spec = subject.simulation.program->spec;
-  outcome.device = subject.simulation.context.device.facts;
+  const ProgramSpec spec =
+      plan_program(arguments.scene(), settings, target.device, target.renderer);
+  const std::unique_ptr<Simulation> run = assemble(ClContext(target.device), spec, settings);
+  outcome.device = run->context.device.facts;
   outcome.subject =
       fmt::format("{}, {} {}, {}, {} state, {} per work-item, {} build",
                   spec.users_file ? spec.users_file->name() : settings.scene,
-                  format_count(subject.particles), spec.scene->noun, name_of(target.renderer),
+                  format_count(run->count), spec.scene->noun, name_of(target.renderer),
                   name_of(spec.layout), spec.items_per_work_item, name_of(spec.build));
   outcome.details["settings"] = to_json(settings);
-  outcome.details["resolved"] = {{"particles", subject.particles},
+  outcome.details["resolved"] = {{"particles", run->count},
                                  {"items_per_work_item", spec.items_per_work_item},
                                  {"state", name_of(spec.layout)},
                                  {"build", name_of(spec.build)},
                                  {"renderer", name_of(target.renderer)}};
 
   Findings& findings = outcome.findings;
-  // Compiling meanwhile costs a GPU's timings nothing, but would spoil a CPU's.
-  auto builds = std::async(
-      outcome.device.type == DeviceType::cpu ? std::launch::deferred : std::launch::async,
-      [&] { return AlteredBuilds(subject); });
-  findings.ceilings = measure_ceilings(subject.simulation.context, monitor);
-  SceneProbe probe(subject, monitor);
-  sweep_scene(probe, arguments.effort, monitor,
-              [&](const std::vector<KernelSweep>& so_far) { findings.sweeps = so_far; });
-  SizeCache(outcome.device, spec, subject.particles).store(findings.sweeps);
-  if (const Candidate* best = findings.sweeps.front().best()) {
-    probe.set_local_size(settings.local_size.value_or(best->size.x));
-    judge(outcome, examine_step(probe, builds.get(), std::array{best->size.x}, monitor),
-          probe.simulation().work(true).front());
-  }
+  const Camera camera(settings.camera.value_or(spec.scene->camera), settings.size);
+  investigate({.simulation = [&]() -> const Simulation& { return *run; },
+               .settings = settings,
+               .input = idle_input(camera, *run),
+               .sweep = arguments.effort},
+              findings, monitor);
+  judge(outcome);
   std::ranges::stable_sort(findings.sweeps, std::greater(), [](const KernelSweep& sweep) {
     return sweep.winner ? sweep.best()->result.ms.median : 0;
   });
@@ -115,11 +92,12 @@ void sweep_any_kernel(const Arguments& arguments, const Settings& settings, cons
   append(outcome.warnings, study.warnings);
   if (study.sweep.winner) {
     outcome.findings.ceilings = measure_ceilings(context, monitor);
-    judge(outcome, study.evidence, study.work);
+    outcome.findings.evidence = {study.evidence};
+    judge(outcome);
     Verdict& verdict = outcome.findings.verdict;
-    if (verdict.bound == Bound::unclear && verdict.advice.text.empty() &&
+    if (verdict.bound == Bound::unclear && verdict.advice_text.empty() &&
         !(launch.work.bytes && launch.work.flops)) {
-      verdict.advice.text = "Give --bytes and --flops to place it on the roofline.";
+      verdict.advice_text = "Give --bytes and --flops to place it on the roofline.";
     }
   }
 

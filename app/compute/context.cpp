@@ -59,9 +59,12 @@ Enqueued ClContext::enqueue(const cl::Kernel& kernel, const cl::NDRange& global,
 
 Enqueued ClContext::launch(const cl::Kernel& kernel, size_t work_items, size_t local_size,
                            size_t first) const {
-  return enqueue(kernel, round_up(std::max<size_t>(work_items, 1), launch_multiple(local_size)),
-                 local_size == driver_local_size ? cl::NullRange : cl::NDRange(local_size),
-                 first == 0 ? cl::NullRange : cl::NDRange(first));
+  Enqueued work =
+      enqueue(kernel, round_up(std::max<size_t>(work_items, 1), launch_multiple(local_size)),
+              local_size == driver_local_size ? cl::NullRange : cl::NDRange(local_size),
+              first == 0 ? cl::NullRange : cl::NDRange(first));
+  work.work_items = work_items;
+  return work;
 }
 
 size_t ClContext::size_limit(const cl::Kernel& kernel) const {

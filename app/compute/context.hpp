@@ -10,6 +10,7 @@ namespace embers {
 // A kernel on its way.
 struct Enqueued {
   cl::Event event;
+  size_t work_items = 0;          // before padding
   double earlier_ms = 0;          // of pieces that went before this one
   std::optional<double> host_ms;  // in place of the event's time
 
@@ -61,7 +62,7 @@ struct ClContext {
 
 template <class... Arguments>
 void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
-  cl_uint index = 0;
+  [[maybe_unused]] cl_uint index = 0;
   (kernel.setArg(index++, arguments), ...);
 }
 

@@ -2,79 +2,33 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <new>
-#include <string_view>
+
+#include "core/settings.hpp"
 
 namespace embers {
 namespace {
 
 // From 0 downwards.
 constexpr auto runtime_errors =
-    std::to_array<std::string_view>({"SUCCESS",
-                                     "DEVICE_NOT_FOUND",
-                                     "DEVICE_NOT_AVAILABLE",
-                                     "COMPILER_NOT_AVAILABLE",
-                                     "MEM_OBJECT_ALLOCATION_FAILURE",
-                                     "OUT_OF_RESOURCES",
-                                     "OUT_OF_HOST_MEMORY",
-                                     "PROFILING_INFO_NOT_AVAILABLE",
-                                     "MEM_COPY_OVERLAP",
-                                     "IMAGE_FORMAT_MISMATCH",
-                                     "IMAGE_FORMAT_NOT_SUPPORTED",
-                                     "BUILD_PROGRAM_FAILURE",
-                                     "MAP_FAILURE",
-                                     "MISALIGNED_SUB_BUFFER_OFFSET",
-                                     "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
-                                     "COMPILE_PROGRAM_FAILURE",
-                                     "LINKER_NOT_AVAILABLE",
-                                     "LINK_PROGRAM_FAILURE",
-                                     "DEVICE_PARTITION_FAILED",
-                                     "KERNEL_ARG_INFO_NOT_AVAILABLE"});
+    name_list("SUCCESS", "DEVICE_NOT_FOUND", "DEVICE_NOT_AVAILABLE", "COMPILER_NOT_AVAILABLE",
+              "MEM_OBJECT_ALLOCATION_FAILURE", "OUT_OF_RESOURCES", "OUT_OF_HOST_MEMORY",
+              "PROFILING_INFO_NOT_AVAILABLE", "MEM_COPY_OVERLAP", "IMAGE_FORMAT_MISMATCH",
+              "IMAGE_FORMAT_NOT_SUPPORTED", "BUILD_PROGRAM_FAILURE", "MAP_FAILURE",
+              "MISALIGNED_SUB_BUFFER_OFFSET", "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+              "COMPILE_PROGRAM_FAILURE", "LINKER_NOT_AVAILABLE", "LINK_PROGRAM_FAILURE",
+              "DEVICE_PARTITION_FAILED", "KERNEL_ARG_INFO_NOT_AVAILABLE");
 
 // From CL_INVALID_VALUE downwards.
-constexpr auto invalid_things = std::to_array<std::string_view>({"VALUE",
-                                                                 "DEVICE_TYPE",
-                                                                 "PLATFORM",
-                                                                 "DEVICE",
-                                                                 "CONTEXT",
-                                                                 "QUEUE_PROPERTIES",
-                                                                 "COMMAND_QUEUE",
-                                                                 "HOST_PTR",
-                                                                 "MEM_OBJECT",
-                                                                 "IMAGE_FORMAT_DESCRIPTOR",
-                                                                 "IMAGE_SIZE",
-                                                                 "SAMPLER",
-                                                                 "BINARY",
-                                                                 "BUILD_OPTIONS",
-                                                                 "PROGRAM",
-                                                                 "PROGRAM_EXECUTABLE",
-                                                                 "KERNEL_NAME",
-                                                                 "KERNEL_DEFINITION",
-                                                                 "KERNEL",
-                                                                 "ARG_INDEX",
-                                                                 "ARG_VALUE",
-                                                                 "ARG_SIZE",
-                                                                 "KERNEL_ARGS",
-                                                                 "WORK_DIMENSION",
-                                                                 "WORK_GROUP_SIZE",
-                                                                 "WORK_ITEM_SIZE",
-                                                                 "GLOBAL_OFFSET",
-                                                                 "EVENT_WAIT_LIST",
-                                                                 "EVENT",
-                                                                 "OPERATION",
-                                                                 "GL_OBJECT",
-                                                                 "BUFFER_SIZE",
-                                                                 "MIP_LEVEL",
-                                                                 "GLOBAL_WORK_SIZE",
-                                                                 "PROPERTY",
-                                                                 "IMAGE_DESCRIPTOR",
-                                                                 "COMPILER_OPTIONS",
-                                                                 "LINKER_OPTIONS",
-                                                                 "DEVICE_PARTITION_COUNT",
-                                                                 "PIPE_SIZE",
-                                                                 "DEVICE_QUEUE",
-                                                                 "SPEC_ID"});
+constexpr auto invalid_things =
+    name_list("VALUE", "DEVICE_TYPE", "PLATFORM", "DEVICE", "CONTEXT", "QUEUE_PROPERTIES",
+              "COMMAND_QUEUE", "HOST_PTR", "MEM_OBJECT", "IMAGE_FORMAT_DESCRIPTOR", "IMAGE_SIZE",
+              "SAMPLER", "BINARY", "BUILD_OPTIONS", "PROGRAM", "PROGRAM_EXECUTABLE", "KERNEL_NAME",
+              "KERNEL_DEFINITION", "KERNEL", "ARG_INDEX", "ARG_VALUE", "ARG_SIZE", "KERNEL_ARGS",
+              "WORK_DIMENSION", "WORK_GROUP_SIZE", "WORK_ITEM_SIZE", "GLOBAL_OFFSET",
+              "EVENT_WAIT_LIST", "EVENT", "OPERATION", "GL_OBJECT", "BUFFER_SIZE", "MIP_LEVEL",
+              "GLOBAL_WORK_SIZE", "PROPERTY", "IMAGE_DESCRIPTOR", "COMPILER_OPTIONS",
+              "LINKER_OPTIONS", "DEVICE_PARTITION_COUNT", "PIPE_SIZE", "DEVICE_QUEUE", "SPEC_ID");
 
 }  // namespace
 

@@ -55,8 +55,8 @@ std::string with_source_places(std::string log, std::string_view source) {
   return log;
 }
 
-std::string kernel_source(std::string_view path) {
-  return fmt::format("#line 1 \"{}\"\n{}\n", path, embedded_file(path));
+std::string kernel_source(std::string_view path, std::string_view text) {
+  return fmt::format("#line 1 \"{}\"\n{}\n", path, text.empty() ? embedded_file(path) : text);
 }
 
 Program build_program(const ClContext& context, const std::string& source, Build build,

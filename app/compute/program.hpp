@@ -12,8 +12,9 @@ struct Program {
   BuildFacts facts;
 };
 
-// An embedded kernel file, marked so that the compiler's messages give its own name and lines.
-std::string kernel_source(std::string_view path);
+// A kernel file, marked so that the compiler's messages give its own name and lines. With no `text`
+// it is an embedded one.
+std::string kernel_source(std::string_view path, std::string_view text = "");
 
 // NVIDIA's compiler ignores #line, and counts from the top of a file that it calls <kernel>.
 std::string with_source_places(std::string log, std::string_view source);

@@ -94,9 +94,6 @@ constexpr Parameter choice_parameter(std::string_view name, std::string_view hel
   return {name, help, initial, 0, static_cast<double>(choices.size() - 1), true, cost, choices};
 }
 
-constexpr Parameter hold_force_parameter{
-    "hold_force", "1 keeps the force on at the centre of the view; -1 repels", 0, -1, 1, true};
-
 // x, y, z and a mass, which repels if it is negative.
 using Well = std::array<double, 4>;
 constexpr size_t max_wells = 4;
@@ -112,8 +109,8 @@ struct KernelFile;
 struct Settings {
   std::string scene = "fountain";
   std::optional<uint64_t> particles;
-  std::optional<size_t> local_size;                               // of the main kernel
-  std::map<std::string, size_t, std::less<>> helper_local_sizes;  // of other kernels, by name
+  std::optional<size_t> local_size;  // of the main kernel
+  std::map<std::string, std::optional<size_t>, std::less<>> named_local_sizes;  // by kernel
   std::optional<uint32_t> items_per_work_item;
   StateLayout state = StateLayout::automatic;
   std::map<std::string, double, std::less<>> parameters;
@@ -141,7 +138,7 @@ struct Settings {
     scene = other.scene;
     particles = other.particles;
     local_size = other.local_size;
-    helper_local_sizes = other.helper_local_sizes;
+    named_local_sizes = other.named_local_sizes;
     items_per_work_item = other.items_per_work_item;
     state = other.state;
     parameters = other.parameters;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
@@ -60,44 +59,35 @@ std::optional<size_t> one_local_size(Text text) {
   }
 }
 
+// Saved files call the main kernel of every scene this.
+constexpr Text main_kernel_key = "step";
+
 // N, or KERNEL=N for one or more kernels. A comma may also group the digits of an N.
 void parse_local_size(Settings& settings, Text text) {
-  constexpr auto kernels = name_list("step", "gravity", "collide", "emit", "clear", "bounds",
-                                     "drift", "bin", "scan", "reorder", "integrate", "plot");
-  const Text main_kernel =
-      settings.scene == "galaxy" ? "gravity" : (settings.scene == "collide" ? "collide" : "step");
   if (text.find('=') == Text::npos) settings.local_size = one_local_size(text);
   for (size_t equals = text.find('='); equals != Text::npos; equals = text.find('=')) {
     const std::string kernel = canonical_name(text.substr(0, equals));
-    if (std::ranges::count(kernels, kernel) == 0) {
-      throw InputError("'{}' is not a kernel with a local size to set. {}",
-                       one_line(text.substr(0, equals)), suggest(kernel, kernels));
-    }
     text.remove_prefix(equals + 1);
     const size_t next = text.find('=');
     const size_t end = next == Text::npos ? next : text.rfind(',', next);
-    const std::optional<size_t> size = one_local_size(text.substr(0, end));
-    if (kernel == "step" || kernel == main_kernel) {
-      settings.local_size = size;
-    } else if (size) {
-      settings.helper_local_sizes[kernel] = *size;
-    } else {
-      settings.helper_local_sizes.erase(kernel);
-    }
+    (kernel == main_kernel_key ? settings.local_size : settings.named_local_sizes[kernel]) =
+        one_local_size(text.substr(0, end));
     text = end == Text::npos ? "" : text.substr(end + 1);
   }
 }
 
 Json save_local_size(const Settings& settings) {
-  const std::string step = settings.local_size ? local_size_name(*settings.local_size) : "auto";
-  if (settings.helper_local_sizes.empty()) {
+  const auto name = [](std::optional<size_t> size) {
+    return size ? local_size_name(*size) : "auto";
+  };
+  if (settings.named_local_sizes.empty()) {
     return settings.local_size.value_or(driver_local_size) == driver_local_size
-               ? Json(step)
+               ? Json(name(settings.local_size))
                : Json(*settings.local_size);
   }
-  std::string list = "step=" + step;
-  for (const auto& [kernel, size] : settings.helper_local_sizes)
-    list += fmt::format(",{}={}", kernel, local_size_name(size));
+  std::string list = fmt::format("{}={}", main_kernel_key, name(settings.local_size));
+  for (const auto& [kernel, size] : settings.named_local_sizes)
+    list += fmt::format(",{}={}", kernel, name(size));
   return list;
 }
 
@@ -106,7 +96,7 @@ void parse_parameters(Settings& settings, Text text) {
   for (const Text assignment : split(text, ',')) {
     const auto pair = split(assignment, '=');
     if (pair.size() != 2) {
-      throw InputError("'{}' is not NAME=VALUE, such as gravity=3.7.", one_line(text));
+      throw InputError("'{}' is not NAME=VALUE. 'embers --help' lists the names.", one_line(text));
     }
     const std::string name = canonical_name(pair[0]);
     if (!pair[1].empty() && std::isalpha(static_cast<unsigned char>(pair[1].front())) != 0) {
@@ -184,7 +174,7 @@ void parse_size(Settings& settings, Text text) {
 constexpr bool look_only = false;
 
 constexpr auto fields = std::to_array<Field>({
-    {"scene", "NAME", "fountain, flow, galaxy or collide",
+    {"scene", "NAME", "One of the scenes listed below (fountain)",
      [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
     {"particles", "N|auto",
      "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)",
@@ -194,7 +184,7 @@ constexpr auto fields = std::to_array<Field>({
      save_or_auto<&Settings::particles>},
     {"local_size", "N|driver|auto", "Work-group size of the main kernel; KERNEL=N for another",
      parse_local_size, save_local_size},
-    {"items_per_work_item", "N|auto", "Particles that one work-item steps",
+    {"items_per_work_item", "N|auto", "Particles that one work-item moves",
      [](Settings& s, Text text) {
        s.items_per_work_item = count_unless<uint32_t>("auto", text, max_items_per_work_item);
      },
@@ -203,7 +193,8 @@ constexpr auto fields = std::to_array<Field>({
      parse_choice<&Settings::state>, save_choice<&Settings::state>},
     {"set", "NAME=VALUE", "A parameter of the scene; may be repeated", parse_parameters,
      save_parameters},
-    {"wells", "X,Y,Z,MASS,...|none", "Up to four gravity wells, for flow", parse_wells, save_wells},
+    {"wells", "X,Y,Z,MASS,...|none", "Up to four gravity wells, in a scene that has them",
+     parse_wells, save_wells},
     {"camera", "YAW,PITCH,DISTANCE,X,Y,Z", "The view, in degrees and metres, around a point",
      parse_camera, save_camera, look_only},
     {"exposure", "STOPS", exposure_range.help,

@@ -87,16 +87,12 @@ Settings parse_settings(std::string_view json) {
     throw InputError(R"(settings are one JSON object, such as {{"local_size": 64}}.)");
   }
   Settings settings;
-  // The scene goes first, as the names of kernels depend on it.
-  for (const bool scene_pass : {true, false}) {
-    for (const auto& entry : object.items()) {
-      const Field& field = find_field(entry.key());
-      if ((field.key == "scene") != scene_pass) continue;
-      try {
-        field.parse(settings, as_flag_text(entry.value()));
-      } catch (const InputError& error) {
-        throw InputError("{}: {}", field.key, error.what());
-      }
+  for (const auto& entry : object.items()) {
+    const Field& field = find_field(entry.key());
+    try {
+      field.parse(settings, as_flag_text(entry.value()));
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", field.key, error.what());
     }
   }
   return settings;

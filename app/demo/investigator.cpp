@@ -1,43 +1,87 @@
 #include "demo/investigator.hpp"
 
+#include <algorithm>
 #include <utility>
 
-namespace embers {
+#include "experiments/remedies.hpp"
+#include "frame/rehearsal.hpp"
 
-void Investigator::follow(const Simulation& simulation) {
-  const size_t device = simulation.context.device.index;
-  const SweepScope sweep_scope{simulation.program->spec, simulation.state->count};
-  const EvidenceScope evidence_scope{simulation.local_size, simulation.parameters,
-                                     simulation.picture};
-  const bool new_device = std::exchange(device_, device) != device;
-  const bool new_job = std::exchange(sweep_scope_, sweep_scope) != sweep_scope || new_device;
-  if (std::exchange(evidence_scope_, evidence_scope) == evidence_scope && !new_job) return;
+namespace embers {
+namespace {
+
+// The kernels' work depends on all the rest, the camera included.
+Settings without_looks(Settings settings) {
+  const Settings usual;
+  settings.exposure_stops = usual.exposure_stops;
+  settings.glow = usual.glow;
+  settings.fps_limit = usual.fps_limit;
+  settings.vsync = usual.vsync;
+  settings.ui = usual.ui;
+  return settings;
+}
+
+}  // namespace
+
+void Investigator::follow(const Settings& settings, bool paused) {
+  const Simulation& simulation = *engine_.stage().simulation;
+  const auto renew = [](auto& scope, std::remove_reference_t<decltype(scope)> now) {
+    return std::exchange(scope, now) != now;
+  };
+  const bool new_device = renew(device_, simulation.context.device.index);
+  const bool new_job = renew(sweep_scope_, {simulation.spec, simulation.count}) || new_device;
+  if (!renew(evidence_scope_, {without_looks(settings), simulation.local_sizes, paused}) &&
+      !new_job)
+    return;
 
   if (new_device || task_ == Task::diagnosis || (new_job && task_ == Task::sweep)) cancel();
-  if (new_device) findings_ = {};
-  if (new_job) findings_.sweeps.clear();
-  findings_.evidence.reset();
+  if (new_device) findings = {};
+  if (new_job) findings.sweeps.clear();
+  findings.evidence.clear();
+  findings.remedies.reset();
   tried_diagnosis_ = false;
+  since_change_ = {};
 }
 
-void Investigator::start(Task task, ProbeSubject subject) {
+Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Summary& summary) {
+  const Status& status = engine_.status();
+  const uint64_t usable = usable_bytes(status.device());
+  const uint64_t room_bytes = (usable - std::min(status.device_bytes, usable)) / 2;
+  // Past this much state, the kernels are timed on a scale model.
+  const uint64_t most_bytes = status.device().type == DeviceType::cpu ? gibi / 2 : 2 * gibi;
+  Inquiry inquiry{
+      .simulation = [this]() -> const Simulation& { return *engine_.stage().simulation; },
+      .settings = std::get<Settings>(evidence_scope_),
+      .input = idle_input(canvas.camera, *engine_.stage().simulation),
+      .room_bytes = std::clamp(room_bytes, 16 * mebi, most_bytes),
+      .examines = task == Task::diagnosis};
+  inquiry.input.moving = !std::get<bool>(evidence_scope_) || task == Task::sweep;
+  if (task == Task::sweep) inquiry.sweep.emplace();
+  const auto rehearsal = std::make_shared<Rehearsal>(engine_, canvas, inquiry.input, room_bytes);
+  return [this, inquiry, rehearsal, summary](Monitor& monitor) {
+    investigate(inquiry, findings, monitor);
+    if (!inquiry.examines) return;
+    findings.remedies = race_remedies(
+        inquiry.settings,
+        likely_remedies(inquiry.simulation(), inquiry.settings, engine_.status(), summary,
+                        findings),
+        [&](const Settings& changed) { return rehearsal->frame_with(changed, monitor); }, monitor);
+  };
+}
+
+void Investigator::start(Task task, Work work) {
   stop();
   task_ = task;
-  tried_diagnosis_ = task == Task::diagnosis;  // a sweep may find a better rival
-  if (task == Task::sweep) findings_.sweeps.clear();
-  job_ =
-      std::make_unique<BackgroundJob>([this, task, subject = std::move(subject)](Monitor& monitor) {
-        (task == Task::sweep ? tune : diagnose)(subject, findings_, monitor);
-      });
+  // A sweep may find a better rival.
+  if (task != Task::lab) tried_diagnosis_ = task == Task::diagnosis;
+  if (task == Task::sweep) findings.sweeps.clear();
+  job_ = std::make_unique<BackgroundJob>(std::move(work));
 }
 
-void Investigator::start(const Lab& lab, const ClContext& context, LabOptions options) {
-  stop();
-  task_ = Task::lab;
-  job_ = std::make_unique<BackgroundJob>(
-      [this, &lab, own = context.with_own_queue(), options = std::move(options)](Monitor& monitor) {
-        run_lab(lab, own, options, monitor, findings_.lab);
-      });
+void Investigator::start(const Lab& lab, LabOptions options) {
+  start(Task::lab, [this, &lab, own = engine_.stage().simulation->context.with_own_queue(),
+                    options = std::move(options)](Monitor& monitor) {
+    run_lab(lab, own, options, monitor, findings.lab);
+  });
 }
 
 void Investigator::cancel() {
@@ -51,12 +95,16 @@ void Investigator::stop() {
   job_.reset();
 }
 
-Investigator::Task Investigator::lend(double ms) {
+Investigator::Task Investigator::lend(double spare_ms) {
+  // The least that a task gets of each frame. The user waits for a sweep, and a lab hides the
+  // scene.
+  const double least_ms = task_ == Task::lab ? 60 : (task_ == Task::sweep ? 12 : 6);
   try {
-    if (!job_ || job_->lend(ms)) return Task::none;
+    if (!job_ || job_->lend(std::max(spare_ms, least_ms))) return Task::none;
   } catch (const std::exception&) {
     job_.reset();
     task_ = Task::none;
+    if (findings.lab.groups.empty()) findings.lab = {};
     throw;
   }
   job_.reset();

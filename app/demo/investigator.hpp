@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <tuple>
-#include <vector>
 
-#include "experiments/diagnosis.hpp"
+#include "diagnose/verdict.hpp"
+#include "frame/engine.hpp"
 #include "labs/labs.hpp"
 #include "measure/background_job.hpp"
 
@@ -14,41 +13,46 @@ namespace embers {
 // Runs one experiment at a time beside the frames, and drops findings that a change has outdated.
 class Investigator {
  public:
-  enum class Task { none, diagnosis, sweep, lab };
+  enum class Task { none, ceilings, diagnosis, sweep, lab };
 
-  // Call after each change of the simulation.
-  void follow(const Simulation& simulation);
+  explicit Investigator(const Engine& engine) : engine_(engine) {}
+
+  // Call after each change.
+  void follow(const Settings& settings, bool paused);
+
+  // Any task but a lab, for `start` or to run at once.
+  using Work = std::function<void(Monitor&)>;
+  Work plan(Task task, const Canvas& canvas, const Summary& summary);
 
   // These end any other task first.
-  void start(Task task, ProbeSubject subject);
-  void start(const Lab& lab, const ClContext& context, LabOptions options);
+  void start(Task task, Work work);
+  void start(const Lab& lab, LabOptions options);
   void cancel();
 
   // Also waits until the task has given back its device memory.
   void stop();
 
   // Gives the task a turn. Returns it if it has just been completed; throws if it failed.
-  Task lend(double ms);
+  Task lend(double spare_ms);
 
   // A cancelled task is busy until it has tidied up.
   bool busy() const { return job_ != nullptr; }
   Task task() const { return task_; }
   const BackgroundJob* job() const { return task_ == Task::none ? nullptr : job_.get(); }
 
-  // One diagnosis is tried for each change.
-  bool wants_diagnosis() const { return !busy() && !tried_diagnosis_; }
+  // One diagnosis is tried for each change, once things have been left alone for `quiet_ms`.
+  bool wants_diagnosis(double quiet_ms) const {
+    return !busy() && !tried_diagnosis_ && since_change_.elapsed_ms() > quiet_ms;
+  }
 
-  Findings& findings() { return findings_; }
-  const Findings& findings() const { return findings_; }
+  Findings findings;
 
  private:
-  using SweepScope = std::tuple<ProgramSpec, uint64_t>;
-  using EvidenceScope = std::tuple<size_t, std::vector<double>, Size>;
-
+  const Engine& engine_;
   size_t device_ = 0;
-  SweepScope sweep_scope_;
-  EvidenceScope evidence_scope_;
-  Findings findings_;
+  std::tuple<ProgramSpec, uint64_t> sweep_scope_;
+  std::tuple<Settings, std::vector<size_t>, bool> evidence_scope_;  // with local sizes, and paused
+  Stopwatch since_change_;
   bool tried_diagnosis_ = false;
   Task task_ = Task::none;
   std::unique_ptr<BackgroundJob> job_;  // last: it writes the findings

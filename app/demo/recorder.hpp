@@ -20,8 +20,8 @@ template <class File>
 class RunningFile {
  public:
   // An empty path writes no file.
-  explicit RunningFile(const std::filesystem::path& path) {
-    if (!path.empty()) file_.emplace(path);
+  explicit RunningFile(const std::filesystem::path& path, const auto&... rest) {
+    if (!path.empty()) file_.emplace(path, rest...);
   }
 
   template <class Write>
@@ -48,8 +48,9 @@ class RunningFile {
 // Holds each frame's sample until its GL timer query has come in, then files it.
 class Recorder {
  public:
-  Recorder(const std::filesystem::path& csv_path, const std::filesystem::path& trace_path)
-      : trace_(trace_path), csv_(csv_path) {}
+  Recorder(const std::filesystem::path& csv_path, const std::filesystem::path& trace_path,
+           const std::vector<std::string_view>& kernel_columns)
+      : trace_(trace_path), csv_(csv_path, kernel_columns) {}
 
   // Each sample follows exactly one begin and end of this timer.
   GlTimer& draw_timer() { return timer_; }
@@ -76,7 +77,7 @@ class Recorder {
       FrameSample& sample = frame.clock.sample;
       sample.ms[Timing::draw] = *draw_ms;
       history_.add(sample);
-      csv_.write([&](FrameCsv& csv) { csv.add(sample, frame.resolved); });
+      csv_.write([&](FrameCsv& csv) { csv.add(frame.clock, frame.resolved); });
       trace_.write(
           [&](Trace& trace) { trace.add_frame(sample, frame.start_ms, frame.clock.spans); });
       pending_.pop_front();

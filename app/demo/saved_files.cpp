@@ -8,7 +8,6 @@
 
 #include "core/error.hpp"
 #include "core/output_file.hpp"
-#include "scenes/dynamics.hpp"
 
 namespace embers {
 
@@ -21,18 +20,18 @@ void require_saveable(uint64_t particles) {
 
 void save_state(const Simulation& simulation, const std::filesystem::path& path) {
   constexpr uint64_t batch = 64 * kibi;
-  const uint64_t count = simulation.state->count;
+  const uint64_t count = simulation.count;
   require_saveable(count);
+  const std::vector<float> masses = simulation.masses();
   OutputFile file(path);
   file.write("x,y,z,vx,vy,vz,mass\n");
   for (uint64_t first = 0; first < count; first += batch) {
     std::string rows;
     const std::vector<Particle> particles = simulation.read(first, std::min(batch, count - first));
-    const std::vector<float> masses =
-        simulation.dynamics().masses(simulation, first, particles.size());
+
     for (size_t i = 0; i < particles.size(); ++i) {
       fmt::format_to(std::back_inserter(rows), "{},{},{}\n", fmt::join(particles[i].position, ","),
-                     fmt::join(particles[i].velocity, ","), masses[i]);
+                     fmt::join(particles[i].velocity, ","), masses.empty() ? 1 : masses[first + i]);
     }
     file.write(rows);
   }

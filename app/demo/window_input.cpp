@@ -2,7 +2,6 @@
 
 #include <GLFW/glfw3.h>
 
-#include <array>
 #include <string_view>
 #include <utility>
 
@@ -45,9 +44,7 @@ WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
 void WindowInput::on_key(int key, int scancode) {
   if (key == GLFW_KEY_SPACE) pressed_.push_back(Command::pause);
   for (const int first : {GLFW_KEY_1, GLFW_KEY_KP_1}) {
-    constexpr std::array scenes{Command::scene_1, Command::scene_2, Command::scene_3,
-                                Command::scene_4};
-    if (key >= first && key < first + 4) pressed_.push_back(scenes.at(key - first));
+    if (key >= first && key < first + 9) pressed_.push_back(scene_command(key - first));
   }
   if (key == GLFW_KEY_F1) pressed_.push_back(Command::help);
   if (key == GLFW_KEY_F11) pressed_.push_back(Command::full_screen);
@@ -67,7 +64,7 @@ void WindowInput::on_key(int key, int scancode) {
 void WindowInput::on_character(unsigned character) {
   if (character == '[') pressed_.push_back(Command::smaller_local_size);
   if (character == ']') pressed_.push_back(Command::larger_local_size);
-  if (character == '.') pressed_.push_back(Command::step);
+  if (character == '.') pressed_.push_back(Command::one_frame);
 }
 
 std::vector<Command> WindowInput::poll(bool typing) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "measure/sweep.hpp"
+#include "measure/work.hpp"
 
 namespace embers {
 
@@ -15,6 +16,8 @@ struct Evidence {
   std::string kernel;
   LocalSize local_size;
   size_t preferred_multiple = 1;
+  Work work;
+  bool is_main = true;  // `--local-size N` is its size
 
   Stats whole;
   Stats without_arithmetic;
@@ -28,13 +31,13 @@ struct Evidence {
   uint64_t model_particles = 0;  // if the race ran on fewer than the scene has
 };
 
-struct Experiment {
+struct EvidenceRow {
   std::string_view key;  // in reports
   std::string_view label;
   Stats Evidence::*ms;
 };
 
-inline constexpr auto experiments = std::to_array<Experiment>({
+inline constexpr auto evidence_rows = std::to_array<EvidenceRow>({
     {"whole", "as it is", &Evidence::whole},
     {"without_arithmetic", "no arithmetic", &Evidence::without_arithmetic},
     {"without_memory", "no memory traffic", &Evidence::without_memory},
@@ -45,9 +48,9 @@ inline constexpr auto experiments = std::to_array<Experiment>({
     {"rival", "local size", &Evidence::rival},
 });
 
-inline std::string label_of(const Experiment& experiment, const Evidence& evidence) {
-  return std::string(experiment.label) +
-         (experiment.ms == &Evidence::rival ? " " + evidence.rival_size.name() : "");
+inline std::string label_of(const EvidenceRow& row, const Evidence& evidence) {
+  return std::string(row.label) +
+         (row.ms == &Evidence::rival ? " " + evidence.rival_size.name() : "");
 }
 
 }  // namespace embers

@@ -35,16 +35,22 @@ std::string times(const Stats& slow, const Stats& fast) {
   return format_factor(slow.median / fast.median);
 }
 
+std::string kernel_note(const Evidence& evidence) {
+  return evidence.is_main ? "" : " for " + evidence.kernel;
+}
+
 std::string local_size_finding(const Evidence& evidence) {
   const size_t size = evidence.local_size.total();
   const size_t lanes = evidence.preferred_multiple;
   const std::string cost =
       fmt::format("{} slower than {}, measured.", times(evidence.whole, evidence.rival),
                   evidence.rival_size.name());
-  if (evidence.local_size.by_driver()) return "The driver's choice of local size is " + cost;
-  if (size >= lanes) return fmt::format("Local size {} is {}", evidence.local_size.name(), cost);
-  return fmt::format("Local size {} fills {} of the {} lanes that run together: {}",
-                     evidence.local_size.name(), size, lanes, cost);
+  if (evidence.local_size.by_driver())
+    return fmt::format("The driver's choice of local size{} is {}", kernel_note(evidence), cost);
+  const std::string name = evidence.local_size.name() + kernel_note(evidence);
+  if (size >= lanes) return fmt::format("Local size {} is {}", name, cost);
+  return fmt::format("Local size {} fills {} of the {} lanes that run together: {}", name, size,
+                     lanes, cost);
 }
 
 Bound removal_bound(const Evidence& evidence) {
@@ -116,41 +122,46 @@ Bound roofline_bound(const RooflinePoint& point) {
   return memory > point.share_of_gflops ? Bound::memory : Bound::compute;
 }
 
-KernelVerdict judge_kernel(const Evidence& evidence, const std::optional<RooflinePoint>& point,
-                           const Ceilings& ceilings) {
+KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
   if (!ceilings.clock_agrees() || evidence.whole.median <= 0) {
     return {.text = fmt::format(
                 "What bounds the {} kernel is unclear: the device's clock cannot be trusted.",
                 evidence.kernel)};
   }
-  KernelVerdict verdict{.release_saves = saving(evidence.whole, evidence.release),
-                        .rival_saves = saving(evidence.whole, evidence.rival)};
+  const auto point = roofline_point(evidence.work, evidence.whole.median, ceilings);
+  const double release_saves = saving(evidence.whole, evidence.release);
+  const double rival_saves = saving(evidence.whole, evidence.rival);
+  KernelVerdict verdict;
   const double launch_ms = ceilings.launch_us / 1000;
   const bool brief = evidence.whole.median < 1.5 * launch_ms;
   if (brief || evidence.empty.median > mostly_launch * evidence.whole.median) {
     verdict.bound = Bound::launch;
-    verdict.too_little_work =
-        brief || (verdict.rival_saves == 0 && evidence.whole.median < 4 * launch_ms);
-  } else if (verdict.release_saves > 0) {
+    verdict.too_little_work = brief || (rival_saves == 0 && evidence.whole.median < 4 * launch_ms);
+  } else if (release_saves > 0) {
     verdict.bound = Bound::compute;  // the two builds differ in their instructions, not their data
   } else if (evidence.without_memory.count > 0) {
     verdict.bound = removal_bound(evidence);
   } else if (point) {
     verdict.bound = roofline_bound(*point);
   }
-  // At the scale of a launch, a few percent from a local size is not worth a word.
-  if (verdict.too_little_work) verdict.rival_saves = 0;
 
-  if (verdict.release_saves > verdict.rival_saves) {
+  if (release_saves > rival_saves) {
     verdict.text = fmt::format("The debug build makes the {} {} slower than release, measured.",
                                subject_of(evidence), times(evidence.whole, evidence.release));
-  } else {
-    // At a poor local size, what else bounds the kernel is beside the point.
-    const bool size_explains = verdict.rival_saves > 0.3 && verdict.bound != Bound::launch;
-    verdict.text = verdict.rival_saves > 0 ? local_size_finding(evidence) : "";
-    if (!size_explains)
-      verdict.text += (verdict.text.empty() ? "" : " ") + bound_finding(verdict, evidence, point);
+    verdict.remedy = release_remedy;
+    verdict.remedied_ms = evidence.release.median;
+    return verdict;
   }
+  verdict.text = bound_finding(verdict, evidence, point);
+  // At the scale of a launch, a few percent from a local size is not worth a word.
+  if (rival_saves == 0 || verdict.too_little_work) return verdict;
+  // At a poor local size, what else bounds the kernel is beside the point.
+  const bool size_explains = rival_saves > 0.3 && verdict.bound != Bound::launch;
+  verdict.text = local_size_finding(evidence) + (size_explains ? "" : " " + verdict.text);
+  const std::string size = evidence.rival_size.name();
+  verdict.remedy = {"local size " + size + kernel_note(evidence), "local_size",
+                    evidence.is_main ? size : evidence.kernel + "=" + size};
+  verdict.remedied_ms = evidence.rival.median;
   return verdict;
 }
 

@@ -1,11 +1,11 @@
 // What bounds one kernel. The rules see measurements only: no scene, no vendor.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "diagnose/evidence.hpp"
 #include "diagnose/roofline.hpp"
+#include "measure/status.hpp"
 
 namespace embers {
 
@@ -18,15 +18,16 @@ constexpr auto names_of(Bound /*kind*/) {
 struct KernelVerdict {
   Bound bound = Bound::unclear;
   bool too_little_work = false;  // launch-bound, and not because of its many work-groups
-  // What a release build and the rival local size would save of the time; 0 unless it is clear.
-  double release_saves = 0;
-  double rival_saves = 0;
   std::string text;
+  // The release build or the rival local size, if one clearly shortens the kernel, and to what.
+  Remedy remedy;
+  double remedied_ms = 0;
 };
 
+inline const Remedy release_remedy{"the release build", "build", "release"};
+
 // By removal where the evidence has it, else by the roofline.
-KernelVerdict judge_kernel(const Evidence& evidence, const std::optional<RooflinePoint>& point,
-                           const Ceilings& ceilings);
+KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings);
 
 // By the roofline alone: a ceiling bounds a kernel that comes close to it.
 Bound roofline_bound(const RooflinePoint& point);

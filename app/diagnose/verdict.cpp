@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
-#include <utility>
 
 #include "core/numbers.hpp"
 
@@ -15,6 +14,7 @@ namespace {
 constexpr size_t frames_to_judge = 3;
 // The largest part of a frame must lead the next by this much.
 constexpr double clear_lead = 1.15;
+constexpr double worth_advising = 1.05;
 
 struct Part {
   std::optional<Bound> bound;  // empty for the kernels, whose bound is their own
@@ -61,112 +61,54 @@ std::string frame_finding(const std::vector<Part>& parts, double work_ms) {
                      parts[1].ms > 0.25 * work_ms ? ", then " + share(parts[1]) : "");
 }
 
-// The changes whose gain was measured.
-Advice proven_advice(const KernelVerdict& kernel, const Evidence& evidence) {
-  if (kernel.release_saves > kernel.rival_saves)
-    return {"Try the release build.", "build", "release"};
-  if (kernel.rival_saves == 0) return {};
-  const std::string size = evidence.rival_size.name();
-  return {fmt::format("Try local size {}.", size), "local_size", size};
+void advise(Verdict& verdict, const Remedy& remedy, std::string_view timed, double before_ms,
+            double after_ms) {
+  verdict.advice = remedy;
+  verdict.advice_text = fmt::format("Try {}: {} took {} instead of {}.", remedy.what, timed,
+                                    format_duration(after_ms), format_duration(before_ms));
 }
 
-Advice kernel_advice(const KernelVerdict& kernel, const Settings& settings, const Status& status) {
-  const Resolved& run = status.resolved;
-  const bool fused = status.main_kernel() == Timing::step;
-  if (kernel.too_little_work) {
-    const std::string more = format_count(
-        std::min(std::max(16 * run.particles, fused ? mebi : 4 * kibi), status.most_particles));
-    return {fmt::format("Try {} {}.", more, status.noun), "particles", more};
+void advise_from(const RemedyRace& race, Verdict& verdict) {
+  const Stats& now = race.as_it_is.ms;
+  verdict.advice_text = "Embers has no change to suggest.";
+  if (!race.as_it_is.reason.empty())
+    verdict.advice_text = "No change was timed: " + race.as_it_is.reason;
+  double best_ms = HUGE_VAL;
+  for (const auto& [remedy, result] : race.tried) {
+    if (!result.timed()) continue;
+    if (verdict.advice.key.empty())
+      verdict.advice_text = "No change that was timed shortens the frame.";
+    if (!clearly_slower(now, result.ms, worth_advising) || result.ms.median >= best_ms) continue;
+    best_ms = result.ms.median;
+    advise(verdict, remedy, "a frame", now.median, best_ms);
   }
-  if (const auto variant = settings.choices.find("variant");
-      variant != settings.choices.end() && variant->second != "fast")
-    return {"Try the fast variant.", "set", "variant=fast"};
-  // Fewer work-groups, and atomics gathered in local memory: both pay only with many particles.
-  if (fused && (kernel.bound == Bound::launch || kernel.bound == Bound::atomics) &&
-      run.items_per_work_item < 8 && run.particles > 8 * mebi) {
-    return {"Try 8 items per work-item.", "items_per_work_item", "8"};
-  }
-  if (kernel.bound == Bound::memory) {
-    // A CPU pays more for the packing than it saves.
-    if (!fused || run.state == StateLayout::compact || status.device().type == DeviceType::cpu)
-      return {"Only moving fewer bytes would help the kernel."};
-    return {"Try compact state, which moves a third less.", "state", "compact"};
-  }
-  if (kernel.bound != Bound::compute) return {};
-  // These already use the native root, which is all that relaxed maths would give them.
-  if (!fused) return {"Only less arithmetic would help the kernel."};
-  constexpr std::string_view fast_math = "-cl-fast-relaxed-math";
-  if (settings.build_options.find(fast_math) != std::string::npos)
-    return {"Try doing less arithmetic in the kernel."};
-  return {fmt::format("Try {} for the step.", fast_math), "build_options",
-          fmt::format("{} {}", settings.build_options, fast_math)};
-}
-
-Advice frame_advice(Bound bound, const Settings& settings, const Status& status) {
-  const Resolved& run = status.resolved;
-  if (bound == Bound::vsync) return {"Try vsync off.", "vsync", "off"};
-  if (bound == Bound::host && settings.ui == UiMode::panel)
-    return {"Try the overlay in place of the panel.", "ui", "overlay"};
-  if (bound == Bound::transfer && run.interop == Interop::copy) {
-    for (const PathStatus& path : status.paths) {
-      if (path.path != Interop::copy && path.state == PathStatus::State::works) {
-        return {fmt::format("Try the {} path.", name_of(path.path)), "interop",
-                std::string(name_of(path.path))};
-      }
-    }
-    if (settings.interop == Interop::copy)
-      return {"Try a path that does not copy.", "interop", "auto"};
-  }
-  if ((bound == Bound::draw || bound == Bound::transfer) && run.renderer == Renderer::points) {
-    return {"Try the splat renderer.", "renderer", "splat"};
-  }
-  return {};
-}
-
-// For a frame that is mostly what any frame costs, however many particles it has.
-Advice fixed_cost_advice(const Status& status) {
-  const auto external = std::ranges::find(status.paths, Interop::external, &PathStatus::path);
-  if (status.resolved.interop == Interop::gl_sharing && external != status.paths.end() &&
-      external->state != PathStatus::State::fails) {
-    return {"Try the external path, which hands over faster.", "interop", "external"};
-  }
-  return {"Try a smaller window."};
-}
-
-// A kernel that takes longer than the step has had no experiments, only its place on the roofline.
-std::pair<Bound, std::string> judge_helper(const KernelWork& work, const Summary& summary,
-                                           const Findings& findings) {
-  const std::string start = fmt::format("The slowest kernel is {} ({})", info_of(work.kernel).key,
-                                        format_duration(summary[work.kernel].median));
-  const auto point = roofline_point(work, summary, findings);
-  if (!point) return {Bound::unclear, start + ", whose bound is unclear."};
-  const Bound bound = roofline_bound(*point);
-  return {bound, fmt::format("{}, {} at {:.0f}% of the memory ceiling.", start,
-                             bound == Bound::memory ? "bound by memory" : "whose bound is unclear",
-                             100 * point->share_of_bandwidth)};
 }
 
 }  // namespace
 
 std::string Verdict::text() const {
   std::string joined;
-  for (const std::string& sentence : {frame_text, kernel_text, advice.text}) {
+  for (const std::string& sentence : {frame_text, kernel_text, advice_text}) {
     if (!sentence.empty()) joined += (joined.empty() ? "" : " ") + sentence;
   }
   return joined;
 }
 
-std::optional<RooflinePoint> roofline_point(const KernelWork& work, const Summary& summary,
-                                            const Findings& findings) {
-  if (!findings.ceilings) return std::nullopt;
-  return roofline_point(work, summary[work.kernel].median, *findings.ceilings);
-}
-
-Verdict verdict_of(const KernelVerdict& kernel, const Evidence& evidence) {
-  return {.bound = kernel.bound,
-          .kernel = kernel.bound,
-          .kernel_text = kernel.text,
-          .advice = proven_advice(kernel, evidence)};
+Verdict judge_kernels(const Findings& findings) {
+  Verdict verdict;
+  double most_saved_ms = 0;
+  for (const Evidence& evidence : findings.evidence) {
+    const KernelVerdict kernel = judge_kernel(evidence, *findings.ceilings);
+    const double ms = evidence.whole.median;
+    if (ms >= findings.evidence.front().whole.median) verdict.bound = verdict.kernel = kernel.bound;
+    verdict.kernel_text += (verdict.kernel_text.empty() ? "" : " ") + kernel.text;
+    if (kernel.remedied_ms > 0 && ms - kernel.remedied_ms > most_saved_ms) {
+      most_saved_ms = ms - kernel.remedied_ms;
+      advise(verdict, kernel.remedy, "the kernel", ms, kernel.remedied_ms);
+    }
+    if (kernel.too_little_work || !findings.ceilings->clock_agrees()) break;
+  }
+  return verdict;
 }
 
 Verdict judge_frame(const Settings& settings, const Status& status, const Summary& summary,
@@ -174,22 +116,10 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
   if (summary[Timing::work].count < frames_to_judge)
     return {.frame_text = "Unclear: too few frames have been timed."};
 
-  KernelVerdict step;
-  Verdict verdict;
-  if (findings.evidence && findings.ceilings) {
-    step =
-        judge_kernel(*findings.evidence, roofline_point(status.kernels.front(), summary, findings),
-                     *findings.ceilings);
-    verdict = verdict_of(step, *findings.evidence);
-    const KernelWork& slowest = *std::ranges::max_element(
-        status.kernels, {}, [&](const KernelWork& work) { return summary[work.kernel].median; });
-    if (summary[slowest.kernel].median > clear_lead * summary[status.main_kernel()].median &&
-        !step.too_little_work && findings.ceilings->clock_agrees()) {
-      const auto [bound, text] = judge_helper(slowest, summary, findings);
-      verdict.kernel = bound;
-      verdict.kernel_text = text + " " + verdict.kernel_text;
-    }
-  }
+  // A faster kernel need not make a shorter frame, so their advice is left behind.
+  const Verdict kernels = judge_kernels(findings);
+  Verdict verdict{.kernel = kernels.kernel, .kernel_text = kernels.kernel_text};
+  if (findings.remedies) advise_from(*findings.remedies, verdict);
 
   const bool clock_agrees = !findings.ceilings || findings.ceilings->clock_agrees();
   const std::vector<Part> parts = parts_of_frame(status.resolved, summary, clock_agrees);
@@ -203,26 +133,16 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
         fmt::format("The frame is held to {} by vsync; its work takes {}.",
                     format_duration(summary[Timing::frame].median), format_duration(work_ms));
   }
-  // What every frame costs is no answer for someone with a kernel of their own, or next to no work.
-  const bool capped = verdict.frame == Bound::vsync;
-  const bool idle = step.too_little_work && !capped;
-  const Bound largest = capped ? Bound::vsync : parts[0].bound.value_or(Bound::unclear);
-  const bool fixed_cost =
-      largest == Bound::launch ||
-      ((largest == Bound::draw || largest == Bound::transfer) &&
-       status.resolved.renderer == Renderer::splat && status.resolved.interop != Interop::copy);
-  verdict.bound =
-      idle || (fixed_cost && settings.kernel && findings.evidence) ? step.bound : verdict.frame;
+  verdict.bound = verdict.frame;
+  if (findings.evidence.empty() || verdict.frame == Bound::vsync) return verdict;
 
-  // Whichever of the measured change and the frame's remedy has more time to win.
-  const double proven_ms =
-      std::max(step.release_saves, step.rival_saves) * summary[status.main_kernel()].median;
-  const Advice for_frame = idle ? Advice{} : frame_advice(largest, settings, status);
-  if (!for_frame.text.empty() && (capped || proven_ms < parts[0].ms / 2))
-    verdict.advice = for_frame;
-  if (verdict.advice.text.empty()) verdict.advice = kernel_advice(step, settings, status);
-  if (verdict.advice.text.empty() && fixed_cost && findings.evidence)
-    verdict.advice = fixed_cost_advice(status);
+  // What every frame costs is no answer for someone with a kernel of their own, or next to no work.
+  const bool fixed_cost =
+      parts[0].bound == Bound::launch ||
+      ((parts[0].bound == Bound::draw || parts[0].bound == Bound::transfer) &&
+       status.resolved.renderer == Renderer::splat && status.resolved.interop != Interop::copy);
+  const KernelVerdict main = judge_kernel(findings.evidence.front(), *findings.ceilings);
+  if (main.too_little_work || (fixed_cost && settings.kernel)) verdict.bound = main.bound;
   return verdict;
 }
 

@@ -12,28 +12,29 @@
 
 namespace embers {
 
-struct Advice {
-  std::string text;
-  // The setting that follows it, as a settings file would have it; empty if there is none.
-  std::string key;
-  std::string value;
-};
-
 struct Verdict {
   Bound bound = Bound::unclear;
   Bound frame = Bound::unclear;  // the kernel's bound, where the kernels take most of the frame
   Bound kernel = Bound::unclear;
   std::string frame_text;
   std::string kernel_text;
-  Advice advice;
+  std::string advice_text;
+  Remedy advice;  // with no key if nothing is known to help
 
   std::string text() const;
+};
+
+// Whole frames as they are, and with each remedy, all from one race.
+struct RemedyRace {
+  Result as_it_is;
+  std::vector<std::pair<Remedy, Result>> tried;
 };
 
 // What the experiments have shown about the present settings.
 struct Findings {
   std::optional<Ceilings> ceilings;
-  std::optional<Evidence> evidence;  // of the step kernel
+  std::vector<Evidence> evidence;  // of the kernel that leads the frame, then of a slow other one
+  std::optional<RemedyRace> remedies;
   std::vector<KernelSweep> sweeps;
   Verdict verdict;
   LabOutcome lab;  // the last one run
@@ -42,10 +43,13 @@ struct Findings {
 Verdict judge_frame(const Settings& settings, const Status& status, const Summary& summary,
                     const Findings& findings);
 
-// With no frame to judge: the kernel alone.
-Verdict verdict_of(const KernelVerdict& kernel, const Evidence& evidence);
+// With no frame to judge: the kernels alone, from their evidence.
+Verdict judge_kernels(const Findings& findings);
 
-std::optional<RooflinePoint> roofline_point(const KernelWork& work, const Summary& summary,
-                                            const Findings& findings);
+inline std::optional<RooflinePoint> roofline_point(const KernelWork& work, const Summary& summary,
+                                                   const Findings& findings) {
+  if (!findings.ceilings) return std::nullopt;
+  return roofline_point(work, summary[work.timing].median, *findings.ceilings);
+}
 
 }  // namespace embers

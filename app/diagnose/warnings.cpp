@@ -137,10 +137,11 @@ std::vector<Warning> timing_warnings(const Settings& settings, const Status& sta
                      format_duration(ms(Timing::release)))});
   }
   if (const Trend& trend = history.trend(); drifts(trend)) {
-    warnings.push_back({"drift", fmt::format("The step drifted from {} to {} with no change of "
-                                             "settings: clocks, heat, other programs or the view.",
-                                             format_duration(trend.early.median),
-                                             format_duration(trend.late.median))});
+    warnings.push_back(
+        {"drift",
+         fmt::format("The main kernel drifted from {} to {} with no change of "
+                     "settings: clocks, heat, other programs or the view.",
+                     format_duration(trend.early.median), format_duration(trend.late.median))});
   }
   return warnings;
 }

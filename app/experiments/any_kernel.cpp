@@ -9,9 +9,10 @@
 #include <optional>
 #include <string_view>
 
-#include "compute/program.hpp"
+#include "core/kernel_file.hpp"
 #include "core/numbers.hpp"
 #include "core/text.hpp"
+#include "experiments/examination.hpp"
 #include "experiments/kernel_arguments.hpp"
 #include "platform/interrupt.hpp"
 
@@ -64,9 +65,9 @@ double launch_ms(const ClContext& context, const cl::Kernel& kernel, Range globa
 }
 
 // Not every driver checks the size of a value, and a typedef's or a struct's name does not give it.
-void require_sizes(const ClContext& context, const Settings& settings,
-                   std::span<const KernelParameter> parameters,
-                   std::span<const ArgumentSpec> given) {
+std::vector<ArgumentSpec> checked_sizes(const ClContext& context, const Settings& settings,
+                                        std::span<const KernelParameter> parameters,
+                                        std::vector<ArgumentSpec> given) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const KernelParameter& parameter = parameters[i];
     if (parameter.kind != ArgumentSpec::Kind::value || find_element_type(parameter.type)) continue;
@@ -86,16 +87,7 @@ void require_sizes(const ClContext& context, const Settings& settings,
           parameter.declaration(), bytes, given[i].text, given[i].value.size());
     }
   }
-}
-
-std::vector<ArgumentSpec> fitting_arguments(const ClContext& context, const Settings& settings,
-                                            std::string_view entry,
-                                            std::span<const KernelParameter> parameters,
-                                            const KernelLaunch& launch) {
-  std::vector<ArgumentSpec> ordered =
-      match_arguments(entry, parameters, launch.arguments, launch.global);
-  require_sizes(context, settings, parameters, ordered);
-  return ordered;
+  return given;
 }
 
 class Study {
@@ -110,7 +102,9 @@ class Study {
         limits_(context.limits_of(kernel_)),
         parameters_(parameters_of(kernel_)),
         arguments_(context, parameters_,
-                   fitting_arguments(context, settings, entry_, parameters_, launch), global_) {}
+                   checked_sizes(context, settings, parameters_,
+                                 match_arguments(entry_, parameters_, launch.arguments, global_)),
+                   global_) {}
 
   KernelSweep sweep(const SweepEffort& effort, Monitor& monitor) {
     const bool cpu = context_.device.facts.type == DeviceType::cpu;
@@ -145,22 +139,16 @@ class Study {
   Evidence examine(LocalSize size, LocalSize rival, Monitor& monitor) {
     monitor.begin_stage("Timing the other build, and an empty kernel");
     const bool debug = settings_.build == Build::debug;
-    const cl::Kernel empty(build_program(context_, "__kernel void empty() {}").handle, "empty");
-    std::vector<Case> cases{
-        unverified(kernel_, size),
-        unverified(build_entry(context_, settings_, debug ? Build::release : Build::debug, entry_),
-                   size),
-        {"empty", [&] { return launch_ms(context_, empty, global_, size); }}};
-    if (rival != size) cases.push_back(unverified(kernel_, rival));
-    const std::vector<Result> results = race(cases, {.warm_up_ms = 20, .precision = 0.01}, monitor);
-    Evidence evidence{.kernel = entry_,
-                      .local_size = size,
-                      .preferred_multiple = limits_.preferred_multiple,
-                      .whole = results[0].ms,
-                      .empty = results[2].ms,
-                      .rival_size = rival};
-    (debug ? evidence.release : evidence.debug) = results[1].ms;
-    if (rival != size) evidence.rival = results[3].ms;
+    const cl::Kernel empty(build_empty_kernel(context_).handle, "empty");
+    const cl::Kernel twin =
+        build_entry(context_, settings_, debug ? Build::release : Build::debug, entry_);
+    std::vector<Form> forms{
+        {&Evidence::whole, unverified(kernel_, size)},
+        {debug ? &Evidence::release : &Evidence::debug, unverified(twin, size)},
+        {&Evidence::empty, {"empty", [&] { return launch_ms(context_, empty, global_, size); }}}};
+    if (rival != size) forms.push_back({&Evidence::rival, unverified(kernel_, rival), rival});
+    Evidence evidence{entry_, size, limits_.preferred_multiple};
+    race_forms(forms, evidence, monitor);
     return evidence;
   }
 
@@ -270,12 +258,12 @@ KernelStudy study_kernel(const ClContext& context, const Settings& settings,
                          const KernelLaunch& launch, const SweepEffort& effort, Monitor& monitor) {
   Study study(context, settings, launch);
   const CrashNotice notice(fmt::format("embers: the kernel crashed. {}\n", overrun_advice));
-  KernelStudy result{.sweep = study.sweep(effort, monitor), .work = launch.work};
-  result.work.data_bytes = study.memory_bytes();
+  KernelStudy result{.sweep = study.sweep(effort, monitor)};
   result.warnings = study.warnings();
   if (const Candidate* best = result.sweep.best()) {
     const Candidate* asked = launch.local ? result.sweep.find(*launch.local) : nullptr;
     result.evidence = study.examine((asked != nullptr ? asked : best)->size, best->size, monitor);
+    result.evidence.work = {launch.work.bytes, launch.work.flops, study.memory_bytes()};
   }
   return result;
 }

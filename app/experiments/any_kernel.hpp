@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "compute/context.hpp"
-#include "core/kernel_file.hpp"
 #include "diagnose/evidence.hpp"
 #include "experiments/argument_spec.hpp"
 
@@ -22,7 +21,6 @@ struct KernelLaunch {
 struct KernelStudy {
   KernelSweep sweep;
   Evidence evidence;  // at the launch's local size, or else the winner's
-  Work work;
   std::vector<Warning> warnings;
 };
 

@@ -6,84 +6,25 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "interop/paths.hpp"
-#include "scenes/dynamics.hpp"
 #include "scenes/output_stage.hpp"
-#include "scenes/plan.hpp"
 
 namespace embers {
 namespace {
 
-// More would keep the window waiting for seconds; they are set up afresh instead.
-constexpr uint64_t most_carried_particles = 64 * mebi;
-
 uint64_t bytes_in_use(const Simulation& simulation) {
-  return simulation.state ? simulation.state->count * bytes_per_particle(simulation.program->spec)
-                          : 0;
-}
-
-// The context depends on the trial of gl-sharing. A CPU device compiles slowly and almost never
-// shares, so it builds meanwhile, and starts again in the rare case that it does.
-Simulation start_on(const Device& device, const ProgramSpec& spec,
-                    const std::shared_future<bool>& shares) {
-  if (device.facts.type == DeviceType::cpu) {
-    Simulation unshared{ClContext(device)};
-    unshared.program = std::make_shared<ParticleProgram>(unshared.context, spec);
-    if (!shares.get()) return unshared;
-  }
-  return {shares.get() ? context_shared_with_gl(device) : ClContext(device)};
-}
-
-// `output` is acquired. Acquired buffers must not be destroyed, so a failure releases it.
-Launches enqueue_into(SharedBuffers& output, Simulation& simulation, const StepInput& input) {
-  try {
-    return simulation.enqueue(input, output.cl());
-  } catch (const std::exception&) {
-    output.release();
-    throw;
-  }
-}
-
-// Drivers allocate at first use, and a failure must come while it can still be undone.
-void try_output(Simulation& simulation, SharedBuffers& output) {
-  output.acquire();
-  enqueue_into(output, simulation, {.moving = false});
-  output.release();
-}
-
-// The two clocks have no common zero, so the first enqueue stands in for one. Kernels that the host
-// timed, or that ran in pieces, follow one another.
-void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms) {
-  const bool by_events = std::ranges::none_of(
-      launches, [](const Launch& launch) { return launch.host_ms || launch.earlier_ms > 0; });
-  const cl_ulong zero_ns = launches.front().event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
-  double start_ms = enqueued_ms;
-  for (const Launch& launch : launches) {
-    if (by_events) {
-      const cl_ulong start_ns = launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-      start_ms = enqueued_ms + static_cast<double>(std::max(start_ns, zero_ns) - zero_ns) / 1e6;
-    }
-    const double ms = launch.ms();
-    clock.add({launch.kernel, start_ms, ms});
-    start_ms += ms;
-  }
-}
-
-void carry_particles(const Simulation& from, const Simulation& to) {
-  if (to.program->main_row != Timing::step) to.populate();  // for all but positions and velocities
-  for (uint64_t first = 0; first < from.state->count; first += mebi) {
-    to.write(first, from.read(first, std::min(mebi, from.state->count - first)));
-  }
-  to.state->step_number = from.state->step_number;
-  to.state->memo = from.state->memo;
+  return simulation.count * bytes_per_particle(simulation.spec);
 }
 
 }  // namespace
 
-Engine::Engine(Painter& painter, bool offscreen)
-    : renderer_choice_(painter), offscreen_(offscreen), devices_(list_devices()) {
+Engine::Engine(Scenes scenes, Painter& painter, bool offscreen, std::function<void()> make_room)
+    : scenes_(scenes),
+      renderer_choice_(painter),
+      offscreen_(offscreen),
+      make_room_(std::move(make_room)),
+      devices_(list_devices()) {
   status_.devices = facts_of(devices_);
   status_.gl = current_gl_facts();
 }
@@ -112,33 +53,29 @@ std::vector<Warning> Engine::start(const Settings& settings) {
   }
 }
 
-void Engine::apply(const Settings& settings) {
+void Engine::apply(const Settings& settings, bool restart) {
   try {
-    const ParticleState* before = run_ ? run_->simulation.state.get() : nullptr;
-    run_ = prepare(settings);
+    run_ = prepare(settings, restart);
     applied_ = settings;
-    step_number_ = run_->simulation.state->step_number;
-    if (run_->simulation.state.get() != before) status_.readings.clear();
   } catch (const std::exception&) {
-    const bool made_way = run_ && !run_->simulation.state;
-    if (made_way) run_ = prepare(applied_);
+    const bool made_way = run_.simulation && !run_.simulation->state;
+    if (made_way) run_ = prepare(applied_, false);
     throw;
   }
 }
 
-Engine::Run Engine::prepare(const Settings& settings) {
+Engine::Run Engine::prepare(const Settings& settings, bool restart) {
+  const Scene& scene = find_scene(scenes_, settings.scene);
   const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
-  const uint64_t particles = resolve_particles(settings, device.facts);
-  const Renderer renderer = renderer_choice_.choose(settings, particles);
-  const ProgramSpec spec = plan_program(settings, device, renderer);
-  require_room(particles, spec, device.facts);
+  const uint64_t particles = resolve_particles(scene, settings, device.facts);
+  const Renderer renderer = renderer_choice_.choose(scene, settings, particles);
+  const ProgramSpec spec = plan_program(scene, settings, device, renderer);
+  const Simulation* old = run_.simulation.get();
+  const bool same_device = old != nullptr && old->context.device.index == device.index;
 
   PathTrials& trials = trials_for(device);
   // A path that cannot work is refused before anything is built.
-  if (run_ || settings.interop != Interop::automatic) trials.choose(settings.interop);
-
-  const bool same_device = run_ && run_->simulation.context.device.index == device.index;
-
+  if (old != nullptr || settings.interop != Interop::automatic) trials.choose(settings.interop);
   // Trials take as long as a first build, so they run beside it.
   const auto when = same_device ? std::launch::deferred : std::launch::async;
   const std::shared_future<bool> shares =
@@ -147,91 +84,65 @@ Engine::Run Engine::prepare(const Settings& settings) {
     shares.wait();
     return trials.choose(settings.interop);
   });
-  Run next = same_device ? *run_ : Run{start_on(device, spec, shares)};
 
-  Simulation& simulation = next.simulation;
-  if (!simulation.program || simulation.program->spec != spec) {
-    simulation.program = std::make_shared<ParticleProgram>(simulation.context, spec);
-  }
-  simulation.configure(settings);
-  prepare_local_sizes(next, settings, particles);
-  prepare_particles(next, particles);
+  Run next{{.output = same_device ? run_.output : nullptr, .renderer = renderer},
+           winners_for(device, spec, particles)};
+  const auto assemble_in = [&](const ClContext& context) {
+    next.simulation = assemble(context, spec, settings, old, next.tuned);
+  };
+  // The context depends on the trial of gl-sharing. A CPU device compiles slowly and almost never
+  // shares, so it builds meanwhile, and starts again in the rare case that it does.
+  if (same_device) assemble_in(old->context);
+  if (!same_device && (spec.on_cpu || !shares.get())) assemble_in(ClContext(device));
+  if (!same_device && shares.get()) assemble_in(context_shared_with_gl(device));
 
-  const Interop interop = chosen_path.get();
-  if (!next.output || next.interop != interop ||
-      next.output->sizes() != simulation.output_bytes()) {
-    next.output = path_of(interop).share(simulation.context, simulation.output_bytes());
-    if (run_) try_output(simulation, *next.output);
+  if (restart || !next.simulation->state) {
+    fill(next, restart);
+  } else if (old != nullptr && spec.users_file == old->spec.users_file) {
+    next.faults = run_.faults;
   }
-  next.interop = interop;
-  next.renderer = renderer;
+
+  next.interop = chosen_path.get();
+  const std::vector<size_t> sizes = next.simulation->output_bytes();
+  if (!next.output || next.interop != run_.interop || next.output->sizes() != sizes) {
+    next.output = path_of(next.interop).share(next.simulation->context, sizes);
+    if (old != nullptr) try_output(next);
+  }
   return next;
-}
-
-void Engine::prepare_particles(Run& next, uint64_t particles) {
-  Simulation& simulation = next.simulation;
-  const ProgramSpec& spec = simulation.program->spec;
-  const Simulation* old = run_ && run_->simulation.state ? &run_->simulation : nullptr;
-  const bool same_particles =
-      old != nullptr && old->state->count == particles && simulation.starts_like(*old);
-  if (same_particles && simulation.state == old->state &&
-      old->program->spec.layout == spec.layout) {
-    if (simulation.local_size != old->local_size || simulation.helper_sizes != old->helper_sizes ||
-        simulation.program != old->program)
-      simulation.try_local_size();
-    if (spec.users_file != old->program->spec.users_file) faults_.clear();
-    return;
-  }
-
-  const bool both_fit = old == nullptr || simulation.state != old->state ||
-                        bytes_in_use(*old) + particles * bytes_per_particle(spec) <=
-                            usable_bytes(simulation.context.device.facts);
-  if (!both_fit) {
-    for (Run* run : {&*run_, &next}) {
-      run->simulation.state.reset();
-      run->output.reset();
-    }
-  }
-  simulation.allocate(particles);
-  simulation.state->step_number = applied_.scene == spec.scene->name ? step_number_ : 0;
-  simulation.try_local_size();
-  if (same_particles && both_fit && particles <= most_carried_particles) {
-    carry_particles(*old, simulation);
-    faults_.clear();
-  } else {
-    populate(simulation);
-    if (run_) simulation.context.queue.finish();  // a failure must come while it can be undone
-  }
 }
 
 // Where there is no sweep of a new program, the old one's winners stay, so that the graph shows
 // the effect of the edit alone.
-void Engine::prepare_local_sizes(Run& next, const Settings& settings, uint64_t particles) const {
-  Simulation& simulation = next.simulation;
-  const bool same_count =
-      simulation.state && simulation.state->count == particles && applied_.scene == settings.scene;
-  if (same_count && simulation.program == run_->simulation.program) {
-    choose_local_sizes(simulation, settings, next.tuned);
-    return;
-  }
-  TunedSizes cached =
-      SizeCache(simulation.context.device.facts, simulation.program->spec, particles).load();
-  if (!cached.empty() || !same_count) next.tuned = std::move(cached);
-  try {
-    choose_local_sizes(simulation, {}, next.tuned);
-    simulation.try_local_size();
-  } catch (const InputError&) {
-    next.tuned.clear();
-  }
-  choose_local_sizes(simulation, settings, next.tuned);
+TunedSizes Engine::winners_for(const Device& device, const ProgramSpec& spec,
+                               uint64_t particles) const {
+  const Simulation* old = run_.simulation.get();
+  const bool same_job = old != nullptr && old->context.device.index == device.index &&
+                        old->spec.scene == spec.scene && old->count == particles;
+  if (same_job && old->spec == spec) return run_.tuned;
+  const TunedSizes cached = SizeCache(device.facts, spec, particles).load();
+  return same_job && cached.empty() ? run_.tuned : cached;
 }
 
-void Engine::populate(const Simulation& simulation) {
-  faults_.clear();
-  if (simulation.populate()) return;
-  faults_.push_back(
-      {"slow-start",
-       "Your kernel is too slow to set the particles going, so the scene's own kernel did."});
+void Engine::fill(Run& next, bool restart) {
+  Simulation& simulation = *next.simulation;
+  Simulation* old = run_.simulation.get();
+  simulation.state.reset();
+  if (restart) simulation.step_number = 0;
+  if (old != nullptr) make_room_();
+  const Device& device = simulation.context.device;
+  if (old != nullptr && old->context.device.index == device.index &&
+      bytes_in_use(*old) + bytes_in_use(simulation) > usable_bytes(device.facts)) {
+    old->state.reset();
+    run_.output = next.output = nullptr;
+  }
+  status_.readings.clear();
+  if (!simulation.fill(restart ? nullptr : old)) {
+    next.faults.push_back(
+        {"slow-start",
+         "Your kernel is too slow to set the particles going, so the scene's own kernel did."});
+  }
+  if (old != nullptr)
+    simulation.context.queue.finish();  // a failure must come while it can be undone
 }
 
 PathTrials& Engine::trials_for(const Device& device) {
@@ -247,73 +158,41 @@ std::vector<Warning> Engine::forgive_interop(Settings& settings) {
                                     name_of(std::exchange(settings.interop, Interop::automatic)))}};
 }
 
-void Engine::run_frame(const StepInput& input, FrameClock& clock) {
-  Simulation& simulation = run_->simulation;
-  SharedBuffers& output = *run_->output;
-  clock.lap(Timing::other);
-  output.acquire();
-  clock.lap(Timing::acquire);
-  const double enqueued_ms = clock.now_ms();
-  const std::vector<Launch> launches = enqueue_into(output, simulation, input);
-  output.enqueue_release();
-  launches.back().event.wait();
-  clock.lap(Timing::wait);
-  output.finish_release();
-  clock.lap(Timing::release);
-
-  add_spans(clock, launches, enqueued_ms);
-  step_number_ = simulation.state->step_number;
-  if (simulation.program->spec.build == Build::debug)
-    collect_faults();  // so that it can name the step
-}
-
-void Engine::restart() {
-  step_number_ = run_->simulation.state->step_number = 0;
-  run_->simulation.take_faults();
-  status_.readings.clear();
-  populate(run_->simulation);
-  run_->simulation.context.queue.finish();
-}
-
-void Engine::take_readings() {
-  status_.readings = run_->simulation.dynamics().readings(run_->simulation);
-}
-
 void Engine::collect_faults() {
-  for (Warning& fault : run_->simulation.take_faults()) {
-    if (std::ranges::count(faults_, fault.id, &Warning::id) == 0)
-      faults_.push_back(std::move(fault));
+  for (Warning& fault : run_.simulation->take_faults()) {
+    if (std::ranges::count(run_.faults, fault.id, &Warning::id) == 0)
+      run_.faults.push_back(std::move(fault));
   }
 }
 
 void Engine::refresh_status(bool moving) {
-  const Simulation& simulation = run_->simulation;
-  const ProgramSpec& spec = simulation.program->spec;
+  const Simulation& simulation = *run_.simulation;
+  const ProgramSpec& spec = simulation.spec;
   const Device& device = simulation.context.device;
   status_.device_index = device.index;
   status_.devices[device.index].clock_is_wrong = device.facts.clock_is_wrong;
   status_.paths = trials_for(device).statuses();
-  status_.resolved = {simulation.state->count,
-                      simulation.local_size,
+  status_.resolved = {simulation.count,
+                      simulation.local_sizes.front(),
                       spec.items_per_work_item,
                       spec.layout,
                       spec.build,
-                      run_->interop,
-                      run_->renderer};
-  status_.most_particles = most_particles(applied_, device.facts);
+                      run_.interop,
+                      run_.renderer};
+  status_.most_particles = most_particles(*spec.scene, applied_, device.facts);
   status_.device_bytes = bytes_in_use(simulation) + simulation.picture.pixels() * pixel_bytes;
-  status_.build = simulation.program->built.facts;
-  status_.limits = simulation.context.limits_of(simulation.program->tuned_kernels.front());
-  status_.kernels = simulation.work(moving);
+  status_.build = simulation.launcher->program.facts;
+  status_.limits =
+      simulation.context.limits_of(simulation.kernel_object(spec.scene->kernels.front().name));
+  status_.kernels = simulation.kernels(moving);
   status_.noun = spec.scene->noun;
   status_.has_wells = spec.scene->has_wells;
-  status_.pace = simulation.dynamics().pace(simulation);
+  status_.pace = simulation.pace();
   status_.parameters = spec.scene->parameters;
   status_.parameter_values = simulation.parameters;
 
   if (spec.layout == StateLayout::compact) collect_faults();
-  status_.warnings = setup_warnings(status_, current_host());
-  append(status_.warnings, faults_);
+  status_.warnings = run_.faults;
 }
 
 }  // namespace embers

@@ -1,77 +1,67 @@
 #pragma once
 
+#include <functional>
 #include <map>
-#include <memory>
-#include <optional>
 
-#include "experiments/size_cache.hpp"
+#include "frame/frame.hpp"
 #include "frame/renderer_choice.hpp"
-#include "interop/shared_buffers.hpp"
 #include "interop/trial.hpp"
-#include "measure/frame_clock.hpp"
-#include "measure/stopwatch.hpp"
-#include "scenes/simulation.hpp"
+#include "scenes/size_cache.hpp"
 
 namespace embers {
 
-// The OpenCL half of the demo: turns settings into a running simulation and its shared buffers.
+// The OpenCL half of the demo: turns settings into a stage, and keeps one running.
 class Engine {
  public:
-  Engine(Painter& painter, bool offscreen);
+  // `make_room` is called before new particles are allocated.
+  Engine(Scenes scenes, Painter& painter, bool offscreen, std::function<void()> make_room);
 
   // The first `apply`. If the device that `auto` chose cannot run the kernels, it takes the next,
   // and says so.
   std::vector<Warning> start(const Settings& settings);
 
   // Remakes only what the change touches. On failure it throws, and what ran before runs on.
-  void apply(const Settings& settings);
+  void apply(const Settings& settings, bool restart = false);
 
   // Replaces a saved path that does not work here with `auto`, and says so.
   std::vector<Warning> forgive_interop(Settings& settings);
 
   // What `auto` means from the next `apply` on.
-  void adopt(TunedSizes winners) { run_->tuned = std::move(winners); }
+  void adopt(TunedSizes winners) { run_.tuned = std::move(winners); }
 
-  // Acquire, kernels, release. Each is timed on the host, and the kernels on the device too.
-  void run_frame(const StepInput& input, FrameClock& clock);
+  // Energy or contacts, in a scene that has them. It may take as long as a frame.
+  void take_readings() { status_.readings = run_.simulation->readings(); }
 
-  void restart();
+  // Adds what the kernels' own checks have found to the next status.
+  void collect_faults();
 
-  // Energy or contacts, in a scene that has them. It may take as long as a step.
-  void take_readings();
-
-  // The warnings of the setup are looked for again: a debugger can attach at any time.
   void refresh_status(bool moving);
 
   const Status& status() const { return status_; }
-  const Simulation& simulation() const { return run_->simulation; }
-  std::span<const GlBuffer> output() const { return run_->output->gl(); }
+  const Stage& stage() const { return run_; }
+  const TunedSizes& tuned() const { return run_.tuned; }
+  const PathTrials& trials() const { return trials_.at(run_.simulation->context.device.index); }
 
  private:
-  struct Run {
-    Simulation simulation;
-    std::shared_ptr<SharedBuffers> output;
-    Interop interop = Interop::automatic;
-    Renderer renderer = Renderer::automatic;
+  struct Run : Stage {
     TunedSizes tuned;
+    std::vector<Warning> faults;
   };
 
-  Run prepare(const Settings& settings);
-  void prepare_particles(Run& next, uint64_t particles);
-  void prepare_local_sizes(Run& next, const Settings& settings, uint64_t particles) const;
-  void populate(const Simulation& simulation);
+  Run prepare(const Settings& settings, bool restart);
+  TunedSizes winners_for(const Device& device, const ProgramSpec& spec, uint64_t particles) const;
+  void fill(Run& next, bool restart);
   PathTrials& trials_for(const Device& device);
-  void collect_faults();
 
+  Scenes scenes_;
   RendererChoice renderer_choice_;
   bool offscreen_;
+  std::function<void()> make_room_;
   std::vector<Device> devices_;
   std::map<size_t, PathTrials> trials_;
 
-  std::optional<Run> run_;
+  Run run_;
   Settings applied_;
-  uint64_t step_number_ = 0;  // outlives the particles, so new ones take up where they left off
-  std::vector<Warning> faults_;
   Status status_;
 };
 

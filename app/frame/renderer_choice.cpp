@@ -1,7 +1,6 @@
 #include "frame/renderer_choice.hpp"
 
 #include "core/error.hpp"
-#include "scenes/scene.hpp"
 
 namespace embers {
 namespace {
@@ -11,17 +10,17 @@ constexpr double points_budget_ms = 1;
 
 }  // namespace
 
-Renderer RendererChoice::choose(const Settings& settings, uint64_t particles) {
+Renderer RendererChoice::choose(const Scene& scene, const Settings& settings, uint64_t particles) {
   if (settings.renderer == Renderer::points) return Renderer::points;
-  const bool spheres = find_scene(settings.scene).style.spheres;
+  const bool solids = scene.draws_solids();
   if (!Painter::can_splat(settings.size)) {
-    if (settings.renderer == Renderer::automatic && !spheres) return Renderer::points;
+    if (settings.renderer == Renderer::automatic && !solids) return Renderer::points;
     throw Error(
         "this OpenGL driver's buffer textures are too small for splat at {}x{}. Choose points or a "
         "smaller size.",
         settings.size.width, settings.size.height);
   }
-  if (settings.renderer == Renderer::splat || software_ || spheres) return Renderer::splat;
+  if (settings.renderer == Renderer::splat || software_ || solids) return Renderer::splat;
   if (!ms_per_point_) ms_per_point_ = painter_.ms_per_point();
   return *ms_per_point_ * static_cast<double>(particles) <= points_budget_ms ? Renderer::points
                                                                              : Renderer::splat;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "render/painter.hpp"
+#include "scenes/scene.hpp"
 
 namespace embers {
 
@@ -13,7 +14,7 @@ class RendererChoice {
   explicit RendererChoice(Painter& painter) : painter_(painter) {}
 
   // Throws Error if the settings ask for splat and this driver cannot.
-  Renderer choose(const Settings& settings, uint64_t particles);
+  Renderer choose(const Scene& scene, const Settings& settings, uint64_t particles);
 
  private:
   Painter& painter_;

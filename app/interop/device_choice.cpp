@@ -1,11 +1,11 @@
 #include "interop/device_choice.hpp"
 
-#include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "diagnose/warnings.hpp"
 
 namespace embers {
 namespace {

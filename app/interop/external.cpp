@@ -22,8 +22,9 @@ class External final : public SharedBuffers {
   External(const ClContext& context, std::vector<size_t> sizes)
       : SharedBuffers(context, std::move(sizes)), platform_(context.device.platform) {}
 
-  // The importers let go before the exporter.
+  // The importers let go before the exporter, and only once no command uses the memory.
   ~External() override {
+    clFinish(queue_());
     cl_.clear();
     gl_.clear();
   }

@@ -1,6 +1,5 @@
 // A persistent GL mapping that OpenCL wraps with CL_MEM_USE_HOST_PTR. A CPU device writes straight
 // into it; a GPU may copy behind the scenes.
-#include "core/error.hpp"
 #include "interop/shared_buffers.hpp"
 
 namespace embers {

@@ -23,10 +23,6 @@ const Lab& find_lab(std::string_view name);
 void run_lab(const Lab& lab, const ClContext& context, const LabOptions& options, Monitor& monitor,
              LabOutcome& outcome);
 
-extern const Lab upload_lab;
-extern const Lab image_read_lab;
-extern const Lab launch_lab;
-extern const Lab enqueue_lab;
-extern const Lab corners_lab;
+extern const Lab upload_lab, image_read_lab, launch_lab, enqueue_lab, corners_lab;
 
 }  // namespace embers

@@ -71,9 +71,9 @@ float start_age(size_t i, size_t count) {
 bool is_one_step_after(const Particle& found, const Particle& start) {
   for (size_t axis = 0; axis < 3; ++axis) {
     const double speed = start.velocity.at(axis);
-    const double change = (-drag * speed - (axis == 1 ? gravity : 0)) * step_seconds;
+    const double change = (-drag * speed - (axis == 1 ? gravity : 0)) * frame_seconds;
     const bool close = std::abs(found.position.at(axis) - start.position.at(axis) -
-                                (speed + change / 2) * step_seconds) < 1e-5 &&
+                                (speed + change / 2) * frame_seconds) < 1e-5 &&
                        std::abs(found.velocity.at(axis) - speed - change) < 1e-5;
     if (!close) return false;
   }
@@ -115,7 +115,7 @@ class Arrays {
     const auto velocity = context_.read<cl_float4>(buffers[1], count_);
     const auto age = context_.read<float>(buffers[2], count_);
     for (size_t i = 0; i < count_; ++i) {
-      const double older = start_age(i, count_) + step_seconds;
+      const double older = start_age(i, count_) + frame_seconds;
       const bool reborn = older > lifetime;
       const auto xyz = [](const cl_float4& value) {
         return std::array{value.s[0], value.s[1], value.s[2]};
@@ -144,7 +144,7 @@ Case prepare(Workbench& bench, const Attempt& attempt, size_t count) {
   const ClContext& context = bench.context;
   const std::string defines = fmt::format(
       "#define DT {}f\n#define GRAVITY {:.1f}f\n#define DRAG {}f\n#define LIFETIME {:.1f}f\n",
-      step_seconds, gravity, drag, lifetime);
+      frame_seconds, gravity, drag, lifetime);
   const auto arrays = std::make_shared<Arrays>(context, count, attempt.host_memory);
   const cl::Kernel kernel = make_kernel(
       build_program(context, defines + kernel_source(launch_kernels), attempt.build).handle,
@@ -171,19 +171,14 @@ Case prepare(Workbench& bench, const Attempt& attempt, size_t count) {
 Case prepare_embers(Workbench& bench, size_t count) {
   const ClContext& context = bench.context;
   const Settings settings{.particles = count, .state = StateLayout::full};
-  const auto run = std::make_shared<Simulation>(Simulation{context});
-  run->program = std::make_shared<ParticleProgram>(
-      context, plan_program(settings, context.device, Renderer::points));
-  run->configure(settings);
-  run->allocate(count);
-  choose_local_sizes(*run, settings, {});
-  std::vector<cl::Buffer> vertices;
-  for (const size_t bytes : run->output_bytes())
-    vertices.emplace_back(context.handle, CL_MEM_WRITE_ONLY, bytes);
-  run->populate();
+  const Scene& scene = find_scene(built_in_scenes(), "fountain");
+  const std::shared_ptr<Simulation> run =
+      assemble(context, plan_program(scene, settings, context.device, Renderer::points), settings);
+  run->fill();
+  const std::vector<cl::Buffer> vertices = run->plain_outputs();
   const auto frame = [&context, run, vertices] {
     context.queue.enqueueMarkerWithWaitList();
-    run->enqueue({}, vertices);
+    run->run({}, vertices);
     context.queue.enqueueMarkerWithWaitList();
   };
   const auto verify = [run, vertices, count] {
@@ -191,7 +186,7 @@ Case prepare_embers(Workbench& bench, size_t count) {
     std::vector<Particle> particles(count);
     for (size_t i = 0; i < count; ++i) particles[i] = start_of(i);
     run->write(0, particles);
-    run->enqueue_main({}, vertices);
+    run->run_alone("step", {}, vertices);
     particles = run->read(0, count);
     run->write(0, in_flow);
     return std::ranges::all_of(particles, [i = size_t{0}](const Particle& found) mutable {
@@ -257,8 +252,8 @@ std::string run_launch(Workbench& bench) {
   variants.push_back({"embers",
                       "The fountain's step: planes of floats, no stored age, births in a launch of "
                       "their own. It writes a vertex buffer too.",
-                      source_of("kernels/fountain.cl", {"advance"}) + "\n" +
-                          std::string(embedded_file("kernels/output_points.cl")),
+                      source_of("kernels/fountain/fountain.cl", {"advance"}) + "\n" +
+                          std::string(embedded_file("kernels/output/points.cl")),
                       millions, [&bench, count] { return prepare_embers(bench, count); }});
   bench.time({"One change at a time", "M particles/s", LabGroup::Shape::waterfall}, variants, 3);
   return launch_finding(bench.outcome.groups.front());

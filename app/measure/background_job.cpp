@@ -6,10 +6,10 @@
 namespace embers {
 
 BackgroundJob::BackgroundJob(std::function<void(Monitor&)> work)
-    : thread_([this, work = std::move(work)] {
+    : work_(std::move(work)), thread_([this] {
         try {
           await_turn();
-          work(*this);
+          work_(*this);
         } catch (const std::exception&) {
           failure_ = std::current_exception();
         }
@@ -28,20 +28,25 @@ BackgroundJob::~BackgroundJob() {
 bool BackgroundJob::lend(double ms) {
   std::unique_lock lock(mutex_);
   const Stopwatch lending;
+  const auto has_news = [&] {
+    return errand_.valid() || state_ == State::waiting || state_ == State::ended;
+  };
   do {
+    if (errand_.valid()) std::exchange(errand_, {})();
     if (state_ == State::waiting) {
       turn_ = lending;
       turn_ms_ = ms;
       state_ = State::running;
-      changed_.notify_all();
-      changed_.wait(lock, [&] { return state_ != State::running; });
     }
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return state_ != State::running || errand_.valid(); });
     // Most work aside is brief, and a whole frame's wait after each would make a sweep crawl.
-  } while (lending.elapsed_ms() < ms &&
-           changed_.wait_for(lock,
-                             std::chrono::duration<double, std::milli>(ms - lending.elapsed_ms()),
-                             [&] { return state_ != State::aside; }) &&
-           state_ != State::ended);
+  } while (
+      state_ == State::running ||
+      (lending.elapsed_ms() < ms &&
+       changed_.wait_for(lock, std::chrono::duration<double, std::milli>(ms - lending.elapsed_ms()),
+                         has_news) &&
+       state_ != State::ended));
   if (state_ != State::ended) return true;
   if (failure_ && !cancelled_) std::rethrow_exception(std::exchange(failure_, nullptr));
   return false;
@@ -62,6 +67,16 @@ void BackgroundJob::aside(const std::function<void()>& work) {
     throw;
   }
   await_turn();
+}
+
+void BackgroundJob::on_owners_thread(const std::function<void()>& work) {
+  std::unique_lock lock(mutex_);
+  errand_ = std::packaged_task<void()>(work);
+  std::future<void> done = errand_.get_future();
+  changed_.notify_all();
+  changed_.wait(lock, [&] { return !errand_.valid() || cancelled_; });
+  if (std::exchange(errand_, {}).valid()) throw Cancelled();
+  done.get();
 }
 
 void BackgroundJob::begin_stage(std::string_view what) {

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <exception>
 #include <functional>
+#include <future>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -16,7 +17,7 @@ namespace embers {
 
 // A measurement on a thread of its own that takes turns with the frame, so that neither is timed
 // while the other runs. Outside `aside` the owner is waiting in `lend`, so the work may write the
-// owner's data without a lock.
+// owner's data without a lock. What the work has captured is destroyed on the owner's thread.
 class BackgroundJob final : Monitor {
  public:
   explicit BackgroundJob(std::function<void(Monitor&)> work);
@@ -37,11 +38,14 @@ class BackgroundJob final : Monitor {
 
   bool checkpoint() override;
   void aside(const std::function<void()>& work) override;
+  void on_owners_thread(const std::function<void()>& work) override;
   void begin_stage(std::string_view what) override;
   void progress(double share) override { share_ = share; }
   void enter(State state);
   void await_turn();
 
+  std::function<void(Monitor&)> work_;
+  std::packaged_task<void()> errand_;  // for the owner, while it is valid
   std::mutex mutex_;
   std::condition_variable changed_;
   State state_ = State::aside;

@@ -14,6 +14,7 @@ struct Span {
   Timing what;
   double start_ms;
   double ms;
+  std::string_view kernel;  // its name, if it is one
 };
 
 // Times one frame as it goes: totals for the statistics, and spans for the trace.

@@ -65,9 +65,10 @@ void History::refresh() {
                    [&](const FrameSample& frame) { return frame.ms[timing]; });
     return summarise(std::move(samples));
   };
-  for (const TimingInfo& timing : timing_table) summary_[timing.id] = stats_of(timing.id, 0, count);
-  trend_ = {stats_of(main_kernel_, 0, count / 3),
-            stats_of(main_kernel_, count - count / 3, count / 3)};
+  for (size_t i = 0; i < summary_.values.size(); ++i)
+    summary_.values.at(i) = stats_of(static_cast<Timing>(i), 0, count);
+  trend_ = {stats_of(main_kernel, 0, count / 3),
+            stats_of(main_kernel, count - count / 3, count / 3)};
   if (!marks_.empty()) marks_.back().after = medians();
 }
 

@@ -13,7 +13,7 @@ using Summary = PerTiming<Stats>;
 
 struct Medians {
   double work_ms = 0;
-  double step_ms = 0;  // of the main kernel
+  double kernel_ms = 0;  // of the main one
 };
 
 // A change of settings. A median is 0 while no frame has been timed on that side.
@@ -47,14 +47,12 @@ class History {
   // Starts a new stretch of statistics. Dragging one control leaves one mark, not one per frame.
   void mark(uint64_t first_frame, SettingChange change);
 
-  void set_main_kernel(Timing kernel) { main_kernel_ = kernel; }
-
   // Brings the summary and the last mark up to date. It sorts, so it is not done for each frame.
   void refresh();
 
   // Since the last mark, warm-up left out, as of the last refresh.
   const Summary& summary() const { return summary_; }
-  Medians medians() const { return {summary_[Timing::work].median, summary_[main_kernel_].median}; }
+  Medians medians() const { return {summary_[Timing::work].median, summary_[main_kernel].median}; }
   const Trend& trend() const { return trend_; }
   size_t frames_since_mark() const { return frames_since_mark_; }
   const std::deque<FrameSample>& frames() const { return frames_; }
@@ -64,11 +62,12 @@ class History {
   // The last mark of this scene that is not incidental, or null.
   const Mark* last_experiment() const;
 
+  Timing main_kernel = Timing::main_kernel;  // that marks and the trend follow
+
  private:
   std::deque<FrameSample> frames_;
   std::deque<FrameSample> counted_;  // since the last mark, and undisturbed
   std::deque<Mark> marks_;
-  Timing main_kernel_ = Timing::step;
   Trend trend_;
   size_t frames_since_mark_ = 0;
   Summary summary_;

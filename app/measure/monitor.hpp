@@ -25,6 +25,9 @@ class Monitor {
   // Runs work that is not timed, such as a build, while the window goes on.
   virtual void aside(const std::function<void()>& work) { work(); }
 
+  // Runs work on the thread that started the measurement, which has the OpenGL context.
+  virtual void on_owners_thread(const std::function<void()>& work) { work(); }
+
   virtual void begin_stage(std::string_view /*what*/) {}
   virtual void progress(double /*share_of_stage*/) {}
 

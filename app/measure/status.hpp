@@ -69,9 +69,13 @@ struct KernelLimits {
 
 // One frame's work for one kernel.
 struct KernelWork : Work {
-  Timing kernel = Timing::step;
+  std::string_view name;
+  std::string_view help;
+  Timing timing = Timing::main_kernel;
   size_t local_size = 0;
-  bool sizeable = true;  // false if its design fixes the local size
+  bool tunable = true;  // false if its design fixes the local size
+
+  TimingInfo info() const { return {timing, name, name, help}; }
 };
 
 // The settings with every "auto" decided.
@@ -93,11 +97,17 @@ struct Coverage {
 
 // How a scene is drawn.
 struct SceneStyle {
-  std::string_view palette = "fountain";  // shaders/palette_NAME.glsl
+  std::string_view palette;  // GLSL: vec3 palette(float heat)
   double light_m2 = 45;  // of all particles together, as the area it would fill at full brightness
   double glow = 1;
   bool has_floor = true;
-  bool spheres = false;  // solid ones, in place of all the above
+  std::string_view solid_shader;  // GLSL in place of all the above; see render/solid_shader.hpp
+};
+
+// A value that a scene hands to its own shader.
+struct Uniform {
+  const char* name;
+  std::array<float, 4> value;
 };
 
 // What one frame simulates.
@@ -112,6 +122,13 @@ struct Reading {
   std::string key;  // in reports
   double value = 0;
   std::string text;  // empty if it is for reports only
+};
+
+// A change of one setting that may shorten the frame. It is raced before anyone is told of it.
+struct Remedy {
+  std::string what;  // to follow "Try"
+  std::string key;   // with `value`, as a settings file would have it
+  std::string value;
 };
 
 struct Warning {
@@ -133,7 +150,8 @@ struct Status {
   uint64_t device_bytes = 0;
   BuildFacts build;
   KernelLimits limits;
-  std::vector<KernelWork> kernels;  // the main one comes first
+  // Those that run now: the main one first, or while paused the one that draws.
+  std::vector<KernelWork> kernels;
   std::string_view noun = "particles";
   bool has_wells = false;
   std::span<const Parameter> parameters;
@@ -144,7 +162,14 @@ struct Status {
   std::vector<Warning> warnings;
 
   const DeviceFacts& device() const { return devices.at(device_index); }
-  Timing main_kernel() const { return kernels.empty() ? Timing::step : kernels.front().kernel; }
+  Timing main_kernel() const { return kernels.empty() ? Timing::main_kernel : kernels[0].timing; }
+
+  // Each kernel, then the drawing.
+  std::vector<TimingInfo> device_timings() const {
+    std::vector<TimingInfo> rows(kernels.size() + 1, info_of(Timing::draw));
+    std::ranges::transform(kernels, rows.begin(), &KernelWork::info);
+    return rows;
+  }
 };
 
 }  // namespace embers

@@ -20,21 +20,11 @@ enum class Timing {
   pacing,
   other,  // host: these add up to the frame
   kernels,
-  draw,  // device
-  step,
-  emit,
-  clear,
-  bounds,
-  gather,
-  drift,
-  gravity,
-  bin,
-  scan,
-  reorder,
-  collide,
-  integrate,
-  plot,  // device: these add up to the kernels
+  draw,         // device
+  main_kernel,  // the scene's other kernels follow, in the order of its table
 };
+
+constexpr size_t max_kernels = 20;
 
 struct TimingInfo {
   Timing id;
@@ -63,20 +53,6 @@ inline constexpr auto timing_table = std::to_array<TimingInfo>({
     {Timing::kernels, "kernels", "all kernels", "The sum of the kernels' OpenCL profiling events."},
     {Timing::draw, "draw", "GL draw",
      "Particles, glow and tone mapping, from an OpenGL timer query."},
-    {Timing::step, "step", "step", "Reads, integrates, writes and outputs every particle."},
-    {Timing::emit, "emit", "emit", "Gives birth to this step's new particles."},
-    {Timing::clear, "clear", "clear", "Zeroes the pixels that splat adds to."},
-    {Timing::bounds, "bounds", "bounds", "Finds which pixels each block of particles touches."},
-    {Timing::gather, "gather", "gather", "Adds up each band of pixels, without atomics."},
-    {Timing::drift, "drift", "drift", "Moves each body half a step, to where gravity is taken."},
-    {Timing::gravity, "gravity", "gravity", "Adds up the pull of every body on every other."},
-    {Timing::bin, "bin", "bin", "Counts the spheres in each cell of the grid."},
-    {Timing::scan, "scan", "scan", "Turns the counts into the start of each cell."},
-    {Timing::reorder, "reorder", "reorder", "Copies the spheres into the grid's order."},
-    {Timing::collide, "collide", "collide",
-     "Finds each sphere's contacts, and adds up their pushes."},
-    {Timing::integrate, "integrate", "integrate", "Applies the forces and moves each particle."},
-    {Timing::plot, "plot", "plot", "Takes each particle to the output."},
 });
 
 constexpr size_t index_of(Timing timing) { return static_cast<size_t>(timing); }
@@ -85,13 +61,16 @@ constexpr const TimingInfo& info_of(Timing timing) { return timing_table.at(inde
 constexpr std::span<const TimingInfo> timings_between(Timing first, Timing last) {
   return std::span(timing_table).subspan(index_of(first), index_of(last) - index_of(first) + 1);
 }
-inline constexpr auto host_segments = timings_between(Timing::acquire, Timing::other);
-inline constexpr auto kernel_timings = timings_between(Timing::step, timing_table.back().id);
-static_assert(index_of(timing_table.back().id) + 1 == timing_table.size(), "a row for each Timing");
+inline constexpr auto host_timings = timings_between(Timing::frame, Timing::other);
+static_assert(index_of(Timing::main_kernel) == timing_table.size(), "a row for each Timing");
+
+constexpr Timing kernel_timing(size_t row) {
+  return static_cast<Timing>(index_of(Timing::main_kernel) + row);
+}
 
 template <class Value>
 struct PerTiming {
-  std::array<Value, timing_table.size()> values{};
+  std::array<Value, timing_table.size() + max_kernels> values{};
   Value& operator[](Timing timing) { return values[index_of(timing)]; }
   const Value& operator[](Timing timing) const { return values[index_of(timing)]; }
 };
@@ -109,7 +88,7 @@ struct FrameSample {
     ms[Timing::frame] = frame_ms;
     ms[Timing::other] = frame_ms - measured_ms;
     ms[Timing::work] = frame_ms - ms[Timing::swap] - ms[Timing::pacing];
-    for (const TimingInfo& kernel : kernel_timings) ms[Timing::kernels] += ms[kernel.id];
+    for (size_t row = 0; row < max_kernels; ++row) ms[Timing::kernels] += ms[kernel_timing(row)];
   }
 };
 

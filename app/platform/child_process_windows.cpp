@@ -1,6 +1,5 @@
 #include <windows.h>
 
-#include <algorithm>
 #include <array>
 
 #include "core/error.hpp"

@@ -1,8 +1,6 @@
 #include <io.h>
 #include <windows.h>
 
-#include <string>
-
 #include "platform/system.hpp"
 
 namespace embers {

@@ -2,7 +2,6 @@
 #include <glad/gl.h>
 
 #include <array>
-#include <vector>
 
 #include "core/error.hpp"
 #include "render/surface.hpp"

@@ -1,5 +1,7 @@
 #include "render/gl_objects.hpp"
 
+#include <fmt/ranges.h>
+
 #include <array>
 #include <string>
 
@@ -12,8 +14,8 @@ namespace {
 using Log = std::array<char, 4096>;
 
 void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::string_view> files,
-                   std::string_view defines) {
-  std::string source = fmt::format("#version 330 core\n{}", defines);
+                   std::string_view start) {
+  std::string source = fmt::format("#version 330 core\n{}", start);
   for (const std::string_view file : files)
     source += embedded_file(fmt::format("shaders/{}", file));
   const char* text = source.c_str();
@@ -27,24 +29,24 @@ void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::stri
   glAttachShader(program, shader);
   glDeleteShader(shader);
   if (compiled != GL_TRUE)
-    throw Error("OpenGL cannot compile {}:\n{}", *std::rbegin(files), log.data());
+    throw Error("OpenGL cannot compile a shader ({}):\n{}", fmt::join(files, ", "), log.data());
 }
 
 }  // namespace
 
 GlProgram::GlProgram(std::string_view vertex_file,
-                     std::initializer_list<std::string_view> fragment_files,
-                     std::string_view defines)
+                     std::initializer_list<std::string_view> fragment_files, std::string_view start)
     : name_(glCreateProgram()) {
-  attach_shader(name_, GL_VERTEX_SHADER, {vertex_file}, defines);
-  attach_shader(name_, GL_FRAGMENT_SHADER, fragment_files, defines);
+  attach_shader(name_, GL_VERTEX_SHADER, {vertex_file}, "");
+  attach_shader(name_, GL_FRAGMENT_SHADER, fragment_files, start);
   glLinkProgram(name_);
   GLint linked = GL_FALSE;
   glGetProgramiv(name_, GL_LINK_STATUS, &linked);
   if (linked != GL_TRUE) {
     Log log{};
     glGetProgramInfoLog(name_, log.size(), nullptr, log.data());
-    throw Error("OpenGL cannot link {}:\n{}", *std::rbegin(fragment_files), log.data());
+    throw Error("OpenGL cannot link a shader ({}):\n{}", fmt::join(fragment_files, ", "),
+                log.data());
   }
 }
 

@@ -39,9 +39,9 @@ using GlMemory = GlObject<&glCreateMemoryObjectsEXT, &glDeleteMemoryObjectsEXT>;
 
 class GlProgram {
  public:
-  // Files in shaders/. The fragment shader is its files one after another.
+  // Files in shaders/. The fragment shader is `start`, and then its files one after another.
   GlProgram(std::string_view vertex_file, std::initializer_list<std::string_view> fragment_files,
-            std::string_view defines = "");
+            std::string_view start = "");
   ~GlProgram() { glDeleteProgram(name_); }
   GlProgram(const GlProgram&) = delete;
   GlProgram& operator=(const GlProgram&) = delete;

@@ -43,7 +43,6 @@ void bind_texture(GLenum unit, GLenum kind, const GlTexture& texture) {
 }
 
 std::string sums_file(Renderer renderer) { return fmt::format("sums_{}.glsl", name_of(renderer)); }
-std::string palette_file(std::string_view name) { return fmt::format("palette_{}.glsl", name); }
 
 Size shrunk(Size size, int factor) {
   return {(size.width + factor - 1) / factor, (size.height + factor - 1) / factor};
@@ -84,13 +83,11 @@ std::string Painter::defines() const {
                      software_);
 }
 
-Painter::Resolve::Resolve(Renderer reads, std::string_view colours, std::string_view defines)
+Painter::Resolve::Resolve(Renderer reads, std::string_view colours, const std::string& start)
     : renderer(reads),
       palette(colours),
-      reduce("fullscreen.vert",
-             {sums_file(reads), palette_file(colours), "light.glsl", "reduce.frag"}, defines),
-      compose("fullscreen.vert",
-              {sums_file(reads), palette_file(colours), "light.glsl", "compose.frag"}, defines) {
+      reduce("fullscreen.vert", {sums_file(reads), "light.glsl", "reduce.frag"}, start),
+      compose("fullscreen.vert", {sums_file(reads), "light.glsl", "compose.frag"}, start) {
   compose.use();
   glUniform1i(compose.uniform("backdrop"), 1);
 }
@@ -105,11 +102,11 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
                    const Look& look, GLuint framebuffer) {
   if (std::exchange(size_, camera.size()) != camera.size()) backdrop_.reset();
   last_look_ = look;
-  if (look.style.spheres) {
-    if (!spheres_) spheres_.emplace(defines());
+  if (const std::string_view shader = look.style.solid_shader; !shader.empty()) {
+    if (!solids_ || solids_->source != shader) solids_.emplace(shader, defines());
     if (software_) glFlush();  // llvmpipe times next to nothing of a query that spans one batch
-    spheres_->bind(buffers[0], camera, look.ball,
-                   static_cast<float>(std::exp2(look.exposure_stops)));
+    solids_->bind(buffers[0], camera, look.uniforms,
+                  static_cast<float>(std::exp2(look.exposure_stops)));
   } else {
     bind_light(renderer, buffers, camera, look);
   }
@@ -147,7 +144,7 @@ void Painter::bind_light(Renderer renderer, std::span<const GlBuffer> buffers, c
     }
   };
   if (!resolve_ || resolve_->renderer != renderer || resolve_->palette != look.style.palette)
-    resolve_.emplace(renderer, look.style.palette, defines());
+    resolve_.emplace(renderer, look.style.palette, defines() + std::string(look.style.palette));
 
   glBindVertexArray(no_vertices_.name());
   glow_.front().bind();
@@ -215,8 +212,8 @@ void Painter::blur_glow(const Camera& camera, const Look& look) {
 }
 
 Coverage Painter::coverage(Renderer renderer, std::span<const GlBuffer> buffers) const {
-  if (last_look_.style.spheres)
-    return SphereShader::coverage(buffers[0], size_, last_look_.particles);
+  if (!last_look_.style.solid_shader.empty())
+    return SolidShader::coverage(buffers[0], size_, last_look_.particles);
   if (renderer == Renderer::points) {
     std::vector<float> sums(2 * size_.pixels());
     bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);

@@ -7,7 +7,7 @@
 #include "measure/status.hpp"
 #include "render/camera.hpp"
 #include "render/gl_objects.hpp"
-#include "render/sphere_shader.hpp"
+#include "render/solid_shader.hpp"
 #include "render/surface.hpp"
 
 namespace embers {
@@ -21,7 +21,7 @@ struct Look {
   Rect plate;
   glm::vec3 plate_colour{};
   SceneStyle style;
-  glm::vec4 ball{};
+  std::vector<Uniform> uniforms;
 };
 
 // Turns the kernels' output into the picture. Both renderers give the same thing, a count and a
@@ -52,7 +52,7 @@ class Painter {
   // The passes that read the per-pixel sums, built for one renderer's way of holding them
   // and one palette.
   struct Resolve {
-    Resolve(Renderer reads, std::string_view colours, std::string_view defines);
+    Resolve(Renderer reads, std::string_view colours, const std::string& start);
     Renderer renderer;
     std::string_view palette;
     GlProgram reduce;
@@ -80,7 +80,7 @@ class Painter {
   GlProgram blur_{"fullscreen.vert", {"blur.frag"}};
   GlProgram floor_{"fullscreen.vert", {"backdrop.frag"}};
   std::optional<Resolve> resolve_;
-  std::optional<SphereShader> spheres_;
+  std::optional<SolidShader> solids_;
   Look last_look_;
 };
 

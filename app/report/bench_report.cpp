@@ -28,12 +28,12 @@ std::string run_line(const Bench& bench, const BenchRow& row, bool ours) {
   if (!run.skipped.empty())
     return fmt::format("{}: skipped, {} | | | | | | | |\n", start, markdown_text(run.skipped));
   const bool compared = ours && has_ratio(row);
-  // All-pairs gravity moves next to no bytes; its rate follows the table.
+  // A scene that counts interactions moves next to no bytes; its rate follows the table.
   const std::string traffic =
       run.rates.interactions_per_s > 0
           ? "|"
-          : fmt::format("{:.{}f} | {}", run.rates.step_gb_s, run.rates.step_gb_s < 10 ? 1 : 0,
-                        percent(run.rates.step_gb_s, bench.ceilings.bandwidth_gb_s()));
+          : fmt::format("{:.{}f} | {}", run.rates.kernel_gb_s, run.rates.kernel_gb_s < 10 ? 1 : 0,
+                        percent(run.rates.kernel_gb_s, bench.ceilings.bandwidth_gb_s()));
   return fmt::format("{}: {}, {}, {} | {} | {} | {} | {} | {} | {} |\n", start,
                      name_of(run.resolved.renderer), name_of(run.resolved.state),
                      name_of(run.resolved.interop), format_duration(work_ms(run)),
@@ -78,8 +78,8 @@ Json run_json(const Bench& bench, const BenchRun& run) {
           {"resolved", to_json(run.resolved)},
           {"timings_ms", to_json(run.summary)},
           {"step_ms", to_json(run.summary[run.main_kernel])},
-          {"step_gb_s", run.rates.step_gb_s},
-          {"share_of_ceiling", run.rates.step_gb_s / bench.ceilings.bandwidth_gb_s()},
+          {"step_gb_s", run.rates.kernel_gb_s},
+          {"share_of_ceiling", run.rates.kernel_gb_s / bench.ceilings.bandwidth_gb_s()},
           {"interactions_per_s",
            run.rates.interactions_per_s > 0 ? Json(run.rates.interactions_per_s) : Json()},
           {"readings", to_json(run.readings)},
@@ -102,7 +102,8 @@ std::string bench_markdown(const Bench& bench) {
       "{:.0f} GFLOP/s | {:.1f} µs |\n\n",
       ceilings.copy_gb_s, ceilings.read_gb_s, ceilings.gflops, ceilings.launch_us);
   text +=
-      "| scene | particles | way | frame | faster | step | GB/s | of ceiling | on screen | pixels "
+      "| scene | particles | way | frame | faster | kernel | GB/s | of ceiling | on screen | "
+      "pixels "
       "lit |\n|---|--:|---|--:|--:|--:|--:|--:|--:|--:|\n";
   for (const BenchRow& row : bench.rows)
     text += (row.plain ? run_line(bench, row, false) : "") + run_line(bench, row, true);
@@ -110,9 +111,9 @@ std::string bench_markdown(const Bench& bench) {
   for (const BenchRow& row : bench.rows) scenes += scene_line(row);
   if (!scenes.empty()) text += "\n" + scenes;
   text +=
-      "\nMedians. A frame has all of its GPU work finished, and leaves out the swap. The step is "
-      "the main kernel. The ceiling "
-      "is the higher of copy and read; a step whose data fits in cache can pass it.\n";
+      "\nMedians. A frame has all of its GPU work finished, and leaves out the swap. The kernel is "
+      "the scene's main one. The ceiling is the higher of copy and read; a kernel whose data fits "
+      "in cache can pass it.\n";
   for (const Warning& warning : bench.status.warnings)
     text += fmt::format("\n{}\n", markdown_text(warning.text));
   return text;

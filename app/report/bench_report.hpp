@@ -9,7 +9,7 @@ struct BenchRun {
   std::string skipped;  // the reason; empty if it ran
   Resolved resolved;
   Summary summary;
-  Timing main_kernel = Timing::step;
+  Timing main_kernel = Timing::main_kernel;
   Rates rates;
   std::vector<Reading> readings;
   Coverage coverage;

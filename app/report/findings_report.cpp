@@ -40,15 +40,15 @@ Json to_json(const Evidence& evidence) {
                 {"preferred_multiple", evidence.preferred_multiple}};
   if (evidence.rival.count > 0) entry["rival_local_size"] = to_json(evidence.rival_size);
   if (evidence.model_particles > 0) entry["model_particles"] = evidence.model_particles;
-  for (const Experiment& experiment : experiments) {
-    if (const Stats& ms = evidence.*experiment.ms; ms.count > 0)
-      entry["ms"][std::string(experiment.key)] = with_spread(ms);
+  for (const EvidenceRow& row : evidence_rows) {
+    if (const Stats& ms = evidence.*row.ms; ms.count > 0)
+      entry["ms"][std::string(row.key)] = with_spread(ms);
   }
   return entry;
 }
 
 Json to_json(const Verdict& verdict) {
-  const Advice& advice = verdict.advice;
+  const Remedy& advice = verdict.advice;
   return {{"bound", name_of(verdict.bound)},
           {"text", verdict.text()},
           {"frame_bound", name_of(verdict.frame)},
@@ -92,7 +92,15 @@ Json to_json(const KernelSweep& sweep) {
 void add_findings(Json& report, const Findings& findings) {
   report["ceilings"] = findings.ceilings ? to_json(*findings.ceilings) : Json();
   report["verdict"] = to_json(findings.verdict);
-  report["evidence"] = findings.evidence ? to_json(*findings.evidence) : Json();
+  report["evidence"] = findings.evidence.empty() ? Json() : to_json(findings.evidence.front());
+  report["other_evidence"] = findings.evidence.size() < 2 ? Json() : to_json(findings.evidence[1]);
+  Json& remedies = report["remedies"];
+  if (!findings.remedies) return;
+  remedies = with_result({{"tried", Json::array()}}, findings.remedies->as_it_is);
+  for (const auto& [remedy, result] : findings.remedies->tried) {
+    remedies["tried"].push_back(with_result(
+        {{"what", remedy.what}, {"try", Json::object({{remedy.key, remedy.value}})}}, result));
+  }
 }
 
 }  // namespace embers

@@ -20,7 +20,7 @@ Json with_result(Json entry, const Result& result);
 // `name`, `ms` of the winner, `candidates`, `best`, `ties` and `preferred_multiple`.
 Json to_json(const KernelSweep& sweep);
 
-// `ceilings`, `verdict` and `evidence`; null where they were not measured.
+// `ceilings`, `verdict`, `evidence`, `other_evidence` and `remedies`; null if not measured.
 void add_findings(Json& report, const Findings& findings);
 
 }  // namespace embers

@@ -4,19 +4,27 @@
 
 namespace embers {
 
-FrameCsv::FrameCsv(const std::filesystem::path& path) : file_(path) {
+FrameCsv::FrameCsv(const std::filesystem::path& path, std::vector<std::string_view> kernels)
+    : file_(path), kernels_(std::move(kernels)) {
   std::string header =
       "frame,particles,local_size,items_per_work_item,state,build,interop,renderer";
   for (const TimingInfo& timing : timing_table) header += fmt::format(",{}_ms", timing.key);
+  for (const std::string_view kernel : kernels_) header += fmt::format(",{}_ms", kernel);
   file_.write(header + "\n");
 }
 
-void FrameCsv::add(const FrameSample& sample, const Resolved& resolved) {
-  std::string row = fmt::format("{},{},{},{},{},{},{},{}", sample.number, resolved.particles,
+void FrameCsv::add(const FrameClock& frame, const Resolved& resolved) {
+  std::string row = fmt::format("{},{},{},{},{},{},{},{}", frame.sample.number, resolved.particles,
                                 local_size_name(resolved.local_size), resolved.items_per_work_item,
                                 name_of(resolved.state), name_of(resolved.build),
                                 name_of(resolved.interop), name_of(resolved.renderer));
-  for (const double ms : sample.ms.values) row += fmt::format(",{:.5f}", ms);
+  for (const TimingInfo& timing : timing_table)
+    row += fmt::format(",{:.5f}", frame.sample.ms[timing.id]);
+  for (const std::string_view kernel : kernels_) {
+    double ms = 0;
+    for (const Span& span : frame.spans) ms += span.kernel == kernel ? span.ms : 0;
+    row += fmt::format(",{:.5f}", ms);
+  }
   file_.write(row + "\n");
 }
 

@@ -79,11 +79,10 @@ std::string sweep_markdown(const KernelSweep& sweep) {
 std::string evidence_markdown(const Evidence& evidence) {
   std::string text = fmt::format("\n| {} at local size {} | median |\n|---|--:|\n",
                                  markdown_text(evidence.kernel), evidence.local_size.name());
-  for (const Experiment& experiment : experiments) {
-    const Stats& ms = evidence.*experiment.ms;
+  for (const EvidenceRow& row : evidence_rows) {
+    const Stats& ms = evidence.*row.ms;
     if (ms.count > 0)
-      text +=
-          fmt::format("| {} | {} |\n", label_of(experiment, evidence), format_duration(ms.median));
+      text += fmt::format("| {} | {} |\n", label_of(row, evidence), format_duration(ms.median));
   }
   if (evidence.model_particles > 0)
     text += fmt::format("\nTimed on a scale model of {} particles.\n",
@@ -111,16 +110,23 @@ std::string run_markdown(const Settings& settings, const Status& status, const S
       device_markdown(status.device()), markdown_text(status.gl.renderer),
       name_of(status.resolved.interop), one_line(command_line(settings, status), 4096),
       markdown_text(findings.verdict.text()));
-  const auto row = [&](Timing timing, std::string_view clock) {
-    text +=
-        fmt::format("| {} ({}) | {} | {} |\n", info_of(timing).label, clock,
-                    format_duration(summary[timing].median), format_duration(summary[timing].p99));
+  const auto row = [&](const TimingInfo& timing, std::string_view clock) {
+    text += fmt::format("| {} ({}) | {} | {} |\n", timing.label, clock,
+                        format_duration(summary[timing.id].median),
+                        format_duration(summary[timing.id].p99));
   };
-  for (const KernelWork& work : status.kernels) row(work.kernel, "device");
-  row(Timing::draw, "device");
-  for (const TimingInfo& timing : timings_between(Timing::frame, Timing::swap))
-    row(timing.id, "host");
-  if (findings.evidence) text += evidence_markdown(*findings.evidence);
+  for (const TimingInfo& timing : status.device_timings()) row(timing, "device");
+  for (const TimingInfo& timing : timings_between(Timing::frame, Timing::swap)) row(timing, "host");
+  for (const Evidence& evidence : findings.evidence) text += evidence_markdown(evidence);
+  if (const auto& race = findings.remedies; race && race->as_it_is.timed()) {
+    const auto line = [&](std::string_view what, const Result& result) {
+      text += fmt::format("| {} | {} |\n", markdown_text(what),
+                          result.timed() ? format_duration(result.ms.median) : "not timed");
+    };
+    text += "\n| a frame, without the UI | median |\n|---|--:|\n";
+    line("as it is", race->as_it_is);
+    for (const auto& [remedy, result] : race->tried) line(remedy.what, result);
+  }
   for (const KernelSweep& sweep : findings.sweeps) text += sweep_markdown(sweep);
   return text + warnings_markdown(status.warnings);
 }

@@ -24,11 +24,11 @@ Json physics_json(const Status& status) {
 Json kernels_json(const Status& status, const Summary& summary, const Findings& findings) {
   Json kernels = Json::array();
   for (const KernelWork& work : status.kernels) {
-    kernels.push_back({{"name", info_of(work.kernel).key},
+    kernels.push_back({{"name", work.name},
                        {"local_size", to_json(LocalSize{work.local_size})},
                        {"bytes", work.bytes ? Json(*work.bytes) : Json()},
                        {"flops", work.flops ? Json(*work.flops) : Json()},
-                       {"ms", to_json(summary[work.kernel])},
+                       {"ms", to_json(summary[work.timing])},
                        {"roofline", to_json(roofline_point(work, summary, findings))}});
   }
   return kernels;
@@ -36,7 +36,7 @@ Json kernels_json(const Status& status, const Summary& summary, const Findings& 
 
 Json marks_json(const History& history) {
   const auto medians = [](const Medians& side) {
-    return Json{{"work", side.work_ms}, {"step", side.step_ms}};
+    return Json{{"work", side.work_ms}, {"step", side.kernel_ms}};
   };
   Json marks = Json::array();
   for (const Mark& mark : history.marks()) {
@@ -80,7 +80,7 @@ Json to_json(const Resolved& resolved) {
 
 Json to_json(const Summary& summary) {
   Json timings;
-  for (const TimingInfo& timing : timings_between(Timing::frame, Timing::draw)) {
+  for (const TimingInfo& timing : timing_table) {
     timings[std::string(timing.key)] = to_json(summary[timing.id]);
   }
   return timings;
@@ -136,10 +136,11 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   report["frames"] = frames;
   report["timings_ms"] = to_json(history.summary());
   report["kernels"] = kernels_json(status, history.summary(), findings);
-  report["rates"] = {{"fps", rates.fps},
-                     {"one_percent_low_fps", rates.one_percent_low_fps},
-                     {"particles_per_s", rates.particles_per_s},
-                     {"step_gb_s", status.kernels.front().bytes ? Json(rates.step_gb_s) : Json()}};
+  report["rates"] = {
+      {"fps", rates.fps},
+      {"one_percent_low_fps", rates.one_percent_low_fps},
+      {"particles_per_s", rates.particles_per_s},
+      {"step_gb_s", status.kernels.front().bytes ? Json(rates.kernel_gb_s) : Json()}};
   if (status.pace.interactions > 0)
     report["rates"]["interactions_per_s"] = rates.interactions_per_s;
   report["readings"] = to_json(status.readings);

@@ -38,11 +38,12 @@ std::string sweep_markdown(const SweepOutcome& outcome) {
   std::string text =
       fmt::format("{}: {}.\n", device_markdown(outcome.device), markdown_text(outcome.subject));
   for (const KernelSweep& sweep : findings.sweeps) text += sweep_markdown(sweep);
-  if (findings.evidence) text += evidence_markdown(*findings.evidence);
+  for (const Evidence& evidence : findings.evidence) text += evidence_markdown(evidence);
   text += "\n";
   for (const KernelSweep& sweep : findings.sweeps)
     text += markdown_text(winner_sentence(sweep)) + "\n";
-  if (findings.evidence) text += fmt::format("\n{}\n", markdown_text(findings.verdict.text()));
+  if (!findings.evidence.empty())
+    text += fmt::format("\n{}\n", markdown_text(findings.verdict.text()));
   return text + warnings_markdown(outcome.warnings);
 }
 

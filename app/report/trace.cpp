@@ -20,13 +20,13 @@ Track track_of(Timing timing) {
 }
 
 // Whole nanoseconds from both ends, so that rounding cannot make neighbours overlap.
-std::string slice(Timing what, double start_ms, double ms, uint64_t frame) {
+std::string slice(const Span& span, double start_ms, double ms, uint64_t frame) {
   const double start_ns = std::round(start_ms * 1e6);
   const double end_ns = std::round((start_ms + ms) * 1e6);
   return fmt::format(
       R"(,{}{{"name":"{}","ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"frame":{}}}}})",
-      '\n', info_of(what).key, static_cast<int>(track_of(what)), start_ns / 1000,
-      (end_ns - start_ns) / 1000, frame);
+      '\n', span.kernel.empty() ? info_of(span.what).key : span.kernel,
+      static_cast<int>(track_of(span.what)), start_ns / 1000, (end_ns - start_ns) / 1000, frame);
 }
 
 }  // namespace
@@ -41,9 +41,9 @@ Trace::Trace(const std::filesystem::path& path) : file_(path) {
 
 void Trace::add_frame(const FrameSample& sample, double start_ms, std::span<const Span> spans) {
   const Span& last = spans.back();
-  std::string events = slice(Timing::frame, start_ms, last.start_ms + last.ms, sample.number);
+  std::string events = slice({Timing::frame}, start_ms, last.start_ms + last.ms, sample.number);
   for (const Span& span : spans) {
-    events += slice(span.what, start_ms + span.start_ms,
+    events += slice(span, start_ms + span.start_ms,
                     span.what == Timing::draw ? sample.ms[Timing::draw] : span.ms, sample.number);
   }
   file_.write(events);

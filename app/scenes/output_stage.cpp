@@ -1,7 +1,5 @@
 #include "scenes/output_stage.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <bit>
 
@@ -10,68 +8,55 @@ namespace {
 
 using Slice = ParticleState::Slice;
 
-std::vector<Slice> step_slices(const Simulation& run) {
+std::vector<Slice> output_slices(const Simulation& run) {
   uint64_t limit = ParticleState::max_chunk_particles;
-  if (run.program->spec.output == OutputStage::bands) limit = 16 * mebi;  // bounds the scratch
-  if (run.program->spec.output == OutputStage::points) {
+  if (run.spec.output == OutputStage::bands) limit = 16 * mebi;  // bounds the scratch
+  if (run.spec.output == OutputStage::points) {
     // GL drivers fail on buffers of 2 GiB and more.
     limit = std::bit_floor(std::min(gibi, run.context.device.facts.max_allocation_bytes)) /
             vertex_bytes;
   }
-  return run.state->slices(0, run.state->count, limit);
-}
-
-// The output's first element belongs to particle `output_begin` of the chunk.
-template <class... Output>
-Launch launch_step(const Simulation& run, Timing row, cl::Kernel& kernel, const Slice& slice,
-                   const StepInput& input, cl_uint output_begin, const Output&... output) {
-  bind_slice(run, kernel, slice, input.ray(), input.view(), static_cast<cl_uint>(run.picture.width),
-             static_cast<cl_uint>(run.picture.height), output_begin, output...);
-  return run.launch_bound(row, kernel,
-                          divide_up(slice.count(), run.program->spec.items_per_work_item));
+  return run.state->slices(0, run.count, limit);
 }
 
 // Whole work-groups go to the kernel with no guard, where there is one, and the rest to the other.
-void step_slice(const Simulation& run, Timing row, const Slice& slice, const StepInput& input,
-                const cl::Buffer& output, Launches& launches) {
-  ParticleProgram& program = *run.program;
-  const size_t group =
-      ClContext::launch_multiple(run.local_size) * program.spec.items_per_work_item;
-  const bool splits = input.moving && program.step_whole_groups() != nullptr;
+void show_slice(Simulation& run, std::string_view kernel, bool steps, const Slice& slice,
+                const FrameInput& input, const cl::Buffer& output) {
+  const uint32_t items = run.spec.items_per_work_item;
+  const bool unguarded = steps && (run.spec.output == OutputStage::bands ||
+                                   (run.spec.output == OutputStage::points && run.spec.on_cpu));
+  const size_t group = ClContext::launch_multiple(run.size_of(kernel)) * items;
   const cl_uint split =
-      splits ? slice.end - static_cast<cl_uint>(slice.count() % group) : slice.begin;
-  const auto step = [&](cl::Kernel& kernel, const Slice& part) {
-    if (part.count() > 0)
-      launches.push_back(launch_step(run, row, kernel, part, input, slice.begin, output));
+      unguarded ? slice.end - static_cast<cl_uint>(slice.count() % group) : slice.begin;
+  const auto show = [&](std::string_view function, const Slice& part) {
+    if (part.count() == 0) return;
+    launch_slice(run, kernel, function, divide_up(part.count(), items), part, input.ray(),
+                 input.view(), static_cast<cl_uint>(run.picture.width),
+                 static_cast<cl_uint>(run.picture.height), slice.begin, output);
   };
-  step(input.pull == 0 && run.wells.empty() ? program.step_whole_groups_idle
-                                            : program.step_whole_groups,
+  show(input.pull == 0 && run.wells.empty() ? "step_whole_groups_idle" : "step_whole_groups",
        {slice.chunk, slice.begin, split});
-  step(input.moving ? program.step : program.redraw, {slice.chunk, split, slice.end});
+  show(steps ? "step_particles" : "redraw_particles", {slice.chunk, split, slice.end});
 }
 
-Launches enqueue_bands(Simulation& run, Timing row, const StepInput& input,
-                       const cl::Buffer& pixels) {
-  const std::vector<Slice> slices = step_slices(run);
-  cl::Buffer& fragments = run.scratch.fragments;
-  cl::Buffer& spans = run.scratch.spans;
-  if (const uint64_t needed = slices.front().count(); run.scratch.capacity != needed) {
-    fragments = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE, needed * sizeof(cl_uint));
+void launch_bands(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
+                  const cl::Buffer& pixels) {
+  const std::vector<Slice> slices = output_slices(run);
+  cl::Buffer& fragments = run.state->fragments;
+  cl::Buffer& spans = run.state->spans;
+  if (const uint64_t most = slices.front().count(); spans() == nullptr) {
+    fragments = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE, most * sizeof(cl_uint));
     spans = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE,
-                       divide_up(needed, band_block) * sizeof(cl_uint2));
-    run.scratch.capacity = needed;
+                       divide_up(most, band_block) * sizeof(cl_uint2));
   }
   const auto bands = static_cast<cl_uint>(band_count(run.context.device.facts));
-  Launches launches;
   for (const Slice& slice : slices) {
-    step_slice(run, row, slice, input, fragments, launches);
-    launches.push_back(run.launch(Timing::bounds, divide_up(slice.count(), band_block), fragments,
-                                  slice.count(), spans));
-    launches.push_back(run.launch(Timing::gather, bands, fragments, slice.count(), spans, pixels,
-                                  static_cast<cl_uint>(run.picture.pixels()), bands,
-                                  static_cast<cl_uint>(&slice == slices.data())));
+    show_slice(run, kernel, steps, slice, input, fragments);
+    run.launch("bounds", divide_up(slice.count(), band_block), fragments, slice.count(), spans);
+    run.launch("gather", bands, fragments, slice.count(), spans, pixels,
+               static_cast<cl_uint>(run.picture.pixels()), bands,
+               static_cast<cl_uint>(&slice == slices.data()));
   }
-  return launches;
 }
 
 }  // namespace
@@ -79,69 +64,68 @@ Launches enqueue_bands(Simulation& run, Timing row, const StepInput& input,
 Schedule::Schedule(const Simulation& run) {
   const auto steps = static_cast<cl_uint>(run.parameter_or("lifetime", 0));
   lifetime = steps > 0 ? steps : 2048;
-  turn = steps > 0 ? static_cast<cl_uint>(run.state->step_number % steps) : 0;
-  phase_step = (uint64_t{lifetime} << phase_bits) / run.state->count;
+  turn = steps > 0 ? static_cast<cl_uint>(run.step_number % steps) : 0;
+  phase_step = (uint64_t{lifetime} << phase_bits) / run.count;
 }
 
-std::vector<std::string> stage_files(const ProgramSpec& spec) {
-  return {"kernels/step.cl", fmt::format("kernels/output_{}.cl", name_of(spec.output))};
+Scene with_output_stage(Scene scene) {
+  scene.kernels.insert(scene.kernels.end(),
+                       {{.name = "clear",
+                         .help = "Zeroes the pixels that splat adds to.",
+                         .function = "clear_pixels",
+                         .editable = false},
+                        {.name = "bounds",
+                         .help = "Finds which pixels each block of particles touches.",
+                         .function = "bound_blocks",
+                         .editable = false},
+                        {.name = "gather",
+                         .help = "Adds up each band of pixels, without atomics.",
+                         .function = "gather_bands",
+                         .shape = KernelInfo::Shape::banded,
+                         .editable = false}});
+  scene.experiments.insert(scene.experiments.end(),
+                           {{"gather", Experiment::Part::arithmetic, "GATHER_WITHOUT_ARITHMETIC"},
+                            {"gather", Experiment::Part::memory, "GATHER_WITHOUT_MEMORY"}});
+  return scene;
 }
 
 std::vector<size_t> stage_output_bytes(const Simulation& run) {
-  if (run.program->spec.output != OutputStage::points) return {run.picture.pixels() * pixel_bytes};
+  if (run.spec.output != OutputStage::points) return {run.picture.pixels() * pixel_bytes};
   std::vector<size_t> sizes;
-  for (const Slice& slice : step_slices(run)) sizes.push_back(slice.count() * vertex_bytes);
+  for (const Slice& slice : output_slices(run)) sizes.push_back(slice.count() * vertex_bytes);
   return sizes;
 }
 
-Launches enqueue_stage(Simulation& run, Timing row, const StepInput& input,
-                       std::span<const cl::Buffer> outputs) {
-  const OutputStage stage = run.program->spec.output;
-  if (stage == OutputStage::bands) return enqueue_bands(run, row, input, outputs[0]);
-  Launches launches;
-  if (stage == OutputStage::atomics) {
-    launches.push_back(run.launch(Timing::clear, run.picture.pixels(), outputs[0],
-                                  static_cast<cl_uint>(run.picture.pixels())));
-  }
-  const std::vector<Slice> slices = step_slices(run);
+void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
+                  Outputs outputs) {
+  const OutputStage stage = run.spec.output;
+  if (stage == OutputStage::bands) return launch_bands(run, kernel, steps, input, outputs[0]);
+  if (stage == OutputStage::atomics)
+    run.launch("clear", run.picture.pixels(), outputs[0],
+               static_cast<cl_uint>(run.picture.pixels()));
+  const std::vector<Slice> slices = output_slices(run);
   for (size_t i = 0; i < slices.size(); ++i)
-    step_slice(run, row, slices[i], input, outputs[stage == OutputStage::points ? i : 0], launches);
-  return launches;
+    show_slice(run, kernel, steps, slices[i], input, outputs[stage == OutputStage::points ? i : 0]);
 }
 
-Launches enqueue_as_step(const Simulation& run, cl::Kernel& kernel, const StepInput& input) {
-  Launches launches;
-  for (const Slice& slice : step_slices(run))
-    launches.push_back(launch_step(run, Timing::step, kernel, slice, input, slice.begin));
-  return launches;
-}
-
-void launch_on_scratch(Simulation run, cl::Kernel& kernel) {
-  const size_t particles = run.local_size * run.program->spec.items_per_work_item;
-  run.allocate(particles);
-  const cl::Buffer output(run.context.handle, CL_MEM_READ_WRITE, particles * vertex_bytes);
-  launch_step(run, Timing::step, kernel, {run.state->chunks.data(), 0, 0}, {}, 0, output)
-      .event.wait();
-}
-
-std::vector<KernelWork> stage_work(const Simulation& run, Timing row) {
-  const ProgramSpec& spec = run.program->spec;
-  const uint64_t count = run.state->count;
+std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kernel) {
+  const ProgramSpec& spec = run.spec;
+  const uint64_t count = run.count;
   const uint64_t pixels_size = run.picture.pixels() * pixel_bytes;
   const uint64_t fragments_size = count * sizeof(cl_uint);
   constexpr uint64_t projection_flops = 23;
 
   // Splatted pixels are left out of the bytes: how many are touched depends on the view.
-  uint64_t bytes = count * state_bytes(spec.layout);
+  uint64_t bytes = count * (spec.layout == StateLayout::compact ? 16 : sizeof(Particle));
   if (spec.output == OutputStage::points) bytes += count * vertex_bytes;
   if (spec.output == OutputStage::bands) bytes += fragments_size;
   std::vector<KernelWork> kernels{
-      {{bytes, spec.output == OutputStage::points ? 0 : count * projection_flops, bytes}, row}};
+      {{bytes, spec.output == OutputStage::points ? 0 : count * projection_flops, bytes}, kernel}};
   if (spec.output == OutputStage::atomics)
-    kernels.push_back({{pixels_size, 0, pixels_size}, Timing::clear});
+    kernels.push_back({{pixels_size, 0, pixels_size}, "clear"});
   if (spec.output == OutputStage::bands) {
-    kernels.push_back({{fragments_size, 0, fragments_size}, Timing::bounds});
-    kernels.push_back({{std::nullopt, 0}, Timing::gather});
+    kernels.push_back({{fragments_size, 0, fragments_size}, "bounds"});
+    kernels.push_back({{std::nullopt, 0}, "gather"});
   }
   return kernels;
 }

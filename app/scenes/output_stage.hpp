@@ -1,4 +1,4 @@
-// Launches the kernels of kernels/step.cl and its output stages: points, atomics and bands.
+// Launches the kernels of kernels/output/: points, atomics and bands.
 #pragma once
 
 #include "scenes/simulation.hpp"
@@ -19,34 +19,30 @@ struct Schedule {
   cl_ulong phase_step;
 };
 
-// Sets CHUNK_ARGUMENTS, the range, SCHEDULE_ARGUMENTS and the parameters, then `rest`.
+// A launch with CHUNK_ARGUMENTS, the range, SCHEDULE_ARGUMENTS and the parameters, then `rest`.
 template <class... Rest>
-void bind_slice(const Simulation& run, cl::Kernel& kernel, const ParticleState::Slice& slice,
-                const Rest&... rest) {
+void launch_slice(Simulation& run, std::string_view kernel, std::string_view function,
+                  uint64_t work_items, const ParticleState::Slice& slice, const Rest&... rest) {
   const Schedule schedule(run);
-  set_arguments(kernel, slice.chunk->stored, slice.chunk->faults, slice.chunk->capacity,
-                slice.begin, slice.end, cl_ulong{slice.chunk->first}, schedule.phase_step,
-                schedule.lifetime, schedule.turn, run.parameter_lanes(), run.well_lanes(), rest...);
+  run.launch_as(kernel, function, work_items, slice.chunk->stored, slice.chunk->faults,
+                slice.chunk->capacity, slice.begin, slice.end, cl_ulong{slice.chunk->first},
+                schedule.phase_step, schedule.lifetime, schedule.turn, run.parameter_lanes(),
+                run.well_lanes(), rest...);
 }
 
-// The files from kernels/view.cl on.
-std::vector<std::string> stage_files(const ProgramSpec& spec);
+// Adds the stages' own kernels and experiments to those of a scene that draws with them.
+Scene with_output_stage(Scene scene);
+
+// For the table of a scene whose own kernels move the particles.
+constexpr KernelInfo plot_kernel{"plot", "Takes each particle to the output.", "redraw_particles"};
 
 std::vector<size_t> stage_output_bytes(const Simulation& run);
 
-// Takes each particle to the output, stepping it on the way if `input.moving`. That kernel's row is
-// `row`.
-Launches enqueue_stage(Simulation& run, Timing row, const StepInput& input,
-                       std::span<const cl::Buffer> outputs);
+// Takes each particle to the output, timed as `kernel`. With `steps` it also moves it on the way.
+void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
+                  Outputs outputs);
 
-// A kernel with the step's arguments and no output, in the step's place.
-Launches enqueue_as_step(const Simulation& run, cl::Kernel& kernel, const StepInput& input);
-
-// One work-group over scratch state, since step_whole_groups has no guard to keep it off the real
-// one.
-void launch_on_scratch(Simulation run, cl::Kernel& kernel);
-
-// `row` first, with the state read once and no arithmetic counted but the projection's.
-std::vector<KernelWork> stage_work(const Simulation& run, Timing row);
+// `kernel` first, with the state read once and no arithmetic counted but the projection's.
+std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kernel);
 
 }  // namespace embers

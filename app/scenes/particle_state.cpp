@@ -13,9 +13,9 @@ constexpr uint64_t plane_stagger = 17 * plane_alignment;
 
 }  // namespace
 
-ParticleState::ParticleState(const ClContext& context, uint64_t particles, uint64_t bytes_each,
+ParticleState::ParticleState(const ClContext& context, uint64_t count, uint64_t bytes_each,
                              const std::vector<size_t>& scratch_bytes, uint64_t chunk_limit)
-    : queue(context.queue), count(particles) {
+    : queue(context.queue) {
   const uint64_t one_allocation = context.device.facts.max_allocation_bytes / bytes_each;
   chunk_limit = std::min(chunk_limit, std::bit_floor(one_allocation - plane_stagger));
   for (uint64_t first = 0; first < count; first += chunk_limit) {
@@ -34,8 +34,6 @@ ParticleState::ParticleState(const ClContext& context, uint64_t particles, uint6
 }
 
 void ParticleState::copy_from(const ParticleState& other) {
-  step_number = other.step_number;
-  memo = other.memo;
   for (size_t i = 0; i < chunks.size(); ++i) {
     queue.enqueueCopyBuffer(other.chunks.at(i).stored, chunks[i].stored, 0, 0,
                             chunks[i].stored.getInfo<CL_MEM_SIZE>());

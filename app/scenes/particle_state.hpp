@@ -1,15 +1,10 @@
 #pragma once
 
-#include <any>
 #include <vector>
 
 #include "compute/context.hpp"
 
 namespace embers {
-
-constexpr uint64_t state_bytes(StateLayout layout) {
-  return layout == StateLayout::compact ? 16 : 24;
-}
 
 // The particles on the device, as a list of chunks so that no count is tied to one allocation.
 // kernels/state.cl gives the layouts.
@@ -41,7 +36,7 @@ struct ParticleState {
     cl_uint count() const { return end - begin; }
   };
 
-  ParticleState(const ClContext& context, uint64_t particles, uint64_t bytes_each,
+  ParticleState(const ClContext& context, uint64_t count, uint64_t bytes_each,
                 const std::vector<size_t>& scratch_bytes, uint64_t chunk_limit);
 
   ParticleState(const ParticleState&) = delete;
@@ -57,11 +52,10 @@ struct ParticleState {
   std::vector<Slice> slices(uint64_t first, uint64_t last, uint64_t slice_limit) const;
 
   cl::CommandQueue queue;
-  uint64_t count;
-  uint64_t step_number = 0;
+
   std::vector<Chunk> chunks;
   std::vector<cl::Buffer> scratch;  // between a scene's kernels; it starts as zeros
-  std::any memo;                    // the part of a scene's state that the host keeps
+  cl::Buffer fragments, spans;      // between the kernels of the bands stage; made on first use
 };
 
 }  // namespace embers

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "core/error.hpp"
-#include "scenes/dynamics.hpp"
 #include "scenes/output_stage.hpp"
 
 namespace embers {
@@ -39,23 +38,67 @@ OutputStage output_stage(const Settings& settings, const DeviceFacts& device, Re
                                                          : OutputStage::atomics;
 }
 
+uint64_t own_limit(const Scene& scene, const DeviceFacts& device) {
+  return scene.most_particles != nullptr ? scene.most_particles(device) : max_particles;
+}
+
+void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device) {
+  if (const uint64_t limit = own_limit(*spec.scene, device); particles > limit) {
+    throw InputError("{} {} would keep {} busy for many seconds a frame. It takes at most {}.",
+                     format_count(particles), spec.scene->noun, device.name, format_count(limit));
+  }
+  const uint64_t most = usable_bytes(device) / bytes_per_particle(spec);
+  if (particles <= most) return;
+  const uint64_t most_compact = most_particles(*spec.scene, {}, device);
+  const auto tidy = [](uint64_t count) {
+    return format_count(count > mebi ? count / mebi * mebi : count);
+  };
+  throw InputError(
+      "{} particles need {}, and {} has room for {}. At most {} fit{}.", format_count(particles),
+      format_bytes(particles * bytes_per_particle(spec)), device.name,
+      format_bytes(usable_bytes(device)), tidy(most),
+      most < most_compact
+          ? fmt::format(", or {} with --state compact --renderer splat", tidy(most_compact))
+          : "");
+}
+
 }  // namespace
 
-uint64_t resolve_particles(const Settings& settings, const DeviceFacts& device) {
-  const Scene& scene = find_scene(settings.scene);
+void choose_local_sizes(Simulation& run, const Settings& settings, const TunedSizes& tuned) {
+  run.local_sizes.assign(run.scene().kernels.size(), 1);
+  for (const KernelWork& work : run.kernels(true)) {
+    if (!work.tunable) continue;
+    const size_t row = run.scene().kernel_index(work.name);
+    const KernelInfo& info = run.scene().kernels[row];
+    size_t size = run.context.safe_local_size(
+        run.kernel_object(work.name), run.spec.on_cpu ? info.cpu_local_size : info.gpu_local_size);
+    if (const auto winner = tuned.find(work.name); winner != tuned.end()) size = winner->second;
+    if (const auto asked = settings.named_local_sizes.find(work.name);
+        asked != settings.named_local_sizes.end())
+      size = asked->second.value_or(size);
+    run.local_sizes[row] = row == 0 ? settings.local_size.value_or(size) : size;
+  }
+}
+
+uint64_t resolve_particles(const Scene& scene, const Settings& settings,
+                           const DeviceFacts& device) {
   if (settings.particles) return *settings.particles;
   if (device.type == DeviceType::cpu) return scene.cpu_particles;
   return device.integrated || device.compute_units < 24 ? scene.integrated_particles
                                                         : scene.gpu_particles;
 }
 
-ProgramSpec plan_program(const Settings& settings, const Device& device, Renderer renderer) {
-  const uint64_t particles = resolve_particles(settings, device.facts);
-  ProgramSpec spec;
-  spec.scene = &find_scene(settings.scene);
-  spec.users_file = settings.kernel;
-  spec.output = output_stage(settings, device.facts, renderer);
-  spec.layout = settings.state;
+ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Device& device,
+                         Renderer renderer) {
+  if (scene.stored_bytes > 0 && settings.state == StateLayout::compact)
+    throw InputError("{} has no compact state. Choose full or auto.", scene.name);
+  if (scene.draws_solids() && settings.renderer == Renderer::points)
+    throw InputError("{} draws {}, not points. Choose the renderer splat or auto.", scene.name,
+                     scene.noun);
+  const uint64_t particles = resolve_particles(scene, settings, device.facts);
+  ProgramSpec spec{
+      &scene, settings.kernel, scene.stored_bytes > 0 ? StateLayout::full : settings.state,
+      scene.draws_solids() ? OutputStage::solids : output_stage(settings, device.facts, renderer)};
   // Nothing says that the user's particles keep to the range of compact state.
   if (spec.layout == StateLayout::automatic && spec.users_file) spec.layout = StateLayout::full;
   if (spec.layout == StateLayout::automatic) {
@@ -83,29 +126,42 @@ ProgramSpec plan_program(const Settings& settings, const Device& device, Rendere
     const Parameter& parameter = spec.scene->parameters[i];
     if (parameter.cost == Parameter::Cost::rebuild) spec.fixed.emplace(parameter.name, values[i]);
   }
-  spec.scene->dynamics->plan(spec, settings, device.facts, particles);
+  if (scene.plan != nullptr) scene.plan(spec, settings, particles);
+  require_room(particles, spec, device.facts);
   return spec;
 }
 
-void choose_local_sizes(Simulation& simulation, const Settings& settings,
-                        std::map<Timing, size_t> tuned) {
-  size_t untuned = simulation.dynamics().usual_local_size(simulation.program->spec);
-  for (const cl::Kernel& kernel : simulation.program->tuned_kernels)
-    untuned = simulation.context.safe_local_size(kernel, untuned);
-  const Timing main = simulation.program->main_row;
-  simulation.local_size =
-      settings.local_size.value_or(tuned.contains(main) ? tuned[main] : untuned);
-  tuned.erase(main);
-  for (const TimingInfo& kernel : kernel_timings) {
-    const auto asked = settings.helper_local_sizes.find(kernel.key);
-    if (asked != settings.helper_local_sizes.end()) tuned[kernel.id] = asked->second;
+std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec& spec,
+                                     const Settings& settings, const Simulation* earlier,
+                                     const TunedSizes& tuned) {
+  const bool same_scene = earlier != nullptr && earlier->spec.scene == spec.scene;
+  const bool same_queue = same_scene && earlier->context.queue() == context.queue();
+  std::unique_ptr<Simulation> next = same_scene ? earlier->clone() : spec.scene->make(context);
+  if (!same_queue) next->context = ClContext(context);
+  next->spec = spec;
+  next->parameters = spec.scene->parameter_values(settings);
+  next->count = resolve_particles(*spec.scene, settings, context.device.facts);
+  next->wells = settings.wells;
+  next->seed = settings.seed;
+  next->picture = settings.size;
+  const bool same_program = same_queue && earlier->spec == spec;
+  if (!same_program) next->launcher = std::make_shared<Launcher>(build_scene(context, spec));
+  if (!same_queue || earlier->spec.layout != spec.layout || !next->starts_like(*earlier))
+    next->state.reset();
+
+  choose_local_sizes(*next, settings, tuned);
+  try {
+    if (!same_program || next->local_sizes != earlier->local_sizes) next->try_local_sizes();
+  } catch (const InputError&) {
+    choose_local_sizes(*next, settings, {});  // the winners may be another build's
+    next->try_local_sizes();
   }
-  simulation.helper_sizes = std::move(tuned);
+  return next;
 }
 
 uint64_t bytes_per_particle(const ProgramSpec& spec) {
-  const auto [stored, scratch] = spec.scene->dynamics->footprint(spec.layout);
-  return stored + scratch + (spec.output == OutputStage::points ? vertex_bytes : 0);
+  return stored_bytes(spec) + spec.scene->scratch_bytes +
+         (spec.output == OutputStage::points ? vertex_bytes : 0);
 }
 
 // A GPU keeps some memory for its driver and the display. A CPU's is shared with everything else,
@@ -115,35 +171,14 @@ uint64_t usable_bytes(const DeviceFacts& device) {
   return device.memory_bytes - std::min(device.memory_bytes / 8, 2 * gibi);
 }
 
-uint64_t most_particles(const Settings& settings, const DeviceFacts& device) {
+uint64_t most_particles(const Scene& scene, const Settings& settings, const DeviceFacts& device) {
   const bool full = settings.state == StateLayout::full ||
                     (settings.kernel && settings.state == StateLayout::automatic);
   const ProgramSpec spec{
-      .scene = &find_scene(settings.scene),
+      .scene = &scene,
       .layout = full ? StateLayout::full : StateLayout::compact,
       .output = settings.renderer == Renderer::points ? OutputStage::points : OutputStage::atomics};
-  return std::min(usable_bytes(device) / bytes_per_particle(spec),
-                  spec.scene->dynamics->most_particles(device));
-}
-
-void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device) {
-  if (const uint64_t limit = spec.scene->dynamics->most_particles(device); particles > limit) {
-    throw InputError("{} {} would keep {} busy for many seconds a frame. It takes at most {}.",
-                     format_count(particles), spec.scene->noun, device.name, format_count(limit));
-  }
-  const uint64_t most = usable_bytes(device) / bytes_per_particle(spec);
-  if (particles <= most) return;
-  const uint64_t most_compact = most_particles({.scene = std::string(spec.scene->name)}, device);
-  const auto tidy = [](uint64_t count) {
-    return format_count(count > mebi ? count / mebi * mebi : count);
-  };
-  throw InputError(
-      "{} particles need {}, and {} has room for {}. At most {} fit{}.", format_count(particles),
-      format_bytes(particles * bytes_per_particle(spec)), device.name,
-      format_bytes(usable_bytes(device)), tidy(most),
-      most < most_compact
-          ? fmt::format(", or {} with --state compact --renderer splat", tidy(most_compact))
-          : "");
+  return std::min(usable_bytes(device) / bytes_per_particle(spec), own_limit(scene, device));
 }
 
 }  // namespace embers

@@ -1,4 +1,4 @@
-// Decides each "auto" of the kernels from the device and the count.
+// From settings to a simulation: decides each "auto" of the kernels from the device and the count.
 #pragma once
 
 #include <map>
@@ -7,23 +7,29 @@
 
 namespace embers {
 
-uint64_t resolve_particles(const Settings& settings, const DeviceFacts& device);
+using TunedSizes = std::map<std::string, size_t, std::less<>>;  // by kernel
 
-// `renderer` is points or splat.
-ProgramSpec plan_program(const Settings& settings, const Device& device, Renderer renderer);
+uint64_t resolve_particles(const Scene& scene, const Settings& settings, const DeviceFacts& device);
 
-// What the settings ask for, else a sweep's winner, else a size that suits most devices.
-void choose_local_sizes(Simulation& simulation, const Settings& settings,
-                        std::map<Timing, size_t> tuned);
+// `renderer` is points or splat. Throws InputError for settings that the scene cannot honour, and
+// for too many particles, with a count that would fit.
+ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Device& device,
+                         Renderer renderer);
 
-// Device memory for each particle, and how many the device has room for.
+// Each is what the settings ask for, else a sweep's winner, else the table's.
+void choose_local_sizes(Simulation& run, const Settings& settings, const TunedSizes& tuned);
+
+// The one way to a simulation. It shares the program and the particles of `earlier` if they still
+// serve; if its `state` is null, `fill` it.
+std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec& spec,
+                                     const Settings& settings, const Simulation* earlier = nullptr,
+                                     const TunedSizes& tuned = {});
+
+// Device memory for each particle, and in all.
 uint64_t bytes_per_particle(const ProgramSpec& spec);
 uint64_t usable_bytes(const DeviceFacts& device);
 
 // The most that fit, once each "auto" has made its choice for a large count.
-uint64_t most_particles(const Settings& settings, const DeviceFacts& device);
-
-// Throws InputError, with a count that would fit.
-void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device);
+uint64_t most_particles(const Scene& scene, const Settings& settings, const DeviceFacts& device);
 
 }  // namespace embers

@@ -4,40 +4,40 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "scenes/dynamics.hpp"
 
 namespace embers {
-namespace {
 
-void require_kernels(const Scene& scene, const Settings& settings) {
+const Scene& find_scene(Scenes scenes, std::string_view name) {
   std::vector<std::string_view> names;
-  for (const Dynamics::KernelRow& kernel : scene.dynamics->rows())
-    names.push_back(info_of(kernel.row).key);
-  names.emplace_back("clear");
-  if (!scene.style.spheres) names.emplace_back("bounds");
-  for (const auto& [kernel, size] : settings.helper_local_sizes) {
-    if (std::ranges::count(names, kernel) == 0)
-      throw InputError("{} has no kernel '{}'. {}", scene.name, kernel, suggest(kernel, names));
-  }
-}
-
-}  // namespace
-
-std::span<const Scene* const> all_scenes() {
-  static constexpr std::array table{&fountain_scene, &flow_scene, &galaxy_scene, &collide_scene};
-  return table;
-}
-
-const Scene& find_scene(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Scene* scene : all_scenes()) {
+  for (const Scene* scene : scenes) {
     if (scene->name == name) return *scene;
     names.push_back(scene->name);
   }
   throw InputError("'{}' is not a scene. {}", one_line(name), suggest(name, names));
+}
+
+size_t Scene::kernel_index(std::string_view kernel) const {
+  const auto found = std::ranges::find(kernels, kernel, &KernelInfo::name);
+  if (found != kernels.end()) return static_cast<size_t>(found - kernels.begin());
+  std::vector<std::string_view> names;
+  for (const KernelInfo& info : kernels) {
+    if (info.shape != KernelInfo::Shape::banded) names.push_back(info.name);
+  }
+  throw InputError("{} has no kernel '{}'. {}", name, one_line(kernel), suggest(kernel, names));
+}
+
+void Scene::file_local_sizes(Settings& settings) const {
+  for (const auto& [kernel, size] : std::exchange(settings.named_local_sizes, {})) {
+    const size_t row = kernel_index(kernel);
+    if (kernels[row].shape == KernelInfo::Shape::banded)
+      throw InputError("the {} kernel always has one work-item to a group. Leave it out.", kernel);
+    if (row == 0) settings.local_size = size;
+    if (row != 0 && size) settings.named_local_sizes[kernel] = size;
+  }
 }
 
 size_t Scene::parameter_index(std::string_view parameter) const {
@@ -50,7 +50,6 @@ size_t Scene::parameter_index(std::string_view parameter) const {
 }
 
 std::vector<double> Scene::parameter_values(const Settings& settings) const {
-  require_kernels(*this, settings);
   if (!has_wells && !settings.wells.empty())
     throw InputError("{} has no wells. Leave them out, or choose the scene flow.", name);
   std::vector<double> values;

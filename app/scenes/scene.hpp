@@ -1,5 +1,8 @@
+// A scene's description: all that the rest of Embers knows of it. docs/architecture.md says how to
+// add one.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -9,9 +12,43 @@
 
 namespace embers {
 
-constexpr double step_seconds = 1.0 / 60;
+constexpr double frame_seconds = 1.0 / 60;
 
-class Dynamics;
+class Simulation;
+struct ClContext;
+struct ProgramSpec;
+
+using Defines = std::vector<std::pair<std::string, std::string>>;
+
+// A row of a scene's table of kernels, and so of the timings, the sweep and the report.
+struct KernelInfo {
+  // A banded kernel has a few work-items, each a band of the picture and a group of its own.
+  enum class Shape { tunable, banded, banded_on_cpu };
+
+  std::string_view name;
+  std::string_view help;
+  std::string_view function = name;  // its __kernel
+  size_t gpu_local_size = 128;       // before any sweep
+  size_t cpu_local_size = gpu_local_size;
+  Shape shape = Shape::tunable;
+  bool splits = true;    // see LaunchShape
+  bool editable = true;  // a --kernel file can change what it does
+
+  bool tunable(bool on_cpu) const {
+    return shape == Shape::tunable || (shape == Shape::banded_on_cpu && !on_cpu);
+  }
+};
+
+// A kernel with one part taken out, by a build in which `macro` is 1; in all others it is 0. That
+// kernel is launched alone between whole frames, and must not spoil them.
+struct Experiment {
+  enum class Part { arithmetic, memory, atomics };
+
+  std::string_view kernel;
+  Part without;
+  std::string_view macro;
+  bool (*applies)(const ProgramSpec&) = nullptr;  // null for always
+};
 
 // One row of `embers bench`.
 struct BenchCase {
@@ -21,42 +58,79 @@ struct BenchCase {
   uint32_t bare_steps = 0;     // from the start, timed on the host with nothing drawn
 };
 
+// The program is kernels/particle.cl, `before`, the scene's own file, `after`, and unless the scene
+// draws solids, an output stage.
+struct SceneCode {
+  std::string_view file;
+  std::string_view source;  // if empty, that of the embedded `file`
+  std::vector<std::string_view> before;
+  std::vector<std::string_view> after;
+  std::string_view options;
+  Defines (*defines)(const ProgramSpec&) = nullptr;
+  std::string_view stored = "float";  // the type of the full state's elements
+  // For --kernel: what the file must define, and the comment that --print-kernel opens with.
+  std::vector<std::string_view> signatures;
+  std::string_view guide =
+      "// Embers launches each __kernel here, so keep their names and arguments. You have:\n";
+};
+
 struct Scene {
   std::string_view name;
   std::string_view about;
   std::string_view noun = "particles";
-  std::string_view kernel_file;
-  std::span<const std::string_view> helper_files;  // that come before it
-  const Dynamics* dynamics;
+  std::unique_ptr<Simulation> (*make)(const ClContext&);
+  SceneCode code;
+  std::vector<KernelInfo> kernels;  // the main one first: `--local-size N` is its size
+  std::vector<Experiment> experiments;
+  std::vector<Remedy> remedies;  // for the main kernel; build options are added to those in use
   std::span<const Parameter> parameters;  // at most 15
   bool has_wells = false;
+
+  // Bytes a particle. Only a scene that leaves the first at 0 has a compact layout too.
+  uint64_t stored_bytes = 0;
+  uint64_t scratch_bytes = 0;
+  // It can be set up in full flow at any step, and its particles hold nothing but their motion.
+  bool steady = false;
+  // Revises the usual plan for this many particles, or throws InputError. May be null.
+  void (*plan)(ProgramSpec&, const Settings&, uint64_t particles) = nullptr;
 
   uint64_t gpu_particles;
   uint64_t integrated_particles;
   uint64_t cpu_particles;
-  std::span<const BenchCase> gpu_bench;
-  std::span<const BenchCase> cpu_bench;
+  uint64_t (*most_particles)(const DeviceFacts&) = nullptr;  // a limit other than memory
+  std::vector<BenchCase> gpu_bench;
+  std::vector<BenchCase> cpu_bench;
   std::string_view plain_set;  // what else makes it the plain way, as after --set
 
   CameraPose camera;
   SceneStyle style;
 
-  // Throws InputError.
+  bool draws_solids() const { return !style.solid_shader.empty(); }
+
+  // These throw InputError.
+  size_t kernel_index(std::string_view kernel) const;
   size_t parameter_index(std::string_view parameter) const;
 
-  // Every parameter's value, in order. Throws InputError for any setting that this scene lacks, and
-  // for a value out of range.
+  // Checks the kernels that `settings` names, and makes the main one's size the local size.
+  void file_local_sizes(Settings& settings) const;
+
+  // Every parameter's value, in order. It refuses what this scene lacks, and a value out of range.
   std::vector<double> parameter_values(const Settings& settings) const;
 };
 
-std::span<const Scene* const> all_scenes();
+using Scenes = std::span<const Scene* const>;
 
 // Throws InputError.
-const Scene& find_scene(std::string_view name);
+const Scene& find_scene(Scenes scenes, std::string_view name);
 
-extern const Scene fountain_scene;
-extern const Scene flow_scene;
-extern const Scene galaxy_scene;
-extern const Scene collide_scene;
+// For a scene whose kernels take the mouse's pull.
+constexpr Parameter hold_force_parameter{
+    "hold_force", "1 keeps the force on at the centre of the view; -1 repels", 0, -1, 1, true};
+
+// In scenes/table.cpp.
+Scenes built_in_scenes();
+
+// The kernels of all these scenes, in the order of the columns of --csv.
+std::vector<std::string_view> kernel_columns(Scenes scenes);
 
 }  // namespace embers

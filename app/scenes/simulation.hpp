@@ -1,13 +1,14 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "scenes/particle_program.hpp"
+#include "compute/launcher.hpp"
 #include "scenes/particle_state.hpp"
+#include "scenes/program_spec.hpp"
 
 namespace embers {
 
@@ -17,7 +18,7 @@ struct Particle {
   bool operator==(const Particle&) const = default;
 };
 
-struct StepInput {
+struct FrameInput {
   bool moving = true;  // false only redraws
   // Rows that take (x, y, z, 1) to column * depth, row * depth and depth.
   std::array<std::array<float, 4>, 3> projection{};
@@ -32,97 +33,149 @@ struct StepInput {
 };
 
 struct Launch : Enqueued {
-  Timing kernel;
+  Timing timing;
+  std::string_view kernel;
 };
 using Launches = std::vector<Launch>;
+using Outputs = std::span<const cl::Buffer>;
 
-// A program, the particles it moves, and how it is launched. Copies share the device's objects, so
-// a change can be tried on a copy and dropped if it fails.
-struct Simulation {
-  ClContext context;
-  std::shared_ptr<ParticleProgram> program;
-  std::shared_ptr<ParticleState> state;
-  std::vector<double> parameters;
-  std::vector<Well> wells;
-  uint32_t seed = 0;
-  size_t local_size = driver_local_size;  // of the main kernel
-  std::map<Timing, size_t> helper_sizes;  // where they are not the program's usual one
-  Size picture;
+// A running scene. Each scene derives its own from this, and `assemble` in scenes/plan.hpp makes
+// one. A clone shares the program and the particles, so a change can be tried on a clone and
+// dropped if it fails.
+class Simulation {
+ public:
+  explicit Simulation(ClContext on) : context(std::move(on)) {}
+  Simulation(const Simulation&) = default;
+  Simulation& operator=(const Simulation&) = delete;
+  virtual ~Simulation() = default;
 
-  const Scene& scene() const { return *program->spec.scene; }
-  const Dynamics& dynamics() const { return *scene().dynamics; }
+  virtual std::unique_ptr<Simulation> clone() const = 0;
 
-  // Takes the parameters, wells, seed and picture. It needs the program.
-  void configure(const Settings& settings);
+  // Enqueues the set-up of the particles. False if the user's kernel was too slow for that, and the
+  // scene's own finished it.
+  virtual bool populate() = 0;
 
-  // Replaces the state with room for this many particles.
-  void allocate(uint64_t particles, uint64_t chunk_limit = ParticleState::max_chunk_particles);
+  virtual Pace pace() const { return {frame_seconds}; }
+  // Measured now, which may take as long as a frame.
+  virtual std::vector<Reading> readings() { return {}; }
+  virtual std::vector<Uniform> uniforms() const { return {}; }
+  // Empty if each is 1.
+  virtual std::vector<float> masses() const { return {}; }
 
-  // Enqueues the set-up of the particles. Those of an emitter are in full flow as of
-  // `state->step_number`. False if the user's kernel was too slow for that.
-  bool populate() const;
+  // Enqueues one frame's kernels, and does not wait. `outputs` must be acquired. With none, nothing
+  // is drawn.
+  Launches run(const FrameInput& input, Outputs outputs);
+
+  // For experiments: one kernel's launches of a frame, and no other's.
+  Launches run_alone(std::string_view kernel, const FrameInput& input, Outputs outputs) const;
+
+  // Those that run in a frame, with what each does there.
+  std::vector<KernelWork> kernels(bool moving) const;
+
+  // The buffers that `run` writes: a list of vertex buffers, or one buffer of pixels.
+  std::vector<size_t> output_bytes() const;
+  // Those, as buffers that OpenGL has no part in.
+  std::vector<cl::Buffer> plain_outputs() const;
+
+  // A clone for another thread: it has its own queue and kernel objects, and no particles yet.
+  std::unique_ptr<Simulation> private_copy() const;
+
+  // Replaces the state with room for `count` particles.
+  void allocate(uint64_t chunk_limit = ParticleState::max_chunk_particles);
+
+  // Allocates, and takes over the particles of `earlier` if they fit the settings, else populates.
+  bool fill(const Simulation* earlier = nullptr);
 
   // Whether the other's particles could have come from this one's set-up.
   bool starts_like(const Simulation& other) const;
 
-  // The buffers that `enqueue` writes: a list of vertex buffers, or one buffer of pixels.
-  std::vector<size_t> output_bytes() const;
+  // Some drivers run sizes past the limit that they report, so there a trial launch decides. Throws
+  // InputError.
+  void try_local_sizes() const;
 
-  // Enqueues one frame and does not wait. `outputs` must be acquired.
-  Launches enqueue(const StepInput& input, std::span<const cl::Buffer> outputs);
+  std::vector<Particle> read(uint64_t first, uint64_t length) const;
+  void write(uint64_t first, std::span<const Particle> particles) const;
 
-  // Parts of a frame, for experiments: all that comes before the output, and the main kernel.
-  Launches enqueue_motion(const StepInput& input) const;
-  Launches enqueue_main(const StepInput& input, std::span<const cl::Buffer> outputs);
+  // What the kernels' checks found since the last call.
+  std::vector<Warning> take_faults() const;
 
-  size_t size_of(Timing row) const;
-
-  // A row's kernel at the row's local size.
-  template <class... Arguments>
-  Launch launch(Timing row, uint64_t work_items, const Arguments&... arguments) const {
-    cl::Kernel kernel = program->kernel_for(row);
-    set_arguments(kernel, arguments...);
-    return launch_bound(row, kernel, work_items);
+  const Scene& scene() const { return *spec.scene; }
+  double parameter(std::string_view name) const {
+    return parameters.at(scene().parameter_index(name));
+  }
+  double parameter_or(std::string_view name, double otherwise) const;
+  float held_pull() const { return static_cast<float>(parameter_or(hold_force_parameter.name, 0)); }
+  size_t size_of(std::string_view kernel) const {
+    return local_sizes.at(scene().kernel_index(kernel));
+  }
+  cl::Kernel& kernel_object(std::string_view kernel) const {
+    return launcher->kernel(scene().kernels[scene().kernel_index(kernel)].function);
   }
 
-  // The same for a kernel whose arguments are set.
-  Launch launch_bound(Timing row, const cl::Kernel& kernel, uint64_t work_items) const;
-
-  // A kernel that runs too seldom to have a row.
+  // A kernel of the table, at its local size.
   template <class... Arguments>
-  void launch_once(const char* name, uint64_t work_items, const Arguments&... arguments) const {
-    cl::Kernel kernel = program->named(name);
-    set_arguments(kernel, arguments...);
-    context.launch(kernel, work_items, context.safe_local_size(kernel, 128));
+  void launch(std::string_view kernel, uint64_t work_items, const Arguments&... arguments) {
+    launch_as(kernel, "", work_items, arguments...);
+  }
+
+  // The same, with another __kernel standing in for the table's.
+  template <class... Arguments>
+  void launch_as(std::string_view kernel, std::string_view function, uint64_t work_items,
+                 const Arguments&... arguments) {
+    if (!alone_.empty() && kernel != alone_) return;
+    const size_t row = scene().kernel_index(kernel);
+    const KernelInfo& info = scene().kernels[row];
+    const LaunchShape shape{function.empty() ? info.function : function, work_items,
+                            local_sizes[row], info.splits};
+    launches_.push_back(
+        {launcher->launch(context, shape, arguments...), kernel_timing(row), info.name});
+  }
+
+  // A kernel that runs too seldom to be in the table.
+  template <class... Arguments>
+  void launch_untimed(std::string_view function, uint64_t work_items,
+                      const Arguments&... arguments) const {
+    const size_t size = context.safe_local_size(launcher->kernel(function), 128);
+    launcher->launch(context, {function, work_items, size, false}, arguments...);
   }
 
   // The two halves of PARAMETER_ARGUMENTS.
   cl_float16 parameter_lanes() const;
   cl_float16 well_lanes() const;
 
-  // Some drivers run sizes past the limit that they report, so there a trial launch decides. Throws
-  // InputError.
-  void try_local_size() const;
+  ClContext context;
+  ProgramSpec spec;
+  std::shared_ptr<Launcher> launcher;
+  std::shared_ptr<ParticleState> state;
+  uint64_t count = 0;
+  uint64_t step_number = 0;
+  std::vector<double> parameters;
+  std::vector<Well> wells;
+  uint32_t seed = 0;
+  Size picture;
+  std::vector<size_t> local_sizes;  // in the order of the table
 
-  std::vector<Particle> read(uint64_t first, uint64_t count) const;
-  void write(uint64_t first, std::span<const Particle> particles) const;
+ protected:
+  // A frame is `advance`, unless it is paused, and then `draw`.
+  virtual void advance(const FrameInput& input) = 0;
+  virtual void draw(const FrameInput& input, Outputs outputs) = 0;
 
-  // What the kernels' checks found since the last call.
-  std::vector<Warning> take_faults() const;
+  // Each kernel's name and counts: the main one first, or while paused the one that draws.
+  virtual std::vector<KernelWork> work(bool moving) const = 0;
 
-  std::vector<KernelWork> work(bool moving) const;
-  double parameter(std::string_view name) const {
-    return parameters.at(scene().parameter_index(name));
-  }
-  double parameter_or(std::string_view name, double otherwise) const;
+  // The sizes of `state->scratch`.
+  virtual std::vector<size_t> scratch_bytes() const { return {}; }
 
-  // Between the step and the gather of the bands stage; made on first use.
-  struct Scratch {
-    uint64_t capacity = 0;
-    cl::Buffer fragments;
-    cl::Buffer spans;
-  };
-  Scratch scratch;
+  Launches take_launches() { return std::exchange(launches_, {}); }
+
+ private:
+  Launches launches_;
+  std::string_view alone_;
 };
+
+template <class Kind>
+std::unique_ptr<Simulation> make_simulation(const ClContext& context) {
+  return std::make_unique<Kind>(context);
+}
 
 }  // namespace embers

@@ -4,27 +4,22 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
-#include "scenes/dynamics.hpp"
 
 namespace embers {
 namespace {
 
-constexpr std::string_view emitter_guide =
-    R"(// Embers loads each particle, calls advance() and heat(), stores it and draws it. You have:
-//   Particle    x, y, z, vx, vy, vz: metres and seconds, y up. DT is one step.
-//   Birth       spot (in the unit square), cycle (0 to 1 in two minutes), early (seconds), random
-//   Mouse       a ray from x, y, z along dx, dy, dz; pull is 1, -1, or 0 with no button held
-//   particle_of(position, velocity), position_of(p), velocity_of(p), coast(p, ax, ay, az, seconds),
-//   sine(turns), cosine(turns), positive(x), next_random(&birth.random), and #include "yours.h"
-)";
+std::string_view function_of(std::string_view signature) {
+  const std::string_view start = signature.substr(0, signature.find('('));
+  return start.substr(start.rfind(' ') + 1);
+}
 
-constexpr std::string_view kernels_guide =
-    "// Embers launches each __kernel here, so keep their names and arguments. You have:\n";
+std::string scene_flag(const Scene& scene) {
+  return scene.name == Settings().scene ? "" : fmt::format(" --scene {}", scene.name);
+}
 
 }  // namespace
 
@@ -33,28 +28,26 @@ std::string printable_kernel(const Scene& scene) {
   for (const Parameter& parameter : scene.parameters) names.push_back(parameter.name);
   const auto middle = names.begin() + static_cast<ptrdiff_t>(names.size() / 2);
   return fmt::format(
-      "// Run this with `embers {}--kernel FILE`, and edit it meanwhile: each save reloads it.\n"
+      "// Run this with `embers{} --kernel FILE`, and edit it meanwhile: each save reloads it.\n"
       "{}{}//   Parameters  the sliders: {},\n//               {}\n\n{}",
-      &scene == &fountain_scene ? "" : fmt::format("--scene {} ", scene.name),
-      scene.dynamics->rows().front().row == Timing::step ? emitter_guide : kernels_guide,
-      scene.helper_files.empty() ? ""
-                                 : "//   Vector      x, y, z: vector_of, plus, minus, scaled, "
-                                   "plus_scaled, inner, "
-                                   "to_ray\n",
+      scene_flag(scene), scene.code.guide,
+      std::ranges::count(scene.code.before, "kernels/vector.cl") == 0
+          ? ""
+          : "//   Vector      x, y, z: vector_of, plus, minus, scaled, plus_scaled, inner, "
+            "to_ray\n",
       fmt::join(names.begin(), middle, ", "), fmt::join(middle, names.end(), ", "),
-      embedded_file(scene.kernel_file));
+      scene.code.source.empty() ? embedded_file(scene.code.file) : scene.code.source);
 }
 
 void require_scene_functions(const Scene& scene, const KernelFile& file) {
   std::string missing;
-  for (const Dynamics::Function& function : scene.dynamics->functions()) {
-    if (!file.mentions(function.name)) missing += fmt::format("\n  {}", function.signature);
+  for (const std::string_view signature : scene.code.signatures) {
+    if (!file.mentions(function_of(signature))) missing += fmt::format("\n  {}", signature);
   }
   if (missing.empty()) return;
   const bool has_kernel = file.code.find("kernel ") != std::string::npos;
   throw InputError("{} must define:{}\n'embers --print-kernel{}' gives a file to start from.{}",
-                   file.path.string(), missing,
-                   &scene == &fountain_scene ? "" : fmt::format(" --scene {}", scene.name),
+                   file.path.string(), missing, scene_flag(scene),
                    has_kernel ? " To time a __kernel of your own, use 'embers sweep --kernel FILE "
                                 "--entry NAME --global N --arg ...'."
                               : "");
@@ -67,10 +60,11 @@ std::string build_advice(const Scene& scene, const KernelFile& file, std::string
         "{} has a {{ that is never closed, so the errors fall in the code that follows it.\n",
         file.name());
   }
-  for (const Dynamics::Function& function : scene.dynamics->functions()) {
-    if (log.find(fmt::format("conflicting types for '{}'", function.name)) != std::string::npos) {
-      advice += fmt::format("{}() has the wrong signature. It must be: {}\n", function.name,
-                            function.signature);
+  for (const std::string_view signature : scene.code.signatures) {
+    if (log.find(fmt::format("conflicting types for '{}'", function_of(signature))) !=
+        std::string::npos) {
+      advice += fmt::format("{}() has the wrong signature. It must be: {}\n",
+                            function_of(signature), signature);
     }
   }
   return advice;

@@ -6,14 +6,10 @@ namespace embers {
 enum class Command {
   smaller_local_size,
   larger_local_size,
-  scene_1,
-  scene_2,
-  scene_3,
-  scene_4,
   toggle_build,
   next_ui,
   pause,
-  step,
+  one_frame,
   restart,
   screenshot,
   full_screen,
@@ -28,6 +24,11 @@ enum class Command {
   copy_command_line,
   escape,
   quit,
+  first_scene,  // the others follow, in the order of their table
 };
+
+constexpr Command scene_command(int place) {
+  return static_cast<Command>(static_cast<int>(Command::first_scene) + place);
+}
 
 }  // namespace embers

@@ -92,18 +92,18 @@ double axis_top(const std::vector<const FrameSample*>& columns, Timing total,
 }
 
 void draw_columns(const Plot& plot, const std::vector<const FrameSample*>& columns,
-                  std::span<const Timing> layers) {
+                  std::span<const TimingInfo> layers) {
   for (const FrameSample* frame : columns) {
     const uint64_t first = frame->number / plot.frames_per_column * plot.frames_per_column;
     double ms = 0;
-    for (const Timing layer : layers) {
+    for (const TimingInfo& layer : layers) {
       const float bottom = plot.y(ms);
-      ms += frame->ms[layer];
+      ms += frame->ms[layer.id];
       if (plot.y(ms) < bottom) {
         ImGui::GetWindowDrawList()->AddRectFilled(
             {plot.x(first), plot.y(ms)}, {plot.x(first + plot.frames_per_column), bottom},
-            frame->disturbed ? (colour_of(layer) & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 110)
-                             : colour_of(layer));
+            frame->disturbed ? (colour_of(layer.id) & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 110)
+                             : colour_of(layer.id));
       }
     }
   }
@@ -182,7 +182,7 @@ void label_marks(const View& view, const Plot& plot) {
 }
 
 // In fixed columns, so that entries stay put while their figures change.
-void draw_legend(const View& view, std::span<const Timing> layers) {
+void draw_legend(const View& view, std::span<const TimingInfo> layers) {
   const ImVec2 origin = ImGui::GetCursorScreenPos();
   const float width = ImGui::GetContentRegionAvail().x / legend_columns;
   const float height = ImGui::GetTextLineHeight();
@@ -190,7 +190,7 @@ void draw_legend(const View& view, std::span<const Timing> layers) {
     const size_t row = i / legend_columns;
     const ImVec2 at(origin.x + width * static_cast<float>(i % legend_columns),
                     origin.y + height * static_cast<float>(row));
-    const TimingInfo& info = info_of(layers[i]);
+    const TimingInfo& info = layers[i];
     ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + height * 0.22F},
                                               {at.x + height * 0.56F, at.y + height * 0.78F},
                                               colour_of(info.id));

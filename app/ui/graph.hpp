@@ -12,8 +12,8 @@ constexpr size_t legend_columns = 3;
 struct Graph {
   std::string_view title;
   Timing total;
-  std::span<const Timing> layers;  // bottom first
-  double Medians::*median;         // drawn on each side of a mark
+  std::span<const TimingInfo> layers;  // bottom first
+  double Medians::*median;             // drawn on each side of a mark
   bool labels_marks;
   float height;
 };

@@ -1,5 +1,7 @@
 #include "ui/interface.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -54,10 +56,9 @@ void news_card(View& view) {
   ImGui::SetNextWindowSize({std::round(336 * view.theme.scale), 0});
   ImGui::Begin("news", nullptr, fixed_window);
   draw_verdict(view);
-  const Advice& advice = view.findings.verdict.advice;
+  const Remedy& advice = view.findings.verdict.advice;
   if (!advice.key.empty()) {
     const FontScope font(view.theme.small);
-    ImGui::SameLine();
     if (ImGui::SmallButton("Try it")) set_from_text(view, advice.key, advice.value);
   }
   draw_activity(view);
@@ -66,7 +67,7 @@ void news_card(View& view) {
 }
 
 void toolbar(View& view) {
-  constexpr std::array commands{Command::pause, Command::step, Command::restart,
+  constexpr std::array commands{Command::pause, Command::one_frame, Command::restart,
                                 Command::screenshot, Command::help};
   const auto names =
       name_list(view.controls.paused ? "Resume" : "Pause", "Step", "Restart", "Screenshot", "Keys");
@@ -75,14 +76,18 @@ void toolbar(View& view) {
 }
 
 void key_help(const View& view, float centre_x) {
-  constexpr std::array<std::array<std::string_view, 2>, 16> keys{{
-      {"1 to 4", "fountain, flow, galaxy, collide"},
+  const std::string numbers = fmt::format("1 to {}", view.controls.scenes.size());
+  std::string scenes;
+  for (const SceneChoice& scene : view.controls.scenes)
+    scenes += fmt::format("{}{}", scenes.empty() ? "" : ", ", scene.name);
+  const std::array<std::array<std::string_view, 2>, 16> keys{{
+      {numbers, scenes},
       {"[  ]", "smaller or larger local size"},
       {"D", "debug or release kernels"},
       {"P or F12", "screenshot, into the working folder"},
       {"H", "panel, overlay or nothing"},
       {"Space", "pause"},
-      {". (full stop)", "one step"},
+      {". (full stop)", "one frame"},
       {"R", "restart"},
       {"F11", "full screen"},
       {"F1", "this help"},
@@ -90,8 +95,8 @@ void key_help(const View& view, float centre_x) {
       {"Left drag", "orbit; with Shift, pan"},
       {"Middle drag", "pan"},
       {"Wheel", "zoom"},
-      {"Right button", "pull the particles, or the ball; with Shift, push"},
-      {"Double click", "place or remove a well in flow; with Shift, it repels"},
+      {"Right button", "pull at the scene; with Shift, push"},
+      {"Double click", "place or remove a well, if the scene has them; with Shift, it repels"},
   }};
   ImGui::SetNextWindowPos({centre_x, ImGui::GetIO().DisplaySize.y / 2}, ImGuiCond_Always,
                           {0.5F, 0.5F});

@@ -23,7 +23,7 @@ void local_size_controls(View& view) {
   ImGui::SameLine();
   if (toggle_button("auto##local size", !wanted, third)) {
     wanted.reset();
-    view.draft.helper_local_sizes.clear();
+    view.draft.named_local_sizes.clear();
   }
   if (const auto size = local_size_slider(view)) wanted = size;
 }
@@ -31,7 +31,7 @@ void local_size_controls(View& view) {
 void items_controls(View& view) {
   const uint32_t items = view.status.resolved.items_per_work_item;
   row_label("Items each",
-            "Particles that each work-item steps; a change rebuilds the kernel. From 8 up, splat "
+            "Particles that each work-item moves; a change rebuilds the kernel. From 8 up, splat "
             "on a GPU gathers a work-group's particles in local memory first.");
   const float width = ImGui::GetContentRegionAvail().x;
   const float gap = ImGui::GetStyle().ItemSpacing.x;
@@ -47,16 +47,16 @@ void items_controls(View& view) {
     view.draft.items_per_work_item.reset();
 }
 
-void helper_sizes(View& view) {
+void other_local_sizes(View& view) {
   for (const KernelWork& work : view.status.kernels) {
-    if (!work.sizeable || &work == view.status.kernels.data()) continue;
-    const TimingInfo& kernel = info_of(work.kernel);
-    row_label(kernel.label,
-              fmt::format("The local size of this kernel: a number, 'driver' or 'auto'. {}",
-                          kernel.help));
+    if (!work.tunable || &work == view.status.kernels.data()) continue;
+
+    row_label(
+        work.name,
+        fmt::format("The local size of this kernel: a number, 'driver' or 'auto'. {}", work.help));
     if (const auto typed =
-            text_field(fmt::format("##{}", kernel.key).c_str(), local_size_name(work.local_size)))
-      set_from_text(view, "local_size", fmt::format("{}={}", kernel.key, *typed));
+            text_field(fmt::format("##{}", work.name).c_str(), local_size_name(work.local_size)))
+      set_from_text(view, "local_size", fmt::format("{}={}", work.name, *typed));
   }
 }
 
@@ -110,7 +110,7 @@ void kernel_tab(View& view) {
   setting_field(view, "build_options", view.draft.build_options, "such as -cl-fast-relaxed-math");
   build_facts(view);
   text("Local sizes of the other kernels", colours::dim);
-  helper_sizes(view);
+  other_local_sizes(view);
 }
 
 }  // namespace embers

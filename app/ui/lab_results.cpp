@@ -9,7 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/numbers.hpp"
 #include "ui/bars.hpp"
 #include "ui/log_plot.hpp"
 #include "ui/readout.hpp"

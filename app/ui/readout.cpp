@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/kernel_file.hpp"
 #include "core/text.hpp"
 #include "measure/rates.hpp"
@@ -42,7 +40,7 @@ std::string before_and_after(std::string_view what, double before_ms, double aft
 }
 
 // Whichever says more about the kernel.
-std::string variant_or_state(const Status& status) {
+std::string build_or_state(const Status& status) {
   for (size_t i = 0; i < status.parameters.size(); ++i) {
     const Parameter& parameter = status.parameters[i];
     if (parameter.cost == Parameter::Cost::rebuild) {
@@ -55,9 +53,9 @@ std::string variant_or_state(const Status& status) {
 }
 
 std::array<std::string, 2> kernel_rates(const Status& status, const Rates& rates) {
-  if (status.main_kernel() == Timing::gravity)
+  if (rates.interactions_per_s > 0)
     return {format_rate(rates.interactions_per_s), "interactions/s"};
-  return {status.kernels.front().bytes ? format_rate(rates.step_gb_s * 1e9) + "B/s"
+  return {status.kernels.front().bytes ? format_rate(rates.kernel_gb_s * 1e9) + "B/s"
                                        : "bytes not counted",
           fmt::format("{} {}/s", format_rate(rates.particles_per_s), status.noun)};
 }
@@ -82,7 +80,7 @@ void draw_identity(const View& view) {
                       local_size_name(run.local_size), name_of(run.build)));
   ImGui::PopStyleVar();
   wrapped(fmt::format("{} · {} · {} · {} per work-item{}", name_of(run.interop),
-                      name_of(run.renderer), variant_or_state(view.status), run.items_per_work_item,
+                      name_of(run.renderer), build_or_state(view.status), run.items_per_work_item,
                       view.controls.paused ? " · paused" : ""));
 }
 
@@ -91,13 +89,11 @@ void draw_figures(const View& view) {
   const Rates rates = rates_of(view.status, summary);
   const auto fps = [](double rate) { return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0); };
   const std::array<Figure, 3> figures{{
-      {fmt::format("{} kernel",
-                   view.controls.paused ? "redraw" : info_of(view.status.main_kernel()).label),
+      {fmt::format("{} kernel", view.controls.paused ? "redraw" : view.status.kernels.front().name),
        format_duration(summary[view.status.main_kernel()].median), kernel_rates(view.status, rates),
        colours::accent,
        "The main kernel's median time on the device in a frame since the last change, and what it "
-       "moves in that "
-       "time: state read and written, and any vertices or fragments."},
+       "moves in that time: state read and written, and any vertices or fragments."},
       {"frame work",
        format_duration(summary[Timing::work].median),
        {"p99 " + format_duration(summary[Timing::work].p99),
@@ -123,14 +119,16 @@ void draw_figures(const View& view) {
 }
 
 void draw_graphs(const View& view, float height_each, bool steady) {
-  constexpr std::array host{Timing::acquire, Timing::wait,  Timing::release, Timing::gl,
-                            Timing::ui,      Timing::other, Timing::swap,    Timing::pacing};
-  std::vector<Timing> kernels(view.status.kernels.size());
-  std::ranges::transform(view.status.kernels, kernels.begin(), &KernelWork::kernel);
+  constexpr std::array host{info_of(Timing::acquire), info_of(Timing::wait),
+                            info_of(Timing::release), info_of(Timing::gl),
+                            info_of(Timing::ui),      info_of(Timing::other),
+                            info_of(Timing::swap),    info_of(Timing::pacing)};
+  std::vector<TimingInfo> kernels = view.status.device_timings();
+  kernels.pop_back();  // the drawing
   draw_graph(view, {"Frame time, on the host", Timing::frame, host, &Medians::work_ms, false,
                     height_each});
-  draw_graph(view, {"Kernel time, on the device", Timing::kernels, kernels, &Medians::step_ms, true,
-                    height_each});
+  draw_graph(view, {"Kernel time, on the device", Timing::kernels, kernels, &Medians::kernel_ms,
+                    true, height_each});
   if (steady && kernels.size() <= legend_columns) {
     const FontScope font(view.theme.small);
     ImGui::SetCursorPosY(ImGui::GetCursorPosY() + ImGui::GetTextLineHeight());
@@ -141,16 +139,16 @@ void draw_change(const View& view, const Mark& mark) {
   const FontScope font(view.theme.small);
   std::string heading = mark.label();
   ImU32 colour = colours::text;
-  if (!mark.incidental() && mark.before.step_ms > 0 && mark.after.step_ms > 0) {
-    const double ratio = mark.after.step_ms / mark.before.step_ms;
-    heading += fmt::format(": the step takes {:.{}f}× as long", ratio, ratio < 0.1 ? 3 : 2);
+  if (!mark.incidental() && mark.before.kernel_ms > 0 && mark.after.kernel_ms > 0) {
+    const double ratio = mark.after.kernel_ms / mark.before.kernel_ms;
+    heading += fmt::format(": the kernel takes {:.{}f}× as long", ratio, ratio < 0.1 ? 3 : 2);
     if (ratio > 1.1) colour = colours::error;
     if (ratio < 1 / 1.1) colour = colours::good;
   }
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
   wrapped(heading, colour);
   ImGui::PopStyleVar();
-  wrapped(before_and_after("step", mark.before.step_ms, mark.after.step_ms) + " · " +
+  wrapped(before_and_after("kernel", mark.before.kernel_ms, mark.after.kernel_ms) + " · " +
               before_and_after("work", mark.before.work_ms, mark.after.work_ms),
           colours::dim);
 }
@@ -159,7 +157,7 @@ void draw_verdict(const View& view) {
   const Verdict& verdict = view.findings.verdict;
   const FontScope font(view.theme.small);
   wrapped(verdict.frame_text + " " + verdict.kernel_text);
-  if (!verdict.advice.text.empty()) wrapped(verdict.advice.text, colours::accent);
+  if (!verdict.advice_text.empty()) wrapped(verdict.advice_text, colours::accent);
 }
 
 void draw_activity(const View& view) {
@@ -175,7 +173,7 @@ void draw_baseline(const View& view) {
   const Medians now = view.history.medians();
   const FontScope font(view.theme.small);
   wrapped(fmt::format("From the baseline ({}): {} · {}", label,
-                      before_and_after("step", pinned.step_ms, now.step_ms),
+                      before_and_after("kernel", pinned.kernel_ms, now.kernel_ms),
                       before_and_after("work", pinned.work_ms, now.work_ms)),
           colours::baseline);
 }

@@ -21,7 +21,7 @@ double place_of(const KernelSweep& sweep, const Candidate& candidate) {
 
 size_t size_in_use(const View& view, const KernelSweep& sweep) {
   for (const KernelWork& work : view.status.kernels) {
-    if (info_of(work.kernel).key == sweep.kernel) return work.local_size;
+    if (work.name == sweep.kernel) return work.local_size;
   }
   return driver_local_size;
 }

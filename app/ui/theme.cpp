@@ -52,40 +52,25 @@ ImGuiStyle make_style() {
 }  // namespace
 
 ImU32 colour_of(Timing timing) {
-  switch (timing) {
-    case Timing::wait:
-    case Timing::step:
-    case Timing::gravity:
-    case Timing::collide:
-      return colours::accent;
-    case Timing::acquire:
-      return IM_COL32(86, 180, 233, 255);
-    case Timing::release:
-    case Timing::reorder:
-      return IM_COL32(64, 116, 226, 255);
-    case Timing::gl:
-    case Timing::scan:
-      return IM_COL32(222, 92, 142, 255);
-    case Timing::ui:
-    case Timing::integrate:
-      return IM_COL32(84, 200, 160, 255);
-    case Timing::swap:
-    case Timing::plot:
-      return IM_COL32(124, 104, 190, 255);
-    case Timing::pacing:
-      return IM_COL32(48, 46, 64, 255);
-    case Timing::emit:
-    case Timing::drift:
-    case Timing::bin:
-      return IM_COL32(250, 234, 150, 255);
-    case Timing::clear:
-    case Timing::bounds:
-      return IM_COL32(140, 170, 200, 255);
-    case Timing::gather:
-      return IM_COL32(200, 84, 60, 255);
-    default:
-      return IM_COL32(150, 150, 150, 255);
-  }
+  constexpr ImU32 sky = IM_COL32(86, 180, 233, 255);
+  constexpr ImU32 blue = IM_COL32(64, 116, 226, 255);
+  constexpr ImU32 pink = IM_COL32(222, 92, 142, 255);
+  constexpr ImU32 green = IM_COL32(84, 200, 160, 255);
+  constexpr ImU32 purple = IM_COL32(124, 104, 190, 255);
+  constexpr ImU32 grey = IM_COL32(150, 150, 150, 255);
+  constexpr std::array host{sky,    colours::accent,           blue, pink, green,
+                            purple, IM_COL32(48, 46, 64, 255), grey};
+  constexpr std::array kernels{colours::accent,
+                               IM_COL32(250, 234, 150, 255),
+                               green,
+                               sky,
+                               IM_COL32(200, 84, 60, 255),
+                               purple,
+                               pink,
+                               blue,
+                               grey};
+  if (timing < Timing::main_kernel) return host.at(index_of(timing) - index_of(Timing::acquire));
+  return kernels.at((index_of(timing) - index_of(Timing::main_kernel)) % kernels.size());
 }
 
 Theme load_theme(float scale, float pixels_per_unit) {

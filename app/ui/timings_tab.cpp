@@ -16,11 +16,11 @@ void heading_row(std::string_view title) {
   }
 }
 
-void timing_row(const View& view, Timing timing) {
+void timing_row(const View& view, const TimingInfo& timing) {
   ImGui::TableNextColumn();
-  text(info_of(timing).label, colours::dim);
-  tooltip(info_of(timing).help);
-  const Stats& stats = view.history.summary()[timing];
+  text(timing.label, colours::dim);
+  tooltip(timing.help);
+  const Stats& stats = view.history.summary()[timing.id];
   for (const double ms : {stats.median, stats.p99, stats.max}) {
     ImGui::TableNextColumn();
     right_aligned(stats.count > 0 ? format_duration(ms) : "–");
@@ -41,11 +41,9 @@ void timings_tab(View& view) {
   const FontScope font(view.theme.small);
   if (ImGui::BeginTable("timings", 4, ImGuiTableFlags_SizingStretchSame)) {
     heading_row("Device");
-    for (const KernelWork& work : view.status.kernels) timing_row(view, work.kernel);
-    timing_row(view, Timing::draw);
+    for (const TimingInfo& timing : view.status.device_timings()) timing_row(view, timing);
     heading_row("Host");
-    for (const TimingInfo& timing : timings_between(Timing::frame, Timing::other))
-      timing_row(view, timing.id);
+    for (const TimingInfo& timing : host_timings) timing_row(view, timing);
     ImGui::EndTable();
   }
   const auto& marks = view.history.marks();

@@ -6,6 +6,7 @@
 #include "diagnose/verdict.hpp"
 #include "measure/history.hpp"
 #include "measure/status.hpp"
+#include "measure/stopwatch.hpp"
 #include "ui/command.hpp"
 #include "ui/theme.hpp"
 
@@ -56,6 +57,7 @@ struct Controls {
   LabControls lab;
   std::string notice;
   bool notice_is_error = false;
+  Stopwatch since_notice;
 };
 
 // All that a piece of UI may read and edit during one frame.

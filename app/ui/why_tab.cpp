@@ -15,19 +15,31 @@ namespace {
 
 void removal_bars(const View& view, const Evidence& evidence) {
   std::vector<Bar> bars;
-  for (const Experiment& experiment : experiments) {
-    const Stats& ms = evidence.*experiment.ms;
+  for (const EvidenceRow& row : evidence_rows) {
+    const Stats& ms = evidence.*row.ms;
     if (ms.count > 0)
-      bars.push_back({label_of(experiment, evidence), ms, "",
-                      bars.empty() ? colours::accent : colours::selected});
+      bars.push_back(
+          {label_of(row, evidence), ms, "", bars.empty() ? colours::accent : colours::selected});
   }
-  text(evidence.model_particles == 0
-           ? "The step, and the step with one thing changed"
-           : fmt::format("The step with one thing changed, on a model of {}",
-                         format_count(evidence.model_particles)));
+  text(fmt::format("The {} kernel with one thing changed{}", evidence.kernel,
+                   evidence.model_particles == 0
+                       ? ""
+                       : ", on a model of " + format_count(evidence.model_particles)));
   tooltip(
-      "All are timed in turn on a copy of the particles. What makes the step much faster by its "
-      "absence is what bounds it.");
+      "All are timed in turn on a copy of the particles. If the kernel is much faster without "
+      "something, that is what bounds it.");
+  draw_bars(view, bars);
+}
+
+void remedy_bars(const View& view, const RemedyRace& race) {
+  std::vector<Bar> bars{{"as it is", race.as_it_is.ms}};
+  for (const auto& [remedy, result] : race.tried)
+    bars.push_back({remedy.what, result.ms, result.timed() ? "" : "not timed", colours::selected,
+                    result.reason});
+  text("A whole frame with one setting changed");
+  tooltip(
+      "These frames run on a copy of the particles. They are drawn without the UI, and never "
+      "shown.");
   draw_bars(view, bars);
 }
 
@@ -51,7 +63,7 @@ void roofline(const View& view, const Ceilings& ceilings) {
   canvas.AddPolyline(roof.data(), roof.size(), colours::dim, 0, 2 * unit);
 
   for (const KernelWork& work : view.status.kernels) {
-    const std::string_view name = info_of(work.kernel).label;
+    const std::string_view name = work.name;
     const auto point = roofline_point(work, view.history.summary(), view.findings);
     if (!point) {
       text(fmt::format("{}: no byte count to place it by", name), colours::dim);
@@ -59,13 +71,13 @@ void roofline(const View& view, const Ceilings& ceilings) {
     }
     const double across = std::max(point->flops_per_byte, intensity.low * 1.12);
     const ImVec2 at = plot.at(across, across * point->gb_s);
-    canvas.AddCircleFilled(at, 4 * unit, colour_of(work.kernel), 12);
+    canvas.AddCircleFilled(at, 4 * unit, colour_of(work.timing), 12);
     if (point->gflops > 0)
-      draw_text({at.x + 7 * unit, at.y - 3 * unit}, colour_of(work.kernel), name);
+      draw_text({at.x + 7 * unit, at.y - 3 * unit}, colour_of(work.timing), name);
     wrapped(fmt::format("{}: {}B/s, {:.0f}% of the ceiling{}", name, format_rate(point->gb_s * 1e9),
                         100 * point->share_of_bandwidth,
                         point->fits_cache ? "; its data fits in cache" : ""),
-            colour_of(work.kernel));
+            colour_of(work.timing));
   }
   wrapped(
       fmt::format("Measured: {}B/s, {}FLOP/s, {:.1f} µs to launch, {} of cache.",
@@ -80,16 +92,19 @@ void why_tab(View& view) {
   const Findings& findings = view.findings;
   {
     const FontScope font(view.theme.small);
-    if (findings.evidence) removal_bars(view, *findings.evidence);
+    for (const Evidence& evidence : findings.evidence) removal_bars(view, evidence);
+    if (findings.remedies && findings.remedies->as_it_is.timed())
+      remedy_bars(view, *findings.remedies);
     if (findings.ceilings) roofline(view, *findings.ceilings);
-    if (!findings.evidence)
+    if (findings.evidence.empty())
       wrapped(
-          "Once the settings have been left alone for a moment, the step is timed with its "
-          "arithmetic out, with its memory traffic out, and empty.",
+          "Once the settings have been left alone for a moment, the slowest kernels are timed "
+          "without their arithmetic, without their memory traffic, and empty.",
           colours::dim);
   }
-  if (ImGui::Button(findings.evidence ? "Measure again###diagnose" : "Measure now###diagnose",
-                    {-FLT_MIN, 0}))
+  if (ImGui::Button(
+          findings.evidence.empty() ? "Measure now###diagnose" : "Measure again###diagnose",
+          {-FLT_MIN, 0}))
     view.commands.push_back(Command::diagnose);
 }
 

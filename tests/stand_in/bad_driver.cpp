@@ -9,6 +9,7 @@
 //   short-clock, zero-clock   event times are 42 times too short, or zero
 //   idle-kernels       launches succeed and do nothing
 //   lazy-allocation    a buffer over 16 MiB is granted, and fails when a kernel uses it
+//   told-no-memory     no buffer is granted while the file ../no-memory exists
 //   lost-device        from the 100th launch on, all work fails
 //   display-gpu        it claims to be a GPU, and prints each launch
 //
@@ -108,6 +109,10 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host,
                       cl_int* status) {
+  if (acting("told-no-memory") && access("../no-memory", F_OK) == 0) {
+    *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+  }
   cl_mem buffer = NEXT(clCreateBuffer)(context, flags, bytes, host, status);
   const std::lock_guard lock(allocations_mutex);
   unbacked_buffers.erase(buffer);

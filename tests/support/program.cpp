@@ -81,7 +81,7 @@ std::string driver_caches() {
 }  // namespace
 
 std::string edited_kernel(const std::string& statements) {
-  std::string source = printable_kernel(fountain_scene);
+  std::string source = printable_kernel(*built_in_scenes().front());
   return source.insert(source.find('\n', source.find("\nParticle advance(") + 1), statements);
 }
 

@@ -47,9 +47,9 @@ Body body_of(const Particle& particle) {
 // an index exactly on a boundary belongs to the cohort below.
 uint64_t reference_age(const Simulation& run, uint64_t index) {
   const auto lifetime = static_cast<uint64_t>(run.parameter("lifetime"));
-  const bool exact = (lifetime << 52) % run.state->count == 0;
-  const uint64_t cohort = (index * lifetime - (exact || index == 0 ? 0 : 1)) / run.state->count;
-  return (cohort + run.state->step_number) % lifetime;
+  const bool exact = (lifetime << 52) % run.count == 0;
+  const uint64_t cohort = (index * lifetime - (exact || index == 0 ? 0 : 1)) / run.count;
+  return (cohort + run.step_number) % lifetime;
 }
 
 Body reference_spawn(const Simulation& run, glm::dvec2 spot, double time, double early) {
@@ -74,28 +74,28 @@ Body reference_spawn(const Simulation& run, glm::dvec2 spot, double time, double
   return after(born, gravity_and_drag(run, born), -early);
 }
 
-bool reference_step(Body& body, const Simulation& run, const StepInput& input) {
+bool reference_step(Body& body, const Simulation& run, const FrameInput& input) {
   const glm::dvec3 axis = vector_of(input.ray_direction);
-  const glm::dvec3 midway = body.position + body.velocity * (step_seconds / 2);
+  const glm::dvec3 midway = body.position + body.velocity * (frame_seconds / 2);
   const glm::dvec3 inward =
       glm::cross(axis, glm::cross(vector_of(input.ray_origin) - midway, axis));
   const glm::dvec3 mouse = (inward + 0.35 * glm::cross(axis, inward)) *
                            (input.pull * run.parameter("force") / (1 + glm::dot(inward, inward)));
 
   const glm::dvec3 acceleration = gravity_and_drag(run, body) + mouse;
-  const Body free = after(body, acceleration, step_seconds);
+  const Body free = after(body, acceleration, frame_seconds);
   if (free.position.y >= 0) {
     body = free;
     return false;
   }
   const double height = std::max(body.position.y, 0.0);
-  const double contact = step_seconds * height / (height - free.position.y);
+  const double contact = frame_seconds * height / (height - free.position.y);
   body = after(body, acceleration, contact);
   const double closing = std::max(-body.velocity.y, 0.0);
   body.position.y = 0;
   body.velocity /= 1 + run.parameter("friction") * closing;
   body.velocity.y = closing * run.parameter("bounce");
-  body = after(body, gravity_and_drag(run, body) + mouse, step_seconds - contact);
+  body = after(body, gravity_and_drag(run, body) + mouse, frame_seconds - contact);
   body.position.y = std::max(body.position.y, 0.0);
   return true;
 }

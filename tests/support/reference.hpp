@@ -23,7 +23,7 @@ uint64_t reference_age(const Simulation& run, uint64_t index);
 Body reference_spawn(const Simulation& run, glm::dvec2 spot, double time, double early);
 
 // True if the body hit the floor.
-bool reference_step(Body& body, const Simulation& run, const StepInput& input);
+bool reference_step(Body& body, const Simulation& run, const FrameInput& input);
 
 double reference_heat(const Simulation& run, uint64_t index, const Body& body);
 

@@ -6,49 +6,52 @@
 
 #include "interop/device_choice.hpp"
 #include "render/camera.hpp"
-#include "scenes/dynamics.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers::test {
 namespace {
 
-ClContext best_device() {
+std::unique_ptr<Simulation> simulation_for(const RigSpec& spec) {
   const std::vector<Device> devices = list_devices();
-  return ClContext(devices[choose_device(facts_of(devices), "", {})]);
+  const ClContext context(devices[choose_device(facts_of(devices), "", {})]);
+  const Scene& scene = scene_named(spec.settings.scene);
+  Settings settings = spec.settings;
+  settings.particles = spec.particles;
+  settings.size = spec.picture;
+  return assemble(context,
+                  {.scene = &scene,
+                   .users_file = spec.scene_source.empty()
+                                     ? nullptr
+                                     : std::make_shared<KernelFile>(KernelFile{
+                                           "test.cl", spec.scene_source, spec.scene_source}),
+                   .layout = spec.layout,
+                   .output = spec.output,
+                   .items_per_work_item = spec.items,
+                   .tile_side = spec.tile_side,
+                   .wide_atomics = spec.wide_atomics &&
+                                   context.device.has_extension("cl_khr_int64_base_atomics"),
+                   .on_cpu = spec.as_on_cpu.value_or(context.device.facts.type == DeviceType::cpu),
+                   .build = spec.build,
+                   .fixed = plan_program(scene, settings, context.device, Renderer::splat).fixed},
+                  settings);
 }
 
 }  // namespace
 
-Rig::Rig(const RigSpec& spec) : simulation{best_device()} {
-  const ClContext& context = simulation.context;
-  Settings settings = spec.settings;
-  settings.particles = spec.particles;
-  settings.size = spec.picture;
-  simulation.program = std::make_shared<ParticleProgram>(
-      context,
-      ProgramSpec{.scene = &find_scene(spec.settings.scene),
-                  .users_file = spec.scene_source.empty()
-                                    ? nullptr
-                                    : std::make_shared<KernelFile>(KernelFile{
-                                          "test.cl", spec.scene_source, spec.scene_source}),
-                  .layout = spec.layout,
-                  .output = spec.output,
-                  .items_per_work_item = spec.items,
-                  .tile_side = spec.tile_side,
-                  .wide_atomics = spec.wide_atomics &&
-                                  context.device.has_extension("cl_khr_int64_base_atomics"),
-                  .on_cpu = spec.as_on_cpu.value_or(context.device.facts.type == DeviceType::cpu),
-                  .build = spec.build,
-                  .fixed = plan_program(settings, context.device, Renderer::splat).fixed});
-  simulation.configure(settings);
+Rig::Rig(const RigSpec& spec) : owned(simulation_for(spec)) {
   refill(spec.particles, spec.local_size, spec.first_step, spec.chunk_limit);
   look_from(simulation.scene().camera);
 }
 
+void Rig::set_local_size(std::string_view kernel, size_t size) {
+  simulation.local_sizes.at(simulation.scene().kernel_index(kernel)) = size;
+}
+
 void Rig::refill(uint64_t particles, size_t local_size, uint64_t first_step, uint64_t chunk_limit) {
-  simulation.allocate(particles, chunk_limit);
-  simulation.state->step_number = first_step;
-  simulation.local_size = local_size;
+  simulation.count = particles;
+  simulation.allocate(chunk_limit);
+  simulation.step_number = first_step;
+  simulation.local_sizes.front() = local_size;
   simulation.populate();
   outputs.clear();
   for (const size_t bytes : simulation.output_bytes()) {
@@ -59,12 +62,12 @@ void Rig::refill(uint64_t particles, size_t local_size, uint64_t first_step, uin
 }
 
 double Rig::reading(std::string_view key) const {
-  const std::vector<Reading> readings = simulation.dynamics().readings(simulation);
+  const std::vector<Reading> readings = simulation.readings();
   return readings.at(std::ranges::find(readings, key, &Reading::key) - readings.begin()).value;
 }
 
 void Rig::step(int steps) {
-  for (int n = 0; n < steps; ++n) simulation.enqueue(input, outputs);
+  for (int n = 0; n < steps; ++n) simulation.run(input, outputs);
   simulation.context.queue.finish();
 }
 

@@ -24,6 +24,10 @@ struct RigSpec {
   std::optional<bool> as_on_cpu;  // to run the kernels meant for another kind of device
 };
 
+inline const Scene& scene_named(std::string_view name) {
+  return find_scene(built_in_scenes(), name);
+}
+
 struct Pixel {
   uint32_t count = 0;
   uint32_t heat = 0;
@@ -36,9 +40,13 @@ struct Rig {
   void refill(uint64_t particles, size_t local_size, uint64_t first_step = 0,
               uint64_t chunk_limit = ParticleState::max_chunk_particles);
   void step(int steps = 1);
+  Launches run_alone(std::string_view kernel) const {
+    return simulation.run_alone(kernel, input, outputs);
+  }
+  void set_local_size(std::string_view kernel, size_t size);
   void look_from(const CameraPose& pose);
 
-  std::vector<Particle> particles() const { return simulation.read(0, simulation.state->count); }
+  std::vector<Particle> particles() const { return simulation.read(0, simulation.count); }
   double reading(std::string_view key) const;
   std::vector<Pixel> pixels() const { return output<Pixel>(); }
   std::vector<std::array<float, 4>> vertices() const { return output<std::array<float, 4>>(); }
@@ -55,8 +63,9 @@ struct Rig {
     return all;
   }
 
-  Simulation simulation;
-  StepInput input;
+  std::unique_ptr<Simulation> owned;
+  Simulation& simulation = *owned;
+  FrameInput input;
   std::vector<cl::Buffer> outputs;
 };
 

@@ -98,14 +98,14 @@ class Walker {
   }
 
   void frame() {
-    const uint64_t before = demo_.frames();
+    const uint64_t before = run_.frames();
     require(demo_.frame(), "the window stays open");
-    require(demo_.frames() == before + (minimised ? 0 : 1), "a frame is drawn unless minimised");
+    require(run_.frames() == before + (minimised ? 0 : 1), "a frame is drawn unless minimised");
     require(glGetError() == GL_NO_ERROR, "no GL error");
-    require(std::ranges::count(demo_.status().warnings, "kernel-index", &Warning::id) == 0,
+    require(std::ranges::count(run_.status().warnings, "kernel-index", &Warning::id) == 0,
             "no index out of bounds");
-    ++counts_[fmt::format("frames over {}", name_of(demo_.status().resolved.interop))];
-    ++counts_[fmt::format("frames of {}", demo_.settings().scene)];
+    ++counts_[fmt::format("frames over {}", name_of(run_.status().resolved.interop))];
+    ++counts_[fmt::format("frames of {}", run_.settings().scene)];
   }
 
   void xdotool(const std::string& command) {
@@ -121,13 +121,13 @@ class Walker {
     int left = 0;
     int top = 0;
     glfwGetWindowPos(window_, &left, &top);
-    const Size size = demo_.settings().size;
+    const Size size = run_.settings().size;
     xdotool(fmt::format("mousemove {} {}", left + std::min(x, size.width - 1),
                         top + std::min(y, size.height - 1)));
   }
 
   std::string some_parameter() {
-    const auto parameters = demo_.status().parameters;
+    const auto parameters = run_.status().parameters;
     const Parameter& parameter = parameters[below(parameters.size())];
     if (!parameter.choices.empty())
       return fmt::format("{}={}", parameter.name,
@@ -139,14 +139,14 @@ class Walker {
   }
 
   void change(const Field& field) {
-    const Settings before = demo_.settings();
+    const Settings before = run_.settings();
     Settings draft = before;
     const std::string value =
         field.key == "set" ? some_parameter() : one_of(values_of.at(field.key));
     try {
       field.parse(draft, value);
       if (draft.scene != before.scene) draft.take_scene({.scene = draft.scene, .particles = 500});
-      demo_.apply(draft);
+      run_.apply(draft);
     } catch (const Error& error) {
       require(
           dynamic_cast<const InputError*>(&error) != nullptr || draft.interop != Interop::automatic,
@@ -154,7 +154,7 @@ class Walker {
       draft = before;
       ++refused_;
     }
-    require(demo_.settings() == draft, "a change is made whole or not at all");
+    require(run_.settings() == draft, "a change is made whole or not at all");
   }
 
   // All but Escape, which would quit.
@@ -196,7 +196,7 @@ class Walker {
 
   void set_minimised(bool now) {
     minimised = now;
-    const Size size = now ? Size{} : demo_.settings().size;
+    const Size size = now ? Size{} : run_.settings().size;
     const GLFWframebuffersizefun callback = glfwSetFramebufferSizeCallback(window_, nullptr);
     glfwSetFramebufferSizeCallback(window_, callback);
     callback(window_, size.width, size.height);
@@ -215,7 +215,7 @@ class Walker {
   void screenshot() {
     xdotool("key F12");
     demo_.save_screenshot("embers-walk.png");
-    require(to_json(load_settings("embers-walk.png")) == to_json(demo_.settings()),
+    require(to_json(load_settings("embers-walk.png")) == to_json(run_.settings()),
             "a screenshot holds the settings");
     for (const auto& entry : std::filesystem::directory_iterator(".")) {
       load_settings(entry.path());
@@ -225,24 +225,25 @@ class Walker {
 
   // A scene's default count, the search and the panel's buttons can all lead to slow frames.
   void keep_small() {
-    if (demo_.status().resolved.particles <= 8 * kibi) return;
-    Settings draft = demo_.settings();
+    if (run_.status().resolved.particles <= 8 * kibi) return;
+    Settings draft = run_.settings();
     draft.particles = 1009;
-    demo_.apply(draft);
+    run_.apply(draft);
   }
 
   void come_home() {
     std::ranges::shuffle(moves_, random_);
     resize_to(usual_size);
-    Settings draft = demo_.settings();
+    Settings draft = run_.settings();
     draft.interop = home_;
     draft.fps_limit.reset();
-    demo_.apply(draft);
+    run_.apply(draft);
   }
 
   Interop home_;
   std::mt19937 random_;
   Demo demo_;
+  LiveRun& run_ = demo_.run();
   GLFWwindow* window_ = glfwGetCurrentContext();
   std::vector<Move> moves_;
   std::map<std::string, uint64_t> counts_;

@@ -1,0 +1,164 @@
+#include "demo/live_run.hpp"
+
+#include "diagnose/warnings.hpp"
+#include "interop/device_choice.hpp"
+#include "report/findings_report.hpp"
+#include "report/lab_report.hpp"
+#include "report/report.hpp"
+
+namespace embers {
+
+LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface)
+    : scenes_(options.scenes),
+      surface_(surface),
+      settings_(std::move(settings)),
+      engine_(scenes_, painter_, options.headless, [this] { investigator_.stop(); }),
+      recorder_(options.csv, options.trace, kernel_columns(scenes_)) {
+  settings_.size = surface.size();
+  if (options.device_is_saved)
+    start_warnings_ = forgive_device(settings_, engine_.status().devices, engine_.status().gl);
+  if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
+  append(start_warnings_, engine_.start(settings_));
+  adopt(settings_);
+  surface.set_vsync(settings_.vsync);
+  refresh();
+}
+
+void LiveRun::apply(Settings settings) {
+  find_scene(scenes_, settings.scene).file_local_sizes(settings);
+  std::vector<SettingChange> changes = timing_changes(settings_, settings);
+  if (!changes.empty()) since_change_ = {};
+  engine_.apply(settings);
+  if (settings.vsync != settings_.vsync) surface_.set_vsync(settings.vsync);
+  const bool only_main_size = settings.named_local_sizes == settings_.named_local_sizes;
+  adopt(std::move(settings));
+  if (changes.empty()) return;
+
+  // "auto" says little in a screenshot.
+  SettingChange& change = changes.front();
+  if (change.what == "local size" && only_main_size)
+    change = {change.what, local_size_name(status_.resolved.local_size),
+              local_size_name(simulation().local_sizes.front())};
+  if (change.what == "particles")
+    change = {change.what, format_count(status_.resolved.particles),
+              format_count(simulation().count)};
+  mark(std::move(change));
+}
+
+void LiveRun::adopt(Settings settings) {
+  settings_ = std::move(settings);
+  look.exposure_stops = settings_.exposure_stops;
+  look.glow = settings_.glow;
+  investigator_.follow(settings_, paused_);
+}
+
+void LiveRun::restart() {
+  since_change_ = {};
+  engine_.apply(settings_, true);
+  mark({"restart"});
+}
+
+void LiveRun::adopt_sweep() {
+  engine_.adopt(winners_of(findings().sweeps));
+  apply(settings_);
+  if (const size_t size = simulation().local_sizes.front(); size != status_.resolved.local_size)
+    mark({"local size", local_size_name(status_.resolved.local_size), local_size_name(size)});
+  refresh();
+}
+
+void LiveRun::set_paused(bool paused) {
+  paused_ = paused;
+  investigator_.follow(settings_, paused);
+  mark({paused ? "paused" : "resumed"});
+}
+
+void LiveRun::run_frame(const FrameInput& input, FrameClock& clock, bool timed) {
+  Canvas target = canvas();
+  if (timed) target.timer = &recorder_.draw_timer();
+  embers::run_frame(stage(), input, painter_, target, clock);
+  drawn_ = true;
+}
+
+void LiveRun::end_frame(FrameClock clock) {
+  clock.close();
+  recorder_.add(std::move(clock), status_.resolved);
+  ++frames_;
+  // In each frame, so that a fault can name its step.
+  if (settings_.build == Build::debug) engine_.collect_faults();
+}
+
+void LiveRun::mark(SettingChange change) {
+  recorder_.mark(frames_, std::move(change));
+  if (investigator_.task() == Investigator::Task::diagnosis)
+    investigator_.cancel();  // figures first
+  refresh();
+  since_change_ = {};
+}
+
+void LiveRun::refresh() {
+  engine_.refresh_status(!paused_);
+  status_ = engine_.status();
+  recorder_.history().main_kernel = status_.main_kernel();
+  recorder_.history().refresh();
+  if (settings_.vsync) status_.refresh_hz = surface_.refresh_hz();
+  status_.warnings = setup_warnings(status_, current_host());  // a debugger can attach at any time
+  append(status_.warnings, engine_.status().warnings);
+  append(status_.warnings, start_warnings_);
+  append(status_.warnings, timing_warnings(settings_, status_, history(), findings().ceilings));
+  investigator_.findings.verdict = judge_frame(settings_, status_, history().summary(), findings());
+  for (const Warning& warning : status_.warnings) {
+    if (logged_warnings_.insert(warning.id).second) log_message("warning: " + warning.text);
+  }
+}
+
+void LiveRun::settle() {
+  recorder_.collect(true);
+  engine_.take_readings();
+  refresh();
+}
+
+void LiveRun::give_up(Warning why) {
+  investigator_.stop();
+  drawn_ = false;
+  recorder_.collect(true);
+  recorder_.history().refresh();
+  status_.warnings.push_back(std::move(why));
+}
+
+void LiveRun::attend(bool may_diagnose) {
+  // A reading can cost a whole frame.
+  if (since_readings_.elapsed_ms() > 1000 && frames_ >= readings_frame_ + 30) {
+    engine_.take_readings();
+    since_readings_ = {};
+    readings_frame_ = frames_;
+  }
+  // Experiments disturb the frames, so they wait until a change has had its own figures.
+  constexpr double quiet_ms = 1500;
+  if (may_diagnose && ms_since_change() > quiet_ms && history().frames_since_mark() >= 12 &&
+      investigator_.wants_diagnosis(quiet_ms))
+    start(Investigator::Task::diagnosis);
+}
+
+void LiveRun::start(Investigator::Task task) {
+  refresh();
+  investigator_.start(task, investigator_.plan(task, canvas(), history().summary()));
+}
+
+void LiveRun::conclude(bool diagnoses, Monitor& monitor) {
+  investigator_.stop();
+  const auto task = diagnoses && !findings().remedies ? Investigator::Task::diagnosis
+                                                      : Investigator::Task::ceilings;
+  investigator_.plan(task, canvas(), history().summary())(monitor);
+  refresh();
+}
+
+Json LiveRun::report() const {
+  Json report = run_report(settings_, status_, history(), findings(), frames_);
+  for (const KernelSweep& sweep : findings().sweeps) report["sweeps"].push_back(to_json(sweep));
+  if (!findings().lab.finding.empty())
+    report["last_lab"] = lab_report(status_.device(), findings().lab);
+  if (drawn_) report["coverage"] = to_json(coverage());
+  return report;
+}
+
+}  // namespace embers

@@ -1,0 +1,164 @@
+#include "experiments/investigation.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <future>
+
+#include "compute/ceilings.hpp"
+#include "experiments/examination.hpp"
+#include "experiments/scene_probe.hpp"
+#include "scenes/size_cache.hpp"
+
+namespace embers {
+namespace {
+
+SweepPlan plan_sweep(SceneProbe& probe, const KernelWork& kernel, const SweepEffort& effort) {
+  const ClContext& context = probe.simulation().context;
+  const cl::Kernel& object = probe.simulation().kernel_object(kernel.name);
+  const size_t multiple = context.limits_of(object).preferred_multiple;
+  const bool is_main = kernel.timing == Timing::main_kernel;
+  // The main kernel tries sizes past its reported limit too, since some drivers run them.
+  const size_t limit = is_main ? context.device.facts.max_local_size : context.size_limit(object);
+  SweepPlan plan{std::string(kernel.name), multiple,
+                 padded_sizes(limit, multiple, effort.exhaustive),
+                 [&](LocalSize size) { return probe.at_local_size(kernel.name, size); },
+                 effort.budget((probe.simulation().spec.on_cpu ? 2.5 : 0.6) * (is_main ? 1 : 0.2))};
+  if (!is_main && !effort.exhaustive) {
+    // Each size can cost a compile, which these short kernels do not repay at the far ends.
+    std::erase_if(plan.sizes, [&](LocalSize size) {
+      return !size.by_driver() &&
+             (!std::has_single_bit(size.x) || size.x < std::min<size_t>(16, limit) || size.x > 512);
+    });
+  }
+  return plan;
+}
+
+void sweep_kernels(SceneProbe& probe, const SweepEffort& effort, Findings& findings,
+                   Monitor& monitor) {
+  std::vector<KernelSweep> sweeps;
+  for (const KernelWork& kernel : probe.kernels()) {
+    if (!kernel.tunable) continue;
+    sweeps.emplace_back();
+    run_sweep(plan_sweep(probe, kernel, effort), monitor, [&](const KernelSweep& so_far) {
+      sweeps.back() = so_far;
+      findings.sweeps = sweeps;
+    });
+  }
+}
+
+struct AlteredBuild {
+  Stats Evidence::*ms;
+  ProgramSpec spec;
+  Program program;
+};
+
+// A debug build gets only its release twin: its parts are all slow, and would hide the one thing
+// worth knowing.
+std::vector<AlteredBuild> build_altered(const ClContext& context, ProgramSpec spec,
+                                        std::string_view kernel) {
+  if (std::exchange(spec.build, Build::release) == Build::debug)
+    return {{&Evidence::release, spec, build_scene(context, spec)}};
+  constexpr std::array figures{&Evidence::without_arithmetic, &Evidence::without_memory,
+                               &Evidence::without_atomics};
+  std::vector<AlteredBuild> builds{{&Evidence::empty, spec, build_empty_kernel(context)}};
+  for (const Experiment& experiment : spec.scene->experiments) {
+    if (experiment.kernel != kernel || (experiment.applies != nullptr && !experiment.applies(spec)))
+      continue;
+    spec.experiment = experiment.macro;
+    builds.push_back(
+        {figures.at(static_cast<size_t>(experiment.without)), spec, build_scene(context, spec)});
+  }
+  return builds;
+}
+
+// The sweep's winner, or with no sweep the usual choices.
+std::vector<size_t> rival_sizes(const Simulation& run, const KernelWork& kernel,
+                                const Findings& findings) {
+  const TunedSizes winners = winners_of(findings.sweeps);
+  const auto winner = winners.find(kernel.name);
+  std::vector<size_t> sizes =
+      winner != winners.end() ? std::vector{winner->second} : std::vector<size_t>{64, 128, 256};
+  std::erase_if(sizes, [&](size_t size) {
+    return !kernel.tunable || size == kernel.local_size || run.spec.build == Build::debug;
+  });
+  return sizes;
+}
+
+Evidence examine(SceneProbe& probe, const KernelWork& kernel,
+                 std::future<std::vector<AlteredBuild>> builds, const Findings& findings,
+                 Monitor& monitor) {
+  const Simulation& run = probe.simulation();
+  monitor.begin_stage(fmt::format("Timing {} with parts removed", kernel.name));
+  std::vector<Form> forms{
+      {&Evidence::whole, probe.at_local_size(kernel.name, {kernel.local_size})}};
+  monitor.aside([&] {
+    for (const auto& [ms, spec, program] : builds.get()) {
+      forms.push_back({ms, ms == &Evidence::empty ? probe.emptied(kernel.name, program)
+                                                  : probe.built_as(kernel.name, spec, program)});
+    }
+  });
+  for (const size_t size : rival_sizes(run, kernel, findings))
+    forms.push_back({&Evidence::rival, probe.at_local_size(kernel.name, {size}), {size}});
+  Evidence evidence{.kernel = std::string(kernel.name),
+                    .local_size = {kernel.local_size},
+                    .preferred_multiple =
+                        run.context.limits_of(run.kernel_object(kernel.name)).preferred_multiple,
+                    .work = kernel,
+                    .is_main = kernel.timing == Timing::main_kernel,
+                    .model_particles = probe.model_particles()};
+  race_forms(forms, evidence, monitor);
+  return evidence;
+}
+
+// The slowest of the kernels after the first, unless it is far quicker than that one.
+std::optional<KernelWork> slow_kernel(SceneProbe& probe, Monitor& monitor) {
+  const std::vector<KernelWork> kernels = probe.kernels();
+  std::vector<Launches> frames(5);
+  for (Launches& frame : frames) {
+    monitor.checkpoint();
+    (frame = probe.run_frame()).back().event.wait();
+  }
+  const auto ms = [&](const KernelWork& kernel) {
+    std::vector<double> samples(frames.size());
+    std::ranges::transform(frames, samples.begin(),
+                           [&](const Launches& frame) { return time_of(frame, kernel.name); });
+    return summarise(samples).median;
+  };
+  const auto slowest = std::ranges::max_element(kernels.begin() + 1, kernels.end(), {}, ms);
+  if (slowest == kernels.end() || ms(*slowest) < 0.7 * ms(kernels.front())) return std::nullopt;
+  return *slowest;
+}
+
+}  // namespace
+
+void investigate(const Inquiry& inquiry, Findings& findings, Monitor& monitor) {
+  const ClContext context = inquiry.simulation().context.with_own_queue();
+  const ProgramSpec spec = inquiry.simulation().spec;
+  const SizeCache cache(context.device.facts, spec, inquiry.simulation().count);
+  const auto build = [&](std::string_view kernel, bool meanwhile) {
+    return std::async(meanwhile ? std::launch::async : std::launch::deferred, build_altered,
+                      context, spec, kernel);
+  };
+  // Compiling during a sweep costs a GPU's timings nothing, but would spoil a CPU's.
+  auto builds = build(inquiry.simulation().kernels(inquiry.input.moving).front().name,
+                      inquiry.sweep && inquiry.examines && !spec.on_cpu);
+  if (!findings.ceilings)
+    findings.ceilings = measure_ceilings(context, monitor, inquiry.room_bytes);
+  if (!inquiry.sweep && !inquiry.examines) return;
+
+  SceneProbe probe(inquiry.simulation(), inquiry.input, inquiry.room_bytes, monitor);
+  if (inquiry.sweep) {
+    sweep_kernels(probe, *inquiry.sweep, findings, monitor);
+    cache.store(findings.sweeps);
+    if (!inquiry.examines || !findings.sweeps.front().winner) return;
+    choose_local_sizes(probe.simulation(), inquiry.settings, winners_of(findings.sweeps));
+  }
+  findings.evidence = {
+      examine(probe, probe.kernels().front(), std::move(builds), findings, monitor)};
+  if (spec.build == Build::debug) return;
+  if (const auto kernel = slow_kernel(probe, monitor))
+    findings.evidence.push_back(
+        examine(probe, *kernel, build(kernel->name, false), findings, monitor));
+}
+
+}  // namespace embers

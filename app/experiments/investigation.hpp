@@ -1,0 +1,25 @@
+// The experiments on a scene, in order. The window and the command line both run them from here.
+#pragma once
+
+#include <functional>
+
+#include "diagnose/verdict.hpp"
+#include "scenes/simulation.hpp"
+
+namespace embers {
+
+struct Inquiry {
+  // It may go on running between checkpoints, and is only read.
+  std::function<const Simulation&()> simulation;
+  Settings settings;
+  FrameInput input;
+  uint64_t room_bytes = UINT64_MAX;  // of device memory that the experiments may take
+  std::optional<SweepEffort> sweep;  // of each kernel whose local size is free to choose
+  bool examines = true;              // the leading kernel and a slow other one, with parts removed
+};
+
+// Measures the ceilings if `findings` lacks them, then does what is asked. The findings grow as it
+// goes, and a sweep's winners are cached.
+void investigate(const Inquiry& inquiry, Findings& findings, Monitor& monitor);
+
+}  // namespace embers

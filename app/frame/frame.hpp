@@ -1,0 +1,46 @@
+#pragma once
+
+#include "interop/shared_buffers.hpp"
+#include "measure/frame_clock.hpp"
+#include "render/gl_timer.hpp"
+#include "render/painter.hpp"
+#include "scenes/simulation.hpp"
+
+namespace embers {
+
+// A scene that is ready for its frames.
+struct Stage {
+  std::unique_ptr<Simulation> simulation;
+  std::shared_ptr<SharedBuffers> output;
+  Interop interop = Interop::automatic;
+  Renderer renderer = Renderer::automatic;
+};
+
+// Where a frame is drawn, and how.
+struct Canvas {
+  Camera camera;
+  Look look;  // `draw` adds the scene's part
+  GLuint framebuffer = 0;
+  GlTimer* timer = nullptr;  // for the drawing; may be null
+};
+
+// Acquire, run, release, draw. It leaves OpenGL drawing.
+void run_frame(const Stage& stage, const FrameInput& input, Painter& painter, const Canvas& canvas,
+               FrameClock& clock);
+
+// The last of those alone.
+void draw(const Stage& stage, Painter& painter, const Canvas& canvas);
+
+// The first three with nothing moved or timed. Drivers allocate at first use, so this brings out a
+// failure while it can still be undone.
+void try_output(const Stage& stage);
+
+// A frame as a camera sees it, with the mouse force along the ray through the pixel `aim`.
+FrameInput input_through(const Camera& camera, glm::vec2 aim, float pull);
+
+// With no button held: the force is off, or kept on at the centre of the view.
+inline FrameInput idle_input(const Camera& camera, const Simulation& simulation) {
+  return input_through(camera, camera.centre(), simulation.held_pull());
+}
+
+}  // namespace embers

@@ -1,0 +1,301 @@
+// The host's side of kernels/collide/collide.cl.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/gtc/type_ptr.hpp>
+#include <numbers>
+
+#include "core/embedded.hpp"
+#include "core/error.hpp"
+#include "scenes/simulation.hpp"
+
+namespace embers {
+namespace {
+
+// The ranges of spring and damping are those in which a step is stable.
+constexpr auto collide_parameters = std::to_array<Parameter>({
+    {"gravity", "Downward acceleration, m/s²", 3, 0, 20},
+    {"tilt", "How far gravity leans, in degrees", 0, -180, 180},
+    {"spring", "Share of an overlap that a contact pushes back in one step", 0.25, 0.02, 0.3},
+    {"damping", "Share of the closing speed that a contact takes in one step", 0.06, 0, 0.1},
+    {"friction", "Coefficient of friction, also at the walls", 0.2, 0, 1},
+    {"drag", "Rate at which velocity is lost, 1/s", 0.2, 0, 3},
+    {"substeps", "Steps in a frame of 1/60 s; more make the spheres harder", 8, 1, 32, true},
+    {"radius", "Of a sphere, m; 0 fits it to the count. A change restarts the scene", 0, 0, 0.1,
+     false, Parameter::Cost::restart},
+    {"ball", "Radius of the ball, which the right button drags, m", 0.3, 0, 0.6},
+    {"stir", "How fast the ball circles by itself", 1, 0, 3},
+    {"speed_colour", "How much speed heats a sphere's colour", 1, 0, 1},
+});
+
+enum CollideBuffer { counts_buffer, starts_buffer, places_buffer, sorted_buffer, taken_buffer };
+
+constexpr double smallest_radius = 0.001;
+
+double radius_for(double asked, uint64_t count) {
+  constexpr double filled_m3 = 0.22 * 8;
+  if (asked > 0) return asked;
+  return std::min(std::cbrt(filled_m3 * 3 / (4 * std::numbers::pi * static_cast<double>(count))),
+                  0.1);
+}
+
+// Spheres along an edge of the starting lattice.
+cl_uint lattice_for(double radius) { return static_cast<cl_uint>(1 / radius + 1e-6); }
+
+// About four cells a sphere. Smaller spheres share larger cells, so memory follows the count.
+uint64_t most_side(uint64_t count) {
+  return static_cast<uint64_t>(std::cbrt(4 * static_cast<double>(count))) + 1;
+}
+
+uint64_t grid_words(uint64_t side) { return side * side * (side / 4 * 4 + 4); }
+
+// WORLD_ARGUMENTS.
+struct SphereWorld {
+  explicit SphereWorld(const Simulation& run)
+      : count(static_cast<cl_uint>(run.count)),
+        radius(static_cast<float>(radius_for(run.parameter("radius"), count))),
+        lattice(lattice_for(radius_for(run.parameter("radius"), count))),
+        // A hair over a diameter, so that rounding cannot put two that touch two cells apart.
+        side(static_cast<cl_uint>(
+            std::min(static_cast<uint64_t>(0.999 / radius), most_side(count)))),
+        substeps(static_cast<cl_uint>(run.parameter("substeps"))),
+        seconds(static_cast<float>(frame_seconds / substeps)) {}
+
+  cl_uint count;
+  float radius;
+  cl_uint lattice;
+  cl_uint side;
+  cl_uint substeps;
+  float seconds;
+};
+
+struct Ball {
+  glm::vec3 centre{0.6F, -0.33F, 0};
+  double turns = 0;  // along its own path
+};
+
+// Towards the pointer's ray while the button is held, else along a figure of eight, and never so
+// fast that the spheres cannot get out of its way.
+Ball moved_ball(Ball ball, const Simulation& run, const SphereWorld& world,
+                const FrameInput& input) {
+  glm::vec3 target = ball.centre;
+  if (input.pull != 0) {
+    const glm::vec3 origin = glm::make_vec3(input.ray_origin.data());
+    const glm::vec3 direction = glm::make_vec3(input.ray_direction.data());
+    target = origin + direction * glm::dot(ball.centre - origin, direction);
+  } else if (run.parameter("stir") > 0) {
+    ball.turns += run.parameter("stir") * frame_seconds / 4.5;
+    const double angle = 2 * std::numbers::pi * ball.turns;
+    target = {0.6 * std::cos(angle), -0.33, 0.5 * std::sin(2 * angle)};
+  }
+  const float wall = 1 - static_cast<float>(run.parameter("ball"));
+  const glm::vec3 way = glm::clamp(target, -wall, wall) - ball.centre;
+  const float reach = std::min(0.6F * world.radius * static_cast<float>(world.substeps), 0.08F);
+  ball.centre += way * std::min(1.0F, reach / (glm::length(way) + 1e-9F));
+  return ball;
+}
+
+class Collide final : public Simulation {
+  using Simulation::Simulation;
+  std::unique_ptr<Simulation> clone() const override { return std::make_unique<Collide>(*this); }
+
+  std::vector<size_t> scratch_bytes() const override {
+    const size_t grid = grid_words(most_side(count)) * sizeof(cl_uint);
+    return {grid, grid, count * sizeof(cl_uint2), 2 * count * sizeof(cl_float4), sizeof(cl_uint)};
+  }
+
+  bool populate() override {
+    const ParticleState::Chunk& chunk = state->chunks.front();
+    const SphereWorld world(*this);
+    ball_ = {};
+    launch_untimed("place", chunk.capacity, chunk.stored, chunk.faults, chunk.capacity, world.count,
+                   world.lattice, world.radius, cl_uint{seed});
+    return true;
+  }
+
+  void advance(const FrameInput& input) override {
+    const ParticleState::Chunk& chunk = state->chunks.front();
+    const SphereWorld world(*this);
+    const std::vector<cl::Buffer>& scratch = state->scratch;
+    const glm::vec3 from = ball_.centre;
+    ball_ = moved_ball(ball_, *this, world, input);
+    const glm::vec3 velocity = (ball_.centre - from) / static_cast<float>(frame_seconds);
+    const auto ball_radius = static_cast<float>(parameter("ball"));
+
+    // CHUNK_ARGUMENTS and WORLD_ARGUMENTS, then `rest`; one work-item a sphere.
+    const auto over_spheres = [&](std::string_view kernel, const auto&... rest) {
+      launch(kernel, world.count, chunk.stored, chunk.faults, chunk.capacity, world.count,
+             world.side, world.radius, world.seconds, rest...);
+    };
+    for (cl_uint step = 0; step < world.substeps; ++step) {
+      const glm::vec3 centre = from + velocity * (world.seconds * static_cast<float>(step));
+      over_spheres("bin", scratch[counts_buffer], scratch[places_buffer], scratch[taken_buffer]);
+      launch("scan", world.side * world.side, world.count, world.side, world.radius, world.seconds,
+             scratch[counts_buffer], scratch[starts_buffer], scratch[taken_buffer]);
+      over_spheres("reorder", scratch[places_buffer], scratch[starts_buffer],
+                   scratch[sorted_buffer]);
+      over_spheres("collide", parameter_lanes(), well_lanes(), scratch[starts_buffer],
+                   scratch[sorted_buffer]);
+      over_spheres("integrate", parameter_lanes(), well_lanes(),
+                   cl_float4{{centre.x, centre.y, centre.z, ball_radius}},
+                   cl_float4{{velocity.x, velocity.y, velocity.z, 0}}, scratch[sorted_buffer]);
+    }
+  }
+
+  void draw(const FrameInput& input, Outputs outputs) override {
+    const ParticleState::Chunk& chunk = state->chunks.front();
+    const SphereWorld world(*this);
+    const auto plot = [&](uint64_t work_items, cl_uint split) {
+      launch("plot", work_items, chunk.stored, chunk.faults, chunk.capacity, world.count,
+             world.lattice, world.radius, parameter_lanes(), well_lanes(), input.view(),
+             input.focal_pixels, static_cast<cl_uint>(picture.width),
+             static_cast<cl_uint>(picture.height), outputs[0], split);
+    };
+    if (spec.on_cpu) {
+      const size_t bands = band_count(context.device.facts);
+      return plot(bands, static_cast<cl_uint>(bands));
+    }
+    // About a work-item for each column of a sphere in the middle of the box.
+    const float across =
+        2 * world.radius * input.focal_pixels / std::max(input.projection[2][3], 1.0F);
+    const cl_uint lanes = std::bit_floor(static_cast<cl_uint>(std::clamp(across, 1.0F, 32.0F)));
+    const auto words = static_cast<cl_uint>(picture.pixels() + 1);
+    launch("clear", words, outputs[0], words);
+    plot(uint64_t{world.count} * lanes, lanes);
+  }
+
+  // What collide and plot do depends on the contacts and the view, so their flops are not counted.
+  std::vector<KernelWork> work(bool moving) const override {
+    const SphereWorld world(*this);
+    const auto moves = [&](uint64_t bytes, std::optional<uint64_t> flops = 0) {
+      return Work{bytes * world.substeps, flops, bytes};
+    };
+    std::vector<KernelWork> list;
+    if (moving) {
+      list = {{moves(48 * count, std::nullopt), "collide"},
+              {moves(24 * count), "bin"},
+              {moves(2 * sizeof(cl_uint) * grid_words(world.side)), "scan"},
+              {moves(76 * count), "reorder"},
+              {moves(64 * count, std::nullopt), "integrate"}};
+    }
+    list.push_back({{}, "plot"});
+    const uint64_t bytes = picture.pixels() * sizeof(cl_uint);
+    if (!spec.on_cpu) list.push_back({{bytes, 0, bytes}, "clear"});
+    return list;
+  }
+
+  Pace pace() const override {
+    const SphereWorld world(*this);
+    return {frame_seconds / world.substeps, world.substeps};
+  }
+
+  std::vector<Reading> readings() override {
+    constexpr cl_uint shares = 4096;
+    const ParticleState::Chunk& chunk = state->chunks.front();
+    const cl::Buffer sums(context.handle, CL_MEM_WRITE_ONLY, shares * sizeof(cl_float2));
+    launch_untimed("tally", shares, chunk.stored, chunk.faults, chunk.capacity, chunk.count, shares,
+                   sums);
+    double contacts = 0;
+    double speed = 0;
+    for (const cl_float2& sum : context.read<cl_float2>(sums, shares)) {
+      contacts += static_cast<double>(sum.s[0]) / chunk.count;
+      speed += static_cast<double>(sum.s[1]) / chunk.count;
+    }
+    const SphereWorld world(*this);
+    return {
+        {"contacts_per_sphere", contacts,
+         fmt::format("{:.2f} contacts per sphere · {} steps a frame", contacts, world.substeps)},
+        {"mean_speed", speed},
+        {"radius", world.radius}};
+  }
+
+  std::vector<Uniform> uniforms() const override {
+    const glm::vec3 at = ball_.centre;
+    return {{"ball", {at.x, at.y, at.z, static_cast<float>(parameter("ball"))}}};
+  }
+
+  Ball ball_;
+};
+
+void plan_collide(ProgramSpec& spec, const Settings& settings, uint64_t particles) {
+  if (settings.items_per_work_item.value_or(1) != 1)
+    throw InputError("collide has one sphere to a work-item. Choose 1 or auto.");
+  const double asked =
+      spec.scene->parameter_values(settings)[spec.scene->parameter_index("radius")];
+  if (asked > 0 && asked < smallest_radius)
+    throw InputError("radius cannot be {}. Give 0, or {} to 0.1.", asked, smallest_radius);
+  if (const uint64_t edge = lattice_for(radius_for(asked, particles));
+      edge * edge * edge < particles) {
+    throw InputError(
+        "only {} spheres of radius {} fit the box. Choose fewer, a smaller radius, or radius=0, "
+        "which fits it to the count.",
+        format_count(edge * edge * edge), asked);
+  }
+}
+
+// Files from an earlier --print-kernel test EMPTY.
+Defines collide_defines(const ProgramSpec& spec) {
+  return {{"ON_CPU", spec.on_cpu ? "1" : "0"}, {"EMPTY", "0"}};
+}
+
+// The state is one allocation, and one launch stays short.
+uint64_t most_spheres(const DeviceFacts& device) {
+  return std::min(std::bit_floor(device.max_allocation_bytes / 33),
+                  device.type == DeviceType::cpu || device.integrated ? 4 * mebi : 64 * mebi);
+}
+
+}  // namespace
+
+extern const Scene collide_scene{
+    .name = "collide",
+    .about = "Spheres in a grid: five kernels, bound by neighbour searches and launches",
+    .noun = "spheres",
+    .make = make_simulation<Collide>,
+    .code = {.file = "kernels/collide/collide.cl",
+             .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/collide/state.cl"},
+             .after = {"kernels/view.cl", "kernels/collide/plot.cl"},
+             .defines = collide_defines,
+             .stored = "float4",
+             .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
+                            "__kernel void reorder(...)", "__kernel void collide(...)",
+                            "__kernel void integrate(...)",
+                            "float heat(Particle p, float layer, Parameters scene)"}},
+    .kernels = {{"collide", "Finds each sphere's contacts, and adds up their pushes.", "collide",
+                 256},
+                {"bin", "Counts the spheres in each cell of the grid."},
+                {"scan", "Turns the counts into the start of each cell."},
+                {"reorder", "Copies the spheres into the grid's order."},
+                {"integrate", "Applies the forces and moves each sphere."},
+                {.name = "plot",
+                 .help = "Draws the shaded spheres.",
+                 .shape = KernelInfo::Shape::banded_on_cpu},
+                {.name = "clear",
+                 .help = "Empties the picture.",
+                 .function = "clear_pixels",
+                 .editable = false}},
+    .experiments = {{"collide", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
+                    {"collide", Experiment::Part::memory, "WITHOUT_MEMORY"},
+                    {"plot", Experiment::Part::arithmetic, "PLOT_WITHOUT_ARITHMETIC"},
+                    {"plot", Experiment::Part::memory, "PLOT_WITHOUT_MEMORY"}},
+    .parameters = collide_parameters,
+    .stored_bytes = 32,
+    .scratch_bytes = 76,
+    .plan = plan_collide,
+    .gpu_particles = 256 * kibi,
+    .integrated_particles = 32 * kibi,
+    .cpu_particles = 4 * kibi,
+    .most_particles = most_spheres,
+    // The first fills the box, under the gravity per step of NVIDIA's particles sample.
+    .gpu_bench = {{.particles = 256 * kibi,
+                   .set = "radius=0.015625,gravity=17.28,drag=0,stir=0",
+                   .bare_steps = 1000},
+                  {.particles = 2 * mebi, .set = "stir=0", .settle_frames = 600}},
+    .cpu_bench = {{.particles = 4 * kibi, .bare_steps = 1000}},
+    .camera = {28, 27, 4.6, {0, -0.25, 0}},
+    .style = {.solid_shader = embedded_file("shaders/collide/spheres.frag")}};
+
+}  // namespace embers

@@ -1,0 +1,57 @@
+#include "core/embedded.hpp"
+#include "scenes/emitter/emitter.hpp"
+
+namespace embers {
+namespace {
+
+constexpr auto attractors = name_list("lorenz", "aizawa", "thomas", "halvorsen", "none");
+
+constexpr auto flow_parameters = std::to_array<Parameter>({
+    choice_parameter("attractor", "The strange attractor that carries the particles", attractors, 0,
+                     Parameter::Cost::nothing),
+    {"octaves", "Evaluations of curl noise in each step, each finer and about 230 flops", 1, 0, 12,
+     true},
+    {"noise", "Speed of the largest eddies, m/s", 0.8, 0, 8},
+    {"eddy_size", "Their size, m", 5, 0.5, 15},
+    {"pace", "Speed of the attractor's flow", 1, 0, 2},
+    {"inertia", "Share of its own velocity that a particle keeps in each step", 0, 0, 0.99},
+    {"ring", "Radius of the ring that particles start on, m", 3, 0.2, 8},
+    {"well_strength", "Pull of a well of mass 1 at 1 m, m/s²", 60, 0, 200},
+    {"lifetime", "Steps from birth to rebirth; a change sets the particles up anew", 480, 60, 1200,
+     true, Parameter::Cost::restart},
+    {"speed_colour", "0 colours by age, 1 by speed", 0.5, 0, 1},
+    {"force", "Strength of the mouse force", 60, 0, 200},
+    hold_force_parameter,
+});
+
+class Flow final : public Emitter {
+  using Emitter::Emitter;
+  std::unique_ptr<Simulation> clone() const override { return std::make_unique<Flow>(*this); }
+
+  uint64_t flops_per_step() const override {
+    constexpr std::array<uint64_t, attractors.size()> attractor_flops{44, 57, 87, 54, 0};
+    return 82 + attractor_flops.at(static_cast<size_t>(parameter("attractor"))) +
+           230 * static_cast<uint64_t>(parameter("octaves")) + (wells.empty() ? 0 : 90);
+  }
+};
+
+}  // namespace
+
+extern const Scene flow_scene = as_emitter(
+    {.name = "flow",
+     .about = "Curl noise and strange attractors; its octaves take it from memory to arithmetic",
+     .make = make_simulation<Flow>,
+     .code = {.file = "kernels/flow/flow.cl", .before = {"kernels/vector.cl"}},
+     .parameters = flow_parameters,
+     .has_wells = true,
+     .gpu_particles = 16 * mebi,
+     .integrated_particles = mebi,
+     .cpu_particles = 128 * kibi,
+     .gpu_bench = {{16 * mebi}, {256 * mebi}},
+     .cpu_bench = {{128 * kibi}},
+     .camera = {25, 14, 22.5, {0, 0, 0}},
+     .style = {.palette = embedded_file("shaders/flow/palette.glsl"),
+               .light_m2 = 60,
+               .has_floor = false}});
+
+}  // namespace embers

@@ -1,0 +1,47 @@
+#include "core/embedded.hpp"
+#include "scenes/emitter/emitter.hpp"
+
+namespace embers {
+namespace {
+
+constexpr auto fountain_parameters = std::to_array<Parameter>({
+    {"speed", "Launch speed of the plume, m/s", 13, 1, 30},
+    {"spread", "How far the jets lean outwards", 1, 0, 2},
+    {"sway", "How much the jets wave", 1, 0, 3},
+    {"spray", "How far sparks stray from their jet", 1, 0, 10},
+    {"gravity", "Downward acceleration, m/s²", 6, 0, 30},
+    {"drag", "Rate at which velocity is lost, 1/s", 0.45, 0, 3},
+    {"bounce", "Share of the vertical speed kept in a bounce", 0.45, 0, 1},
+    {"friction", "How much a hard landing slows the slide", 0.08, 0, 1},
+    {"lifetime", "Steps from birth to rebirth; a change sets the particles up anew", 300, 240, 1200,
+     true, Parameter::Cost::restart},
+    {"speed_colour", "0 colours by age, 1 by speed", 0.25, 0, 1},
+    {"force", "Strength of the mouse force", 30, 0, 200},
+    hold_force_parameter,
+});
+
+class Fountain final : public Emitter {
+  using Emitter::Emitter;
+  std::unique_ptr<Simulation> clone() const override { return std::make_unique<Fountain>(*this); }
+
+  // 4 for the acceleration, 18 to move, 19 for age and heat
+  uint64_t flops_per_step() const override { return 41; }
+};
+
+}  // namespace
+
+extern const Scene fountain_scene =
+    as_emitter({.name = "fountain",
+                .about = "Sparks under gravity, bound by memory",
+                .make = make_simulation<Fountain>,
+                .code = {.file = "kernels/fountain/fountain.cl"},
+                .parameters = fountain_parameters,
+                .gpu_particles = mebi,
+                .integrated_particles = mebi,
+                .cpu_particles = 256 * kibi,
+                .gpu_bench = {{mebi}, {16 * mebi}, {256 * mebi}, {gibi}},
+                .cpu_bench = {{256 * kibi}, {mebi}, {4 * mebi}},
+                .camera = {20, 14, 17.8, {0, 3.2, 0}},
+                .style = {embedded_file("shaders/fountain/palette.glsl")}});
+
+}  // namespace embers

@@ -1,0 +1,205 @@
+// Collide: equal spheres in the box from -1 to 1. A step sorts them into a uniform grid (bin, scan,
+// reorder), finds the contacts (collide) and moves them (integrate).
+//
+// The state is two planes of float4: the position with the sphere's number, and the velocity
+// with its count of contacts. It stays in the grid's order. A cell is a range of that order, so it
+// holds any number of spheres. All kernels but scan are one work-item a sphere.
+
+#define WALL_BOUNCE 0.2f
+#define STICKING 0.04f  // the most that friction takes of a contact's sliding speed in a step
+
+typedef struct {
+  uint count;
+  uint side;  // cells along an edge; each is at least a diameter wide
+  float radius;
+  float seconds;
+} World;
+
+#define WORLD_ARGUMENTS uint count, uint side, float radius, float seconds
+#define WORLD \
+  { count, side, radius, seconds }
+
+// Rows run along x, top layer first. Each has room for the end of its last cell, in whole uint4s.
+INLINE uint row_length(World world) { return world.side / 4 * 4 + 4; }
+
+INLINE int cell_along(World world, float coordinate) {
+  const float cell = (coordinate + 1.0f) * (0.5f * world.side);
+  return cell > 0.0f ? (cell < world.side ? (int)cell : world.side - 1) : 0;
+}
+
+INLINE uint row_start(World world, int y, int z) {
+  return ((world.side - 1 - y) * world.side + z) * row_length(world);
+}
+
+// Counts the spheres of each cell, and gives each its cell and its place in it.
+// Reads 16 bytes and writes 8, beside the atomic.
+__kernel void bin(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global uint* counts,
+                  __global uint2* restrict places, __global uint* restrict taken) {
+  const World world = WORLD;
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  if (i == 0) *taken = 0;
+  const float4 at = stored[i];
+  const uint cell =
+      row_start(world, cell_along(world, at.y), cell_along(world, at.z)) + cell_along(world, at.x);
+  places[i] = (uint2)(cell, atomic_inc(counts + cell));
+}
+
+// One work-item a row of cells: a prefix sum of their counts, which it clears for the next step.
+// Only the cells of a row need to follow one another, so a row takes its stretch with one atomic,
+// and no second pass has to add the rows up.
+__kernel void scan(WORLD_ARGUMENTS, __global uint4* restrict counts,
+                   __global uint4* restrict starts, __global uint* taken) {
+  const World world = WORLD;
+  const uint row = get_global_id(0);
+  if (row >= side * side) return;
+  const uint begin = row * (row_length(world) / 4);
+  const uint end = begin + row_length(world) / 4;
+  uint4 sums = 0;
+  for (uint n = begin; n < end; ++n) sums += counts[n];
+  const uint total = sums.x + sums.y + sums.z + sums.w;
+  uint next = total > 0 ? atomic_add(taken, total) : 0;
+  for (uint n = begin; n < end; ++n) {
+    const uint4 four = total > 0 ? counts[n] : (uint4)(0);
+    const uint middle = next + four.x + four.y;
+    starts[n] = (uint4)(next, next + four.x, middle, middle + four.z);
+    next = middle + four.z + four.w;
+    if (total > 0) counts[n] = 0;
+  }
+}
+
+// Reads 44 bytes and writes 32.
+__kernel void reorder(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint2* restrict places,
+                      __global const uint* restrict starts, __global float4* restrict sorted) {
+  const Chunk chunk = CHUNK;
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const uint to = starts[places[i].x] + places[i].y;
+  if (!in_bounds(chunk, number_of(stored[i]), to, count)) return;
+  sorted[to] = stored[i];
+  sorted[count + to] = stored[capacity + i];
+}
+
+INLINE Vector xyz_of(float4 value) { return vector_of(value.x, value.y, value.z); }
+
+// What a contact adds to a sphere's velocity in one step: a damped spring that only ever pushes,
+// and Coulomb friction. `normal` points at the sphere, and `relative` is its velocity less the
+// other's.
+INLINE Vector contact(World world, Parameters scene, Vector normal, float overlap,
+                      Vector relative) {
+  const float parting = inner(relative, normal);
+  const float push = positive(overlap * (scene.spring / world.seconds) - scene.damping * parting);
+  const Vector sliding = plus_scaled(relative, normal, -parting);
+  const float grip = scene.friction * push * native_rsqrt(inner(sliding, sliding) + 1e-20f);
+  return plus_scaled(scaled(normal, push), sliding, grip < STICKING ? -grip : -STICKING);
+}
+
+// A sphere moves at most its radius in a step, so none passes through another.
+INLINE float top_speed(World world) { return world.radius / world.seconds; }
+
+// Searches the nine rows around a sphere, three cells of each. It reads 32 bytes and writes 16; the
+// neighbours come mostly from cache.
+//
+// The order within a cell varies from run to run. Contacts are added up as integers, so the result
+// does not, and each pair's two pushes cancel exactly.
+__kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
+                      __global const uint* restrict starts,
+                      __global const float4* restrict sorted) {
+  const World world = WORLD;
+  const Parameters scene = PARAMETERS;
+  if (get_global_id(0) >= count) return;
+  // The verdict's experiments build this file with a part taken out. Without memory traffic, all
+  // work-items take the same 16 short runs, which stay in cache.
+  const uint id = get_global_id(0);
+  const uint i = WITHOUT_MEMORY ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
+
+  const float4 at = sorted[i];
+  const Vector velocity = xyz_of(sorted[count + i]);
+  const int last = side - 1;
+  const int x = cell_along(world, at.x), y = cell_along(world, at.y), z = cell_along(world, at.z);
+  const int left = x > 0 ? x - 1 : 0, right = x < last ? x + 2 : side;
+  const float diameter = 2.0f * radius;
+  const float to_fixed = 0x1p22f / top_speed(world);
+  long sum_x = 0, sum_y = 0, sum_z = 0;
+  uint contacts = 0;
+  for (int row_y = y > 0 ? y - 1 : 0; row_y <= (y < last ? y + 1 : last); ++row_y) {
+    for (int row_z = z > 0 ? z - 1 : 0; row_z <= (z < last ? z + 1 : last); ++row_z) {
+      __global const uint* row = starts + row_start(world, row_y, row_z);
+      for (uint j = row[left], end = row[right]; j < end; ++j) {
+        const float4 other = sorted[j];
+        if (WITHOUT_ARITHMETIC) {
+          contacts += as_uint(other.x) ^ (j % 4 == 0 ? as_uint(sorted[count + j].x) : 0);
+          continue;
+        }
+        Vector apart = minus(xyz_of(at), xyz_of(other));
+        const float squared = inner(apart, apart);
+        if (squared >= diameter * diameter || j == i) continue;
+        // Two in the same place part along x, by their numbers.
+        if (squared < 1e-20f) apart.x = number_of(at) < number_of(other) ? -1e-9f : 1e-9f;
+        const float inverse = native_rsqrt(inner(apart, apart));
+        const Vector change =
+            contact(world, scene, scaled(apart, inverse), diameter - squared * inverse,
+                    minus(velocity, xyz_of(sorted[count + j])));
+        sum_x += (int)(change.x * to_fixed);
+        sum_y += (int)(change.y * to_fixed);
+        sum_z += (int)(change.z * to_fixed);
+        ++contacts;
+      }
+    }
+  }
+  const Vector next = plus_scaled(velocity, vector_of(sum_x, sum_y, sum_z), 1.0f / to_fixed);
+  if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && next.x + next.y + next.z + contacts != -1e-20f)
+    return;
+  stored[capacity + i] = (float4)(next.x, next.y, next.z, contacts);
+}
+
+INLINE float within(float value, float limit) {
+  return value > -limit ? (value < limit ? value : limit) : -limit;
+}
+
+// Gravity, the ball and the walls. `ball` is a centre and a radius. Reads and writes 32 bytes.
+__kernel void integrate(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, float4 ball,
+                        float4 ball_velocity, __global const float4* restrict sorted) {
+  const Chunk chunk = CHUNK;
+  const World world = WORLD;
+  const Parameters scene = PARAMETERS;
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const float4 start = sorted[i];
+  const float4 pushed = stored[capacity + i];
+
+  const Vector down = {sine(scene.tilt / 360.0f), -cosine(scene.tilt / 360.0f), 0.0f};
+  Vector velocity = plus_scaled(scaled(xyz_of(pushed), 1.0f - scene.drag * seconds), down,
+                                scene.gravity * seconds);
+  const Vector apart = minus(xyz_of(start), xyz_of(ball));
+  const float distance = native_sqrt(inner(apart, apart) + 1e-20f);
+  if (ball.w > 0.0f && distance < ball.w + radius) {
+    velocity = plus(velocity, contact(world, scene, scaled(apart, 1.0f / distance),
+                                      within(ball.w + radius - distance, 2.0f * radius),
+                                      minus(velocity, xyz_of(ball_velocity))));
+  }
+  const float speed = native_sqrt(inner(velocity, velocity));
+  if (speed > top_speed(world)) velocity = scaled(velocity, top_speed(world) / speed);
+
+  const Vector free = plus_scaled(xyz_of(start), velocity, seconds);
+  const float wall = 1.0f - radius;
+  const Vector at = {within(free.x, wall), within(free.y, wall), within(free.z, wall)};
+  const Vector into = {at.x != free.x ? velocity.x : 0.0f, at.y != free.y ? velocity.y : 0.0f,
+                       at.z != free.z ? velocity.z : 0.0f};
+  const Vector along = minus(velocity, into);
+  const float slowing =
+      scene.friction * native_sqrt(inner(into, into) / (inner(along, along) + 1e-20f));
+  velocity = plus_scaled(scaled(along, positive(1.0f - slowing)), into, -WALL_BOUNCE);
+
+  check_finite(chunk, number_of(start), free.x + free.y + free.z);
+  stored[i] = (float4)(at.x, at.y, at.z, start.w);
+  stored[capacity + i] = (float4)(velocity.x, velocity.y, velocity.z, pushed.w);
+}
+
+// The colour, from 0 (deep blue) to 1 (gold). `layer` is the height that the sphere started at, 0
+// to 1.
+float heat(Particle p, float layer, Parameters scene) {
+  const float pace = p.vx * p.vx + p.vy * p.vy + p.vz * p.vz;
+  const float still = 0.55f * layer;
+  return still + (1.0f - still) * scene.speed_colour * native_divide(pace, pace + 0.35f);
+}

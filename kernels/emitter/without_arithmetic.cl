@@ -1,0 +1,15 @@
+// For timing only: takes the scene's arithmetic out of the step kernel, and leaves the loading, the
+// storing and the output.
+#if STEP_WITHOUT_ARITHMETIC
+
+// Adds a zero that the compiler cannot see, or it would drop the store.
+INLINE Particle stand_still(Particle p, Parameters scene) {
+  const float zero = scene.lifetime < 0.0f ? 1.0f : 0.0f;
+  const Particle same = {p.x + zero, p.y + zero, p.z + zero, p.vx + zero, p.vy + zero, p.vz + zero};
+  return same;
+}
+
+#define advance(p, scene, mouse) stand_still(p, scene)
+#define heat(p, age, scene) (age)
+
+#endif

@@ -1,0 +1,82 @@
+// What every output stage does with a particle. The stage's file follows this one and
+// defines `show`, which takes particles [begin, end) of a chunk through `update` to its output.
+
+#define HEAT_LEVELS 255.0f
+
+typedef struct {
+  Chunk chunk;
+  uint begin;
+  uint end;
+  Schedule schedule;
+  Parameters scene;
+  Mouse mouse;
+  Row to_column, to_row, to_depth;  // the projection: a pixel is (column, row) / depth
+  uint width;
+  uint height;
+  uint output_begin;  // the particle that the output buffer starts with
+  bool moving;        // false redraws a paused scene
+} Frame;
+
+typedef struct {
+  float x, y, z;
+  float heat;
+} Spark;
+
+// Integrates and writes back one particle.
+INLINE Spark update(const Frame* frame, size_t i, Particle p) {
+  if (frame->moving) {
+    p = advance(p, frame->scene, frame->mouse);
+    store(frame->chunk, i, p);
+  }
+  const float age = (int)age_in_steps(frame->schedule, i) * (1.0f / frame->schedule.lifetime);
+  const float hot = heat(p, age, frame->scene);
+  check_finite(frame->chunk, i, hot);
+  const Spark spark = {p.x, p.y, p.z, hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
+  return spark;
+}
+
+// Tells the compiler that there is no mouse force and no well.
+INLINE void leave_alone(Frame* frame) {
+  frame->mouse.pull = 0.0f;
+  frame->scene.wells[0][3] = 0.0f;
+}
+
+// A work-group takes a run of local size * ITEMS particles, and its work-items interleave, so each
+// round of loads is contiguous.
+INLINE size_t particle_index(const Frame* frame, uint item) {
+#if ITEMS == 1
+  return frame->begin + get_global_id(0);
+#else
+  const uint lane = get_local_id(0);
+  const uint group_start = (uint)get_global_id(0) - lane;  // get_group_id leaves out the offset
+  return frame->begin + group_start * ITEMS + item * (uint)get_local_size(0) + lane;
+#endif
+}
+
+INLINE float apply(Row row, Spark at) { return apply_row(row, at.x, at.y, at.z); }
+
+// False if the spark is off screen or not a number.
+INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
+  const float depth = apply(frame->to_depth, spark);
+  const float scale = native_recip(depth);
+  const float column = apply(frame->to_column, spark) * scale;
+  const float row = apply(frame->to_row, spark) * scale;
+  // As bits, a negative number or a NaN is larger than any size, so one comparison covers an axis.
+  // The two differ in form, or LLVM pairs them up, which stops it vectorising across particles.
+  const bool visible = (depth >= NEAR_PLANE) & (as_uint(column) < as_uint((float)frame->width)) &
+                       (as_uint(row) / 2 < as_uint((float)frame->height) / 2);
+  *x = (int)(visible ? column : 0.0f);
+  *y = (int)(visible ? row : 0.0f);
+  return visible;
+}
+
+INLINE uint heat_level(Spark spark) { return (int)(spark.heat * HEAT_LEVELS + 0.5f); }
+
+#define FRAME_ARGUMENTS                                                                       \
+  CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS, float8 ray, \
+      float16 view, uint width, uint height, uint output_begin
+#define FRAME(moving)                                                                 \
+  {                                                                                   \
+    CHUNK, begin, end, SCHEDULE, PARAMETERS, MOUSE, ROW(view.s0123), ROW(view.s4567), \
+        ROW(view.s89ab), width, height, output_begin, moving                          \
+  }
