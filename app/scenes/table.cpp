@@ -4,6 +4,7 @@
 
 namespace embers {
 
+// NOLINTNEXTLINE(readability-redundant-declaration): only where the folder is read as one file
 extern const Scene fountain_scene, flow_scene, galaxy_scene, collide_scene;
 
 // In the order of the number keys.
