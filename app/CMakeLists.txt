@@ -3,11 +3,23 @@ file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR
   ${PROJECT_SOURCE_DIR}/assets/fonts/*.ttf
   ${PROJECT_SOURCE_DIR}/app/labs/fast_corners.cpp)  # its lab shows it
 list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+# The plugin travels inside the program, so that no installation can lose it.
+if(TARGET embers_oclgrind_headers)
+  add_library(embers_oclgrind MODULE oclgrind/plugin.cpp)
+  target_link_libraries(embers_oclgrind PRIVATE embers_oclgrind_headers nlohmann_json::nlohmann_json embers_warnings)
+  set(uninstrumented -fno-sanitize=all
+    "$<$<CXX_COMPILER_ID:Clang>:-fno-profile-instr-generate;-fno-coverage-mapping>")
+  target_compile_options(embers_oclgrind PRIVATE -fno-rtti -O1 ${uninstrumented})
+  target_link_options(embers_oclgrind PRIVATE -s ${uninstrumented})
+  set_target_properties(embers_oclgrind PROPERTIES CXX_STANDARD 17)
+  set(plugin $<TARGET_FILE:embers_oclgrind>)
+endif()
+
 set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(OUTPUT ${embedded_source}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
-    -DOUTPUT=${embedded_source} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS ${embedded_paths} embed.cmake
+    -DPLUGIN=${plugin} -DOUTPUT=${embedded_source} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${embedded_paths} ${plugin} embed.cmake
   COMMENT "Embedding kernels, shaders and fonts"
   VERBATIM)
 
@@ -35,11 +47,12 @@ embers_layer(render embers_measure embers_glad embers_imgui glm::glm)
 embers_layer(ui embers_diagnose embers_imgui)
 embers_layer(scenes embers_compute glm::glm)
 embers_layer(experiments embers_scenes embers_diagnose)
+embers_layer(jobs embers_experiments)
 embers_layer(labs embers_experiments embers_stb)
 embers_layer(interop embers_compute embers_diagnose embers_render)
 embers_layer(frame embers_interop embers_scenes)
 embers_layer(demo embers_frame embers_labs embers_ui embers_report)
-embers_layer(cli embers_demo CLI11::CLI11)
+embers_layer(cli embers_demo embers_jobs CLI11::CLI11)
 target_sources(embers_core PRIVATE ${embedded_source})
 set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(core/version.cpp PROPERTIES

@@ -1,8 +1,13 @@
-# Run as a script: writes OUTPUT, a C++ table of the FILES under ROOT.
+# Run as a script: writes OUTPUT, a C++ table of the FILES under ROOT, and of any PLUGIN.
 set(arrays "")
 set(rows "")
-foreach(file IN LISTS FILES)
-  file(READ ${ROOT}/${file} hex HEX)
+foreach(file IN LISTS FILES PLUGIN)
+  if(file STREQUAL PLUGIN)
+    file(READ ${file} hex HEX)
+    set(file oclgrind_plugin)
+  else()
+    file(READ ${ROOT}/${file} hex HEX)
+  endif()
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
   string(MAKE_C_IDENTIFIER ${file} name)
   string(APPEND arrays "const char ${name}[] = {${bytes}};\n")

@@ -49,8 +49,23 @@ add_dependencies(embers_tests embers misuse random_walk ${stand_ins})
 set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-gtest_discover_tests(embers_tests TEST_FILTER "-Window.*:Sharing.*:Walk.*" NO_PRETTY_VALUES
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
+# .ci/run leaves these to .ci/full, to stay within its time.
+set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled*)
+set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *EachScene.HasASweepAndAVerdict*
+  *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
+  BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*)
+set(windows Window.* Sharing.* Walk.*)
+foreach(patterns slow_windows slow_others windows)
+  list(JOIN ${patterns} ":" ${patterns})
+endforeach()
+
+function(add_tests filter)
+  gtest_discover_tests(embers_tests TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    PROPERTIES ${ARGN})
+endfunction()
+add_tests(-${windows}:${slow_others} TIMEOUT 1200)
+add_tests(${slow_others} TIMEOUT 1200 LABELS slow)
 # One display has one keyboard and one pointer. These start first, or they would end the run alone.
-gtest_discover_tests(embers_tests TEST_FILTER "Window.*:Sharing.*:Walk.*"
-  DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600 COST 1000 RESOURCE_LOCK display)
+set(on_the_display TIMEOUT 600 COST 1000 RESOURCE_LOCK display)
+add_tests(${windows}-${slow_windows} ${on_the_display})
+add_tests(${slow_windows} ${on_the_display} LABELS slow)

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "core/output_file.hpp"
-#include "support/program.hpp"
+#include "support/jobs.hpp"
 
 namespace embers::test {
 namespace {
@@ -45,7 +45,9 @@ typedef struct { float mass; int count; } Body;
 __kernel void by_struct(__global uint* out, Body body) {
   out[get_global_id(0)] = body.mass == 1.5f && body.count == -2 ? 0 : get_local_size(0);
 }
-__kernel void wild(__global int* out) { out[get_global_id(0) + (1L << 42)] = 1; }
+__kernel void wild(__global int* out) {  // where the simulator does not look
+  out[get_global_id(0) + (get_group_id(0) == 1 && get_num_groups(0) > 2 ? 1L << 42 : 0)] = 1;
+}
 )";
 
 class AnyKernel : public ProgramTest {
@@ -56,14 +58,6 @@ class AnyKernel : public ProgramTest {
     return "sweep --kernel k.cl --seconds 0.2 --entry " + rest;
   }
   Json sweep(const std::string& rest) const { return report(command(rest)); }
-
-  static std::string sizes(const Json& result, const std::string& status) {
-    std::string list;
-    for (const Json& candidate : result.at("candidates")) {
-      if (candidate.at("status") == status) list += candidate.at("local_size").dump() + " ";
-    }
-    return list;
-  }
 };
 
 TEST_F(AnyKernel, RestoresItsInputsAndPlacesItOnTheRooflineOnlyWithCounts) {
@@ -72,8 +66,8 @@ TEST_F(AnyKernel, RestoresItsInputsAndPlacesItOnTheRooflineOnlyWithCounts) {
       "float:2.5f";
   const Json plain = sweep(launch);
   EXPECT_EQ(sizes(plain, "ok"), "\"driver\" 1 2 4 6 12 ");
-  EXPECT_TRUE(plain["warnings"].empty() || has_warning(plain, "timer-resolution"))
-      << plain["warnings"];
+  for (const Json& warning : plain["warnings"])
+    EXPECT_TRUE(warning["id"] == "timer-resolution" || warning["id"] == "busy-machine") << warning;
   EXPECT_TRUE(plain["roofline"].is_null());
   EXPECT_GT(plain["evidence"]["ms"]["debug"]["median"], 0);
   EXPECT_NEAR(sweep(launch + " --bytes 144 --flops 24")["roofline"]["flops_per_byte"].get<double>(),
@@ -91,7 +85,7 @@ TEST_F(AnyKernel, FindsAPlantedOptimum) {
 TEST_F(AnyKernel, FlagsASizeWhoseOutputDiffers) {
   const Outcome outcome = embers(command("racy --global 16 --arg buffer:uint:16 --json r.json"));
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(has(outcome.out, "out\\[9\\] is 7, not 1"));
+  EXPECT_TRUE(has(outcome.out, "is 7, not 1"));
   const Json result = Json::parse(read_text(file("r.json")));
   EXPECT_EQ(sizes(result, "failed"), "4 ");
   EXPECT_EQ(result["candidates"][3]["ms"]["count"], 0);
@@ -154,10 +148,10 @@ TEST_F(AnyKernel, AWrongArgumentListIsExplainedByName) {
       {"racy --global 16 --arg buffer:uint:15", "writes past the end of 'out'"},
       {"racy --global 16 --arg buffer:uint:60Gi", "the device has room for"},
       {"racy --global 16 --arg buffer:uint:@odd.bin", "has 5 bytes"},
-      {"racy --global 16 --arg buffer:uint:16:ones", "not zero, random or @FILE"},
+      {"racy --global 16 --arg buffer:uint:16:ones", "is not zero, a number, ramp"},
       {"by_struct --global 4 --arg buffer:uint:4 --arg float:1", "'Body body' takes 8 bytes"},
       {"fixed --global 18 --arg buffer:int:18", "4, from reqd_work_group_size, must divide"},
-      {"racy --global 2x2x2", "is not W or WxH"},
+      {"racy --global 2x2x2x2", "XxYxZ"},
       {"racy", "--global"}};
   for (const auto& [arguments, message] : cases) {
     const Outcome outcome = embers(command(arguments));

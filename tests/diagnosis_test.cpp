@@ -86,18 +86,19 @@ TEST_F(Diagnosis, TheSweepFindsAPlantedOptimumAndAutoRemembersIt) {
   EXPECT_EQ(sweep["kernels"].size(), 2U);
 
   const auto chosen = [&](const std::string& change) {
-    return headless("--frames 0" + job + change)["resolved"]["local_size"];
+    return report("--headless --diagnose off --frames 0" + job + change,
+                  few_sizes)["resolved"]["local_size"];
   };
   EXPECT_EQ(chosen(""), 48);
   EXPECT_EQ(chosen(" --local-size 32"), 32);
-  EXPECT_EQ(chosen(" --particles 100k"), 256);
-  EXPECT_EQ(chosen(" --build-options=-DOTHER"), 256);
+  EXPECT_EQ(chosen(" --particles 100k"), 64);
+  EXPECT_EQ(chosen(" --build-options=-DOTHER"), 64);
   shell("echo '// only a comment' >>opt.cl");
   EXPECT_EQ(chosen(""), 48);
   shell("cp opt.cl kept.cl; echo 'int more(void) { return 1; }' >>opt.cl");
-  EXPECT_EQ(chosen(""), 256);
+  EXPECT_EQ(chosen(""), 64);
   shell(R"(mv kept.cl opt.cl; for f in ../cache/embers/*; do echo '{"step": 4' >$f; done)");
-  EXPECT_EQ(chosen(""), 256);
+  EXPECT_EQ(chosen(""), 64);
 }
 
 TEST_F(Diagnosis, TheSweepRefusesASizeThatChangesTheParticles) {

@@ -12,7 +12,7 @@
 namespace embers::test {
 namespace {
 
-struct Job {
+struct Errand {
   const char* name;
   std::string arguments;
   const char* driver = "bad_driver";
@@ -20,12 +20,12 @@ struct Job {
   const char* limit = "";
 };
 
-const std::vector<Job>& jobs() {
+const std::vector<Errand>& jobs() {
   const std::string demo =
       "--headless --particles 300 --frames 2 --size 64x48 --diagnose off --csv t.csv --screenshot "
       "s.png --save-state s.csv ";
   const char* few_sizes = "POCL_MAX_WORK_GROUP_SIZE=8";
-  static const std::vector<Job> all{
+  static const std::vector<Errand> all{
       {"Demo", demo},
       {"Sharing", demo, "sharing_driver"},
       {"Gpu", demo + "--renderer splat --interop copy", "bad_driver", "display-gpu"},
@@ -41,7 +41,7 @@ const std::vector<Job>& jobs() {
        few_sizes},
       {"Sweep",
        "sweep --kernel k.cl --global 2 --arg buffer:float:2 --arg image:float4:2x1 --arg "
-       "sampler:nearest --seconds 0"}};
+       "sampler:nearest --arg sub:out:0:1 --seconds 0"}};
   return all;
 }
 
@@ -49,17 +49,17 @@ std::string function_of(const std::string& site) { return site.substr(0, site.fi
 
 class FailingCalls : public ProgramTest {
  protected:
-  Outcome run(const Job& job, const std::string& plan) const {
-    shell("rm -f s.csv ../sites");
+  Outcome run(const Errand& job, const std::string& plan) const {
+    shell("rm -f s.csv ../sites ../failed");
     write_file(file("k.cl"),
-               "__kernel void k(__global float* out, __read_only image2d_t in, sampler_t how) {"
+               "__kernel void k(__global float* out, __read_only image2d_t in, sampler_t how, "
+               "__global float* part) {"
                "out[get_global_id(0)] = read_imagef(in, how, (int2)(0)).x; }");
-    // Only Embers itself is to take the plan, so that `timeout` comes first.
     return embers(job.arguments, fmt::format("timeout -s KILL 120 env {} {} {}", plan, job.limit,
                                              stand_in(job.mode, {"failing_calls", job.driver})));
   }
 
-  std::vector<std::string> sites_of(const Job& job) const {
+  std::vector<std::string> sites_of(const Errand& job) const {
     const Outcome clean = run(job, "SITES=../sites");
     EXPECT_EQ(clean.status, 0) << clean.err;
     const std::string list = read_text(file("../sites"));
@@ -70,18 +70,19 @@ class FailingCalls : public ProgramTest {
   std::string state() const { return shell("cat s.csv").out; }
 
   // A run that claims success must have the right particles. Any other names the call.
-  void expect_survives(const Job& job, const std::string& site,
+  void expect_survives(const Errand& job, const std::string& site,
                        const std::string& right_state) const {
     const Outcome outcome = run(job, "FAIL=" + site);
     SCOPED_TRACE(site + "\n" + outcome.err);
-    EXPECT_TRUE(has(outcome.err, "stand-in: failing"));
+    EXPECT_TRUE(std::filesystem::exists(file("../failed")));
     EXPECT_EQ(shell("ls -A | grep -c part$").out, "0\n");
     if (outcome.status == 0) {
       EXPECT_TRUE(state() == right_state);
       return;
     }
     // An --arg that the device cannot make counts as bad input.
-    EXPECT_EQ(outcome.status, has(outcome.err, "cannot make") ? 2 : 1);
+    EXPECT_EQ(outcome.status,
+              has(outcome.err, "cannot make") || has(outcome.err, "refuses '") ? 2 : 1);
     EXPECT_TRUE(has(outcome.err, "embers: "));
     EXPECT_TRUE(has(outcome.err, "CL_OUT_OF_RESOURCES"));
   }
@@ -90,7 +91,7 @@ class FailingCalls : public ProgramTest {
 class FailingCallsIn : public FailingCalls, public testing::WithParamInterface<size_t> {};
 
 TEST_P(FailingCallsIn, EndInTheRightResultOrAMessage) {
-  const Job& job = jobs()[GetParam()];
+  const Errand& job = jobs()[GetParam()];
   const bool every_site = std::getenv("EMBERS_EVERY_SITE") != nullptr;
   std::set<std::string> covered;
   for (const std::string& site : GetParam() == 0 ? std::vector<std::string>() : sites_of(jobs()[0]))
@@ -119,7 +120,7 @@ INSTANTIATE_TEST_SUITE_P(Job, FailingCallsIn, testing::Range<size_t>(0, jobs().s
 
 TEST_F(FailingCalls, ReachEveryFunctionThatEmbersImports) {
   std::set<std::string> reached{"clGetExtensionFunctionAddressForPlatform"};  // only for `external`
-  for (const Job& job : jobs()) {
+  for (const Errand& job : jobs()) {
     for (const std::string& site : sites_of(job)) reached.insert(function_of(site));
   }
   const std::string imports =

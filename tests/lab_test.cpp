@@ -1,11 +1,10 @@
 // The labs, small. Each checks its own variants' output, so "ok" means right.
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <regex>
 #include <utility>
 
-#include "support/program.hpp"
+#include "support/jobs.hpp"
 
 namespace embers::test {
 namespace {
@@ -112,14 +111,10 @@ TEST_F(Labs, EnqueueRunsItsHostVariantsAnywhereAndShowsItsSource) {
 class LabsOnIntel : public Labs {
  protected:
   void SetUp() override {
-    const char* folder = std::getenv("EMBERS_INTEL_RUNTIME");
-    if (folder == nullptr)
-      GTEST_SKIP() << "EMBERS_INTEL_RUNTIME does not name a folder with Intel's CPU runtime";
-    prefix_ =
-        fmt::format("OCL_ICD_VENDORS='{0}/etc/OpenCL/vendors' LD_LIBRARY_PATH='{0}/lib'", folder);
+    if (prefix_.empty()) GTEST_SKIP() << no_intel;
   }
 
-  std::string prefix_;
+  std::string prefix_ = on_intel();
 };
 
 TEST_F(LabsOnIntel, KernelsEnqueueKernels) {

@@ -1,4 +1,4 @@
-// Seeded properties of the count parser and of the settings' round trip.
+// Seeded properties of the count parser, and of the round trips of settings and jobs.
 #include <fmt/format.h>
 
 #include <random>
@@ -6,6 +6,8 @@
 #include "core/error.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
+#include "jobs/argument_spec.hpp"
+#include "jobs/job_file.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
@@ -71,12 +73,35 @@ class Property : public testing::Test {
     return s;
   }
 
+  Job any_job() {
+    Job job{
+        .kernel = std::make_shared<KernelFile>(kernel_file_of(
+            "k.cl", one_of<const char*>({"kernel void k() {}\n", "// \"é\" \\\n\n\tint A;\n"})))};
+    choose(job.build);
+    job.build_options = one_of<const char*>({"", "-cl-mad-enable -DB=2"});
+    job.entry = one_of<const char*>({"", "Blur_3"});
+    job.global = one_of<const char*>({"4096", "64x8", "N/2 x 3 x 1Ki"});
+    job.local = one_of<const char*>({"", "driver", "8x8"});
+    job.pad = one_of<const char*>({"", "on"});
+    job.time_limit = one_of<const char*>({"", "0.5", "30"});
+    job.defines = {fmt::format("N={}", 2 + below(1000))};
+    for (uint64_t left = below(5); left > 0; --left)
+      job.arguments.emplace_back(
+          one_of<const char*>({"null", "In=buffer:half:N*2:random=-1,1", "float2:1,2.5",
+                               "image:unorm4:8x8", "local:int:1/item", "buffer:int:@a.npy"}));
+    if (below(2) == 0) job.tuned = {"T=1,2,4"};
+    if (!job.tuned.empty() && below(2) == 0) job.restrictions = {"T % 2 == 0 || N > 7"};
+    return job;
+  }
+
   // With a BOM, CRLF, comments, any letter case, stray spaces, and numbers in quotes.
   std::string as_typed(const Json& clean) {
     std::string text = one_of<const char*>({"{", "\xEF\xBB\xBF{", "// mine\r\n{"});
     for (const auto& entry : clean.items()) {
       Json value = entry.value();
-      const bool is_free_text = entry.key() == "build_options" || entry.key() == "device";
+      const bool is_free_text =
+          std::ranges::count(name_list("build_options", "device", "kernel", "entry", "global"),
+                             entry.key()) > 0;
       if (!is_free_text && !value.is_structured() && below(2) == 0)
         value = spaces() + in_any_case(as_flag_text(value)) + spaces();
       text += fmt::format("{}{}: {},", one_of<const char*>({"\r\n", " /* , */ ", " // \"\n"}),
@@ -148,6 +173,46 @@ TEST_F(Property, ADamagedFileIsReadOrRefusedAsBadInput) {
     }
   }
   EXPECT_GT(refused, 1000);
+}
+
+TEST_F(Property, AJobComesBackFromAFileHoweverItIsTyped) {
+  for (int n = 0; n < 1000; ++n) {
+    const Job job = any_job();
+    const Json clean = to_json(job);
+    ASSERT_EQ(to_json(parse_job(clean.dump())), clean);
+    const std::string typed = as_typed(clean);
+    const Job read = parse_job(typed);
+    ASSERT_EQ(read.kernel->source, job.kernel->source) << typed;
+    ASSERT_EQ(std::tie(read.build, read.entry, read.arguments, read.tuned),
+              std::tie(job.build, job.entry, job.arguments, job.tuned))
+        << typed;
+    ASSERT_EQ(
+        std::tuple(read.global_size().name(), read.local_size(), read.pads(), read.time_limit_s()),
+        std::tuple(job.global_size().name(), job.local_size(), job.pads(), job.time_limit_s()))
+        << typed;
+  }
+}
+
+TEST_F(Property, ADamagedJobIsReadOrRefusedAsBadInput) {
+  int refused = 0;
+  int accepted = 0;
+  for (int n = 0; n < 10'000; ++n) {
+    std::string text = to_json(any_job()).dump();
+    text[below(text.size())] = below(2) == 0
+                                   ? static_cast<char>(below(256))
+                                   : one_of({'0', '9', '/', '%', '(', '-', ':', 'x', '='});
+    try {
+      const Job job = parse_job(text);
+      check_job(job);
+      for (const std::string& argument : job.arguments) parse_argument(argument, job.names());
+      ASSERT_EQ(to_json(parse_job(to_json(job).dump())), to_json(job)) << text;
+      ++accepted;
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 3000);
+  EXPECT_GT(accepted, 300);
 }
 
 }  // namespace

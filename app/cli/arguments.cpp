@@ -12,6 +12,7 @@
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "jobs/job_file.hpp"
 #include "labs/labs.hpp"
 
 namespace embers {
@@ -38,6 +39,8 @@ constexpr auto subcommands = std::to_array<Subcommand>({
     {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B",
      run_compare},
 });
+
+constexpr const char* job_group = "For any kernel, in 'sweep'";
 
 std::string scene_help(Scenes scenes) {
   std::string help;
@@ -90,6 +93,15 @@ void declare(CLI::App& app, Scenes scenes) {
     }
   }
 
+  for (const JobField& field : job_fields()) {
+    if (field.help.empty()) continue;  // it is a setting too
+    if (field.values.empty()) {
+      app.add_flag(field.flag)->description(std::string(field.help))->group(job_group);
+    } else {
+      option(field.flag, field.values, field.help, job_group);
+    }
+  }
+
   for (const Subcommand& command : subcommands) app.add_subcommand(command.name, command.help);
   for (const char* file : {"before", "after", "surplus"})
     app.get_subcommand("compare")->add_option(file);
@@ -98,6 +110,10 @@ void declare(CLI::App& app, Scenes scenes) {
       app.add_subcommand("trial", "Try one interop path; Embers runs this itself")->group("");
   trial->add_option("index")->required();
   trial->add_option("path")->required();
+  app.add_subcommand("worker", "Run a user's kernel; Embers runs this itself")
+      ->group("")
+      ->add_option("index")
+      ->required();
 }
 
 void refuse_leftovers(const CLI::App& app) {
@@ -138,7 +154,7 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
   });
   for (const Field& field : settings_fields()) {
     if (arguments.action == Action::lab && field.key == "size") continue;
-    if (app.count("--global") > 0 && field.key == "local_size") continue;
+    if (app.count("--global") + app.count("--job") > 0 && field.key == "local_size") continue;
     for_each_value(app, field.flag(), [&](const std::string& value) {
       field.parse(arguments.settings, value);
       if (field.key == "local_size") arguments.scene().file_local_sizes(arguments.settings);
@@ -162,18 +178,36 @@ void read_options(const CLI::App& app, Arguments& arguments) {
     for_each_value(app, option.flag,
                    [&](const std::string& value) { option.read(arguments, value); });
   }
-  if (arguments.launch && (!arguments.settings.kernel || app.count("--global") == 0)) {
-    throw InputError(
-        "to sweep any kernel, give --kernel F.cl and --global W or WxH, with --entry and an --arg "
-        "for each parameter.");
+}
+
+// Flags win over a job file.
+void read_job(const CLI::App& app, Arguments& arguments) {
+  const bool from_file = !arguments.job_file.empty();
+  Job job = from_file ? load_job(arguments.job_file) : Job();
+  bool is_wanted = from_file || arguments.against.kernel || !arguments.against.entry.empty() ||
+                   !arguments.saved_job.empty() || !arguments.saved_outputs.empty();
+  for (const JobField& field : job_fields()) {
+    if (app.count(field.flag) == 0) continue;
+    is_wanted |= !field.help.empty();
+    if (!field.help.empty() && arguments.action != Action::sweep)
+      throw InputError("{} is for 'sweep', not for {}. Leave one of them out.", field.flag,
+                       name_of(arguments.action));
+    const Job::List& values = app.get_option(field.flag)->results();
+    if (field.one != nullptr)
+      job.*field.one = field.values.empty() && !field.help.empty() ? "on" : trim(values.back());
+    if (field.one != nullptr && (job.*field.one).empty() && field.one != &Job::entry)
+      throw InputError("{} needs a value. See 'embers --help'.", field.flag);
+    if (field.many != nullptr) override_list(job.*field.many, values);
   }
-  if (!arguments.launch) return;
-  for_each_value(app, "--local-size", [&](const std::string& text) {
-    if (canonical_name(text) == "auto") return;
-    const Range shape =
-        canonical_name(text) == "driver" ? Range{driver_local_size} : parse_range(text);
-    arguments.launch->local = {shape.width, shape.height};
-  });
+  if (!is_wanted) return;
+  Settings& settings = arguments.settings;
+  if (settings.kernel) job.kernel = settings.kernel;
+  if (!from_file || app.count("--build") > 0) job.build = settings.build;
+  if (!from_file || app.count("--build-options") > 0) job.build_options = settings.build_options;
+  check_job(job);
+  settings.kernel = job.kernel;
+  settings.build = job.build;
+  arguments.job = std::move(job);
 }
 
 // Here --size is the lab's own, not the window's.
@@ -231,10 +265,17 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
     arguments.command = run_own_trial;
     arguments.headless = app.count("--headless") > 0;
     for_each_value(trial, "index", [&](const std::string& index) {
-      arguments.trial_device = parse_count(index, 0, kibi);
+      arguments.child_device = parse_count(index, 0, kibi);
     });
     for_each_value(trial, "path", [&](const std::string& path) {
       find_field("interop").parse(arguments.settings, path);
+    });
+    return arguments;
+  }
+  if (const CLI::App& worker = *app.get_subcommand("worker"); worker.parsed()) {
+    arguments.command = run_worker;
+    for_each_value(worker, "index", [&](const std::string& index) {
+      if (index != "simulator") arguments.child_device = parse_count(index, 0, kibi);
     });
     return arguments;
   }
@@ -242,6 +283,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
   if (arguments.action == Action::compare) read_compared(app, arguments);
   if (arguments.action == Action::lab) read_lab(app, arguments);
   read_options(app, arguments);
+  read_job(app, arguments);
   check_files(arguments);
   return arguments;
 }

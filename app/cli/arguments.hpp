@@ -6,7 +6,7 @@
 #include <string>
 
 #include "diagnose/lab.hpp"
-#include "experiments/any_kernel.hpp"
+#include "jobs/job.hpp"
 #include "scenes/scene.hpp"
 
 namespace embers {
@@ -32,7 +32,15 @@ struct Arguments {
   bool diagnoses = true;
 
   SweepEffort effort;
-  std::optional<KernelLaunch> launch;  // a sweep of any kernel, not of a scene
+  std::optional<Job> job;  // a launch of any kernel, in place of a scene
+  std::vector<std::filesystem::path> include_folders;
+  std::filesystem::path job_file;
+  std::filesystem::path saved_job;
+  Job::List saved_outputs;  // NAME=FILE
+  struct {
+    std::shared_ptr<const KernelFile> kernel;
+    std::string entry, global, local;  // where they are not the job's
+  } against;
 
   std::string lab;  // empty lists them
   LabOptions lab_options;
@@ -42,7 +50,7 @@ struct Arguments {
   std::array<std::filesystem::path, 2> compared;
   std::optional<double> fail_percent;
 
-  size_t trial_device = 0;
+  std::optional<size_t> child_device;  // of a trial or a worker
 
   const Scene& scene() const { return find_scene(scenes, settings.scene); }
 };

@@ -8,7 +8,10 @@
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
+#include "core/text.hpp"
 #include "interop/trial.hpp"
+#include "jobs/worker/worker.hpp"
+#include "platform/standard_output.hpp"
 #include "report/report.hpp"
 #include "scenes/user_kernel.hpp"
 
@@ -17,8 +20,8 @@ namespace embers {
 namespace {
 
 void print_result(std::string_view text) {
-  fmt::print("{}", text);
-  if (std::fflush(stdout) != 0) throw Error("cannot write to stdout.");
+  fmt::print(results_stream(), "{}", text);
+  if (std::fflush(results_stream()) != 0) throw Error("cannot write to stdout.");
 }
 
 std::string with_way_out(const std::exception& error) {
@@ -27,6 +30,14 @@ std::string with_way_out(const std::exception& error) {
   return describe(error) + (from_driver ? " The device may have been reset or lost. Try again, or "
                                           "choose another from 'embers devices'."
                                         : "");
+}
+
+// A scene's kernel runs in this process, and the user's own may print.
+void keep_printf_apart(Arguments& arguments) {
+  divert_stdout();
+  for (auto* path : {&arguments.json, &arguments.csv, &arguments.trace, &arguments.screenshot,
+                     &arguments.state_file})
+    *path = undiverted(*path);
 }
 
 // OpenCL-CLHPP throws from a few functions that it declares noexcept.
@@ -57,19 +68,24 @@ bool measure_until_interrupted(std::vector<Warning>& warnings,
 void publish(const Arguments& arguments, const Json& report, std::string_view text) {
   const bool to_stdout = arguments.json == "-";
   if (!to_stdout && !arguments.json.empty()) write_file(arguments.json, report_text(report));
-  print_result(to_stdout ? report_text(report) : std::string(text));
+  if (to_stdout) return print_result(report_text(report));
+  print_result(results_go_to_terminal() ? without_markup(text) : text);
 }
 
 void print_kernel(const Arguments& arguments) { print_result(printable_kernel(arguments.scene())); }
 
 void run_own_trial(const Arguments& arguments) {
-  run_trial(arguments.trial_device, arguments.settings.interop, arguments.headless);
+  run_trial(*arguments.child_device, arguments.settings.interop, arguments.headless);
 }
+
+void run_worker(const Arguments& arguments) { serve_requests(arguments.child_device); }
 
 int run_command_line(int argc, const char* const* argv, Scenes scenes) {
   std::set_terminate(exit_with_reason);
   try {
-    if (const auto arguments = parse_arguments(argc, argv, scenes)) arguments->command(*arguments);
+    auto arguments = parse_arguments(argc, argv, scenes);
+    if (arguments && arguments->settings.kernel && !arguments->job) keep_printf_apart(*arguments);
+    if (arguments) arguments->command(*arguments);
     return 0;
   } catch (const InputError& error) {
     log_message(error.what());

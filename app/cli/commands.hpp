@@ -20,6 +20,7 @@ void run_compare(const Arguments& arguments);
 
 void print_kernel(const Arguments& arguments);
 void run_own_trial(const Arguments& arguments);
+void run_worker(const Arguments& arguments);
 
 // False, with a warning added, if Ctrl-C stopped it. What it has so far is still worth publishing.
 bool measure_until_interrupted(std::vector<Warning>& warnings,

@@ -25,14 +25,17 @@ bool ConsoleMonitor::checkpoint() {
 void ConsoleMonitor::begin_stage(std::string_view what) {
   stage_ = what;
   percent_ = 0;
+  since_line_ = {};
   if (terminal_) overwrite_line(stage_);
   if (!terminal_ && !quiet_) log_message(stage_);
 }
 
 void ConsoleMonitor::progress(double share_of_stage) {
   const auto percent = static_cast<int>(100 * share_of_stage);
-  if (terminal_ && std::exchange(percent_, percent) != percent)
-    overwrite_line(fmt::format("{}: {}%", stage_, percent));
+  if (!terminal_ && (quiet_ || since_line_.elapsed_ms() < 2000)) return;
+  if (std::exchange(percent_, percent) == percent) return;
+  since_line_ = {};
+  (terminal_ ? overwrite_line : log_message)(fmt::format("{}: {}%", stage_, percent));
 }
 
 }  // namespace embers

@@ -4,13 +4,14 @@
 #include <string_view>
 
 #include "measure/monitor.hpp"
+#include "measure/stopwatch.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/system.hpp"
 
 namespace embers {
 
 // Progress on stderr, and Ctrl-C as the way to cancel. Off a terminal it gives a line for each
-// stage, or with `quiet` nothing.
+// stage and one every few seconds, or with `quiet` nothing.
 class ConsoleMonitor final : public Monitor {
  public:
   explicit ConsoleMonitor(bool quiet = false) : quiet_(quiet) {}
@@ -25,6 +26,7 @@ class ConsoleMonitor final : public Monitor {
   bool terminal_ = stderr_is_terminal();
   std::string stage_;
   int percent_ = 0;
+  Stopwatch since_line_;
 };
 
 }  // namespace embers

@@ -29,11 +29,16 @@ void read_output(Arguments& arguments, Text path) {
   require_writable(path);
 }
 
-KernelLaunch& launch_of(Arguments& arguments) {
-  return arguments.launch ? *arguments.launch : arguments.launch.emplace();
+std::shared_ptr<const KernelFile> read_kernel(const Arguments& arguments, Text path) {
+  std::vector<fs::path> folders = arguments.include_folders;
+  bool follows_flag = false;
+  for (const std::string_view word : split(arguments.settings.build_options, ' ')) {
+    if (follows_flag || (word.starts_with("-I") && word.size() > 2))
+      folders.emplace_back(word.substr(follows_flag ? 0 : 2));
+    follows_flag = word == "-I";
+  }
+  return std::make_shared<KernelFile>(load_kernel_file(path, folders));
 }
-
-uint64_t parse_amount(Text text) { return parse_count(text, 0, uint64_t{1} << 53); }
 
 constexpr Commands any;
 constexpr Commands for_demo{Action::run};
@@ -47,10 +52,14 @@ const std::vector<Option> option_table{
     {"--json", "F|-", "Write the report on exit; - is stdout", any, read_output<&Arguments::json>},
     {"--headless", "", "Draw off screen, with no display (120 frames unless told)", any,
      [](Arguments& a, Text) { a.headless = true; }},
-    {"--kernel", "F.cl", "Use this file in place of the scene's kernel; each save reloads it", any,
+    {"-I", "FOLDER", "Look for the kernel's #include files here too", any,
      [](Arguments& a, Text path) {
-       a.settings.kernel = std::make_shared<KernelFile>(load_kernel_file(path));
+       if (std::error_code missing; !fs::is_directory(path, missing))
+         throw InputError("'{}' is not a folder.", one_line(path));
+       a.include_folders.emplace_back(path);
      }},
+    {"--kernel", "F.cl", "Use this file in place of the scene's kernel; each save reloads it", any,
+     [](Arguments& a, Text path) { a.settings.kernel = read_kernel(a, path); }},
     {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel", for_demo,
      [](Arguments& a, Text) { a.command = print_kernel; }},
     {"--frames", "N", "Run N frames with no fps limit, then exit", for_demo,
@@ -71,19 +80,27 @@ const std::vector<Option> option_table{
      [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
     {"--exhaustive", "", "Try many more sizes, and never stop early", for_sweep,
      [](Arguments& a, Text) { a.effort.exhaustive = true; }},
-    {"--entry", "NAME", "Sweep this __kernel of the --kernel file, not a scene", for_sweep,
-     [](Arguments& a, Text name) { launch_of(a).entry = trim(name); }},
-    {"--global", "W[xH]", "Its global size", for_sweep,
-     [](Arguments& a, Text text) { launch_of(a).global = parse_range(text); }},
-    {"--arg", "SPEC",
-     "Each argument: int:5, buffer:float:1Mi:random, local:float:1/item, "
-     "image:float4:WxH:@FILE",
+    {"--job", "F", "Take the kernel and its launch from a job file; flags win", for_sweep,
+     [](Arguments& a, Text path) {
+       if (path.empty()) throw InputError("it needs a file's name.");
+       a.job_file = path;
+     }},
+    {"--save-job", "F", "Write the kernel and its launch as a job file", for_sweep,
+     read_output<&Arguments::saved_job>},
+    {"--save-output", "NAME=F.npy", "Write what the kernel leaves in one of its arguments",
      for_sweep,
-     [](Arguments& a, Text text) { launch_of(a).arguments.push_back(parse_argument(text)); }},
-    {"--bytes", "N", "Bytes that one launch reads and writes, for the roofline", for_sweep,
-     [](Arguments& a, Text text) { launch_of(a).work.bytes = parse_amount(text); }},
-    {"--flops", "N", "Its floating-point operations", for_sweep,
-     [](Arguments& a, Text text) { launch_of(a).work.flops = parse_amount(text); }},
+     [](Arguments& a, Text text) {
+       require_writable(split_assignment(text, "NAME=FILE, such as out=result.npy").second);
+       a.saved_outputs.push_back(text);
+     }},
+    {"--against", "OLD.cl", "Race the kernel against this version, and compare their outputs",
+     for_sweep, [](Arguments& a, Text path) { a.against.kernel = read_kernel(a, path); }},
+    {"--against-entry", "NAME", "The old version's __kernel, if it has another name", for_sweep,
+     [](Arguments& a, Text name) { a.against.entry = trim(name); }},
+    {"--against-global", "X[xY[xZ]]", "The old version's global size, if it has another", for_sweep,
+     [](Arguments& a, Text text) { a.against.global = trim(text); }},
+    {"--against-local-size", "X[xY[xZ]]", "The local size that the old version is written for",
+     for_sweep, [](Arguments& a, Text text) { a.against.local = trim(text); }},
 
     {"--source", "", "Show each variant's source too", for_lab,
      [](Arguments& a, Text) { a.shows_source = true; }},
@@ -114,19 +131,21 @@ std::span<const Option> command_options() { return option_table; }
 void check_files(const Arguments& arguments) {
   std::vector<fs::path> inputs(arguments.compared.begin(), arguments.compared.end());
   inputs.push_back(arguments.lab_options.picture);
-  if (const auto& kernel = arguments.settings.kernel)
-    inputs.insert(inputs.end(), kernel->files.begin(), kernel->files.end());
-  if (arguments.launch) {
-    for (const ArgumentSpec& argument : arguments.launch->arguments)
-      inputs.push_back(argument.file);
+  inputs.push_back(arguments.job_file);
+  for (const auto& kernel : {arguments.settings.kernel, arguments.against.kernel}) {
+    if (kernel) inputs.insert(inputs.end(), kernel->files.begin(), kernel->files.end());
   }
-  const std::initializer_list<std::pair<const char*, fs::path>> outputs{
-      {"--screenshot", arguments.screenshot},
-      {"--json", arguments.json},
-      {"--csv", arguments.csv},
-      {"--trace", arguments.trace},
-      {"--save-state", arguments.state_file},
-      {"--save-corners", arguments.corners_file}};
+  if (arguments.job)
+    Job(*arguments.job).visit_files([&](const fs::path& path) { inputs.push_back(path); });
+  std::vector<std::pair<const char*, fs::path>> outputs{{"--screenshot", arguments.screenshot},
+                                                        {"--json", arguments.json},
+                                                        {"--csv", arguments.csv},
+                                                        {"--trace", arguments.trace},
+                                                        {"--save-state", arguments.state_file},
+                                                        {"--save-corners", arguments.corners_file},
+                                                        {"--save-job", arguments.saved_job}};
+  for (const std::string& text : arguments.saved_outputs)
+    outputs.emplace_back("--save-output", split_assignment(text, "").second);
   std::map<fs::path, const char*> writers;
   for (const auto& [flag, path] : outputs) {
     if (path.empty() || path == "-" || fs::is_other(path)) continue;

@@ -2,6 +2,7 @@
 #include "compute/ceilings.hpp"
 #include "core/error.hpp"
 #include "demo/demo.hpp"
+#include "diagnose/warnings.hpp"
 #include "measure/runner.hpp"
 #include "platform/interrupt.hpp"
 #include "render/surface.hpp"
@@ -162,6 +163,8 @@ void run_bench(const Arguments& arguments) {
   const bool finished = measure_until_interrupted(bench.status.warnings, [&](Monitor& monitor) {
     const std::vector<SceneCase> cases = bench_cases(arguments, bench.status.device());
     bench.ceilings = measure_ceilings(demo.run().simulation().context, monitor);
+    if (!bench.status.device().clock_is_wrong)
+      append(bench.status.warnings, clock_warnings(bench.status.device(), bench.ceilings, {}));
     double plain_ms_each = 0;
     for (const SceneCase& subject : cases) {
       if (!bench.rows.empty() && bench.rows.back().scene != subject.scene->name) plain_ms_each = 0;

@@ -10,10 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "compute/busy_machine.hpp"
 #include "compute/program.hpp"
 #include "core/numbers.hpp"
 #include "measure/runner.hpp"
 #include "measure/stopwatch.hpp"
+#include "platform/system.hpp"
 
 namespace embers {
 namespace {
@@ -94,10 +96,23 @@ class CeilingKernels {
       const auto item = static_cast<float>((items - 1) % 256);
       return read<float>((items - 1) * lanes_, 1)[0] == 8 * (item + 2.0F * rounds) + 28;
     };
-    const Case subject{"the multiply-add kernel", [&] { return run_ms(chains, items, local); },
-                       right};
-    ceilings.gflops =
-        giga_rate(uint64_t{16} * rounds * lanes_ * items, measure(subject, budget, monitor_));
+    std::vector<double> cores;  // that this process had, in each run
+    const auto timed = [&] {
+      const Stopwatch watch;
+      const double cpu_ms = process_cpu_ms();
+      const double ms = run_ms(chains, items, local);
+      cores.push_back((process_cpu_ms() - cpu_ms) / watch.elapsed_ms());
+      return ms;
+    };
+    const double record = best_gflops_seen(context_.device.facts);
+    for (int attempt = 0; attempt < 3 && (attempt == 0 || !ceilings.doubt.empty()); ++attempt) {
+      cores.clear();
+      const Stats ms = measure({"the multiply-add kernel", timed, right}, budget, monitor_);
+      ceilings.gflops = giga_rate(uint64_t{16} * rounds * lanes_ * items, ms);
+      ceilings.doubt =
+          doubt_about(context_.device.facts, {ms, ceilings.gflops, record, summarise(cores).mean});
+    }
+    if (!by_host_clock_) remember_gflops(context_.device.facts, ceilings.gflops);
   }
 
   double copy_gb_s() const {

@@ -59,14 +59,17 @@ std::optional<std::string_view> directive(std::string_view code, std::string_vie
 }
 
 // Empty if there is no such file: the compiler then looks in its own places, or complains.
-std::optional<fs::path> included_file(std::string_view code, const fs::path& includer) {
+std::optional<fs::path> included_file(std::string_view code, const fs::path& includer,
+                                      std::vector<fs::path> folders) {
   const std::string_view quoted = directive(code, "include").value_or("");
-  if (quoted.size() < 3 || quoted.front() != '"' || quoted.back() != '"') return std::nullopt;
+  if (quoted.size() < 3 || (quoted.front() != '"' && quoted.front() != '<')) return std::nullopt;
+  if (quoted.front() == '"') folders.insert(folders.begin(), includer.parent_path());
   std::string name(quoted.substr(1, quoted.size() - 2));
   std::ranges::replace(name, '\\', '/');
-  const fs::path path = includer.parent_path() / name;
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored) ? std::optional(path) : std::nullopt;
+  for (const fs::path& folder : folders) {
+    if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) return folder / name;
+  }
+  return std::nullopt;
 }
 
 class Expander {
@@ -93,7 +96,7 @@ class Expander {
       begin += line.size() + 1;
       const bool began_in_comment = in_comment;
       const std::string code = without_comments(line, in_comment);
-      if (const auto header = included_file(code, path)) {
+      if (const auto header = included_file(code, path, kernel_.folders)) {
         if (began_in_comment) kernel_.source += "*/\n";
         expand(*header);
       } else if (!guarded && directive(code, "pragma") == "once") {
@@ -151,8 +154,18 @@ bool KernelFile::mentions(std::string_view function) const {
   return false;
 }
 
-KernelFile load_kernel_file(const fs::path& path) {
-  KernelFile kernel{path};
+KernelFile kernel_file_of(fs::path path, std::string source) {
+  KernelFile kernel{std::move(path), std::move(source)};
+  bool in_comment = false;
+  for (const std::string_view line : split(kernel.source, '\n')) {
+    const std::string code(trim(without_comments(line, in_comment)));
+    if (!code.empty() && !directive(code, "line")) kernel.code += code + "\n";
+  }
+  return kernel;
+}
+
+KernelFile load_kernel_file(const fs::path& path, std::vector<fs::path> folders) {
+  KernelFile kernel{.path = path, .folders = std::move(folders)};
   Expander(kernel).expand(path);
   return kernel;
 }

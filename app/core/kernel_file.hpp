@@ -13,8 +13,9 @@ struct KernelFile {
   std::filesystem::path path;
   std::string source;  // with #line marks, so that errors name the user's files
   std::string code;    // without marks or comments
-  std::vector<std::filesystem::path> files;  // that it was read from
-  unsigned version = 1;                      // counts the reloads
+  std::vector<std::filesystem::path> files;    // that it was read from
+  std::vector<std::filesystem::path> folders;  // in which includes are looked for too
+  unsigned version = 1;                        // counts the reloads
 
   std::string name() const { return path.filename().string(); }
 
@@ -26,6 +27,10 @@ struct KernelFile {
 };
 
 // Throws InputError.
-KernelFile load_kernel_file(const std::filesystem::path& path);
+KernelFile load_kernel_file(const std::filesystem::path& path,
+                            std::vector<std::filesystem::path> folders = {});
+
+// From a `source` that has been expanded already.
+KernelFile kernel_file_of(std::filesystem::path path, std::string source);
 
 }  // namespace embers

@@ -109,6 +109,14 @@ std::string format_factor(double ratio) {
   return fmt::format("{:.{}f} times", ratio, ratio < 9.95 ? 1 : 0);
 }
 
+std::string format_change(double ratio) {
+  const double factor = std::max(ratio, 1 / ratio);
+  if (factor < 1.015) return "as fast as before";
+  return fmt::format(
+      "{} {}", factor < 1.5 ? fmt::format("{:.0f}%", 100 * (factor - 1)) : format_factor(factor),
+      ratio < 1 ? "faster" : "slower");
+}
+
 std::string format_duration(double ms) {
   if (ms < 0.9995) return three_digits(ms * 1000) + " µs";
   return ms < 999.5 ? three_digits(ms) + " ms" : three_digits(ms / 1000) + " s";

@@ -20,6 +20,10 @@ uint64_t parse_count(std::string_view text, uint64_t min, uint64_t max);
 std::string format_count(uint64_t count);
 std::string three_digits(double value);
 std::string format_factor(double ratio);  // "2.4 times", "31 times"
+
+// From the new time over the old: "3.1 times faster", "12% slower" or "as fast as before".
+std::string format_change(double ratio);
+
 std::string format_bytes(uint64_t bytes);
 
 // Three significant digits, in µs, ms or s.

@@ -9,6 +9,7 @@
 namespace embers {
 
 std::string Range::name() const {
+  if (depth != 0) return fmt::format("{}x{}x{}", width, height, depth);
   return height == 0 ? format_count(width) : fmt::format("{}x{}", width, height);
 }
 

@@ -1,18 +1,24 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace embers {
 
-// A count in one or two dimensions. `height` is 0 in one.
+// A count in up to three dimensions. Those that it lacks are 0.
 struct Range {
   size_t width = 1;
   size_t height = 0;
+  size_t depth = 0;
 
-  uint64_t total() const { return uint64_t{width} * std::max<size_t>(height, 1); }
+  size_t dimensions() const { return depth != 0 ? 3 : (height != 0 ? 2 : 1); }
+  std::array<size_t, 3> sides() const {
+    return {width, std::max<size_t>(height, 1), std::max<size_t>(depth, 1)};
+  }
+  uint64_t total() const { return uint64_t{width} * sides()[1] * sides()[2]; }
   std::string name() const;
 };
 

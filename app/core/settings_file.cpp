@@ -16,29 +16,6 @@ namespace {
 constexpr size_t max_file_bytes = mebi;
 constexpr int max_depth = 16;
 
-Json parse_json(std::string_view text) {
-  std::vector<std::set<std::string>> open_objects;
-  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > max_depth) throw InputError("it is nested more than {} deep.", max_depth);
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key) {
-      const auto key = value.get<std::string>();
-      if (open_objects.back().size() >= 1000) throw InputError("an object has over 1,000 keys.");
-      if (!open_objects.back().insert(canonical_name(key)).second) {
-        throw InputError("'{}' is given twice. Keep one.", one_line(key));
-      }
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, check, true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw InputError("it is not JSON in UTF-8: {}", one_line(what.substr(what.find(']') + 1)));
-  }
-}
-
 void require_known_format(const Json& report) {
   if (report["format"] != report_format) {
     throw InputError("it has format {}, and this Embers reads format {}. Use a newer Embers.",
@@ -67,6 +44,29 @@ const Json& settings_object(const Json& document) {
 }
 
 }  // namespace
+
+Json parse_json(std::string_view text) {
+  std::vector<std::set<std::string>> open_objects;
+  const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > max_depth) throw InputError("it is nested more than {} deep.", max_depth);
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key) {
+      const auto key = value.get<std::string>();
+      if (open_objects.back().size() >= 1000) throw InputError("an object has over 1,000 keys.");
+      if (!open_objects.back().insert(canonical_name(key)).second) {
+        throw InputError("'{}' is given twice. Keep one.", one_line(key));
+      }
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, check, true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError("it is not JSON in UTF-8: {}", one_line(what.substr(what.find(']') + 1)));
+  }
+}
 
 std::string as_flag_text(const Json& value) {
   if (value.is_string()) return value.get<std::string>();

@@ -9,6 +9,9 @@ namespace embers {
 
 constexpr int report_format = 1;
 
+// With comments, and with limits on depth and keys. Throws InputError, also for a repeated key.
+Json parse_json(std::string_view text);
+
 // Reads a settings object, or the one inside a report. Throws InputError.
 Settings parse_settings(std::string_view json);
 

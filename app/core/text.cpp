@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 
 namespace embers {
@@ -78,13 +79,39 @@ std::string one_line(std::string_view text, size_t max_bytes) {
   return text.size() > max_bytes ? line + "..." : line;
 }
 
+bool is_name_letter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
 std::string markdown_text(std::string_view text) {
+  const std::string line = one_line(text, 1000);
+  const auto is_word = [&](size_t at) {
+    return at < line.size() && is_name_letter(line[at]) && line[at] != '_';
+  };
   std::string escaped;
-  for (const char letter : one_line(text, 1000)) {
-    if (std::string_view("\\`*_[]<>|#&~").find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += letter;
+  for (size_t i = 0; i < line.size(); ++i) {
+    const bool inside_word = line[i] == '_' && is_word(i - 1) && is_word(i + 1);
+    if (!inside_word && std::string_view("\\`*_[]<>|#&~").find(line[i]) != std::string_view::npos)
+      escaped += '\\';
+    escaped += line[i];
   }
   return escaped;
+}
+
+std::string without_markup(std::string_view markdown) {
+  std::string plain;
+  bool in_code = false;
+  for (size_t i = 0; i < markdown.size(); ++i) {
+    const std::string_view rest = markdown.substr(i);
+    if (i == 0 || markdown[i - 1] == '\n') in_code = rest.starts_with("    ");
+    if (!in_code && rest.starts_with("**")) {
+      ++i;
+      continue;
+    }
+    if (!in_code && rest.size() > 1 && rest[0] == '\\') ++i;
+    plain += markdown[i];
+  }
+  return plain;
 }
 
 std::string nearest_hint(std::string_view typed, std::span<const std::string_view> names) {

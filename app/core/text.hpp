@@ -26,6 +26,11 @@ std::string one_line(std::string_view text, size_t max_bytes = 200);
 // The same, with nothing in it that Markdown or HTML would act on.
 std::string markdown_text(std::string_view text);
 
+// Markdown for a terminal, which would show its escapes and stars.
+std::string without_markup(std::string_view markdown);
+
+bool is_name_letter(char letter);
+
 // "Did you mean 'x'? ", or nothing when no name is near.
 std::string nearest_hint(std::string_view typed, std::span<const std::string_view> names);
 

@@ -11,6 +11,7 @@ KernelWatcher::KernelWatcher(const std::shared_ptr<const KernelFile>& running) {
   if (!running || !std::filesystem::is_regular_file(running->path, ignored))
     return;  // a pipe is read once
   path_ = running->path;
+  folders_ = running->folders;
   last_seen_ = last_given_ = running->source;
 }
 
@@ -20,7 +21,7 @@ std::shared_ptr<const KernelFile> KernelWatcher::poll() {
     return std::exchange(last_seen_, seen) == seen && std::exchange(last_given_, seen) != seen;
   };
   try {
-    KernelFile file = load_kernel_file(path_);
+    KernelFile file = load_kernel_file(path_, folders_);
     if (!is_news(file.source)) return nullptr;
     file.version = ++version_;
     return std::make_shared<KernelFile>(std::move(file));

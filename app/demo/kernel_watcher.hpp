@@ -20,6 +20,7 @@ class KernelWatcher {
 
  private:
   std::filesystem::path path_;  // empty if there is nothing to watch
+  std::vector<std::filesystem::path> folders_;
   std::string last_seen_;
   std::string last_given_;
   unsigned version_ = 1;

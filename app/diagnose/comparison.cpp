@@ -98,6 +98,34 @@ void list_differences(const Json& before, const Json& after,
   }
 }
 
+// By the fingerprints of jobs/outputs.cpp.
+bool same_fingerprint(const Json& one, const Json& other) {
+  if (one.at("numbers") != other.at("numbers") || one.at("digest") != other.at("digest") ||
+      one.at("sums").size() != other.at("sums").size())
+    return false;
+  for (size_t i = 0; i < one["sums"].size(); ++i) {
+    const auto number = [&](const Json& print, const char* key) {
+      return print.at(key).at(i).is_number() ? print[key][i].get<double>() : 0;
+    };
+    if (std::abs(number(one, "sums") - number(other, "sums")) > 1e-5 * number(one, "sizes"))
+      return false;
+  }
+  return true;
+}
+
+// Outputs are paired by name, or else in order: a new version may have renamed them.
+std::string differing_output(const Json& before, const Json& after) {
+  if (!before.is_array() || !after.is_array()) return "";
+  for (size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
+    const auto named = std::find_if(before.begin(), before.end(), [&](const Json& print) {
+      return print.at("name") == after[i].at("name");
+    });
+    if (!same_fingerprint(named != before.end() ? *named : before[i], after[i]))
+      return after[i].at("name");
+  }
+  return "";
+}
+
 std::vector<Warning> differences(const Json& before, const Json& after) {
   std::vector<Warning> warnings;
   const auto warn = [&](const char* id, const char* what,
@@ -114,6 +142,14 @@ std::vector<Warning> differences(const Json& before, const Json& after) {
   warn("settings-differ", "settings differ", {"/settings", "/resolved", "/launch"});
   if (value_at(before, "/kernel_file/digest") != value_at(after, "/kernel_file/digest")) {
     warnings.push_back({"kernel-differs", "The kernel's source differs."});
+  }
+  if (const std::string name =
+          differing_output(value_at(before, "/outputs"), value_at(after, "/outputs"));
+      !name.empty()) {
+    warnings.push_back(
+        {"output-differs", fmt::format("The output '{}' differs, so the two runs did not do the "
+                                       "same work. 'embers sweep --against' shows where.",
+                                       one_line(name))});
   }
   return warnings;
 }

@@ -18,6 +18,12 @@ constexpr double mostly_launch = 0.6;
 
 std::string time_of(const Stats& ms) { return format_duration(ms.median); }
 
+// One that takes far longer than the kernel itself was thrown by something, and proves nothing.
+bool empty_explains(const Evidence& evidence) {
+  return evidence.empty.median > mostly_launch * evidence.whole.median &&
+         evidence.empty.median < 1.5 * evidence.whole.median;
+}
+
 std::string subject_of(const Evidence& evidence) {
   return fmt::format("{} kernel ({}{})", evidence.kernel, time_of(evidence.whole),
                      evidence.model_particles > 0
@@ -81,7 +87,7 @@ std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point)
 std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence,
                           const std::optional<RooflinePoint>& point) {
   const std::string kernel = subject_of(evidence);
-  if (verdict.too_little_work && evidence.empty.count == 0)
+  if (verdict.too_little_work && !empty_explains(evidence))
     return fmt::format("The {} has too little work to measure more than its launch.", kernel);
   if (verdict.too_little_work) {
     return fmt::format(
@@ -134,7 +140,7 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
   KernelVerdict verdict;
   const double launch_ms = ceilings.launch_us / 1000;
   const bool brief = evidence.whole.median < 1.5 * launch_ms;
-  if (brief || evidence.empty.median > mostly_launch * evidence.whole.median) {
+  if (brief || empty_explains(evidence)) {
     verdict.bound = Bound::launch;
     verdict.too_little_work = brief || (rival_saves == 0 && evidence.whole.median < 4 * launch_ms);
   } else if (release_saves > 0) {

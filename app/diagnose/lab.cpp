@@ -12,7 +12,8 @@ std::string variant_note(const LabGroup& group, size_t index) {
   while (group.shape == LabGroup::Shape::waterfall && index-- > 0) {
     const Result& earlier = group.variants[index].result;
     if (earlier.timed())
-      return fmt::format("{}, {:.2f}× as fast", note, earlier.ms.median / variant.result.ms.median);
+      return fmt::format("{}, {}", note,
+                         format_change(variant.result.ms.median / earlier.ms.median));
   }
   return note;
 }

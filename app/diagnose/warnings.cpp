@@ -7,6 +7,7 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "platform/standard_output.hpp"
 #include "platform/system.hpp"
 
 namespace embers {
@@ -44,7 +45,7 @@ bool drifts(const Trend& trend) {
 
 }  // namespace
 
-HostFacts current_host() { return {host_is_debug_build(), debugger_attached()}; }
+HostFacts current_host() { return {host_is_debug_build(), debugger_attached(), diverted_text()}; }
 
 std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFacts> devices) {
   if (gl.software) return {{"software-gl", "Software OpenGL: the CPU does the drawing."}};
@@ -55,8 +56,19 @@ std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFa
   return {};
 }
 
-std::vector<Warning> host_warnings(HostFacts host) {
+Warning printing_warning(std::string_view printed) {
+  std::string start;
+  const auto lines = split(trim(printed), '\n');
+  for (size_t i = 0; i < std::min<size_t>(lines.size(), 3); ++i)
+    start += fmt::format("{}'{}'", i == 0 ? "" : ", ", one_line(lines[i], 80));
+  return {
+      "kernel-prints",
+      fmt::format("The kernel calls printf, which its time includes. It began with {}.", start)};
+}
+
+std::vector<Warning> host_warnings(const HostFacts& host) {
   std::vector<Warning> warnings;
+  if (!host.printed.empty()) warnings.push_back(printing_warning(host.printed));
   if (host.debug_build) {
     warnings.push_back(
         {"debug-host",
@@ -69,7 +81,7 @@ std::vector<Warning> host_warnings(HostFacts host) {
   return warnings;
 }
 
-std::vector<Warning> setup_warnings(const Status& status, HostFacts host) {
+std::vector<Warning> setup_warnings(const Status& status, const HostFacts& host) {
   std::vector<Warning> warnings = driver_warnings(status.gl, status.devices);
   if (on_different_gpus(status.device(), status.gl)) {
     warnings.push_back(
@@ -102,13 +114,19 @@ std::vector<Warning> clock_warnings(const DeviceFacts& device,
                                          "long kernel: do not trust kernel times.",
                                          ceilings->clock_ratio)}};
   }
+  std::vector<Warning> warnings;
   if (kernel.count > 0 && kernel.median < 10 * device.timer_resolution_ms) {
-    return {
+    warnings.push_back(
         {"timer-resolution",
          fmt::format("The kernel's time is near the timer's resolution of {}: give it more work.",
-                     format_duration(device.timer_resolution_ms))}};
+                     format_duration(device.timer_resolution_ms))});
   }
-  return {};
+  if (ceilings && !ceilings->doubt.empty())
+    warnings.push_back(
+        {"busy-machine",
+         fmt::format("The machine was too busy to measure its ceilings, which may be too low: {}.",
+                     ceilings->doubt)});
+  return warnings;
 }
 
 std::vector<Warning> timing_warnings(const Settings& settings, const Status& status,

@@ -255,8 +255,8 @@ std::string corners_finding(const LabOutcome& outcome) {
   const LabVariant* back = outcome.timed("read-back");
   if (upload == nullptr || back == nullptr) return text;
   const double transfers_ms = upload->result.ms.median + back->result.ms.median;
-  return text + fmt::format("The transfers take {}, {:.1f} times as long as that kernel.",
-                            format_duration(transfers_ms), transfers_ms / best->result.ms.median);
+  return text + fmt::format("The transfers take {}, beside that kernel's {}.",
+                            format_duration(transfers_ms), format_duration(best->result.ms.median));
 }
 
 GreyPicture picture_for(const Workbench& bench) {

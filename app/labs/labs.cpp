@@ -3,10 +3,33 @@
 #include <array>
 #include <vector>
 
+#include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "diagnose/warnings.hpp"
 
 namespace embers {
+namespace {
+
+// The time of the smallest command, if the lab's usual variant takes only a few times that.
+std::optional<double> overhead_that_hides(const Lab& lab, Workbench& bench) {
+  if (&lab == &enqueue_lab || (!bench.options.size && bench.options.picture.empty()))
+    return std::nullopt;  // that lab is about it
+  std::vector<double> times;
+  for (const LabVariant& variant : bench.outcome.groups.front().variants) {
+    if (variant.result.timed()) times.push_back(variant.result.ms.median);
+  }
+  const cl::Buffer word(bench.context.handle, CL_MEM_READ_WRITE, sizeof(cl_uint));
+  const auto idle = [&] {
+    return bench.host_ms(
+        [&] { bench.context.queue.enqueueFillBuffer(word, cl_uint{0}, 0, sizeof(cl_uint)); });
+  };
+  const double idle_ms =
+      measure({"an empty command", idle}, {.warm_up_ms = 2, .sampling_ms = 10}, bench.monitor)
+          .median;
+  return summarise(times).median < 3 * idle_ms ? std::optional(idle_ms) : std::nullopt;
+}
+
+}  // namespace
 
 std::span<const Lab* const> all_labs() {
   static constexpr std::array table{&upload_lab, &image_read_lab, &launch_lab, &enqueue_lab,
@@ -30,8 +53,16 @@ void run_lab(const Lab& lab, const ClContext& context, const LabOptions& options
   monitor.begin_stage("Setting up");
   Workbench bench(context, options, monitor, outcome);
   const std::string finding(trim(lab.run(bench)));
-  outcome.finding =
-      finding.empty() ? "Too few variants ran on this device for a finding." : finding;
+  if (finding.empty()) {
+    outcome.finding = "Too few variants ran on this device for a finding.";
+  } else if (const auto idle_ms = overhead_that_hides(lab, bench)) {
+    outcome.finding = fmt::format(
+        "This size is too small for a finding: a command that does nothing takes {} here, and "
+        "these take little more. Give a larger --size.",
+        format_duration(*idle_ms));
+  } else {
+    outcome.finding = finding;
+  }
 }
 
 }  // namespace embers

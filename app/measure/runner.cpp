@@ -94,13 +94,20 @@ class Race {
 
   void round(bool counted) {
     std::shuffle(racing_.begin(), racing_.end(), random_);
-    for (const size_t i : racing_) {
-      if (monitor_.checkpoint() && run_ms_[i] < brief_run_ms) cases_[i].run();
-      const Stopwatch watch;
-      const double ms = cases_[i].run();
-      spent_ms_ += run_ms_[i] = watch.elapsed_ms();
-      if (counted) samples_[i].push_back(ms);
-    }
+    std::erase_if(racing_, [&](size_t i) {
+      try {
+        if (monitor_.checkpoint() && run_ms_[i] < brief_run_ms) cases_[i].run();
+        const Stopwatch watch;
+        const double ms = cases_[i].run();
+        spent_ms_ += run_ms_[i] = watch.elapsed_ms();
+        if (counted) samples_[i].push_back(ms);
+        return false;
+      } catch (const NotTimed& reason) {
+        results_[i] = {cases_[i].name, reason.status, reason.what()};
+        samples_[i].clear();
+        return true;
+      }
+    });
   }
 
   void take_stock() {

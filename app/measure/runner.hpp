@@ -33,7 +33,7 @@ struct Budget {
 enum class CaseStatus { ok, skipped, failed };
 constexpr auto names_of(CaseStatus /*kind*/) { return name_list("ok", "skipped", "failed"); }
 
-// A case throws this on its first run to leave the race, with the reason.
+// A case throws this to leave the race, with the reason.
 struct NotTimed : Error {
   NotTimed(CaseStatus outcome, std::string_view reason) : Error("{}", reason), status(outcome) {}
   CaseStatus status;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/settings.hpp"
 #include "measure/timing.hpp"
 #include "measure/work.hpp"
@@ -34,6 +35,12 @@ struct DeviceFacts {
   double timer_resolution_ms = 0;
   bool clock_is_wrong = false;  // known once it has a context
   bool failed_to_start = false;
+
+  // What was measured on it holds while this stays the same. A driver's limits can be set by the
+  // user.
+  std::string identity() const {
+    return fmt::format("{}\n{}\n{}\n{} {}", name, platform, driver, max_local_size, compute_units);
+  }
 };
 
 struct GlFacts {

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "core/numbers.hpp"
@@ -34,20 +35,34 @@ bool hopeless_below(double ms, double fastest_ms) {
   return ms > std::max(200.0, 2 * fastest_ms) || ms > std::max(15.0, 20 * fastest_ms);
 }
 
-auto order_of(LocalSize size) { return std::pair(size.total(), size.x); }
+auto order_of(LocalSize size) { return std::tuple(size.total(), size.x, size.y); }
 
 }  // namespace
 
+std::string Candidate::name() const {
+  std::string text;
+  for (const auto& [macro, value] : defines) text += fmt::format("{}={} ", macro, value);
+  return text.empty() ? size.name() : text + "at " + size.name();
+}
+
 const Candidate* KernelSweep::find(LocalSize size) const {
-  const auto found = std::ranges::find(candidates, size, &Candidate::size);
+  const auto found = std::ranges::find_if(candidates, [&](const Candidate& candidate) {
+    return candidate.size == size && (!winner || candidate.defines == best()->defines);
+  });
   return found != candidates.end() && found->result.timed() ? &*found : nullptr;
 }
 
 void KernelSweep::rank() {
   winner.reset();
+  // One that was dropped after a sample or two does not beat those that went the distance.
+  size_t enough = 1;
+  for (const Candidate& candidate : candidates)
+    enough = std::max(enough, std::min<size_t>(candidate.result.ms.count, 5));
   for (size_t i = 0; i < candidates.size(); ++i) {
     const Result& result = candidates[i].result;
-    if (!result.timed() || candidates[i].size.by_driver() || result.ms.median <= 0) continue;
+    if (!result.timed() || result.ms.count < enough || result.ms.median <= 0 ||
+        (candidates[i].size.by_driver() && !is_tuned()))
+      continue;
     if (!winner || result.ms.median < best()->result.ms.median) winner = i;
   }
   for (Candidate& candidate : candidates) {
@@ -55,6 +70,31 @@ void KernelSweep::rank() {
                      !clearly_slower(candidate.result.ms, best()->result.ms, tie_margin) &&
                      !clearly_slower(best()->result.ms, candidate.result.ms, tie_margin);
   }
+}
+
+void KernelSweep::withhold_winner() {
+  winner.reset();
+  for (Candidate& candidate : candidates) candidate.ties = false;
+}
+
+std::vector<const Candidate*> KernelSweep::failures() const {
+  std::vector<const Candidate*> failed;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.result.status == CaseStatus::failed) failed.push_back(&candidate);
+  }
+  return failed;
+}
+
+void require_winner(const KernelSweep& sweep) {
+  if (sweep.winner) return;
+  // The reason of a size that was tried says most.
+  const auto tried = std::ranges::find_if(sweep.candidates, [](const Candidate& candidate) {
+    return candidate.result.reason.starts_with("it");
+  });
+  const Result& result =
+      (tried != sweep.candidates.end() ? *tried : sweep.candidates.back()).result;
+  throw Error("no {} of {} could be timed: {}", sweep.is_tuned() ? "combination" : "local size",
+              sweep.kernel, result.timed() ? "the device's clock gives no time." : result.reason);
 }
 
 Budget SweepEffort::budget(double usual_seconds) const {
@@ -125,7 +165,11 @@ std::vector<LocalSize> dividing_sizes(Range range, size_t limit, size_t preferre
   } else {
     const double spacing = exhaustive ? 1.2 : 1.6;
     for (const size_t x : divisors(range.width, limit, 1, spacing)) {
-      for (const size_t y : divisors(range.height, limit / x, 1, spacing)) sizes.push_back({x, y});
+      for (const size_t y : divisors(range.height, limit / x, 1, spacing)) {
+        if (range.depth == 0) sizes.push_back({x, y});
+        for (const size_t z : divisors(range.depth, limit / x / y, 1, spacing))
+          sizes.push_back({x, y, z});
+      }
     }
   }
   if (range.height != 0 && !exhaustive && sizes.size() > most_shapes) {
@@ -133,7 +177,7 @@ std::vector<LocalSize> dividing_sizes(Range range, size_t limit, size_t preferre
     const auto oddness = [](LocalSize size) {
       const auto octaves = [](size_t value) { return std::log2(static_cast<double>(value)); };
       return std::abs(octaves(size.total()) - 7.5) +
-             0.3 * std::max(octaves(size.y) - octaves(size.x), 0.0);
+             0.3 * std::max(octaves(size.total() / size.x) - octaves(size.x), 0.0);
     };
     std::ranges::stable_sort(sizes, {}, oddness);
     sizes.resize(most_shapes);

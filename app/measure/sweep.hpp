@@ -12,35 +12,49 @@
 
 namespace embers {
 
-// A work-group's shape. With no `x` the driver chooses; with no `y` it has one dimension.
+// A work-group's shape. With no `x` the driver chooses; the dimensions that it lacks are 0.
 struct LocalSize {
   size_t x = driver_local_size;
   size_t y = 0;
+  size_t z = 0;
 
   bool by_driver() const { return x == driver_local_size; }
-  size_t total() const { return x * std::max<size_t>(y, 1); }
-  std::string name() const { return y == 0 ? local_size_name(x) : fmt::format("{}x{}", x, y); }
+  Range range() const { return {x, y, z}; }
+  size_t total() const { return range().total(); }
+  std::string name() const { return y == 0 ? local_size_name(x) : range().name(); }
   bool operator==(const LocalSize&) const = default;
 };
+
+using Defines = std::vector<std::pair<std::string, std::string>>;
 
 struct Candidate {
   LocalSize size;
   Result result;
   bool ties = false;  // the samples cannot tell it from the winner
+  Defines defines;    // of the parameters that are being tuned
+
+  std::string name() const;
 };
 
 struct KernelSweep {
   std::string kernel;
   size_t preferred_multiple = 1;
   std::vector<Candidate> candidates;  // the driver's choice, then by size
+  size_t untried = 0;                 // that a search passed over, and that are not listed
   std::optional<size_t> winner;       // an index; never the driver's choice, which names no size
 
+  bool is_tuned() const { return !candidates.empty() && !candidates.front().defines.empty(); }
   const Candidate* best() const { return winner ? &candidates.at(*winner) : nullptr; }
-  const Candidate* find(LocalSize size) const;
+  const Candidate* find(LocalSize size) const;  // timed, and with the winner's tuned values
+  std::vector<const Candidate*> failures() const;
 
   // Picks the winner and its ties from the candidates' results.
   void rank();
+  void withhold_winner();
 };
+
+// Throws Error, with the reason, if it has none.
+void require_winner(const KernelSweep& sweep);
 
 struct SweepPlan {
   std::string kernel;

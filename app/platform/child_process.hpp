@@ -2,6 +2,8 @@
 
 #include <chrono>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,8 +16,39 @@ struct ChildResult {
   std::string output;  // stdout and stderr together; only the last 64 KiB
 };
 
-// Runs a program without a shell, and kills it at the time limit.
-ChildResult run_child(const std::filesystem::path& program, std::vector<std::string> arguments,
-                      std::chrono::milliseconds limit);
+// A program that runs without a shell. It is killed when this is destroyed.
+class ChildProcess {
+ public:
+  // A name with no folder is looked for in PATH. Throws Error.
+  ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments);
+  ~ChildProcess();
+
+  // To its stdin. Text for a child that has ended is dropped.
+  void send(std::string_view text);
+
+  // Waits a moment for it to print, and adds that to `output`. Empty while it runs.
+  std::optional<ChildResult> poll(std::string& output);
+
+  void kill();
+
+ private:
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
+};
+
+// Kills it at the time limit.
+inline ChildResult run_child(const std::filesystem::path& program,
+                             std::vector<std::string> arguments, std::chrono::milliseconds limit) {
+  constexpr size_t most_bytes = 65536;
+  ChildProcess child(program, std::move(arguments));
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  std::string output;
+  std::optional<ChildResult> end;
+  while (!end && std::chrono::steady_clock::now() < deadline) {
+    end = child.poll(output);
+    if (output.size() > most_bytes) output.erase(0, output.size() - most_bytes);
+  }
+  return {end ? end->end : ChildResult::End::timed_out, end ? end->code : 0, output};
+}
 
 }  // namespace embers

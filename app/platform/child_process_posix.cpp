@@ -7,79 +7,95 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <mutex>
 
 #include "core/error.hpp"
-#include "core/numbers.hpp"
 #include "platform/child_process.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): macOS does not declare it
 
 namespace embers {
-namespace {
 
-int spawn(pid_t& child, std::vector<std::string>& arguments, int output) {
+// Both ends stay open here: a write to a dead child then raises no SIGPIPE, and poll sleeps while
+// one lingers with its output shut.
+struct Pipe {
+  Pipe() {
+    if (pipe(ends.data()) != 0) throw Error("cannot make a pipe: {}.", std::strerror(errno));
+    for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  }
+  ~Pipe() {
+    for (const int end : ends) close(end);
+  }
+  Pipe(const Pipe&) = delete;
+  Pipe& operator=(const Pipe&) = delete;
+
+  std::array<int, 2> ends{};
+};
+
+struct ChildProcess::Handles {
+  Pipe in, out;
+  pid_t child = 0;  // 0 once it has been waited for
+  int status = 0;
+  std::string unsent;
+
+  bool has_ended() {
+    if (child != 0 && waitpid(child, &status, WNOHANG) != 0) child = 0;
+    return child == 0;
+  }
+};
+
+ChildProcess::ChildProcess(const std::filesystem::path& program,
+                           std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), program.string());
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
   for (std::string& argument : arguments) argv.push_back(argument.data());
   argv.push_back(nullptr);
 
+  static std::mutex spawning;  // else one child could inherit another's pipes
+  const std::lock_guard lock(spawning);
+  handles_ = std::make_unique<Handles>();
+  fcntl(handles_->in.ends[1], F_SETFL, O_NONBLOCK);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-  const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_adddup2(&actions, handles_->in.ends[0], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, handles_->out.ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, handles_->out.ends[1], STDERR_FILENO);
+  const int error =
+      posix_spawnp(&handles_->child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  return error;
+  if (error != 0) throw Error("cannot start {}: {}.", program.string(), std::strerror(error));
 }
 
-// Waits a moment for output, and says whether any came.
-bool read_some(int pipe, std::string& output) {
-  pollfd readable{pipe, POLLIN, 0};
-  if (poll(&readable, 1, 5) <= 0) return false;
-  std::array<char, 4096> block{};
-  const ssize_t count = read(pipe, block.data(), block.size());
-  if (count <= 0) return false;
-  output.append(block.data(), static_cast<size_t>(count));
-  if (output.size() > 64 * kibi) output.erase(0, output.size() - 64 * kibi);
-  return true;
+// A process that is stuck in a driver may not die, so the wait has an end.
+ChildProcess::~ChildProcess() {
+  kill();
+  for (int ms = 0; ms < 2000 && !handles_->has_ended(); ++ms) usleep(1000);
 }
 
-}  // namespace
+void ChildProcess::kill() {
+  if (handles_->child != 0) ::kill(handles_->child, SIGKILL);
+}
 
-ChildResult run_child(const std::filesystem::path& program, std::vector<std::string> arguments,
-                      std::chrono::milliseconds limit) {
-  std::array<int, 2> ends{};
-  if (pipe(ends.data()) != 0) throw Error("cannot make a pipe: {}.", std::strerror(errno));
-  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+void ChildProcess::send(std::string_view text) { handles_->unsent += text; }
 
-  arguments.insert(arguments.begin(), program.string());
-  pid_t child = 0;
-  if (const int error = spawn(child, arguments, ends[1]); error != 0) {
-    for (const int end : ends) close(end);
-    throw Error("cannot start {}: {}.", program.string(), std::strerror(error));
+std::optional<ChildResult> ChildProcess::poll(std::string& output) {
+  Handles& own = *handles_;
+  const bool ended = own.has_ended();
+  if (!own.unsent.empty()) {
+    const ssize_t count = write(own.in.ends[1], own.unsent.data(), own.unsent.size());
+    if (count > 0) own.unsent.erase(0, static_cast<size_t>(count));
   }
-
-  // The write end stays open here, so that poll sleeps while a child lingers with its output shut.
-  ChildResult result;
-  const auto deadline = std::chrono::steady_clock::now() + limit;
-  const auto in_time = [&] { return std::chrono::steady_clock::now() < deadline; };
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (!in_time()) {
-      kill(child, SIGKILL);  // and no waiting: a process stuck in a driver may not die
-      result.end = ChildResult::End::timed_out;
-      break;
-    }
-    read_some(ends[0], result.output);
+  pollfd readable{own.out.ends[0], POLLIN, 0};
+  if (::poll(&readable, 1, ended ? 0 : 5) > 0) {
+    std::array<char, 16384> block{};
+    const ssize_t count = read(readable.fd, block.data(), block.size());
+    if (count > 0) output.append(block.data(), static_cast<size_t>(count));
+    return std::nullopt;
   }
-  while (in_time() && read_some(ends[0], result.output)) {
-  }
-  for (const int end : ends) close(end);
-
-  if (WIFSIGNALED(status)) result.end = ChildResult::End::crashed;
-  result.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-  return result;
+  if (!ended) return std::nullopt;
+  if (WIFSIGNALED(own.status)) return ChildResult{ChildResult::End::crashed, WTERMSIG(own.status)};
+  return ChildResult{ChildResult::End::exited, WEXITSTATUS(own.status)};
 }
 
 }  // namespace embers

@@ -1,9 +1,9 @@
 #include <windows.h>
 
 #include <array>
+#include <mutex>
 
 #include "core/error.hpp"
-#include "core/numbers.hpp"
 #include "platform/child_process.hpp"
 
 namespace embers {
@@ -21,60 +21,71 @@ std::wstring quoted_argument(const std::wstring& argument) {
   return text.append(backslashes, L'\\') + L"\"";
 }
 
-void read_available(HANDLE pipe, std::string& output) {
-  std::array<char, 4096> block{};
-  DWORD count = 0;
-  while (PeekNamedPipe(pipe, nullptr, 0, nullptr, &count, nullptr) && count > 0 &&
-         ReadFile(pipe, block.data(), static_cast<DWORD>(block.size()), &count, nullptr)) {
-    output.append(block.data(), count);
-    if (output.size() > 64 * kibi) output.erase(0, output.size() - 64 * kibi);
-  }
-}
-
 }  // namespace
 
-ChildResult run_child(const std::filesystem::path& program, std::vector<std::string> arguments,
-                      std::chrono::milliseconds limit) {
-  std::wstring command = quoted_argument(program.wstring());
-  for (const std::string& argument : arguments) {
-    command += L" " + quoted_argument(std::filesystem::path(argument).wstring());
+struct ChildProcess::Handles {
+  ~Handles() {
+    for (HANDLE handle : {in, out, child.hThread, child.hProcess}) {
+      if (handle != nullptr) CloseHandle(handle);
+    }
   }
 
+  HANDLE in = nullptr;
+  HANDLE out = nullptr;
+  PROCESS_INFORMATION child{};
+};
+
+ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments)
+    : handles_(std::make_unique<Handles>()) {
+  std::wstring command = quoted_argument(program.wstring());
+  for (const std::string& argument : arguments)
+    command += L" " + quoted_argument(std::filesystem::path(argument).wstring());
+
+  static std::mutex spawning;  // else one child could inherit another's pipes
+  const std::lock_guard lock(spawning);
   SECURITY_ATTRIBUTES inherited{sizeof(SECURITY_ATTRIBUTES), nullptr, TRUE};
-  HANDLE reader = nullptr;
-  HANDLE writer = nullptr;
-  if (!CreatePipe(&reader, &writer, &inherited, 0)) throw Error("cannot make a pipe.");
   STARTUPINFOW startup{};
   startup.cb = sizeof startup;
   startup.dwFlags = STARTF_USESTDHANDLES;
-  startup.hStdOutput = writer;
-  startup.hStdError = writer;
-  PROCESS_INFORMATION child{};
-  const bool started = CreateProcessW(nullptr, command.data(), nullptr, nullptr, TRUE,
-                                      CREATE_NO_WINDOW, nullptr, nullptr, &startup, &child);
-  CloseHandle(writer);
-  if (!started) {
-    CloseHandle(reader);
-    throw Error("cannot start {}.", program.string());
-  }
+  if (!CreatePipe(&startup.hStdInput, &handles_->in, &inherited, 0) ||
+      !CreatePipe(&handles_->out, &startup.hStdOutput, &inherited, 0))
+    throw Error("cannot make a pipe.");
+  startup.hStdError = startup.hStdOutput;
+  for (HANDLE own : {handles_->in, handles_->out})
+    SetHandleInformation(own, HANDLE_FLAG_INHERIT, 0);
+  const bool started =
+      CreateProcessW(nullptr, command.data(), nullptr, nullptr, TRUE, CREATE_NO_WINDOW, nullptr,
+                     nullptr, &startup, &handles_->child);
+  for (HANDLE theirs : {startup.hStdInput, startup.hStdOutput}) CloseHandle(theirs);
+  if (!started) throw Error("cannot start {}.", program.string());
+}
 
-  ChildResult result;
-  const auto deadline = std::chrono::steady_clock::now() + limit;
-  while (WaitForSingleObject(child.hProcess, 5) == WAIT_TIMEOUT) {
-    read_available(reader, result.output);
-    if (std::chrono::steady_clock::now() >= deadline) {
-      TerminateProcess(child.hProcess, 1);
-      result.end = ChildResult::End::timed_out;
-      break;
-    }
+ChildProcess::~ChildProcess() {
+  kill();
+  WaitForSingleObject(handles_->child.hProcess, 2000);
+}
+
+void ChildProcess::kill() { TerminateProcess(handles_->child.hProcess, 1); }
+
+void ChildProcess::send(std::string_view text) {
+  DWORD count = 0;
+  WriteFile(handles_->in, text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
+}
+
+std::optional<ChildResult> ChildProcess::poll(std::string& output) {
+  const bool ended = WaitForSingleObject(handles_->child.hProcess, 1) != WAIT_TIMEOUT;
+  std::array<char, 16384> block{};
+  DWORD count = 0;
+  if (PeekNamedPipe(handles_->out, nullptr, 0, nullptr, &count, nullptr) && count > 0 &&
+      ReadFile(handles_->out, block.data(), static_cast<DWORD>(block.size()), &count, nullptr)) {
+    output.append(block.data(), count);
+    return std::nullopt;
   }
-  read_available(reader, result.output);
+  if (!ended) return std::nullopt;
   DWORD code = 0;
-  GetExitCodeProcess(child.hProcess, &code);
-  if (code >= 0xC0000000) result.end = ChildResult::End::crashed;
-  result.code = static_cast<int>(code);
-  for (HANDLE handle : {reader, child.hThread, child.hProcess}) CloseHandle(handle);
-  return result;
+  GetExitCodeProcess(handles_->child.hProcess, &code);
+  return ChildResult{code >= 0xC0000000 ? ChildResult::End::crashed : ChildResult::End::exited,
+                     static_cast<int>(code)};
 }
 
 }  // namespace embers

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace embers {
 
@@ -9,6 +10,11 @@ std::filesystem::path own_executable();
 
 // Empty if the user has none. It may not exist yet.
 std::filesystem::path user_cache_folder();
+
+// Of all its threads together.
+double process_cpu_ms();
+
+void set_environment(const char* name, const std::string& value);
 
 bool debugger_attached();
 bool stderr_is_terminal();

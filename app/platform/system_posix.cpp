@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <string>
 
@@ -58,6 +59,10 @@ std::filesystem::path user_cache_folder() {
   return std::filesystem::path(home) / ".cache";
 #endif
 }
+
+double process_cpu_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+void set_environment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 

@@ -18,6 +18,14 @@ std::filesystem::path user_cache_folder() {
 
 bool debugger_attached() { return IsDebuggerPresent() != 0; }
 
+double process_cpu_ms() {
+  FILETIME unused{}, kernel{}, user{};
+  GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user);
+  return (user.dwHighDateTime * 0x1p32 + user.dwLowDateTime) / 1e4;
+}
+
+void set_environment(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
+
 bool stderr_is_terminal() { return _isatty(2) != 0; }
 
 void* library_symbol(const char* library, const char* symbol) {

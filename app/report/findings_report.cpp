@@ -18,6 +18,15 @@ Json with_spread(const Stats& ms) {
   return stats;
 }
 
+Json defines_report(const Defines& defines) {
+  Json object = Json::object();
+  for (const auto& [name, text] : defines) {
+    const Json number = Json::parse(text, nullptr, false);
+    object[name] = number.is_number() ? number : Json(text);
+  }
+  return object;
+}
+
 }  // namespace
 
 Json to_json(LocalSize size) {
@@ -78,14 +87,20 @@ Json to_json(const KernelSweep& sweep) {
   Json entry = {{"name", sweep.kernel},
                 {"best", best != nullptr ? to_json(best->size) : Json()},
                 {"ties", Json::array()},
+                {"candidates", Json::array()},
                 {"preferred_multiple", sweep.preferred_multiple},
                 {"ms", to_json(best != nullptr ? best->result.ms : Stats{})}};
   for (const Candidate& candidate : sweep.candidates) {
-    if (candidate.ties && !candidate.size.by_driver())
+    if (candidate.ties && !candidate.size.by_driver() && candidate.defines == best->defines)
       entry["ties"].push_back(to_json(candidate.size));
-    entry["candidates"].push_back(
-        with_result({{"local_size", to_json(candidate.size)}}, candidate.result));
+    Json row = {{"local_size", to_json(candidate.size)}};
+    if (sweep.is_tuned())
+      row.update({{"defines", defines_report(candidate.defines)}, {"ties", candidate.ties}});
+    entry["candidates"].push_back(with_result(row, candidate.result));
   }
+  if (sweep.is_tuned())
+    entry.update({{"best_defines", best != nullptr ? defines_report(best->defines) : Json()},
+                  {"untried", sweep.untried}});
   return entry;
 }
 

@@ -32,6 +32,24 @@ std::string flag_and_value(const std::string& flag, std::string_view value) {
   return fmt::format(" {}{}{}", flag, value.starts_with('-') ? '=' : ' ', shell_word(value));
 }
 
+// A tuning has too many for one table: its fastest are shown, then some that gave no time.
+std::vector<const Candidate*> rows_of(const KernelSweep& sweep) {
+  std::vector<const Candidate*> rows(sweep.candidates.size());
+  std::ranges::transform(sweep.candidates, rows.begin(),
+                         [](const Candidate& candidate) { return &candidate; });
+  if (!sweep.is_tuned()) return rows;
+  std::ranges::stable_sort(rows, {}, [](const Candidate* row) {
+    return std::tuple(!row->result.timed(), row->result.status == CaseStatus::skipped,
+                      row->result.ms.median);
+  });
+  size_t timed = 0;
+  size_t untimed = 0;
+  std::erase_if(rows, [&](const Candidate* row) {
+    return row->result.timed() ? ++timed > 15 : ++untimed > 8;
+  });
+  return rows;
+}
+
 }  // namespace
 
 std::string command_line(const Settings& settings, const Status& status) {
@@ -51,28 +69,33 @@ std::string command_line(const Settings& settings, const Status& status) {
 
 std::string sweep_markdown(const KernelSweep& sweep) {
   std::string text = fmt::format(
-      "\n| {}: local size | median | middle half | of the best | |\n|--:|--:|--:|--:|---|\n",
-      markdown_text(sweep.kernel));
+      "\n| {}: {} | median | middle half | of the best | |\n|--:|--:|--:|--:|---|\n",
+      markdown_text(sweep.kernel), sweep.is_tuned() ? "values and local size" : "local size");
   const Candidate* best = sweep.best();
-  for (const Candidate& candidate : sweep.candidates) {
+  const std::vector<const Candidate*> rows = rows_of(sweep);
+  for (const Candidate* row : rows) {
+    const Candidate& candidate = *row;
     const Result& result = candidate.result;
     if (!result.timed()) {
-      text += fmt::format("| {} | | | | {}: {} |\n", candidate.size.name(), name_of(result.status),
-                          markdown_text(result.reason));
+      text += fmt::format("| {} | | | | {}: {} |\n", markdown_text(candidate.name()),
+                          name_of(result.status), markdown_text(result.reason));
       continue;
     }
     std::vector<std::string_view> notes;
     if (&candidate == best) notes.emplace_back("**best**");
     if (candidate.ties) notes.emplace_back("tie");
-    if (candidate.size == LocalSize{sweep.preferred_multiple})
+    if (candidate.size == LocalSize{sweep.preferred_multiple} && !sweep.is_tuned())
       notes.emplace_back("preferred multiple");
     text += fmt::format(
-        "| {} | {} | {} to {} | {} | {} |\n", candidate.size.name(),
+        "| {} | {} | {} to {} | {} | {} |\n", markdown_text(candidate.name()),
         format_duration(result.ms.median), format_duration(result.ms.p25),
         format_duration(result.ms.p75),
         best != nullptr ? fmt::format("{:.2f}×", result.ms.median / best->result.ms.median) : "",
         fmt::join(notes, ", "));
   }
+  if (rows.size() < sweep.candidates.size())
+    text +=
+        fmt::format("\nThe report of --json has {} more.\n", sweep.candidates.size() - rows.size());
   return text;
 }
 

@@ -13,22 +13,72 @@ namespace embers {
 namespace {
 
 std::string winner_sentence(const KernelSweep& sweep) {
+  constexpr size_t most_named = 4;
   const Candidate* best = sweep.best();
+  const char* noun = sweep.is_tuned() ? "combination" : "local size";
   if (best == nullptr)
-    return fmt::format("No local size of {} can be called the best.", sweep.kernel);
+    return fmt::format("No {} of {} can be called the best.", noun, sweep.kernel);
   std::vector<std::string> ties;
   for (const Candidate& candidate : sweep.candidates) {
     if (candidate.ties)
-      ties.push_back(candidate.size.by_driver() ? "the driver's choice" : candidate.size.name());
+      ties.push_back(candidate.name() == "driver" ? "the driver's choice" : candidate.name());
   }
-  std::string text = fmt::format("The best local size for {} is {}, at {}", sweep.kernel,
-                                 best->size.name(), format_duration(best->result.ms.median));
-  if (!ties.empty()) text += fmt::format(", level with {}", fmt::join(ties, ", "));
-  if (const Candidate* driver = sweep.find({}); driver != nullptr && !driver->ties) {
-    text += fmt::format("; the driver's choice takes {:.2f} times as long",
-                        driver->result.ms.median / best->result.ms.median);
+  std::string text =
+      fmt::format("The best {} for {} is {}, {} {}", noun, sweep.kernel, best->name(),
+                  sweep.is_tuned() ? "which takes" : "at", format_duration(best->result.ms.median));
+  if (ties.size() > most_named || (sweep.is_tuned() && !ties.empty())) {
+    text += fmt::format(", level with {} other{}", ties.size(), ties.size() == 1 ? "" : "s");
+  } else if (!ties.empty()) {
+    text += fmt::format(", level with {}", fmt::join(ties, ", "));
   }
+  if (const Candidate* driver = sweep.find({});
+      driver != nullptr && !driver->ties && !sweep.is_tuned()) {
+    const double ratio = driver->result.ms.median / best->result.ms.median;
+    if (std::max(ratio, 1 / ratio) > 1.02)
+      text += "; the driver's choice is " + format_change(ratio);
+  }
+  if (sweep.untried > 0)
+    text += fmt::format(". The search passed over {} combinations, which --exhaustive would try",
+                        sweep.untried);
   return text + ".";
+}
+
+std::string race_markdown(const VersionRace& race) {
+  if (!race.old_sweep.winner) return "";
+  const auto figure = [](const Candidate& best) {
+    return fmt::format("{} at local size {}", format_duration(best.result.ms.median),
+                       best.size.name());
+  };
+  const std::string speed =
+      race.change == Change::same
+          ? "It is a tie: the new version is level with"
+          : fmt::format("The new version is {} than", format_change(1 / race.speedup()));
+  const std::string output =
+      !race.same_output
+          ? "Its output cannot be compared, since the old version's varies from run to run"
+          : (*race.same_output ? "Its output is the same"
+                               : "But its output differs: " + race.difference);
+  return fmt::format("\n**{}** {}\n",
+                     markdown_text(fmt::format("{} {}. {}.", speed, race.old_file, output)),
+                     fmt::format("In one race the new one took {}, and the old one {}.",
+                                 figure(race.new_best), figure(race.old_best)));
+}
+
+Json race_report(const VersionRace& race) {
+  const auto side = [](const Candidate& best) {
+    return with_result({{"local_size", to_json(best.size)}}, best.result);
+  };
+  Json entry = {{"file", race.old_file},
+                {"speedup", nullptr},
+                {"same_output", race.same_output ? Json(*race.same_output) : Json()},
+                {"sweep", to_json(race.old_sweep)}};
+  if (!race.old_sweep.winner) return entry;
+  entry.update({{"speedup", race.speedup()},
+                {"result", race.change == Change::same ? "tie" : name_of(race.change)},
+                {"difference", race.difference},
+                {"old", side(race.old_best)},
+                {"new", side(race.new_best)}});
+  return entry;
 }
 
 }  // namespace
@@ -44,6 +94,7 @@ std::string sweep_markdown(const SweepOutcome& outcome) {
     text += markdown_text(winner_sentence(sweep)) + "\n";
   if (!findings.evidence.empty())
     text += fmt::format("\n{}\n", markdown_text(findings.verdict.text()));
+  if (outcome.against) text += race_markdown(*outcome.against);
   return text + warnings_markdown(outcome.warnings);
 }
 
@@ -60,6 +111,7 @@ Json sweep_report(const SweepOutcome& outcome) {
   for (size_t i = 1; i < sweeps.size(); ++i) report["kernels"].push_back(to_json(sweeps[i]));
   add_findings(report, outcome.findings);
   report["roofline"] = to_json(outcome.point);
+  if (outcome.against) report["against"] = race_report(*outcome.against);
   report["warnings"] = to_json(outcome.warnings);
   return report;
 }

@@ -8,6 +8,7 @@
 
 #include "core/settings_fields.hpp"
 #include "diagnose/verdict.hpp"
+#include "diagnose/version_race.hpp"
 
 namespace embers {
 
@@ -17,6 +18,7 @@ struct SweepOutcome {
   Json details;         // the same, as keys of the report
   Findings findings;    // the slowest kernel's sweep comes first
   std::optional<RooflinePoint> point;
+  std::optional<VersionRace> against;
   std::vector<Warning> warnings;
 };
 

@@ -9,6 +9,7 @@
 
 #include "core/settings.hpp"
 #include "measure/status.hpp"
+#include "measure/sweep.hpp"
 
 namespace embers {
 
@@ -17,8 +18,6 @@ constexpr double frame_seconds = 1.0 / 60;
 class Simulation;
 struct ClContext;
 struct ProgramSpec;
-
-using Defines = std::vector<std::pair<std::string, std::string>>;
 
 // A row of a scene's table of kernels, and so of the timings, the sweep and the report.
 struct KernelInfo {

@@ -19,9 +19,9 @@ SizeCache::SizeCache(const DeviceFacts& device, const ProgramSpec& spec, uint64_
     : max_local_size_(device.max_local_size) {
   const std::filesystem::path folder = user_cache_folder();
   if (folder.empty()) return;
-  const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", device.name, device.platform,
-                                      device.driver, std::bit_width(particles), name_of(spec.build),
-                                      spec.options, source_identity(spec));
+  const std::string key =
+      fmt::format("{}\n{}\n{}\n{}\n{}", device.identity(), std::bit_width(particles),
+                  name_of(spec.build), spec.options, source_identity(spec));
   path_ =
       folder / "embers" / fmt::format("local-sizes-{:016x}.json", std::hash<std::string>()(key));
 }

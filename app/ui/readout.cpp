@@ -141,7 +141,7 @@ void draw_change(const View& view, const Mark& mark) {
   ImU32 colour = colours::text;
   if (!mark.incidental() && mark.before.kernel_ms > 0 && mark.after.kernel_ms > 0) {
     const double ratio = mark.after.kernel_ms / mark.before.kernel_ms;
-    heading += fmt::format(": the kernel takes {:.{}f}× as long", ratio, ratio < 0.1 ? 3 : 2);
+    heading += ": the kernel is " + format_change(ratio);
     if (ratio > 1.1) colour = colours::error;
     if (ratio < 1 / 1.1) colour = colours::good;
   }

@@ -1,8 +1,9 @@
 // A preloaded library that makes one OpenCL call fail, once.
 //
 // A site is a function with its nearest callers, such as clFinish@1f3a. With SITES=FILE it lists
-// the sites that a run reaches, in order. With FAIL=SITE the first call from there fails.
-// Child processes are left alone.
+// the sites that a run reaches, in order. With FAIL=SITE the first call from there fails, and
+// the file ../failed is made. Of the child processes, only the worker on the real device takes
+// part.
 #include <CL/cl_gl.h>
 #include <execinfo.h>
 
@@ -10,6 +11,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdio>
+#include <fstream>
 #include <mutex>
 #include <set>
 #include <span>
@@ -21,16 +23,18 @@
 
 namespace {
 
-std::string take_variable(const char* name) {
+std::string plan_variable(const char* name) {
+  std::ifstream words("/proc/self/cmdline");
+  for (std::string word; std::getline(words, word, '\0');) {
+    if (word == "trial" || word == "simulator") return "";
+  }
   const char* value = std::getenv(name);
-  std::string taken = value == nullptr ? "" : value;
-  unsetenv(name);
-  return taken;
+  return value == nullptr ? "" : value;
 }
 
 struct Plan {
-  std::string failing = take_variable("FAIL");
-  std::string list = take_variable("SITES");
+  std::string failing = plan_variable("FAIL");
+  std::string list = plan_variable("SITES");
   std::set<std::string> seen;
   std::mutex mutex;
 };
@@ -52,8 +56,10 @@ Plan* const plan = new Plan;  // never destroyed: CL objects are released during
     std::fprintf(list, "%s\n", site.c_str());
     std::fclose(list);
   }
-  if (site == plan->failing) std::fprintf(stderr, "stand-in: failing %s\n", function);
-  return site == plan->failing;
+  FILE* mark = site == plan->failing ? std::fopen("../failed", "wx") : nullptr;
+  if (mark == nullptr) return false;
+  std::fclose(mark);
+  return true;
 }
 
 struct Name {
@@ -103,6 +109,7 @@ FAILABLE(clCreateImage);
 FAILABLE(clCreateKernel);
 FAILABLE(clCreateProgramWithSource);
 FAILABLE(clCreateSampler);
+FAILABLE(clCreateSubBuffer);
 FAILABLE(clEnqueueAcquireGLObjects);
 FAILABLE(clEnqueueCopyBuffer);
 FAILABLE(clEnqueueCopyBufferToImage);

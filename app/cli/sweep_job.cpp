@@ -1,0 +1,171 @@
+#include "cli/sweep_job.hpp"
+
+#include <fmt/ranges.h>
+
+#include "compute/ceilings.hpp"
+#include "core/log.hpp"
+#include "jobs/job_file.hpp"
+#include "jobs/studies/local_sizes.hpp"
+#include "jobs/studies/size_sweep.hpp"
+#include "jobs/studies/tuning.hpp"
+#include "jobs/studies/versions.hpp"
+
+namespace embers {
+namespace {
+
+std::optional<Job> old_version_of(const Arguments& arguments, const std::string& entry) {
+  const auto& against = arguments.against;
+  if (!against.kernel && against.entry.empty()) {
+    if (!(against.global + against.local).empty())
+      throw InputError("give the old version too, with --against OLD.cl.");
+    return std::nullopt;
+  }
+  Job old = *arguments.job;
+  if (!old.tuned.empty())
+    throw InputError(
+        "--against races two fixed versions. Tune first, then give the best values with -D.");
+  if (against.kernel) old.kernel = against.kernel;
+  old.entry = !against.entry.empty() ? against.entry : (old.kernel->mentions(entry) ? entry : "");
+  if (!against.global.empty()) old.global = against.global;
+  if (!(against.global + against.local).empty()) old.local = against.local;
+  check_job(old);
+  return old;
+}
+
+void describe_launch(const Job& job, const std::string& entry, SweepOutcome& outcome) {
+  const std::string global =
+      job.tuned.empty()
+          ? LocalSize{job.global_size().width, job.global_size().height, job.global_size().depth}
+                .name()
+          : job.global;
+  outcome.subject = fmt::format("{} in {}, global size {}, {} build", entry, job.kernel->name(),
+                                global, name_of(job.build));
+  outcome.details["launch"] = {{"global", global},
+                               {"arguments", job.arguments},
+                               {"build", name_of(job.build)},
+                               {"build_options", job.build_options},
+                               {"defines", job.defines},
+                               {"offset", job.offset},
+                               {"pad", job.pads()}};
+}
+
+void describe_checks(const Study& study, SweepOutcome& outcome) {
+  const MemoryCheck& check = study.memory_check;
+  outcome.details["outputs"] =
+      study.reference_launch.version == 0 ? Json(study.reference.fingerprints) : Json();
+  outcome.details["memory_check"] =
+      !check.obstacle.empty() ? "none" : (check.was_cut_short ? "partial" : "whole");
+  append(outcome.warnings, study.warnings);
+  if (check.obstacle.empty()) return;
+  outcome.warnings.push_back(
+      {"memory-unchecked",
+       fmt::format("Only writes just past a buffer's end were looked for. Other accesses out of "
+                   "range, and all in local and private arrays, went unchecked: {}",
+                   check.obstacle)});
+}
+
+void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome) {
+  const Job& job = *arguments.job;
+  study.monitor.begin_stage("Building " + job.kernel->name());
+  Job::List named = job.expected;
+  named.insert(named.end(), arguments.saved_outputs.begin(), arguments.saved_outputs.end());
+  const KernelFacts facts = describe_any(study, named);
+  outcome.device.clock_is_wrong = facts.clock_is_wrong;
+  append(outcome.warnings, facts.warnings);
+  describe_launch(job, facts.entry, outcome);
+  const std::optional<Job> old = old_version_of(arguments, facts.entry);
+  const size_t old_version = old ? study.worker.add_version(*old) : 0;
+  const KernelFacts old_facts = old ? study.worker.describe({old_version}) : facts;
+  if (!arguments.saved_job.empty()) {
+    if (const auto files = save_job(job, arguments.saved_job); !files.empty())
+      log_message(fmt::format("{} needs these files, at these paths from its folder: {}",
+                              arguments.saved_job.string(), fmt::join(files, ", ")));
+  }
+
+  KernelSweep old_sweep;
+  if (old) sweep_sizes(study, old_version, old_facts, old_sweep);
+  KernelSweep& sweep =
+      outcome.findings.sweeps.emplace_back(KernelSweep{facts.entry, facts.preferred_multiple});
+  if (job.tuned.empty()) sweep_sizes(study, 0, facts, sweep);
+  if (!job.tuned.empty()) tune(study, sweep);
+  const Candidate* best = sweep.best();
+  if (best == nullptr) return;
+
+  const Candidate* asked =
+      job.local.empty() ? nullptr
+                        : sweep.find(own_size(job, best->defines, facts).value_or(best->size));
+  const JobLaunch launch{0, (asked != nullptr && !sweep.is_tuned() ? asked : best)->size,
+                         best->defines};
+  if (!arguments.saved_outputs.empty())
+    study.worker.ask("save", launch, {{"files", arguments.saved_outputs}});
+  if (old)
+    outcome.against = old_sweep.winner ? race_versions(study, old_version, old_sweep, sweep)
+                                       : VersionRace{old->kernel->name(), old_sweep};
+  const Evidence evidence = study.examine(launch, best->size, facts);
+  study.worker.stop();
+  study.simulator.stop();
+  outcome.findings.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
+  outcome.findings.evidence = {evidence};
+}
+
+void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
+  const auto failed = sweep.failures();
+  const bool names_size = job.tuned.empty() && job.local_size();
+  const auto differs = [](const Candidate* candidate) {
+    return candidate->result.reason.starts_with(differs_reason);
+  };
+  // Someone who names the right size or the right output expects others to be wrong.
+  if (!failed.empty() && !names_size && job.expected.empty() &&
+      (sweep.winner || std::ranges::any_of(failed, differs))) {
+    const char* advice =
+        sweep.is_tuned()
+            ? "Leave those out with --restrict, or give the right output with --expect."
+            : "If it is written for one size, name that with --local-size or reqd_work_group_size.";
+    throw Error("{} fails at {} of its {}, which were not timed. At {}, {} {}{}", sweep.kernel,
+                failed.size(), sweep.is_tuned() ? "combinations" : "local sizes",
+                failed.front()->name(), failed.front()->result.reason, advice,
+                std::ranges::any_of(failed, differs)
+                    ? " If a buffer is meant to depend on the size, give it as scratch: in place "
+                      "of buffer:."
+                    : "");
+  }
+  require_winner(sweep);
+  if (!names_size) return;
+  const LocalSize size = job.local_size().value_or(LocalSize{});
+  const auto asked = std::ranges::find(sweep.candidates, size, &Candidate::size);
+  if (asked != sweep.candidates.end() && !asked->result.timed() &&
+      !(size.by_driver() && failed.empty()))
+    throw Error("{} was not timed at --local-size {}: {}", sweep.kernel, size.name(),
+                asked->result.reason);
+}
+
+}  // namespace
+
+void sweep_job(const Arguments& arguments, const Device& device, SweepOutcome& outcome,
+               Monitor& monitor) {
+  outcome.subject = arguments.job->kernel->name();
+  Study study(device, *arguments.job, arguments.effort, monitor);
+  try {
+    run_studies(arguments, study, outcome);
+  } catch (const Cancelled&) {
+    describe_checks(study, outcome);
+    throw;
+  }
+  describe_checks(study, outcome);
+}
+
+void require_sound_job(const Job& job, const SweepOutcome& outcome) {
+  const auto& against = outcome.against;
+  if (against && against->same_output == false)
+    throw Error("the output differs from that of {}: {}.", against->old_file, against->difference);
+  require_sound_sweep(job, outcome.findings.sweeps.front());
+  if (!against) return;
+  try {
+    require_winner(against->old_sweep);
+  } catch (const Error& error) {
+    throw Error("in {}, {} If it is written for one size, give --against-local-size.",
+                against->old_file, error.what());
+  }
+}
+
+}  // namespace embers

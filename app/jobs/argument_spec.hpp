@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "jobs/element_type.hpp"
+#include "jobs/expression.hpp"
+
+namespace embers {
+
+// One --arg. docs/kernels.md has its forms.
+struct ArgumentSpec {
+  enum class Kind { value, buffer, image, local, sampler };
+  enum class Fill { zero, constant, ramp, random, file };
+
+  std::string text;
+  std::string name;  // empty if it goes by position
+  Kind kind = Kind::value;
+  ElementType type;
+  std::string value;  // the bytes of a value, or of the element that a constant fill repeats
+  Range extent;       // in elements; a width of 0 takes all that its file or parent has
+  Fill fill = Fill::zero;
+  std::vector<double> bounds;  // a ramp's start and step, or a random fill's lowest and highest
+  std::filesystem::path file;
+  std::string parent;  // of a sub-buffer
+  uint64_t first = 0;  // its first element there
+  bool is_null = false;
+  bool compared = true;     // false for scratch, whose content may depend on the local size
+  bool per_item = false;    // local memory, for each work-item of a group
+  bool normalised = false;  // an 8-bit image that is read as floats; a sampler's coordinates
+  bool linear = false;      // a sampler's filter
+  std::string addressing = "edge";
+
+  size_t place = 0;  // among the arguments of the job's own kernel, once they are matched
+
+  bool has_memory() const {
+    return (kind == Kind::buffer || kind == Kind::image) && !is_null && parent.empty();
+  }
+};
+
+// Throws InputError.
+ArgumentSpec parse_argument(std::string_view text, const Names& names = {},
+                            const OwnTypes& types = {});
+
+}  // namespace embers

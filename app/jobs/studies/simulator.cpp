@@ -1,0 +1,115 @@
+#include "jobs/studies/simulator.hpp"
+
+#include <random>
+
+#include "core/embedded.hpp"
+#include "core/output_file.hpp"
+#include "core/text.hpp"
+#include "platform/system.hpp"
+
+namespace embers {
+namespace {
+
+constexpr const char* install_advice = "Install the package oclgrind.";
+
+// Oclgrind knows no vendor's options, and no OpenCL C 3.0.
+Job simulated(Job job, Build build) {
+  std::string options;
+  for (const std::string_view word : split(job.build_options, ' ')) {
+    if (!word.starts_with("-cl-nv") && !word.starts_with("-cl-intel"))
+      options += fmt::format("{} ", word == "-cl-std=CL3.0" ? "-cl-std=CL2.0" : word);
+  }
+  job.build_options = options;
+  job.build = build;
+  return job;
+}
+
+}  // namespace
+
+std::array<size_t, 3> last_group(Range global, LocalSize size) {
+  std::array<size_t, 3> group{};
+  for (size_t d = 0; d < 3; ++d)
+    group.at(d) = (global.sides().at(d) - 1) / size.range().sides().at(d);
+  return group;
+}
+
+Simulator::~Simulator() {
+  link_.reset();
+  std::error_code ignored;
+  if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+}
+
+void Simulator::start() {
+  namespace fs = std::filesystem;
+  std::string_view plugin;
+  try {
+    run_child("oclgrind", {"--version"}, std::chrono::seconds(10));
+  } catch (const Error&) {
+    throw Error("Oclgrind is not installed. {}", install_advice);
+  }
+  try {
+    plugin = embedded_file("oclgrind_plugin");
+  } catch (const std::exception&) {
+    throw Error(
+        "this Embers was built without Oclgrind's headers. Install liboclgrind-dev and llvm-dev, "
+        "and build it again.");
+  }
+  const fs::path folder =
+      fs::temp_directory_path() /
+      fmt::format("embers-{:08x}{:08x}", std::random_device()(), std::random_device()());
+  if (!fs::create_directory(folder)) throw Error("{} exists already.", folder.string());
+  fs::permissions(folder_ = folder, fs::perms::owner_all);
+  write_file(folder / "plugin.so", plugin);
+  const auto most = [](uint64_t bytes) {
+    return std::to_string(std::min<uint64_t>(bytes, UINT32_MAX));
+  };
+  link_.emplace(
+      "oclgrind",
+      std::vector<std::string>{"--plugins", (folder / "plugin.so").string(), "--max-wgsize",
+                               most(device_.max_local_size), "--global-mem-size", most(UINT32_MAX),
+                               "--constant-mem-size", most(UINT32_MAX), "--local-mem-size",
+                               most(device_.local_memory_bytes),
+                               fs::canonical(own_executable()).string(), "worker", "simulator"},
+      std::vector{simulated(real_.version(0), Build::release)});
+  versions_[{0, Build::release}] = 0;
+}
+
+size_t Simulator::own_version(size_t version, Build build) {
+  const auto [entry, fresh] = versions_.try_emplace({version, build});
+  if (fresh) entry->second = link_->add_version(simulated(real_.version(version), build));
+  return entry->second;
+}
+
+std::vector<Message> Simulator::run_group(JobLaunch launch, std::array<size_t, 3> group,
+                                          uint64_t instructions) {
+  if (!link_) start();
+  const size_t version = launch.version;
+  for (;; build_ = Build::debug) {  // it lacks some instructions that only the optimiser makes
+    launch.version = own_version(version, build_);
+    std::string trouble;
+    try {
+      if (!plugin_answered_) link_->describe(launch);
+      for (const Message& record : link_->take_records())
+        plugin_answered_ |= record["record"] == "ready";
+      if (!plugin_answered_)
+        throw Error(
+            "Oclgrind did not load Embers' plugin. Build Embers again, against the installed "
+            "Oclgrind.");
+      link_->ask("group", launch, {{"group", group}, {"instructions", instructions}});
+    } catch (const Loss& loss) {
+      if (loss.cause == Loss::Cause::refused) return {};
+      trouble = loss.cause == Loss::Cause::crash ? "it crashed." : "it took too long.";
+    } catch (const InputError& error) {
+      throw Error("Oclgrind cannot run this kernel: {}", one_line(error.what()));
+    }
+    std::vector<Message> records = link_->take_records();
+    for (const Message& record : records) {
+      if (record["record"] == "unsupported")
+        trouble = one_line(split(record["text"].get_ref<const std::string&>(), '\n').at(1));
+    }
+    if (trouble.empty()) return records;
+    if (build_ == Build::debug) throw Error("Oclgrind cannot run this kernel: {}", trouble);
+  }
+}
+
+}  // namespace embers

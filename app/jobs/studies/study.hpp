@@ -1,0 +1,50 @@
+// What every study of a job works with.
+#pragma once
+
+#include "compute/device.hpp"
+#include "diagnose/evidence.hpp"
+#include "jobs/studies/memory_check.hpp"
+
+namespace embers {
+
+struct Study {
+  Study(const Device& chosen, const Job& job, SweepEffort how_hard, Monitor& watcher)
+      : device(chosen),
+        effort(how_hard),
+        monitor(watcher),
+        worker(WorkerLink::on_device(chosen.index, job)),
+        simulator(chosen.facts, worker),
+        memory_check(simulator) {}
+
+  bool on_cpu() const { return device.facts.type == DeviceType::cpu; }
+
+  // Takes the reference, with the warnings that it gives rise to. Throws Loss.
+  void take_reference(const JobLaunch& launch);
+
+  // Its first run is checked against the reference, in `where` or else in this study's worker.
+  Case checked_case(JobLaunch launch, WorkerLink* where = nullptr);
+  Case plain_case(const JobLaunch& launch);
+
+  // The launch beside its other build, an empty kernel and another local size.
+  Evidence examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts);
+
+  void warn(Warning warning);
+
+  const Device& device;
+  SweepEffort effort;
+  Monitor& monitor;
+  WorkerLink worker;
+  Simulator simulator;
+  MemoryCheck memory_check;
+  JobLaunch reference_launch;
+  ReferenceFacts reference;
+  std::vector<Warning> warnings;
+};
+
+// The start of the reason of a candidate whose output is not the reference's.
+constexpr std::string_view differs_reason = "its output differs from";
+
+// Where most candidates differ from the reference, that is as likely to be the wrong one.
+bool most_differ(const KernelSweep& sweep);
+
+}  // namespace embers

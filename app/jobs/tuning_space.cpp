@@ -1,0 +1,62 @@
+#include "jobs/tuning_space.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace embers {
+
+TuningSpace::TuningSpace(const Job& job) {
+  size_t combinations = 1;
+  for (const std::string& text : job.tuned) {
+    const auto [name, list] = split_assignment(text, "what --tune takes: NAME=V1,V2,...");
+    if (std::ranges::count(parameters, name, &decltype(parameters)::value_type::first) +
+            std::ranges::count(job.fixed_defines(), name, &Defines::value_type::first) >
+        0)
+      throw InputError("{} is given twice, by --tune or -D. Keep one.", name);
+    if (job.kernel->code.find(name) == std::string::npos &&
+        (job.global + job.local).find(name) == std::string::npos &&
+        std::ranges::none_of(job.arguments, [&, &name = name](const std::string& argument) {
+          return argument.find(name) != std::string::npos;
+        }))
+      throw InputError("--tune: nothing in {} or in its sizes uses {}. Check its spelling.",
+                       job.kernel->name(), name);
+    Job::List& values = parameters.emplace_back(name, Job::List()).second;
+    for (const std::string_view value : split(list, ',')) {
+      if (value.empty()) throw InputError("--tune: '{}' has an empty value.", one_line(text));
+      if (std::ranges::count(values, value) == 0) values.emplace_back(value);
+    }
+    if ((combinations *= values.size()) > most_combinations)
+      throw InputError("--tune gives more than {} combinations. Give fewer values.",
+                       format_count(most_combinations));
+  }
+  for (size_t number = 0; number < combinations; ++number) {
+    std::vector<size_t> point(parameters.size());
+    for (size_t i = point.size(), rest = number; i-- > 0; rest /= parameters[i].second.size())
+      point[i] = rest % parameters[i].second.size();
+    const Names names = job.restrictions.empty() ? Names() : job.names(defines(point));
+    try {
+      if (std::ranges::all_of(job.restrictions, [&](const std::string& condition) {
+            return evaluate(condition, names) != 0;
+          }))
+        points.push_back(std::move(point));
+    } catch (const InputError& error) {
+      throw InputError("--restrict: {}", error.what());
+    }
+    if (points.size() > most_points)
+      throw InputError(
+          "--tune leaves more than {} combinations. Give fewer values, or a --restrict.",
+          format_count(most_points));
+  }
+  if (points.empty())
+    throw InputError("no combination of the values of --tune passes every --restrict.");
+}
+
+Defines TuningSpace::defines(const std::vector<size_t>& point) const {
+  Defines list;
+  for (size_t i = 0; i < parameters.size(); ++i)
+    list.emplace_back(parameters[i].first, parameters[i].second.at(point[i]));
+  return list;
+}
+
+}  // namespace embers

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "jobs/job.hpp"
+
+namespace embers {
+
+// The combinations of the values of --tune that pass each --restrict. With none, there is one.
+struct TuningSpace {
+  static constexpr size_t most_combinations = 200'000;
+  static constexpr size_t most_points = 20'000;
+
+  // Throws InputError.
+  explicit TuningSpace(const Job& job);
+
+  Defines defines(const std::vector<size_t>& point) const;
+
+  std::vector<std::pair<std::string, Job::List>> parameters;
+  std::vector<std::vector<size_t>> points;  // the place of each parameter's value
+};
+
+}  // namespace embers

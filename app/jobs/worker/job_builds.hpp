@@ -1,0 +1,46 @@
+#pragma once
+
+#include "compute/program.hpp"
+#include "jobs/job.hpp"
+#include "jobs/signature.hpp"
+#include "jobs/worker/messages.hpp"
+
+namespace embers {
+
+// One version of a job's kernel, at one set of tuned values.
+struct JobBuild {
+  cl::Kernel kernel;
+  Signature signature;
+  KernelLimits limits;
+  std::vector<ArgumentSpec> arguments;  // in the order of its own parameters
+  std::vector<ArgumentSpec> memory;     // in that of version 0's, whose memory every version uses
+  Range global;
+  std::array<size_t, 3> offset{};
+};
+
+// Builds each on first use.
+class JobBuilds {
+ public:
+  // With `by_group`, a launch of one work-group sees itself as a part of the whole range.
+  JobBuilds(const ClContext& context, bool by_group) : context_(context), by_group_(by_group) {}
+
+  // Throws InputError if it does not build, or the arguments do not fit.
+  JobBuild& get(const JobLaunch& launch);
+
+  std::vector<Job> versions;
+  std::vector<KernelParameter>
+      parameters;  // version 0's; read-only if they are so in every version
+
+ private:
+  JobBuild build(const JobLaunch& launch);
+  void take_arguments(JobBuild& built, const JobLaunch& launch,
+                      const std::function<Program(const std::string&)>& compile);
+  void share_arguments(JobBuild& built, const JobLaunch& launch);
+
+  const ClContext& context_;
+  bool by_group_;
+  std::optional<OwnTypes> types_;
+  std::map<std::pair<size_t, Defines>, JobBuild> builds_;
+};
+
+}  // namespace embers

@@ -1,0 +1,123 @@
+#include "jobs/worker/job_runner.hpp"
+
+#include <fmt/ranges.h>
+
+#include "core/numbers.hpp"
+#include "experiments/examination.hpp"
+#include "platform/system.hpp"
+
+namespace embers {
+namespace {
+
+cl::NDRange nd_range(std::array<size_t, 3> sides, size_t dimensions) {
+  if (dimensions == 1) return {sides[0]};
+  return dimensions == 2 ? cl::NDRange(sides[0], sides[1])
+                         : cl::NDRange(sides[0], sides[1], sides[2]);
+}
+
+}  // namespace
+
+Loss timeout_loss(double limit_s) {
+  return {Loss::Cause::timeout,
+          fmt::format("it did not end within the time limit of {:.3g} s, and was stopped. It may "
+                      "loop for ever; if it is only slow, raise --time-limit.",
+                      limit_s)};
+}
+
+JobBuild& JobRunner::prepare(const JobLaunch& launch) {
+  JobBuild& built = builds_.get(launch);
+  std::string shape;  // tuned values may change it
+  for (const ArgumentSpec& spec : built.memory) {
+    if (spec.kind == ArgumentSpec::Kind::value || spec.kind == ArgumentSpec::Kind::local) continue;
+    shape += fmt::format("{} {} {} {} {};", spec.extent.name(), spec.first, spec.value,
+                         fmt::join(spec.bounds, ","), builds_.parameters[spec.place].read_only);
+  }
+  if (!memory_ || shape != memory_shape_)
+    memory_.emplace(context_, builds_.parameters, built.memory, built.global.total(), !simulated_);
+  memory_shape_ = shape;
+  return built;
+}
+
+KernelFacts JobRunner::describe(const JobLaunch& launch) {
+  const JobBuild& built = prepare(launch);
+  const auto required =
+      built.kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context_.device.handle);
+  KernelFacts facts{.entry = built.signature.entry,
+                    .preferred_multiple = built.limits.preferred_multiple,
+                    .size_limit = context_.size_limit(built.kernel),
+                    .required = {required[0], required[1], required[2]},
+                    .memory_bytes = memory_->memory_bytes(),
+                    .warnings = type_warnings(built.signature, built.arguments),
+                    .clock_is_wrong = context_.device.facts.clock_is_wrong};
+  for (const ArgumentSpec& spec : built.arguments) {
+    if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)
+      facts.local_remedies[spec.name] = "local:" + spec.type.name;
+  }
+  return facts;
+}
+
+void JobRunner::bind(JobBuild& built, LocalSize size) {
+  // The driver may choose any size up to the kernel's limit, and local memory must allow for it.
+  const size_t group = size.by_driver()
+                           ? std::min<uint64_t>(built.limits.reported_limit, built.global.total())
+                           : size.total();
+  const uint64_t needed = built.limits.local_bytes + local_bytes_of(built.arguments, group);
+  if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room)
+    throw Loss(Loss::Cause::refused,
+               fmt::format("it needs {} of local memory, and the device has {}.",
+                           format_bytes(needed), format_bytes(room)));
+  memory_->bind(built.kernel, built.arguments, group);
+}
+
+double JobRunner::run(const JobLaunch& launch) {
+  JobBuild& built = prepare(launch);
+  if (launch.empty && empty_() == nullptr)
+    empty_ = cl::Kernel(build_empty_kernel(context_).handle, "empty");
+  bind(built, launch.size);
+  memory_->restore();
+  return launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size, built.offset,
+                   launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
+}
+
+void JobRunner::run_group(const JobLaunch& launch, std::array<size_t, 3> group,
+                          uint64_t instructions) {
+  JobBuild& built = prepare(launch);
+  bind(built, launch.size);
+  std::array<size_t, 3> offset = built.offset;
+  for (size_t d = 0; d < 3; ++d) offset.at(d) += group.at(d) * launch.size.range().sides().at(d);
+  set_environment("EMBERS_INSTRUCTIONS", std::to_string(instructions));  // for oclgrind/plugin.cpp
+  launch_ms(built.kernel, launch.size.range(), launch.size, offset, 30);
+  set_environment("EMBERS_INSTRUCTIONS", "");
+}
+
+double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
+                            std::array<size_t, 3> offset, double limit_s) {
+  const size_t dimensions = global.dimensions();
+  std::array<size_t, 3> sides = global.sides();
+  const std::array<size_t, 3> local = size.range().sides();
+  for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
+    sides.at(d) = round_up(sides.at(d), local.at(d));  // for --pad
+  Enqueued work;
+  try {
+    watchdog_.arm(limit_s);
+    work = context_.enqueue(
+        kernel, nd_range(sides, dimensions),
+        size.by_driver() ? cl::NullRange : nd_range(local, dimensions),
+        offset == std::array<size_t, 3>{} ? cl::NullRange : nd_range(offset, dimensions));
+    if (context_.device.facts.type == DeviceType::cpu && !simulated_)
+      watchdog_.arm(limit_s, &work.event);
+    work.event.wait();
+    watchdog_.arm(0);
+  } catch (const cl::Error& error) {
+    watchdog_.arm(0);
+    if (std::string_view(error.what()) == "clEnqueueNDRangeKernel")
+      throw Loss(Loss::Cause::refused,
+                 fmt::format("the driver refuses it with {}.", cl_error_name(error.err())));
+    throw Loss(Loss::Cause::crash, fmt::format("it failed on the device with {}. {}",
+                                               cl_error_name(error.err()), overrun_advice));
+  }
+  if (work.ms() > 1000 * limit_s) throw timeout_loss(limit_s);
+  return work.ms();
+}
+
+}  // namespace embers

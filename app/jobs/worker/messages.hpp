@@ -1,0 +1,77 @@
+// What Embers and its worker say to each other: one line of JSON for each request and reply. The
+// worker is a child process, so that a kernel which crashes or never ends takes only that with it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "measure/status.hpp"
+#include "measure/sweep.hpp"
+
+namespace embers {
+
+using Message = nlohmann::json;
+
+// Starts each line of the worker's that is a message. Drivers print lines of their own.
+constexpr char message_mark = '\x1e';
+
+inline std::string line_of(const Message& message) {
+  return message.dump(-1, ' ', false, Message::error_handler_t::replace) + "\n";
+}
+
+struct JobLaunch {
+  size_t version = 0;  // of the kernel; 0 is the job's own
+  LocalSize size;
+  Defines defines;
+  double limit_s = 0;  // 0 for the job's own time limit
+  bool empty = false;  // a kernel that does nothing, launched in the same way
+};
+
+// Known once a version is built.
+struct KernelFacts {
+  std::string entry;
+  size_t preferred_multiple = 1;
+  size_t size_limit = 1;
+  LocalSize required;  // by reqd_work_group_size
+  uint64_t memory_bytes = 0;
+  std::map<std::string, std::string> local_remedies;  // for each __local argument of a fixed size
+  std::vector<Warning> warnings;
+  bool clock_is_wrong = false;
+};
+
+// Of the launch whose outputs the others must match.
+struct ReferenceFacts {
+  double ms = 0;
+  std::string variation;  // between two runs; such an output is not compared
+  bool changes_memory = false;
+  std::string printed;
+  Message fingerprints;
+};
+
+// Why a launch gave no time.
+struct Loss : NotTimed {
+  enum class Cause { refused, differs, overrun, crash, timeout, memory_error };
+
+  Loss(Cause why, std::string_view reason)
+      : NotTimed(why == Cause::refused || why == Cause::timeout ? CaseStatus::skipped
+                                                                : CaseStatus::failed,
+                 reason),
+        cause(why) {}
+
+  // What is left of the worker can no longer be trusted.
+  bool is_harm() const { return cause != Cause::refused && cause != Cause::differs; }
+
+  Cause cause;
+};
+
+constexpr const char* overrun_advice =
+    "A buffer may be too short for --global, or an index out of range.";
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalSize, x, y, z)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
+                                   memory_bytes, local_remedies, warnings, clock_is_wrong)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
+                                   fingerprints)
+
+}  // namespace embers

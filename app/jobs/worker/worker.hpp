@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+namespace embers {
+
+// Answers a WorkerLink until stdin ends. With no device it is running inside Oclgrind.
+[[noreturn]] void serve_requests(std::optional<size_t> device_index);
+
+}  // namespace embers

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "jobs/job.hpp"
+#include "jobs/worker/messages.hpp"
+#include "platform/child_process.hpp"
+
+namespace embers {
+
+// Runs a job in a worker, and starts a new one when a kernel has harmed it. Its functions throw
+// Loss, InputError, Error and Cancelled.
+class WorkerLink {
+ public:
+  WorkerLink(std::filesystem::path program, std::vector<std::string> arguments,
+             std::vector<Job> versions)
+      : program_(std::move(program)),
+        arguments_(std::move(arguments)),
+        versions_(std::move(versions)) {}
+
+  static WorkerLink on_device(size_t index, const Job& job);
+
+  // Another worker, with the same versions and the same launch for its reference.
+  WorkerLink sibling() const;
+
+  size_t add_version(Job job);
+  const Job& version(size_t index) const { return versions_.at(index); }
+
+  // `outputs` are NAME=FILE, and must be the kernel's.
+  KernelFacts describe(const JobLaunch& launch, const Job::List& outputs = {});
+
+  double run(const JobLaunch& launch) { return ask("run", launch); }
+  ReferenceFacts take_reference(const JobLaunch& launch);
+
+  // Runs it, and compares its outputs with the reference's. The text of that Loss is where they
+  // differ.
+  double check(const JobLaunch& launch) { return ask("check", launch); }
+
+  Message ask(const std::string& task, const JobLaunch& launch,
+              const Message& request = Message::object());
+
+  // What the simulator's plugin has said since the last call.
+  std::vector<Message> take_records() { return std::exchange(records_, {}); }
+
+  void stop() { child_.reset(); }
+
+ private:
+  Message exchange(const std::string& task, const JobLaunch& launch, Message request);
+  Message await_reply();
+
+  std::filesystem::path program_;
+  std::vector<std::string> arguments_;
+  std::vector<Job> versions_;
+  std::optional<JobLaunch> reference_;
+  std::vector<Message> records_;
+
+  struct Child {
+    ChildProcess process;
+    std::string unread;
+    size_t versions_sent = 0;
+    bool has_reference = false;
+    bool has_launched = false;
+  };
+  std::unique_ptr<Child> child_;
+};
+
+}  // namespace embers
