@@ -5,13 +5,15 @@ file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR
 list(TRANSFORM embedded_files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
 # The plugin travels inside the program, so that no installation can lose it.
 if(TARGET embers_oclgrind_headers)
-  add_library(embers_oclgrind MODULE oclgrind/plugin.cpp)
+  file(GLOB plugin_sources CONFIGURE_DEPENDS oclgrind/*.cpp)
+  add_library(embers_oclgrind MODULE ${plugin_sources})
+  target_include_directories(embers_oclgrind PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(embers_oclgrind PRIVATE embers_oclgrind_headers nlohmann_json::nlohmann_json embers_warnings)
   set(uninstrumented -fno-sanitize=all
     "$<$<CXX_COMPILER_ID:Clang>:-fno-profile-instr-generate;-fno-coverage-mapping>")
   target_compile_options(embers_oclgrind PRIVATE -fno-rtti -O1 ${uninstrumented})
   target_link_options(embers_oclgrind PRIVATE -s ${uninstrumented})
-  set_target_properties(embers_oclgrind PROPERTIES CXX_STANDARD 17)
+  set_target_properties(embers_oclgrind PROPERTIES CXX_STANDARD 17 UNITY_BUILD ${EMBERS_UNITY})
   set(plugin $<TARGET_FILE:embers_oclgrind>)
 endif()
 
@@ -51,8 +53,8 @@ embers_layer(jobs embers_experiments)
 embers_layer(labs embers_experiments embers_stb)
 embers_layer(interop embers_compute embers_diagnose embers_render)
 embers_layer(frame embers_interop embers_scenes)
-embers_layer(demo embers_frame embers_labs embers_ui embers_report)
-embers_layer(cli embers_demo embers_jobs CLI11::CLI11)
+embers_layer(demo embers_frame embers_jobs embers_labs embers_ui embers_report)
+embers_layer(cli embers_demo CLI11::CLI11)
 target_sources(embers_core PRIVATE ${embedded_source})
 set_source_files_properties(${embedded_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(core/version.cpp PROPERTIES

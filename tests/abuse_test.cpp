@@ -63,7 +63,7 @@ TEST_F(Abuse, AnInterruptedMeasurementReportsWhatItHasAndSaysSo) {
     EXPECT_EQ(lab["finding"], "") << "it ran to its end";
     EXPECT_FALSE(has(lab.dump(), "no-finish")) << "it went on to its second group";
   }
-  EXPECT_EQ(shell("ls ../cache/embers").out, "") << "half a sweep was cached";
+  EXPECT_EQ(shell("ls ../cache/embers | grep -v ^ceiling-").out, "") << "half a sweep was cached";
 }
 
 TEST_F(Abuse, AFullDiskLeavesNoHalfFileAndCostsNoOther) {
@@ -114,7 +114,10 @@ TEST_F(Abuse, TwoInstancesShareAFolderAndACache) {
   EXPECT_TRUE(read_text(file("a.csv")) == read_text(file("b.csv")));
   EXPECT_EQ(std::ranges::count(read_text(file("same.csv")), '\n'), 51);
   EXPECT_TRUE(Json::accept(read_text(file("same.json"))));
-  EXPECT_TRUE(Json::accept(shell("cat ../cache/embers/*").out));
+  int cached = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(file("../cache/embers")))
+    cached += Json::accept(read_text(entry.path())) ? 1 : -100;
+  EXPECT_EQ(cached, 2);  // the sweep's winners and the ceiling
 }
 
 TEST_F(Abuse, ScreenshotsOfOneMomentGetNamesOfTheirOwn) {

@@ -119,7 +119,8 @@ INSTANTIATE_TEST_SUITE_P(Job, FailingCallsIn, testing::Range<size_t>(0, jobs().s
                          [](const auto& subject) { return jobs()[subject.param].name; });
 
 TEST_F(FailingCalls, ReachEveryFunctionThatEmbersImports) {
-  std::set<std::string> reached{"clGetExtensionFunctionAddressForPlatform"};  // only for `external`
+  // The first is only for `external`. The worker is ended before it would release its samplers.
+  std::set<std::string> reached{"clGetExtensionFunctionAddressForPlatform", "clReleaseSampler"};
   for (const Errand& job : jobs()) {
     for (const std::string& site : sites_of(job)) reached.insert(function_of(site));
   }

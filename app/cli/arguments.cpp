@@ -34,13 +34,15 @@ constexpr auto subcommands = std::to_array<Subcommand>({
      "Measure this machine's ceilings, and the plain way beside Embers' own", run_bench},
     {Action::sweep, "sweep", "Time each local size of a scene's kernels, or of any kernel",
      run_sweep},
+    {Action::explain, "explain", "Name the lines that slow a scene's kernels, or any kernel",
+     run_explain},
     {Action::lab, "lab", "List the labs, or run one: embers lab NAME [--size N|WxH]",
      run_lab_command},
     {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B",
      run_compare},
 });
 
-constexpr const char* job_group = "For any kernel, in 'sweep'";
+constexpr const char* job_group = "For any kernel, in 'sweep' and 'explain'";
 
 std::string scene_help(Scenes scenes) {
   std::string help;
@@ -189,9 +191,10 @@ void read_job(const CLI::App& app, Arguments& arguments) {
   for (const JobField& field : job_fields()) {
     if (app.count(field.flag) == 0) continue;
     is_wanted |= !field.help.empty();
-    if (!field.help.empty() && arguments.action != Action::sweep)
-      throw InputError("{} is for 'sweep', not for {}. Leave one of them out.", field.flag,
-                       name_of(arguments.action));
+    if (!field.help.empty() && arguments.action != Action::sweep &&
+        arguments.action != Action::explain)
+      throw InputError("{} is for 'sweep' and 'explain', not for {}. Leave one of them out.",
+                       field.flag, name_of(arguments.action));
     const Job::List& values = app.get_option(field.flag)->results();
     if (field.one != nullptr)
       job.*field.one = field.values.empty() && !field.help.empty() ? "on" : trim(values.back());

@@ -12,7 +12,7 @@
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, sweep, lab, compare };
+  enum class Action { run, devices, bench, sweep, explain, lab, compare };
   Action action = Action::run;
   void (*command)(const Arguments&) = nullptr;  // that does it
 
@@ -36,6 +36,7 @@ struct Arguments {
   std::vector<std::filesystem::path> include_folders;
   std::filesystem::path job_file;
   std::filesystem::path saved_job;
+  std::filesystem::path annotated;
   Job::List saved_outputs;  // NAME=FILE
   struct {
     std::shared_ptr<const KernelFile> kernel;

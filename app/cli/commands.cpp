@@ -65,6 +65,12 @@ bool measure_until_interrupted(std::vector<Warning>& warnings,
   }
 }
 
+void log_printing(const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) {
+    if (warning.id == "kernel-prints") log_message("warning: " + warning.text);
+  }
+}
+
 void publish(const Arguments& arguments, const Json& report, std::string_view text) {
   const bool to_stdout = arguments.json == "-";
   if (!to_stdout && !arguments.json.empty()) write_file(arguments.json, report_text(report));

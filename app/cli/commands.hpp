@@ -15,6 +15,7 @@ void run_demo(const Arguments& arguments);
 void run_devices(const Arguments& arguments);
 void run_bench(const Arguments& arguments);
 void run_sweep(const Arguments& arguments);
+void run_explain(const Arguments& arguments);
 void run_lab_command(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
 
@@ -25,6 +26,9 @@ void run_worker(const Arguments& arguments);
 // False, with a warning added, if Ctrl-C stopped it. What it has so far is still worth publishing.
 bool measure_until_interrupted(std::vector<Warning>& warnings,
                                const std::function<void(Monitor&)>& work);
+
+// What a kernel has printed goes to stderr too.
+void log_printing(const std::vector<Warning>& warnings);
 
 // Prints `text` and writes the report where --json says. With `--json -`, stdout has the report
 // alone.

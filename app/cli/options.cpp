@@ -43,6 +43,8 @@ std::shared_ptr<const KernelFile> read_kernel(const Arguments& arguments, Text p
 constexpr Commands any;
 constexpr Commands for_demo{Action::run};
 constexpr Commands for_sweep{Action::sweep};
+constexpr Commands for_explain{Action::explain};
+constexpr Commands for_jobs{Action::sweep, Action::explain};
 constexpr Commands for_lab{Action::lab};
 constexpr Commands for_compare{Action::compare};
 constexpr Commands for_demo_or_lab{Action::run, Action::lab};
@@ -80,12 +82,12 @@ const std::vector<Option> option_table{
      [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
     {"--exhaustive", "", "Try many more sizes, and never stop early", for_sweep,
      [](Arguments& a, Text) { a.effort.exhaustive = true; }},
-    {"--job", "F", "Take the kernel and its launch from a job file; flags win", for_sweep,
+    {"--job", "F", "Take the kernel and its launch from a job file; flags win", for_jobs,
      [](Arguments& a, Text path) {
        if (path.empty()) throw InputError("it needs a file's name.");
        a.job_file = path;
      }},
-    {"--save-job", "F", "Write the kernel and its launch as a job file", for_sweep,
+    {"--save-job", "F", "Write the kernel and its launch as a job file", for_jobs,
      read_output<&Arguments::saved_job>},
     {"--save-output", "NAME=F.npy", "Write what the kernel leaves in one of its arguments",
      for_sweep,
@@ -101,6 +103,9 @@ const std::vector<Option> option_table{
      [](Arguments& a, Text text) { a.against.global = trim(text); }},
     {"--against-local-size", "X[xY[xZ]]", "The local size that the old version is written for",
      for_sweep, [](Arguments& a, Text text) { a.against.local = trim(text); }},
+
+    {"--annotate", "F.html", "Write the source with each line's cost, as one page", for_explain,
+     read_output<&Arguments::annotated>},
 
     {"--source", "", "Show each variant's source too", for_lab,
      [](Arguments& a, Text) { a.shows_source = true; }},
@@ -143,7 +148,8 @@ void check_files(const Arguments& arguments) {
                                                         {"--trace", arguments.trace},
                                                         {"--save-state", arguments.state_file},
                                                         {"--save-corners", arguments.corners_file},
-                                                        {"--save-job", arguments.saved_job}};
+                                                        {"--save-job", arguments.saved_job},
+                                                        {"--annotate", arguments.annotated}};
   for (const std::string& text : arguments.saved_outputs)
     outputs.emplace_back("--save-output", split_assignment(text, "").second);
   std::map<fs::path, const char*> writers;

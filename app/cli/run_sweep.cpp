@@ -4,14 +4,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/sweep_job.hpp"
-#include "core/log.hpp"
+#include "cli/target.hpp"
 #include "core/numbers.hpp"
 #include "diagnose/agreement.hpp"
 #include "diagnose/warnings.hpp"
 #include "experiments/investigation.hpp"
 #include "frame/frame.hpp"
-#include "frame/renderer_choice.hpp"
-#include "interop/device_choice.hpp"
 #include "platform/interrupt.hpp"
 #include "report/findings_report.hpp"
 #include "report/report.hpp"
@@ -20,28 +18,6 @@
 
 namespace embers {
 namespace {
-
-// The device and renderer that the window would choose, so that its `auto` finds this sweep. That
-// takes OpenGL, but a sweep runs without it too.
-struct Target {
-  Device device;
-  Renderer renderer;
-};
-
-Target choose_target(const Arguments& arguments, Settings& settings,
-                     std::vector<Warning>& warnings) {
-  const auto surface = arguments.job ? nullptr : any_surface(arguments.headless);
-  const GlFacts gl = surface ? current_gl_facts() : GlFacts{};
-  const std::vector<Device> devices = list_devices();
-  if (arguments.device_is_saved) append(warnings, forgive_device(settings, facts_of(devices), gl));
-  const Device& device = devices[choose_device(facts_of(devices), settings.device, gl)];
-  if (!surface || settings.renderer != Renderer::automatic)
-    return {device, settings.renderer == Renderer::points ? Renderer::points : Renderer::splat};
-  Painter painter;
-  return {device, RendererChoice(painter).choose(
-                      arguments.scene(), settings,
-                      resolve_particles(arguments.scene(), settings, device.facts))};
-}
 
 void judge(SweepOutcome& outcome, bool user_counts) {
   Findings& findings = outcome.findings;
@@ -110,9 +86,7 @@ void run_sweep(const Arguments& arguments) {
     judge(outcome, arguments.job.has_value());
   });
   append(outcome.warnings, host_warnings(current_host()));
-  for (const Warning& warning : outcome.warnings) {
-    if (warning.id == "kernel-prints") log_message("warning: " + warning.text);
-  }
+  log_printing(outcome.warnings);
   publish(arguments, sweep_report(outcome), sweep_markdown(outcome));
   if (!finished) throw Cancelled();
   if (arguments.job) return require_sound_job(*arguments.job, outcome);

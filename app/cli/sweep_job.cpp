@@ -5,6 +5,7 @@
 #include "compute/ceilings.hpp"
 #include "core/log.hpp"
 #include "jobs/job_file.hpp"
+#include "jobs/studies/counting.hpp"
 #include "jobs/studies/local_sizes.hpp"
 #include "jobs/studies/size_sweep.hpp"
 #include "jobs/studies/tuning.hpp"
@@ -56,12 +57,26 @@ void describe_checks(const Study& study, SweepOutcome& outcome) {
   outcome.details["memory_check"] =
       !check.obstacle.empty() ? "none" : (check.was_cut_short ? "partial" : "whole");
   append(outcome.warnings, study.warnings);
+  if (check.obstacle.empty() && check.was_cut_short)
+    outcome.warnings.push_back(
+        {"memory-partly-checked",
+         "The kernel is too long for the simulator, so only its start was checked for accesses out "
+         "of range. Give it less work to check the rest."});
   if (check.obstacle.empty()) return;
   outcome.warnings.push_back(
       {"memory-unchecked",
        fmt::format("Only writes just past a buffer's end were looked for. Other accesses out of "
                    "range, and all in local and private arrays, went unchecked: {}",
                    check.obstacle)});
+}
+
+Census count_and_warn(Study& study, const JobLaunch& launch, const KernelFacts& facts) {
+  if (!study.memory_check.obstacle.empty()) return {};
+  study.monitor.begin_stage("Counting in Oclgrind");
+  Census census = take_census(study, launch, facts);
+  for (const KernelError& error : census.errors)
+    study.warn({error.id, fmt::format("{}: {}", error.place.name(), error.text)});
+  return census;
 }
 
 void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome) {
@@ -76,11 +91,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   const std::optional<Job> old = old_version_of(arguments, facts.entry);
   const size_t old_version = old ? study.worker.add_version(*old) : 0;
   const KernelFacts old_facts = old ? study.worker.describe({old_version}) : facts;
-  if (!arguments.saved_job.empty()) {
-    if (const auto files = save_job(job, arguments.saved_job); !files.empty())
-      log_message(fmt::format("{} needs these files, at these paths from its folder: {}",
-                              arguments.saved_job.string(), fmt::join(files, ", ")));
-  }
+  save_job_if_asked(arguments);
 
   KernelSweep old_sweep;
   if (old) sweep_sizes(study, old_version, old_facts, old_sweep);
@@ -89,7 +100,13 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   if (job.tuned.empty()) sweep_sizes(study, 0, facts, sweep);
   if (!job.tuned.empty()) tune(study, sweep);
   const Candidate* best = sweep.best();
-  if (best == nullptr) return;
+  if (best == nullptr) {
+    if (job.tuned.empty() && !sweep.failures().empty() && !study.reference.fingerprints.is_null())
+      count_and_warn(
+          study, {0, simulated_size(job, study.reference_launch.size, facts, study.device.facts)},
+          facts);
+    return;
+  }
 
   const Candidate* asked =
       job.local.empty() ? nullptr
@@ -101,7 +118,11 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   if (old)
     outcome.against = old_sweep.winner ? race_versions(study, old_version, old_sweep, sweep)
                                        : VersionRace{old->kernel->name(), old_sweep};
-  const Evidence evidence = study.examine(launch, best->size, facts);
+  const Census census = count_and_warn(
+      study, {0, launch.size.by_driver() ? best->size : launch.size, launch.defines}, facts);
+  const Evidence evidence =
+      study.examine(launch, best->size, facts,
+                    work_of(job, census, job.global_size(launch.defines), facts), true);
   study.worker.stop();
   study.simulator.stop();
   outcome.findings.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
@@ -114,18 +135,23 @@ void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
   const auto differs = [](const Candidate* candidate) {
     return candidate->result.reason.starts_with(differs_reason);
   };
+  for (const Candidate* candidate : failed) {
+    if (candidate->result.reason.starts_with(varies_reason))
+      throw Error("{} was not timed soundly: {}", sweep.kernel, candidate->result.reason);
+  }
   // Someone who names the right size or the right output expects others to be wrong.
   if (!failed.empty() && !names_size && job.expected.empty() &&
       (sweep.winner || std::ranges::any_of(failed, differs))) {
     const char* advice =
         sweep.is_tuned()
-            ? "Leave those out with --restrict, or give the right output with --expect."
+            ? "Leave those out with --restrict."
             : "If it is written for one size, name that with --local-size or reqd_work_group_size.";
     throw Error("{} fails at {} of its {}, which were not timed. At {}, {} {}{}", sweep.kernel,
                 failed.size(), sweep.is_tuned() ? "combinations" : "local sizes",
                 failed.front()->name(), failed.front()->result.reason, advice,
                 std::ranges::any_of(failed, differs)
-                    ? " If a buffer is meant to depend on the size, give it as scratch: in place "
+                    ? " If that is the right output, give it with --expect. If a buffer is meant "
+                      "to depend on the size, give it as scratch: in place "
                       "of buffer:."
                     : "");
   }
@@ -140,6 +166,13 @@ void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
 }
 
 }  // namespace
+
+void save_job_if_asked(const Arguments& arguments) {
+  if (!arguments.job || arguments.saved_job.empty()) return;
+  if (const auto files = save_job(*arguments.job, arguments.saved_job); !files.empty())
+    log_message(fmt::format("{} needs these files, at these paths from its folder: {}",
+                            arguments.saved_job.string(), fmt::join(files, ", ")));
+}
 
 void sweep_job(const Arguments& arguments, const Device& device, SweepOutcome& outcome,
                Monitor& monitor) {

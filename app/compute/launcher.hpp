@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <map>
 #include <optional>
 
@@ -14,6 +15,21 @@ struct LaunchShape {
   // Pieces differ by their global offset, so a kernel that uses get_group_id or get_global_size
   // must be launched whole.
   bool splits = true;
+};
+
+// One argument of a launch, for whoever would repeat it.
+struct PassedArgument {
+  PassedArgument(cl::Buffer memory) : buffer(std::move(memory)) {}
+  PassedArgument(cl::LocalSpaceArg room) : local_bytes(room.size_) {}
+  template <class Value>
+  requires std::is_trivially_copyable_v<Value> PassedArgument(const Value& value)
+      : bytes(sizeof value) {
+    std::memcpy(bytes.data(), &value, sizeof value);
+  }
+
+  cl::Buffer buffer;
+  size_t local_bytes = 0;
+  std::vector<uint8_t> bytes;
 };
 
 // Launches the kernels of one program: padded to whole work-groups, timed, and on a GPU split into

@@ -94,8 +94,10 @@ Program build_program(const ClContext& context, const std::string& source, Build
   const std::string log =
       missing_features(context.device, options, program.facts.log) + first_lines(program.facts.log);
   if (!users_file.empty() && status != CL_INVALID_BUILD_OPTIONS) {
-    throw InputError("{} does not build:{}", users_file,
-                     log.empty() ? " " + cl_error_name(status) : log);
+    throw InputError(
+        "{} does not build:{}{}", users_file, log.empty() ? " " + cl_error_name(status) : log,
+        log.find("file not found") != std::string::npos ? "\nName the header's folder with -I."
+                                                        : "");
   }
   if (!options.empty()) {
     throw InputError("the kernels do not build with the options '{}': {}. Change or remove them.{}",

@@ -64,7 +64,10 @@ Json parse_json(std::string_view text) {
     return Json::parse(text, check, true, /*ignore_comments=*/true);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
-    throw InputError("it is not JSON in UTF-8: {}", one_line(what.substr(what.find(']') + 1)));
+    const bool ends_early = what.find("unexpected '}'") != std::string_view::npos ||
+                            what.find("unexpected ']'") != std::string_view::npos;
+    throw InputError("it is not JSON in UTF-8: {}{}", one_line(what.substr(what.find(']') + 1)),
+                     ends_early ? ". Look for a comma before that bracket." : "");
   }
 }
 

@@ -119,7 +119,9 @@ std::string nearest_hint(std::string_view typed, std::span<const std::string_vie
   std::string guess;
   size_t nearest = wanted.size() / 3 + 2;
   for (const std::string_view name : names) {
-    const size_t distance = edit_distance(wanted, canonical_name(name));
+    const bool starts_it = wanted.size() > 4 && canonical_name(name).starts_with(wanted);
+    const size_t distance =
+        std::min(edit_distance(wanted, canonical_name(name)), starts_it ? 1 : SIZE_MAX);
     if (distance < nearest) {
       nearest = distance;
       guess = fmt::format("Did you mean '{}'? ", name);

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "demo/wells.hpp"
+#include "report/explanation_report.hpp"
 #include "report/lab_report.hpp"
 #include "report/markdown.hpp"
 
@@ -76,7 +77,20 @@ void Controller::obey(Command command, Settings& draft) {
       search_.reset();
       if (command == Command::sweep && controls.sweeping) return run_.investigator().cancel();
       return run_.start(command == Command::sweep ? Task::sweep : Task::diagnosis);
+    case Command::explain:
+      controls.source.open = !controls.source.open;
+      controls.lab.open = false;
+      if (controls.source.open) draft.ui = UiMode::panel;
+      if (!controls.source.running) break;
+      run_.investigator().tried_explanation = false;
+      return run_.investigator().cancel();
+    case Command::explain_again:
+      return controls.source.running ? run_.investigator().cancel() : run_.start(Task::explanation);
+    case Command::copy_explanation:
+      return copy(explanation_markdown(status.device(), run_.investigator().explanations),
+                  "Copied as Markdown.");
     case Command::run_lab:
+      controls.source.open = false;
       if (controls.lab.running) return run_.investigator().cancel();
       attempt("Not measured", [&] { start_lab(); });
       break;
@@ -212,10 +226,15 @@ void Controller::reload_kernel() {
 
 bool Controller::lend(double spare_ms) {
   Investigator& investigator = run_.investigator();
+  if (controls.source.open && !investigator.tried_explanation) {
+    investigator.cancel();
+    if (!investigator.busy()) run_.start(Task::explanation);
+  }
   const bool busy = investigator.busy();
   attempt("Not measured", [&] { sweep_ended_ = investigator.lend(spare_ms) == Task::sweep; });
   const BackgroundJob* job = investigator.job();
   controls.sweeping = investigator.task() == Task::sweep;
+  controls.source.running = investigator.task() == Task::explanation;
   controls.lab.running = investigator.task() == Task::lab;
   controls.activity = job != nullptr ? job->stage() : "";
   controls.activity_share = job != nullptr ? job->share_of_stage() : 0;

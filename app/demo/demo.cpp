@@ -98,6 +98,8 @@ void Demo::obey(const std::vector<Command>& commands, Settings& draft) {
       if (!controls.notice_is_error) controls.notice.clear();
     } else if (command == Command::full_screen) {
       input_.toggle_full_screen();
+    } else if (command == Command::escape && controls.source.open && !controls.help_open) {
+      controller_.obey(Command::explain, draft);
     } else if (command == Command::escape) {
       quit_ = !std::exchange(controls.help_open, false) &&
               !(std::exchange(controls.lab.open, false) && run_.findings().lab.lab != nullptr);
@@ -125,7 +127,8 @@ std::vector<Command> Demo::build_ui(Settings& draft) {
       std::bit_cast<ImTextureID>(uintptr_t{lab_picture_.name_for(run_.findings().lab.picture)});
   imgui_.begin_frame(input_.stirred());
   std::vector<Command> commands =
-      interface_.build(run_.status(), run_.history(), run_.findings(), controls, draft);
+      interface_.build(run_.status(), run_.history(), run_.findings(),
+                       run_.investigator().explanations, controls, draft);
   pointer_ = Interface::pointer();
   ImGuiBackend::end_frame();
   run_.look.plate = interface_.plate();

@@ -5,6 +5,7 @@
 
 #include "experiments/remedies.hpp"
 #include "frame/rehearsal.hpp"
+#include "jobs/explain/explain.hpp"
 
 namespace embers {
 namespace {
@@ -33,9 +34,15 @@ void Investigator::follow(const Settings& settings, bool paused) {
       !new_job)
     return;
 
-  if (new_device || task_ == Task::diagnosis || (new_job && task_ == Task::sweep)) cancel();
+  if (new_device || task_ == Task::diagnosis ||
+      (new_job && (task_ == Task::sweep || task_ == Task::explanation)))
+    cancel();
   if (new_device) findings = {};
-  if (new_job) findings.sweeps.clear();
+  if (new_job) {
+    findings.sweeps.clear();
+    explanations.clear();
+    tried_explanation = false;
+  }
   findings.evidence.clear();
   findings.remedies.reset();
   tried_diagnosis_ = false;
@@ -56,6 +63,12 @@ Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Sum
       .examines = task == Task::diagnosis};
   inquiry.input.moving = !std::get<bool>(evidence_scope_) || task == Task::sweep;
   if (task == Task::sweep) inquiry.sweep.emplace();
+  if (task == Task::explanation) {
+    inquiry.input.moving = true;
+    return [this, inquiry](Monitor& monitor) {
+      explain_scene(inquiry.simulation(), inquiry.input, findings.ceilings, monitor, explanations);
+    };
+  }
   const auto rehearsal = std::make_shared<Rehearsal>(engine_, canvas, inquiry.input, room_bytes);
   return [this, inquiry, rehearsal, summary](Monitor& monitor) {
     investigate(inquiry, findings, monitor);
@@ -72,7 +85,10 @@ void Investigator::start(Task task, Work work) {
   stop();
   task_ = task;
   // A sweep may find a better rival.
-  if (task != Task::lab) tried_diagnosis_ = task == Task::diagnosis;
+  if (task == Task::diagnosis || task == Task::sweep || task == Task::ceilings)
+    tried_diagnosis_ = task == Task::diagnosis;
+  if (task == Task::explanation) explanations.clear();
+  tried_explanation |= task == Task::explanation;
   if (task == Task::sweep) findings.sweeps.clear();
   job_ = std::make_unique<BackgroundJob>(std::move(work));
 }
@@ -96,9 +112,10 @@ void Investigator::stop() {
 }
 
 Investigator::Task Investigator::lend(double spare_ms) {
-  // The least that a task gets of each frame. The user waits for a sweep, and a lab hides the
-  // scene.
-  const double least_ms = task_ == Task::lab ? 60 : (task_ == Task::sweep ? 12 : 6);
+  // The least that a task gets of each frame. The user waits for a sweep, and the results of a lab
+  // or an explanation hide the scene.
+  const double least_ms =
+      task_ == Task::lab || task_ == Task::explanation ? 60 : (task_ == Task::sweep ? 12 : 6);
   try {
     if (!job_ || job_->lend(std::max(spare_ms, least_ms))) return Task::none;
   } catch (const std::exception&) {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <tuple>
 
-#include "diagnose/verdict.hpp"
+#include "diagnose/explanation.hpp"
 #include "frame/engine.hpp"
 #include "labs/labs.hpp"
 #include "measure/background_job.hpp"
@@ -13,7 +13,7 @@ namespace embers {
 // Runs one experiment at a time beside the frames, and drops findings that a change has outdated.
 class Investigator {
  public:
-  enum class Task { none, ceilings, diagnosis, sweep, lab };
+  enum class Task { none, ceilings, diagnosis, sweep, explanation, lab };
 
   explicit Investigator(const Engine& engine) : engine_(engine) {}
 
@@ -46,6 +46,8 @@ class Investigator {
   }
 
   Findings findings;
+  std::vector<Explanation> explanations;
+  bool tried_explanation = false;  // of the present kernels
 
  private:
   const Engine& engine_;

@@ -2,6 +2,7 @@
 
 #include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
+#include "report/explanation_report.hpp"
 #include "report/findings_report.hpp"
 #include "report/lab_report.hpp"
 #include "report/report.hpp"
@@ -157,6 +158,9 @@ Json LiveRun::report() const {
   for (const KernelSweep& sweep : findings().sweeps) report["sweeps"].push_back(to_json(sweep));
   if (!findings().lab.finding.empty())
     report["last_lab"] = lab_report(status_.device(), findings().lab);
+  if (!investigator_.explanations.empty())
+    report["explanation"] =
+        explanation_report(status_.device(), investigator_.explanations, findings().ceilings);
   if (drawn_) report["coverage"] = to_json(coverage());
   return report;
 }

@@ -55,6 +55,7 @@ void WindowInput::on_key(int key, int scancode) {
   const char* name = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, scancode);
   const std::string_view letter = name == nullptr ? "" : name;
   if (letter == "d") pressed_.push_back(Command::toggle_build);
+  if (letter == "e") pressed_.push_back(Command::explain);
   if (letter == "h") pressed_.push_back(Command::next_ui);
   if (letter == "p") pressed_.push_back(Command::screenshot);
   if (letter == "r") pressed_.push_back(Command::restart);

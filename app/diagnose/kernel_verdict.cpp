@@ -76,7 +76,8 @@ Bound removal_bound(const Evidence& evidence) {
 std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point) {
   if (!point) return "";
   if (bound == Bound::compute) {
-    return point->gflops > 0
+    // Removal can show this bound far below the ceiling, which counts only multiply-adds.
+    return point->share_of_gflops > 0.2
                ? fmt::format(", at {:.0f}% of the arithmetic ceiling", 100 * point->share_of_gflops)
                : "";
   }
@@ -84,11 +85,48 @@ std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point)
                      point->fits_cache ? " with its data in cache" : "");
 }
 
+// With everything counted, a kernel that nears neither ceiling must be waiting.
+Bound counted_bound(const RooflinePoint& point, const Work& work) {
+  if (const Bound bound = roofline_bound(point); bound != Bound::unclear || !work.issued_flops)
+    return bound;
+  if (std::max(point.share_issued, point.share_of_bandwidth) >= near_ceiling)
+    return point.share_issued > point.share_of_bandwidth ? Bound::compute : Bound::memory;
+  return work.is_partial ? Bound::unclear : Bound::latency;
+}
+
+std::string counted_finding(Bound bound, const Evidence& evidence, const RooflinePoint& point) {
+  const std::string figures = fmt::format(
+      "{0}{1} GB/s, {2:.0f}% of the memory ceiling{3}, and does {0}{4} GFLOP/s, {5:.0f}% of the "
+      "arithmetic ceiling",
+      evidence.work.is_partial ? "at least " : "", three_digits(point.gb_s),
+      100 * point.share_of_bandwidth, point.fits_cache ? " with its data in cache" : "",
+      three_digits(point.gflops), 100 * point.share_of_gflops);
+  const std::string kernel = subject_of(evidence);
+  if (bound == Bound::unclear)
+    return fmt::format(
+        "What bounds the {} is unclear, since it was counted only in part. It moves {}.", kernel,
+        figures);
+  if (bound == Bound::latency)
+    return fmt::format(
+        "The {} is bound by latency: it nears neither ceiling, so it mostly waits. It moves {}.",
+        kernel, figures);
+  if (bound == Bound::memory)
+    return fmt::format("The {} is bound by memory. It moves {}.", kernel, figures);
+  return fmt::format("The {} is bound by arithmetic{}. It moves {}.", kernel,
+                     point.share_of_gflops < near_ceiling
+                         ? ", most of it in whole numbers, costly functions or idle lanes"
+                         : "",
+                     figures);
+}
+
 std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence,
                           const std::optional<RooflinePoint>& point) {
   const std::string kernel = subject_of(evidence);
   if (verdict.too_little_work && !empty_explains(evidence))
-    return fmt::format("The {} has too little work to measure more than its launch.", kernel);
+    return fmt::format(
+        "The {} has too little work to measure more than its launch: starting any kernel takes "
+        "about as long.",
+        kernel);
   if (verdict.too_little_work) {
     return fmt::format(
         "The {} has too little work to measure more than its launch: an empty one takes {}.",
@@ -102,6 +140,8 @@ std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence
     return fmt::format("The {} is bound by its atomics: without them it takes {}.", kernel,
                        time_of(evidence.without_atomics));
   }
+  if (point && evidence.work.issued_flops && evidence.release.count == 0)
+    return counted_finding(verdict.bound, evidence, *point);
   const std::string removal =
       evidence.without_memory.count == 0
           ? ""
@@ -148,7 +188,7 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
   } else if (evidence.without_memory.count > 0) {
     verdict.bound = removal_bound(evidence);
   } else if (point) {
-    verdict.bound = roofline_bound(*point);
+    verdict.bound = counted_bound(*point, evidence.work);
   }
 
   if (release_saves > rival_saves) {

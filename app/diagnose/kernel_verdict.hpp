@@ -9,10 +9,21 @@
 
 namespace embers {
 
-enum class Bound { unclear, memory, compute, atomics, launch, transfer, draw, vsync, host };
+enum class Bound {
+  unclear,
+  memory,
+  compute,
+  atomics,
+  launch,
+  transfer,
+  draw,
+  vsync,
+  host,
+  latency
+};
 constexpr auto names_of(Bound /*kind*/) {
   return name_list("unclear", "memory", "compute", "atomics", "launch", "transfer", "draw", "vsync",
-                   "host");
+                   "host", "latency");
 }
 
 struct KernelVerdict {

@@ -12,6 +12,7 @@ struct RooflinePoint {
   double flops_per_byte = 0;
   double gflops = 0;
   double share_of_gflops = 0;
+  double share_issued = 0;
 };
 
 // Empty without a byte count, a time, or a clock to trust.
@@ -20,12 +21,14 @@ inline std::optional<RooflinePoint> roofline_point(const Work& work, double ms,
   if (work.bytes.value_or(0) == 0 || ms <= 0 || !ceilings.clock_agrees()) return std::nullopt;
   const double gb_s = static_cast<double>(*work.bytes) / ms / 1e6;
   const double gflops = static_cast<double>(work.flops.value_or(0)) / ms / 1e6;
-  return RooflinePoint{gb_s,
-                       gb_s / ceilings.bandwidth_gb_s(),
-                       work.data_bytes <= ceilings.cache_bytes,
-                       gflops / gb_s,
-                       gflops,
-                       gflops / ceilings.gflops};
+  return RooflinePoint{
+      gb_s,
+      gb_s / ceilings.bandwidth_gb_s(),
+      work.data_bytes <= ceilings.cache_bytes,
+      gflops / gb_s,
+      gflops,
+      gflops / ceilings.gflops,
+      static_cast<double>(work.issued_flops.value_or(0)) / ms / 1e6 / ceilings.gflops};
 }
 
 }  // namespace embers

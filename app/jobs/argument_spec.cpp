@@ -59,10 +59,18 @@ struct SpecReader {
     add_element(words.size() == 2 ? words[1] : "", false);
   }
 
+  void bytes(std::string_view digits) {
+    if (digits.empty() || digits.size() % 2 != 0 ||
+        digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
+      throw InputError("give two hexadecimal digits for each byte, as in bytes:0000803f.");
+    for (size_t at = 0; at < digits.size(); at += 2)
+      spec.value += static_cast<char>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16));
+  }
+
   void local(Words words) {
     if (words.size() != 2)
       throw InputError("give local:TYPE:COUNT, or local:TYPE:COUNT/item for each work-item.");
-    spec.type = type_named(words[0]);
+    spec.type = lower_case(words[0]) == "bytes" ? ElementType{"bytes", 1} : type_named(words[0]);
     const size_t slash = words[1].rfind('/');
     spec.per_item =
         slash != std::string_view::npos && canonical_name(words[1].substr(slash + 1)) == "item";
@@ -149,12 +157,14 @@ struct SpecReader {
 
 }  // namespace
 
+std::string_view argument_name(std::string_view text) {
+  const size_t equals = text.find('=');
+  return equals < text.find(':') ? trim(text.substr(0, equals)) : "";
+}
+
 ArgumentSpec parse_argument(std::string_view text, const Names& names, const OwnTypes& types) {
-  ArgumentSpec spec{std::string(trim(text))};
-  if (const size_t equals = text.find('='); equals < text.find(':')) {
-    spec.name = trim(text.substr(0, equals));
-    text.remove_prefix(equals + 1);
-  }
+  ArgumentSpec spec{std::string(trim(text)), std::string(argument_name(text))};
+  if (const size_t equals = text.find('='); equals < text.find(':')) text.remove_prefix(equals + 1);
   if (const size_t at = text.find(":@"); at != std::string_view::npos) {  // a path may hold colons
     spec.fill = Fill::file;
     spec.file = trim(text.substr(at + 2));
@@ -180,6 +190,13 @@ ArgumentSpec parse_argument(std::string_view text, const Names& names, const Own
     } else if (kind == "local") {
       spec.kind = Kind::local;
       read.local(rest);
+    } else if (kind == "bytes" && rest.size() == 1) {
+      read.bytes(rest[0]);
+    } else if (words.size() == 1 && types.contains("auto") && !kind.empty() &&
+               !find_element_type(words[0], types) &&
+               (!is_expression(kind) || !std::ranges::all_of(kind, is_name_letter) ||
+                names.contains(words[0]))) {
+      read.value(std::array<std::string_view, 2>{"auto", words[0]});
     } else if (kind == "sampler") {
       spec.kind = Kind::sampler;
       read.sampler(rest);

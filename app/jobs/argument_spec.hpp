@@ -39,6 +39,9 @@ struct ArgumentSpec {
   }
 };
 
+// Empty if it has none.
+std::string_view argument_name(std::string_view text);
+
 // Throws InputError.
 ArgumentSpec parse_argument(std::string_view text, const Names& names = {},
                             const OwnTypes& types = {});

@@ -37,7 +37,9 @@ class Parser {
   }
 
   void require_end() const {
-    if (!rest_.empty()) fail(fmt::format("'{}' is out of place", one_line(rest_, 20)));
+    if (!rest_.empty())
+      fail(fmt::format("'{}' is out of place. The operators are those of C, such as == and &&",
+                       one_line(rest_, 20)));
   }
 
  private:
@@ -153,6 +155,11 @@ uint64_t evaluate_count(std::string_view text, const Names& names, uint64_t min,
 }
 
 std::vector<size_t> evaluate_sides(std::string_view text, const Names& names, size_t min) {
+  if (const size_t comma = text.rfind(',');
+      comma != std::string_view::npos &&
+      text.find_first_not_of("0123456789, ") == std::string_view::npos &&
+      trim(text.substr(comma + 1)).size() != 3)
+    throw InputError("'{}' is not X, XxY or XxYxZ, such as 1Mi or 1920x1080.", one_line(text));
   Parser parser(text, names);
   std::vector<size_t> sides;
   double total = 1;

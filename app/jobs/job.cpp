@@ -137,9 +137,8 @@ void Job::visit_files(const std::function<void(std::filesystem::path&)>& change)
 void check_job(const Job& job) {
   if (!job.kernel || job.global.empty()) {
     throw InputError(
-        "to sweep any kernel, give --kernel F.cl and --global X, XxY or XxYxZ, with --entry and an "
-        "--arg "
-        "for each parameter; or give --job F.");
+        "to run any kernel, give --kernel F.cl and --global X, XxY or XxYxZ, with --entry and an "
+        "--arg for each parameter; or give --job F.");
   }
   for (const JobField& field : job_table) {
     const Job::List values = field.one != nullptr ? Job::List{job.*field.one} : job.*field.many;

@@ -27,6 +27,9 @@ class KernelArguments {
   std::string read(const ArgumentSpec& output) const;
   bool is_unchanged(const ArgumentSpec& output) const;
 
+  const cl::Buffer& buffer(const ArgumentSpec& spec) const {
+    return arguments_.at(spec.place).buffer;
+  }
   uint64_t memory_bytes() const;
 
  private:

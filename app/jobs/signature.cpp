@@ -84,7 +84,7 @@ std::vector<KernelParameter> parameters_of(const cl::Kernel& kernel) {
   std::vector<KernelParameter> parameters(kernel.getInfo<CL_KERNEL_NUM_ARGS>());
   for (cl_uint i = 0; i < parameters.size(); ++i) {
     KernelParameter& parameter = parameters[i];
-    parameter.name = one_line(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i));
+    parameter.name = as_written(one_line(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i)));
     parameter.type = one_line(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i));
     const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i);
     if (parameter.type.ends_with('*')) {
@@ -151,6 +151,25 @@ std::vector<ArgumentSpec> match_arguments(const Signature& signature,
     ordered.back().name = parameter.name;
   }
   return ordered;
+}
+
+std::vector<ArgumentSpec> parse_arguments(const Signature& signature,
+                                          std::span<const std::string> texts, const Names& names) {
+  std::vector<ArgumentSpec> given;
+  for (const std::string& text : texts)
+    given.push_back({std::string(trim(text)), std::string(as_written(argument_name(text)))});
+  const std::vector<const ArgumentSpec*> placed =
+      place(signature.entry, signature.parameters, given);
+  for (ArgumentSpec& argument : given) {
+    const KernelParameter& parameter =
+        signature.parameters[std::ranges::find(placed, &argument) - placed.begin()];
+    OwnTypes types = signature.types;
+    if (const auto own = find_element_type(parameter.type, types)) types.emplace("auto", *own);
+    const std::string name = argument.name;
+    argument = parse_argument(argument.text, names, types);
+    argument.name = name;
+  }
+  return match_arguments(signature, given);
 }
 
 std::vector<Warning> type_warnings(const Signature& signature,

@@ -25,6 +25,11 @@ struct Signature {
   std::string_view code;  // of the whole file
 };
 
+// PoCL renames whatever has the name of a built-in function, such as `length` or `step`.
+inline std::string_view as_written(std::string_view name) {
+  return name.substr(name.starts_with("_cl_") ? 4 : 0);
+}
+
 // The kernel must have been built with -cl-kernel-arg-info.
 std::vector<KernelParameter> parameters_of(const cl::Kernel& kernel);
 
@@ -42,6 +47,10 @@ std::optional<Scalar::Kind> pixel_kind(const KernelParameter& parameter, std::st
 // fit.
 std::vector<ArgumentSpec> match_arguments(const Signature& signature,
                                           std::span<const ArgumentSpec> given);
+
+// The same from the texts of --arg, in which `auto` is the type of its own parameter.
+std::vector<ArgumentSpec> parse_arguments(const Signature& signature,
+                                          std::span<const std::string> texts, const Names& names);
 
 // Where matched arguments can be passed, but hold another type than the kernel reads.
 std::vector<Warning> type_warnings(const Signature& signature,

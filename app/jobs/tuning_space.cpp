@@ -24,6 +24,8 @@ TuningSpace::TuningSpace(const Job& job) {
     Job::List& values = parameters.emplace_back(name, Job::List()).second;
     for (const std::string_view value : split(list, ',')) {
       if (value.empty()) throw InputError("--tune: '{}' has an empty value.", one_line(text));
+      if (value.find("..") != std::string_view::npos)
+        throw InputError("--tune: list each value of '{}', as in {}=1,2,4.", one_line(text), name);
       if (std::ranges::count(values, value) == 0) values.emplace_back(value);
     }
     if ((combinations *= values.size()) > most_combinations)

@@ -27,6 +27,10 @@ struct Work {
   std::optional<uint64_t> bytes;
   std::optional<uint64_t> flops;
   uint64_t data_bytes = 0;  // the size of what it touches
+  // From the simulator: the flops that would take as long as all its arithmetic, whole numbers and
+  // idle lanes included.
+  std::optional<uint64_t> issued_flops;
+  bool is_partial = false;  // the counts are only lower bounds
 };
 
 }  // namespace embers

@@ -1,52 +1,41 @@
 // Loaded into Oclgrind. It records a launch's first access out of range, ends a launch that has
-// used up its budget of instructions, and then undoes the launch's writes. Each record is a line of
-// JSON on stderr, after the byte that jobs/worker/messages.hpp looks for.
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Instructions.h>
-#include <oclgrind/Context.h>
-#include <oclgrind/Kernel.h>
-#include <oclgrind/KernelInvocation.h>
-#include <oclgrind/Memory.h>
-#include <oclgrind/Plugin.h>
-#include <oclgrind/WorkGroup.h>
-#include <oclgrind/WorkItem.h>
+// used up its budget of instructions, and then undoes the launch's writes. If asked, it also counts
+// what each warp does, and looks for races and for barriers that not all reach.
 
-#include <nlohmann/json.hpp>
+#include "oclgrind/races.hpp"
+#include "oclgrind/warps.hpp"
 
+namespace embers {
 namespace {
 
 using namespace oclgrind;
-
-void record(const nlohmann::json& event) {
-  const std::string text = event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  std::fprintf(stderr, "\n\x1e%s\n", text.c_str());
-}
-
-const llvm::Value* pointer_of(const llvm::Instruction& instruction, unsigned space) {
-  if (const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction)) return pointer;
-  for (const llvm::Value* operand : instruction.operands()) {
-    const llvm::Type* type = operand->getType();
-    if (!type->isPointerTy() || llvm::isa<llvm::Function>(operand)) continue;
-    const unsigned own = type->getPointerAddressSpace();
-    if (own == space || (own == AddrSpaceConstant && space == AddrSpaceGlobal)) return operand;
-  }
-  return nullptr;
-}
 
 class Watcher final : public Plugin {
  public:
   using Plugin::Plugin;
 
  private:
+  // Kept from one work-group to the next, until a plan asks for a fresh one.
+  struct Tally {
+    WarpCounter warps;
+    RaceFinder races;
+  };
+
   bool isThreadSafe() const override { return false; }
 
+  // The plan is a GroupPlan of jobs/worker/messages.hpp. Embers' own kernels have none.
   void kernelBegin(const KernelInvocation* launch) override {
     kernel_ = launch->getKernel();
-    const char* budget = std::getenv("EMBERS_INSTRUCTIONS");
-    watching_ = budget != nullptr && *budget != '\0';  // else it is one of Embers' own kernels
-    left_ = watching_ ? std::atoll(budget) : INT64_MAX;
-    stopped_ = false;
+    const char* text = std::getenv("EMBERS_PLAN");
+    watching_ = text != nullptr && *text != '\0';
+    const auto plan = nlohmann::json::parse(watching_ ? text : "{}");
+    left_ = budget_ = plan.value("instructions", INT64_MAX);
+    item_budget_ = plan.value("item_instructions", int64_t{0});
+    const bool counts = plan.value("warp_lanes", 0) > 0;
+    stopped_ = has_cut_ = false;
+    if (counts && (!kept_ || plan["is_first"]))
+      kept_.emplace(Tally{{plan["warp_lanes"], plan["segment_bytes"]}, {}});
+    tally_ = counts && kept_ ? &*kept_ : nullptr;
   }
 
   void kernelEnd(const KernelInvocation* /*launch*/) override {
@@ -54,38 +43,86 @@ class Watcher final : public Plugin {
       const auto& [place, bytes] = overwritten_.back();
       std::memcpy(place, bytes.data(), bytes.size());
     }
+    if (tally_ != nullptr)
+      record({{"record", "counts"},
+              {"counts", tally_->warps.end_group()},
+              {"instructions", budget_ - left_}});
   }
 
-  void instructionExecuted(const WorkItem* /*item*/, const llvm::Instruction* /*instruction*/,
+  void workGroupBegin(const WorkGroup* group) override {
+    group_ = group;
+    if (tally_ == nullptr) return;
+    tally_->warps.begin_group(*group);
+    tally_->races.begin_group();
+  }
+
+  void workGroupBarrier(const WorkGroup* /*group*/, uint32_t /*flags*/) override {
+    if (tally_ == nullptr) return;
+    if (has_cut_ || left_ <= 0) stop({{"record", "budget"}});
+    tally_->warps.flush();
+    tally_->races.pass_barrier();
+  }
+
+  // Only whole warps are worth counting, so the budget is looked at between them.
+  void workItemBegin(const WorkItem* item) override {
+    if (tally_ != nullptr && left_ <= 0 && tally_->warps.changes_warp(*item))
+      stop({{"record", "budget"}});
+  }
+
+  void instructionExecuted(const WorkItem* item, const llvm::Instruction* instruction,
                            const TypedValue& /*result*/) override {
-    if (--left_ == 0) stop({{"record", "budget"}});
+    --left_;
+    if (tally_ == nullptr) {
+      if (left_ == 0) stop({{"record", "budget"}});
+      return;
+    }
+    const auto own = static_cast<int64_t>(tally_->warps.executed(*item, *instruction));
+    if (item->getState() == WorkItem::FINISHED) tally_->warps.finished(*item);
+    if (own > item_budget_ && instruction->isBinaryOp()) cut_short(*item);
+    if (left_ < -budget_) stop({{"record", "budget"}});
+  }
+
+  // Ends one work-item as though it had returned, so that the rest of its warp gets a turn.
+  void cut_short(const WorkItem& item) {
+    has_cut_ = true;
+    for (const llvm::BasicBlock& block : *kernel_->getFunction()) {
+      if (!llvm::isa<llvm::ReturnInst>(block.getTerminator())) continue;
+      TypedValue nothing{};
+      while (item.getState() != WorkItem::FINISHED)
+        const_cast<WorkItem&>(item).dispatch(block.getTerminator(), nothing);
+      return;
+    }
+    stop({{"record", "budget"}});
   }
 
   void log(MessageType /*type*/, const char* message) override {
-    if (!stopped_ && std::strstr(message, "FATAL ERROR") != nullptr)
+    if (stopped_) return;
+    if (std::strstr(message, "FATAL ERROR") != nullptr)
       record({{"record", "unsupported"}, {"text", message}});
+    if (tally_ != nullptr && !has_cut_ && std::strstr(message, "Work-group divergence") != nullptr)
+      stop(placed({{"record", "barrier"}}, group_->getCurrentBarrier()));
   }
 
   void memoryLoad(const Memory* memory, const WorkItem* item, size_t address,
                   size_t size) override {
-    access(*memory, item, item->getWorkGroup(), address, size, false);
+    see({*kernel_, *memory, item, *group_, address, size, false});
   }
   void memoryLoad(const Memory* memory, const WorkGroup* group, size_t address,
                   size_t size) override {
-    access(*memory, nullptr, group, address, size, false);
+    see({*kernel_, *memory, nullptr, *group, address, size, false});
   }
   void memoryStore(const Memory* memory, const WorkItem* item, size_t address, size_t size,
-                   const uint8_t* /*data*/) override {
-    access(*memory, item, item->getWorkGroup(), address, size, true);
+                   const uint8_t* data) override {
+    see({*kernel_, *memory, item, *group_, address, size, true}, data);
   }
   void memoryStore(const Memory* memory, const WorkGroup* group, size_t address, size_t size,
-                   const uint8_t* /*data*/) override {
-    access(*memory, nullptr, group, address, size, true);
+                   const uint8_t* data) override {
+    see({*kernel_, *memory, nullptr, *group, address, size, true}, data);
   }
   // Every atomic loads first.
   void memoryAtomicLoad(const Memory* memory, const WorkItem* item, AtomicOp /*op*/, size_t address,
                         size_t size) override {
-    access(*memory, item, item->getWorkGroup(), address, size, true);
+    see({*kernel_, *memory, item, *group_, address, size, true, true});
   }
 
   // Oclgrind catches this, and ends the launch.
@@ -95,76 +132,37 @@ class Watcher final : public Plugin {
     throw FatalError("stopped by Embers", "", 0);
   }
 
-  void access(const Memory& memory, const WorkItem* item, const WorkGroup* group, size_t address,
-              size_t size, bool writes) {
-    if (!memory.isAddressValid(address, size)) stop(fault(memory, item, group, address, writes));
-    if (!writes || !watching_ || memory.getAddressSpace() != AddrSpaceGlobal) return;
-    auto* place = static_cast<char*>(memory.getPointer(address));
-    overwritten_.emplace_back(place, std::string(place, size));
-  }
-
-  nlohmann::json fault(const Memory& memory, const WorkItem* item, const WorkGroup* group,
-                       size_t address, bool writes) const {
-    const unsigned space = memory.getAddressSpace();
-    nlohmann::json event = {{"record", "fault"},
-                            {"writes", writes},
-                            {"space", getAddressSpaceName(space)},
-                            {"name", ""}};
-    // An index can lead out of its array's addresses and into another's, so the array is found from
-    // the pointer's origin.
-    size_t inside = address;
-    const llvm::Instruction* instruction =
-        item != nullptr ? item->getCurrentInstruction() : group->getCurrentBarrier();
-    if (const llvm::Value* pointer = item != nullptr ? pointer_of(*instruction, space) : nullptr) {
-      const llvm::Value* origin = llvm::getUnderlyingObject(pointer, 0);
-      event["name"] = origin->getName().split('.').first.str();
-      if (origin->getType()->isPointerTy() && !llvm::isa<llvm::Constant>(origin))
-        inside = item->getOperand(origin).getPointer();
-      if (llvm::isa<llvm::GlobalVariable>(origin)) inside = item->getOperand(origin).getPointer();
+  void see(const MemoryAccess& access, const uint8_t* written = nullptr) {
+    if (!access.memory.isAddressValid(access.address, access.size)) stop(fault_record(access));
+    if (tally_ != nullptr) {
+      tally_->warps.accessed(access);
+      if (!has_cut_) tally_->races.see(access, written);
     }
-    if (const llvm::DILocation* place =
-            instruction != nullptr ? instruction->getDebugLoc().get() : nullptr) {
-      event["file"] = place->getFilename().str();
-      event["line"] = place->getLine();
-    }
-    const size_t array = memory.extractBuffer(inside);
-    for (auto value = kernel_->values_begin(); value != kernel_->values_end() && array != 0;
-         ++value) {
-      const llvm::Type* type = value->first->getType();
-      if (!type->isPointerTy() || space == AddrSpacePrivate ||
-          (type->getPointerAddressSpace() == AddrSpaceLocal) != (space == AddrSpaceLocal))
-        continue;
-      if (space != AddrSpaceLocal &&
-          (value->second.data == nullptr || type->getPointerAddressSpace() == AddrSpacePrivate))
-        continue;
-      const size_t start = space == AddrSpaceLocal ? group->getLocalMemoryAddress(value->first)
-                                                   : value->second.getPointer();
-      if (memory.extractBuffer(start) != array) continue;
-      // A kernel's own array is called KERNEL.NAME.
-      const auto [first, second] = value->first->getName().split('.');
-      event["name"] = (second.empty() ? first : second).str();
-    }
-    if (const size_t start = inside - memory.extractOffset(inside);
-        memory.isAddressValid(start, 0)) {
-      event["bytes"] = memory.getBuffer(start)->size;
-      event["offset"] = static_cast<int64_t>(address - start);
-    }
-    return event;
+    if (!access.writes || !watching_ || access.memory.getAddressSpace() != AddrSpaceGlobal) return;
+    auto* place = static_cast<char*>(access.memory.getPointer(access.address));
+    overwritten_.emplace_back(place, std::string(place, access.size));
   }
 
   const Kernel* kernel_ = nullptr;
+  const WorkGroup* group_ = nullptr;
+  int64_t budget_ = 0;
   int64_t left_ = 0;
+  int64_t item_budget_ = 0;
   bool watching_ = false;
   bool stopped_ = false;
+  bool has_cut_ = false;
+  std::optional<Tally> kept_;
+  Tally* tally_ = nullptr;  // null if this launch is not counted
   std::vector<std::pair<char*, std::string>> overwritten_;
 };
 
 }  // namespace
+}  // namespace embers
 
 // NOLINTBEGIN(readability-identifier-naming): Oclgrind looks for these names
-extern "C" void initializePlugins(Context* context) {
-  context->registerPlugin(new Watcher(context));
-  record({{"record", "ready"}});
+extern "C" void initializePlugins(oclgrind::Context* context) {
+  context->registerPlugin(new embers::Watcher(context));
+  embers::record({{"record", "ready"}});
 }
-extern "C" void releasePlugins(Context* /*context*/) {}
+extern "C" void releasePlugins(oclgrind::Context* /*context*/) {}
 // NOLINTEND(readability-identifier-naming)

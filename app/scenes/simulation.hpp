@@ -127,6 +127,7 @@ class Simulation {
     const KernelInfo& info = scene().kernels[row];
     const LaunchShape shape{function.empty() ? info.function : function, work_items,
                             local_sizes[row], info.splits};
+    if (on_launch) on_launch(info.name, shape, std::vector<PassedArgument>{arguments...});
     launches_.push_back(
         {launcher->launch(context, shape, arguments...), kernel_timing(row), info.name});
   }
@@ -154,6 +155,9 @@ class Simulation {
   uint32_t seed = 0;
   Size picture;
   std::vector<size_t> local_sizes;  // in the order of the table
+  // Called before each launch of a kernel of the table, if it is set.
+  std::function<void(std::string_view kernel, const LaunchShape&, std::span<const PassedArgument>)>
+      on_launch;
 
  protected:
   // A frame is `advance`, unless it is paused, and then `draw`.

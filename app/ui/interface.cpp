@@ -7,6 +7,7 @@
 
 #include "ui/lab_results.hpp"
 #include "ui/readout.hpp"
+#include "ui/source_sheet.hpp"
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
 
@@ -80,10 +81,11 @@ void key_help(const View& view, float centre_x) {
   std::string scenes;
   for (const SceneChoice& scene : view.controls.scenes)
     scenes += fmt::format("{}{}", scenes.empty() ? "" : ", ", scene.name);
-  const std::array<std::array<std::string_view, 2>, 16> keys{{
+  const std::array<std::array<std::string_view, 2>, 17> keys{{
       {numbers, scenes},
       {"[  ]", "smaller or larger local size"},
       {"D", "debug or release kernels"},
+      {"E", "the slow lines of the source"},
       {"P or F12", "screenshot, into the working folder"},
       {"H", "panel, overlay or nothing"},
       {"Space", "pause"},
@@ -149,11 +151,13 @@ float Interface::width() const {
 }
 
 std::vector<Command> Interface::build(const Status& status, const History& history,
-                                      const Findings& findings, Controls& controls,
+                                      const Findings& findings,
+                                      std::span<const Explanation> explanations, Controls& controls,
                                       Settings& draft) {
-  View view{theme_, status, history, findings, controls, draft};
+  View view{theme_, status, history, findings, explanations, controls, draft};
   plate_ = {};
-  hides_scene_ = mode_ == UiMode::panel && controls.lab.open && findings.lab.lab != nullptr;
+  hides_scene_ = mode_ == UiMode::panel &&
+                 (controls.source.open || (controls.lab.open && findings.lab.lab != nullptr));
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
   if (mode_ != UiMode::none && !hides_scene_) draw_wells(view, width());
@@ -190,19 +194,19 @@ void Interface::panel(View& view) {
   ImGui::End();
 
   if (hides_scene_) {
-    lab_sheet(view);
+    sheet(view);
   } else {
     news_card(view);
   }
 }
 
 // It takes the scene's place, on the same plate as the panel.
-void Interface::lab_sheet(View& view) {
+void Interface::sheet(View& view) {
   const ImVec2 display = ImGui::GetIO().DisplaySize;
   ImGui::SetNextWindowPos({width(), 0});
   ImGui::SetNextWindowSize({std::max(display.x - width(), 1.0F), display.y});
-  ImGui::Begin("lab", nullptr, plated_window | ImGuiWindowFlags_NoBringToFrontOnFocus);
-  draw_lab_results(view);
+  ImGui::Begin("sheet", nullptr, plated_window | ImGuiWindowFlags_NoBringToFrontOnFocus);
+  (view.controls.source.open ? draw_source_sheet : draw_lab_results)(view);
   ImGui::End();
   plate_.right = static_cast<int>(display.x * pixels_per_unit_);
 }

@@ -25,7 +25,8 @@ class Interface {
   bool fit(UiMode mode, Size pixels, float pixel_scale, float pixels_per_unit);
 
   std::vector<Command> build(const Status& status, const History& history, const Findings& findings,
-                             Controls& controls, Settings& draft);
+                             std::span<const Explanation> explanations, Controls& controls,
+                             Settings& draft);
 
   // How much of the picture's left side the UI hides.
   float covered_pixels() const { return width() * pixels_per_unit_; }
@@ -41,7 +42,7 @@ class Interface {
  private:
   float width() const;
   void panel(View& view);
-  void lab_sheet(View& view);
+  void sheet(View& view);
   void overlay(const View& view);
   void lay_plate(float inset);
 

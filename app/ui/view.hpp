@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/verdict.hpp"
+#include "diagnose/explanation.hpp"
 #include "measure/history.hpp"
 #include "measure/status.hpp"
 #include "measure/stopwatch.hpp"
@@ -22,6 +22,13 @@ struct LabControls {
   bool open = false;         // the results cover the scene
   std::string shown_source;  // a variant's name
   ImTextureID picture_texture{};
+};
+
+struct SourceControls {
+  bool open = false;  // the source covers the scene
+  bool running = false;
+  size_t chosen = 0;  // among the kernels
+  std::optional<Place> scrolled_to;
 };
 
 // A stretch of frames that the user has pinned, to see the live ones against.
@@ -55,6 +62,7 @@ struct Controls {
   double activity_share = 0;
   std::optional<Baseline> baseline;
   LabControls lab;
+  SourceControls source;
   std::string notice;
   bool notice_is_error = false;
   Stopwatch since_notice;
@@ -66,6 +74,7 @@ struct View {
   const Status& status;
   const History& history;
   const Findings& findings;
+  std::span<const Explanation> explanations;
   Controls& controls;
   Settings& draft;
   std::vector<Command> commands;

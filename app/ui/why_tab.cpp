@@ -90,6 +90,8 @@ void roofline(const View& view, const Ceilings& ceilings) {
 
 void why_tab(View& view) {
   const Findings& findings = view.findings;
+  if (toggle_button("Find the slow lines (E)", view.controls.source.open, -FLT_MIN))
+    view.commands.push_back(Command::explain);
   {
     const FontScope font(view.theme.small);
     for (const Evidence& evidence : findings.evidence) removal_bars(view, evidence);

@@ -9,9 +9,11 @@ namespace embers {
 namespace {
 
 // Oclgrind runs about two million a second.
-constexpr uint64_t instructions_in_all = 6'000'000;
+constexpr int64_t instructions_in_all = 6'000'000;
 
 std::string local_remedy(const Message& fault, const KernelFacts& facts) {
+  if (fault["space"] == "global" && fault.value("offset", int64_t{-1}) >= 0)
+    return " If the kernel is right, give that argument more elements.";
   const auto remedy = facts.local_remedies.find(fault["name"]);
   if (remedy == facts.local_remedies.end() || fault.value("offset", int64_t{-1}) < 0) return "";
   return fmt::format(" If it needs an element for each work-item, give {}:1/item.", remedy->second);
@@ -34,18 +36,19 @@ std::string fault_text(const Message& fault) {
         one_line(std::filesystem::path(fault["file"].get<std::string>()).filename().string()),
         fault["line"].get<int>());
   if (fault.contains("offset"))
-    text += fmt::format(" (byte {} of {})", offset, fault["bytes"].get<uint64_t>());
+    text += fmt::format(" (bytes {} to {} of {})", offset, offset + fault.value("size", 1) - 1,
+                        fault["bytes"].get<uint64_t>());
   return text + ".";
 }
 
 std::optional<MemoryError> MemoryCheck::find(const JobLaunch& launch, Range global,
                                              const KernelFacts& facts, size_t launches) try {
   if (!obstacle.empty() || launch.size.by_driver()) return std::nullopt;
-  const uint64_t instructions =
-      std::clamp<uint64_t>(instructions_in_all / (2 * launches), 60'000, 1'000'000);
+  const auto instructions = std::clamp<int64_t>(
+      instructions_in_all / static_cast<int64_t>(2 * launches), 60'000, 1'000'000);
   for (const auto& group :
        std::set<std::array<size_t, 3>, std::greater<>>{last_group(global, launch.size), {}}) {
-    for (const Message& record : simulator_.run_group(launch, group, instructions)) {
+    for (const Message& record : simulator_.run_group(launch, {group, instructions})) {
       was_cut_short |= record["record"] == "budget";
       if (record["record"] != "fault") continue;
       const int64_t beyond =

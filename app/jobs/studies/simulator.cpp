@@ -1,9 +1,6 @@
 #include "jobs/studies/simulator.hpp"
 
-#include <random>
-
 #include "core/embedded.hpp"
-#include "core/output_file.hpp"
 #include "core/text.hpp"
 #include "platform/system.hpp"
 
@@ -33,12 +30,6 @@ std::array<size_t, 3> last_group(Range global, LocalSize size) {
   return group;
 }
 
-Simulator::~Simulator() {
-  link_.reset();
-  std::error_code ignored;
-  if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
-}
-
 void Simulator::start() {
   namespace fs = std::filesystem;
   std::string_view plugin;
@@ -54,11 +45,7 @@ void Simulator::start() {
         "this Embers was built without Oclgrind's headers. Install liboclgrind-dev and llvm-dev, "
         "and build it again.");
   }
-  const fs::path folder =
-      fs::temp_directory_path() /
-      fmt::format("embers-{:08x}{:08x}", std::random_device()(), std::random_device()());
-  if (!fs::create_directory(folder)) throw Error("{} exists already.", folder.string());
-  fs::permissions(folder_ = folder, fs::perms::owner_all);
+  const fs::path folder = folder_.emplace().path();
   write_file(folder / "plugin.so", plugin);
   const auto most = [](uint64_t bytes) {
     return std::to_string(std::min<uint64_t>(bytes, UINT32_MAX));
@@ -80,8 +67,7 @@ size_t Simulator::own_version(size_t version, Build build) {
   return entry->second;
 }
 
-std::vector<Message> Simulator::run_group(JobLaunch launch, std::array<size_t, 3> group,
-                                          uint64_t instructions) {
+std::vector<Message> Simulator::run_group(JobLaunch launch, const GroupPlan& plan) {
   if (!link_) start();
   const size_t version = launch.version;
   for (;; build_ = Build::debug) {  // it lacks some instructions that only the optimiser makes
@@ -95,7 +81,7 @@ std::vector<Message> Simulator::run_group(JobLaunch launch, std::array<size_t, 3
         throw Error(
             "Oclgrind did not load Embers' plugin. Build Embers again, against the installed "
             "Oclgrind.");
-      link_->ask("group", launch, {{"group", group}, {"instructions", instructions}});
+      link_->ask("group", launch, {{"plan", plan}});
     } catch (const Loss& loss) {
       if (loss.cause == Loss::Cause::refused) return {};
       trouble = loss.cause == Loss::Cause::crash ? "it crashed." : "it took too long.";

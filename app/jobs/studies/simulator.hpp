@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/output_file.hpp"
 #include "jobs/worker/worker_link.hpp"
 
 namespace embers {
@@ -8,12 +9,10 @@ namespace embers {
 class Simulator {
  public:
   Simulator(DeviceFacts device, const WorkerLink& real) : device_(std::move(device)), real_(real) {}
-  ~Simulator();
 
-  // The plugin's records of one work-group, which is stopped after `instructions`. Throws Error,
+  // The plugin's records of one work-group. Throws Error,
   // with the reason, if it cannot be simulated.
-  std::vector<Message> run_group(JobLaunch launch, std::array<size_t, 3> group,
-                                 uint64_t instructions);
+  std::vector<Message> run_group(JobLaunch launch, const GroupPlan& plan);
 
   void stop() {
     if (link_) link_->stop();
@@ -25,7 +24,7 @@ class Simulator {
 
   DeviceFacts device_;
   const WorkerLink& real_;  // whose versions the launches name
-  std::filesystem::path folder_;
+  std::optional<TemporaryFolder> folder_;
   std::optional<WorkerLink> link_;
   std::map<std::pair<size_t, Build>, size_t> versions_;
   bool plugin_answered_ = false;

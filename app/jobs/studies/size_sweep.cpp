@@ -73,10 +73,13 @@ class SizeSweep {
   }
 
   [[noreturn]] void refuse_overrun(LocalSize size) const {
+    const std::string_view reason = losses_.at(size.name()).what();
     throw InputError(
-        "at local size {}, {} Give it more elements; or, if the kernel is written for one local "
-        "size, name that with --local-size.",
-        size.name(), losses_.at(size.name()).what());
+        "at {}, {} Give it more elements{}.",
+        size.by_driver() ? "the driver's local size" : "local size " + size.name(),
+        reason.substr(0, reason.find(" If the")),
+        asked_ ? ""
+               : "; or, if the kernel is written for one local size, name that with --local-size");
   }
 
   void choose_reference() {

@@ -39,13 +39,20 @@ Case Study::checked_case(JobLaunch launch, WorkerLink* where) {
       !standard.defines.empty()
           ? standard.name()
           : (standard.size.by_driver() ? "the driver's choice" : "local size " + standard.name());
-  return {launch.size.name(),
-          [&link = where != nullptr ? *where : worker, launch, other, first = true]() mutable {
+  const bool is_reference = launch.version == reference_launch.version &&
+                            launch.size == reference_launch.size &&
+                            launch.defines == reference_launch.defines;
+  return {launch.size.name(), [&link = where != nullptr ? *where : worker, launch, other,
+                               is_reference, first = true]() mutable {
             if (!std::exchange(first, false)) return link.run(launch);
             try {
               return link.check(launch);
             } catch (const Loss& loss) {
               if (loss.cause != Loss::Cause::differs) throw;
+              if (is_reference)
+                throw Loss(loss.cause,
+                           fmt::format("{}: {}. Look for a race, such as a missing barrier.",
+                                       varies_reason, loss.what()));
               throw Loss(loss.cause,
                          fmt::format("{} that of {}: {}.", differs_reason, other, loss.what()));
             }
@@ -56,8 +63,10 @@ Case Study::plain_case(const JobLaunch& launch) {
   return {launch.size.name(), [this, launch] { return worker.run(launch); }};
 }
 
-Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts) {
-  monitor.begin_stage("Timing the other build, and an empty kernel");
+Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts,
+                        const Work& work, bool with_debug) {
+  monitor.begin_stage(with_debug ? "Timing the other build, and an empty kernel"
+                                 : "Timing it beside an empty kernel");
   const auto changed = [&](auto change) {
     JobLaunch other = launch;
     change(other);
@@ -70,7 +79,7 @@ Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFa
   std::vector<Form> forms{
       {&Evidence::whole, plain_case(launch)},
       {&Evidence::empty, changed([](JobLaunch& other) { other.empty = true; })}};
-  if (debug || launch.defines.empty()) {
+  if (debug || (with_debug && launch.defines.empty())) {
     forms.push_back({debug ? &Evidence::release : &Evidence::debug, changed([&](JobLaunch& other) {
                        other.version = worker.add_version(twin);
                        if (!debug)
@@ -81,8 +90,7 @@ Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFa
   if (rival != launch.size)
     forms.push_back(
         {&Evidence::rival, changed([&](JobLaunch& other) { other.size = rival; }), rival});
-  Evidence evidence{facts.entry, launch.size, facts.preferred_multiple, twin.work()};
-  evidence.work.data_bytes = facts.memory_bytes;
+  Evidence evidence{facts.entry, launch.size, facts.preferred_multiple, work};
   race_forms(forms, evidence, monitor);
   return evidence;
 }

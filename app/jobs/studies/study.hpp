@@ -25,8 +25,9 @@ struct Study {
   Case checked_case(JobLaunch launch, WorkerLink* where = nullptr);
   Case plain_case(const JobLaunch& launch);
 
-  // The launch beside its other build, an empty kernel and another local size.
-  Evidence examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts);
+  // The launch beside an empty kernel, another local size, and its release or debug twin.
+  Evidence examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts,
+                   const Work& work, bool with_debug);
 
   void warn(Warning warning);
 
@@ -43,6 +44,7 @@ struct Study {
 
 // The start of the reason of a candidate whose output is not the reference's.
 constexpr std::string_view differs_reason = "its output differs from";
+constexpr std::string_view varies_reason = "its output varies from run to run";
 
 // Where most candidates differ from the reference, that is as likely to be the wrong one.
 bool most_differ(const KernelSweep& sweep);

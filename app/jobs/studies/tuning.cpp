@@ -73,6 +73,13 @@ class Tuning {
     return sizes;
   }
 
+  // For the row of a combination that cannot be launched.
+  LocalSize asked_size(const Defines& defines) const try {
+    return job_.local_size(defines).value_or(LocalSize());
+  } catch (const InputError&) {
+    return {};
+  }
+
   void choose_reference() {
     study_.monitor.begin_stage("Running a first combination");
     size_t timeouts = 0;
@@ -114,7 +121,8 @@ class Tuning {
       }
     };
     std::vector<LocalSize> sizes;
-    attempt({}, [&] { sizes = sizes_of(defines, link.describe({.defines = defines}), all_sizes); });
+    attempt(asked_size(defines),
+            [&] { sizes = sizes_of(defines, link.describe({.defines = defines}), all_sizes); });
     for (const LocalSize size : sizes) {
       const auto same = [&](const Candidate& other) {
         return other.size == size && other.defines == defines;

@@ -18,14 +18,17 @@ cl::Kernel entry_of(const cl::Program& program, const std::string& file, std::st
   if (listed.empty())
     throw InputError("{} has no __kernel. To sweep a scene's file, leave out --entry and --global.",
                      file);
-  const std::vector<std::string_view> names = split(listed, ';');
+  const std::vector<std::string_view> known = split(listed, ';');
+  std::vector<std::string_view> names(known.size());
+  std::ranges::transform(known, names.begin(), as_written);
+  entry = as_written(entry);
   if (entry.empty() && names.size() == 1) entry = names[0];
   if (entry.empty())
     throw InputError("--entry must name one of the kernels in {}: {}.", file,
                      fmt::join(names, ", "));
   if (std::ranges::count(names, entry) == 0)
     throw InputError("{} has no kernel '{}'. {}", file, one_line(entry), suggest(entry, names));
-  return {program, entry.c_str()};
+  return {program, std::string(known[std::ranges::find(names, entry) - names.begin()]).c_str()};
 }
 
 }  // namespace
@@ -43,7 +46,7 @@ JobBuild JobBuilds::build(const JobLaunch& launch) {
   JobBuild built{.global = job.global_size(launch.defines),
                  .offset = job.global_offset(launch.defines)};
   // In the source and not as options, where each driver has its own idea of spaces and quotes.
-  std::string source;
+  std::string source = launch.version == 0 ? "" : addresses;
   if (by_group_) {
     source = fmt::format("#define EMBERS_GLOBAL {}\n#define EMBERS_OFFSET {}\n",
                          fmt::join(built.global.sides(), ","), fmt::join(built.offset, ",")) +
@@ -59,10 +62,11 @@ JobBuild JobBuilds::build(const JobLaunch& launch) {
   };
   built.kernel = entry_of(compile("").handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
-  built.signature = {one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
-                     parameters_of(built.kernel),
-                     {},
-                     job.kernel->code};
+  built.signature = {
+      std::string(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()))),
+      parameters_of(built.kernel),
+      {},
+      job.kernel->code};
   if (launch.version == 0) take_arguments(built, launch, compile);
   if (launch.version != 0) share_arguments(built, launch);
   return built;
@@ -85,11 +89,7 @@ void JobBuilds::take_arguments(JobBuild& built, const JobLaunch& launch,
   signature.types = *types_;
   const Names names = job.names(launch.defines);
   try {
-    std::vector<ArgumentSpec> given(job.arguments.size());
-    std::ranges::transform(job.arguments, given.begin(), [&](const std::string& text) {
-      return parse_argument(text, names, *types_);
-    });
-    built.arguments = match_arguments(signature, given);
+    built.arguments = parse_arguments(signature, job.arguments, names);
   } catch (const InputError& error) {
     throw InputError("{} {}", error.what(), suggested_arguments(signature, built.global));
   }

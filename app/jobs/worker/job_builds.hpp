@@ -28,6 +28,7 @@ class JobBuilds {
   JobBuild& get(const JobLaunch& launch);
 
   std::vector<Job> versions;
+  std::string addresses;  // macros that go before the source of later versions
   std::vector<KernelParameter>
       parameters;  // version 0's; read-only if they are so in every version
 

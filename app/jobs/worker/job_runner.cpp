@@ -24,7 +24,27 @@ Loss timeout_loss(double limit_s) {
                       limit_s)};
 }
 
+// For kernels/alterations.cl. Only a kernel can tell where a buffer lies.
+std::string JobRunner::address_macros() {
+  const std::vector<ArgumentSpec> specs = prepare({}).memory;
+  const Program probe = build_program(
+      context_, "__kernel void where(__global char* p, __global ulong* to) { *to = (size_t)p; }");
+  const cl::Buffer word(context_.handle, CL_MEM_READ_WRITE, sizeof(cl_ulong));
+  std::string macros;
+  for (const ArgumentSpec& spec : specs) {
+    if (spec.kind != ArgumentSpec::Kind::buffer || spec.is_null) continue;
+    context_.launch(make_kernel(probe.handle, "where", memory_->buffer(spec), word), 1, 1);
+    macros += fmt::format("#define EMBERS_START_OF_{} {}ul\n", spec.name,
+                          context_.read<cl_ulong>(word, 1).front());
+  }
+  return macros;
+}
+
 JobBuild& JobRunner::prepare(const JobLaunch& launch) {
+  if (builds_.addresses.empty() && launch.version != 0 &&
+      builds_.versions.at(launch.version).kernel->code.find("EMBERS_START_OF_") !=
+          std::string::npos)
+    builds_.addresses = address_macros();
   JobBuild& built = builds_.get(launch);
   std::string shape;  // tuned values may change it
   for (const ArgumentSpec& spec : built.memory) {
@@ -79,15 +99,15 @@ double JobRunner::run(const JobLaunch& launch) {
                    launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
 }
 
-void JobRunner::run_group(const JobLaunch& launch, std::array<size_t, 3> group,
-                          uint64_t instructions) {
+void JobRunner::run_group(const JobLaunch& launch, const GroupPlan& plan) {
   JobBuild& built = prepare(launch);
   bind(built, launch.size);
   std::array<size_t, 3> offset = built.offset;
-  for (size_t d = 0; d < 3; ++d) offset.at(d) += group.at(d) * launch.size.range().sides().at(d);
-  set_environment("EMBERS_INSTRUCTIONS", std::to_string(instructions));  // for oclgrind/plugin.cpp
+  for (size_t d = 0; d < 3; ++d)
+    offset.at(d) += plan.group.at(d) * launch.size.range().sides().at(d);
+  set_environment("EMBERS_PLAN", Message(plan).dump());  // for oclgrind/plugin.cpp
   launch_ms(built.kernel, launch.size.range(), launch.size, offset, 30);
-  set_environment("EMBERS_INSTRUCTIONS", "");
+  set_environment("EMBERS_PLAN", "");
 }
 
 double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
@@ -111,8 +131,11 @@ double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize si
   } catch (const cl::Error& error) {
     watchdog_.arm(0);
     if (std::string_view(error.what()) == "clEnqueueNDRangeKernel")
-      throw Loss(Loss::Cause::refused,
-                 fmt::format("the driver refuses it with {}.", cl_error_name(error.err())));
+      throw Loss(
+          Loss::Cause::refused,
+          fmt::format(
+              "the driver refuses it with {}. Its limit for this kernel is {} work-items a group.",
+              cl_error_name(error.err()), context_.size_limit(kernel)));
     throw Loss(Loss::Cause::crash, fmt::format("it failed on the device with {}. {}",
                                                cl_error_name(error.err()), overrun_advice));
   }

@@ -23,14 +23,15 @@ class JobRunner {
   // From inputs as they were at the start. Returns its time in ms.
   double run(const JobLaunch& launch);
 
-  // In the simulator: the work-group whose place is given in each dimension.
-  void run_group(const JobLaunch& launch, std::array<size_t, 3> group, uint64_t instructions);
+  // In the simulator.
+  void run_group(const JobLaunch& launch, const GroupPlan& plan);
 
   // As the last launch left it.
   const KernelArguments& memory() const { return *memory_; }
 
  private:
   JobBuild& prepare(const JobLaunch& launch);
+  std::string address_macros();
   void bind(JobBuild& built, LocalSize size);
   double launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
                    std::array<size_t, 3> offset, double limit_s);

@@ -26,6 +26,16 @@ struct JobLaunch {
   bool empty = false;  // a kernel that does nothing, launched in the same way
 };
 
+// One work-group in the simulator.
+struct GroupPlan {
+  std::array<size_t, 3> group{};  // its place in each dimension
+  int64_t instructions = 0;       // after which it is stopped
+  size_t warp_lanes = 0;          // 0 if nothing is to be counted
+  size_t segment_bytes = 0;
+  int64_t item_instructions = 0;  // after which one work-item is stopped
+  bool is_first = false;          // else its counts are added to those of the groups before it
+};
+
 // Known once a version is built.
 struct KernelFacts {
   std::string entry;
@@ -69,6 +79,8 @@ constexpr const char* overrun_advice =
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalSize, x, y, z)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
+                                   item_instructions, is_first)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
                                    memory_bytes, local_remedies, warnings, clock_is_wrong)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,

@@ -25,7 +25,7 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
   if (task == "check") return {{"result", outputs.check(launch)}};
   if (task == "reference") return {{"result", outputs.take_reference(launch)}};
   if (task == "save") outputs.save(launch, request.at("files").get<Job::List>());
-  if (task == "group") runner.run_group(launch, request.at("group"), request.at("instructions"));
+  if (task == "group") runner.run_group(launch, request.at("plan"));
   if (task != "describe") return {{"result", nullptr}};
   const KernelFacts facts = runner.describe(launch);
   outputs.require_outputs(request.at("files").get<Job::List>());

@@ -1,0 +1,28 @@
+// The rules that turn the simulator's counts into suspects.
+#pragma once
+
+#include <map>
+
+#include "diagnose/explanation.hpp"
+
+namespace embers {
+
+struct WarpShape {
+  size_t lanes = 32;
+  size_t segment_bytes = 128;
+};
+
+struct Suspects {
+  std::vector<Pattern> patterns;
+  std::map<Place, double> line_shares;
+};
+
+Suspects find_patterns(const Counts& counts, WarpShape warp);
+
+// Of a launch of this many work-items.
+Work counted_work(const Counts& counts, WarpShape warp, uint64_t items);
+
+// Whether nearly all neighbours are one distance apart.
+inline bool is_strided(const Site& site) { return site.stride_share > 0.85 && site.stride != 0; }
+
+}  // namespace embers

@@ -1,0 +1,102 @@
+#include "jobs/explain/explain.hpp"
+
+#include <future>
+
+#include "compute/ceilings.hpp"
+#include "jobs/explain/launch_causes.hpp"
+#include "jobs/explain/line_causes.hpp"
+#include "jobs/studies/local_sizes.hpp"
+
+namespace embers {
+namespace {
+
+// Whole files, of those that the user wrote or that take a part of the time.
+std::vector<CostedLine> costed_lines(const SourceText& text, const std::map<Place, double>& shares,
+                                     const Explanation& explanation,
+                                     const std::string& users_file) {
+  std::map<std::string, double> files{{users_file, 2}};
+  for (const auto& [place, share] : shares) files[place.file] += share;
+  for (const Pattern& pattern : explanation.patterns) files[pattern.place.file] += 0.05;
+  for (const KernelError& error : explanation.errors) files[error.place.file] += 0.05;
+  std::map<Place, CostedLine> unique;
+  for (CostedLine line : text.lines) {
+    if (line.place.file.empty() || files[line.place.file] < 0.05) continue;
+    if (const auto share = shares.find(line.place); share != shares.end())
+      line.share = share->second;
+    unique.try_emplace(line.place, std::move(line));
+  }
+  std::vector<CostedLine> lines;
+  lines.reserve(unique.size());
+  for (auto& [place, line] : unique) lines.push_back(std::move(line));
+  std::ranges::stable_sort(lines, std::greater(),
+                           [&](const CostedLine& line) { return files[line.place.file]; });
+  return lines;
+}
+
+void tell_of_census(const Census& census, Explanation& explanation) {
+  explanation.errors = census.errors;
+  if (census.counts.items == 0) {
+    if (!census.leaves_memory())
+      explanation.warnings.push_back(
+          {"not-counted",
+           "Nothing was counted, so uncoalesced access, bank conflicts, divergence, private "
+           "arrays, repeated loads, races and accesses out of range were not looked for. " +
+               census.obstacle});
+    return;
+  }
+  explanation.counted = census.counts.is_partial ? Counted::partial : Counted::whole;
+  if (census.counts.is_partial && !census.leaves_memory())
+    explanation.warnings.push_back(
+        {"partial-count",
+         "The kernel is too long for the simulator, so the count is partial: only the start of "
+         "each work-item was seen. Give it less work for each work-item to see the rest."});
+}
+
+}  // namespace
+
+void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
+                 Monitor& monitor, Explanation& explanation) {
+  Study study(device, job, {}, monitor);
+  explanation.kernel = job.entry;
+  monitor.begin_stage("Building " + job.kernel->name());
+  const KernelFacts facts = monitor.make_aside([&] { return study.worker.describe({}); });
+  const LocalSize size = own_size(job, {}, facts).value_or(LocalSize());
+  const LocalSize usual = simulated_size(job, size, facts, device.facts);
+  explanation.kernel = facts.entry;
+  explanation.launch =
+      fmt::format("global size {}, {}, {} build", job.global_size().name(),
+                  size.by_driver() ? "the driver's local size" : "local size " + size.name(),
+                  name_of(job.build));
+  append(explanation.warnings, facts.warnings);
+
+  // The simulator costs a GPU's ceilings nothing, but would spoil a CPU's.
+  auto counting = std::async(study.on_cpu() ? std::launch::deferred : std::launch::async, [&] {
+    return take_census(study, {0, usual}, facts);
+  });
+  if (!ceilings) ceilings = measure_ceilings(ClContext(device), monitor);
+  monitor.begin_stage("Counting in Oclgrind");
+  const Census census = monitor.make_aside([&] { return counting.get(); });
+  tell_of_census(census, explanation);
+  const SourceText text(job.kernel->source);
+  const Suspects suspects =
+      census.leaves_memory() ? Suspects() : find_patterns(census.counts, census.warp);
+  explanation.patterns = suspects.patterns;
+  explanation.lines = costed_lines(text, suspects.line_shares, explanation, job.kernel->name());
+  if (census.leaves_memory()) return;
+
+  monitor.begin_stage("Running " + facts.entry);
+  monitor.aside([&] { study.take_reference({0, size}); });
+  append(explanation.warnings, study.warnings);
+  Trials trials(study, facts, census, *ceilings);
+  explanation.evidence = study.examine({0, size}, size, facts, trials.work, false);
+  explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {*explanation.evidence}});
+
+  std::vector<Pattern> seen =
+      census.counts.items == 0 ? patterns_in_source(text, facts.entry) : std::vector<Pattern>();
+  measure_patterns(trials, text, seen.empty() ? explanation.patterns : seen, explanation.findings);
+  measure_launch(trials, text, usual, explanation.patterns, explanation.findings);
+  std::ranges::stable_sort(explanation.findings, std::greater(),
+                           [](const Finding& finding) { return finding.gain.factor(); });
+}
+
+}  // namespace embers

@@ -1,0 +1,20 @@
+// Why a kernel is slow: count in the simulator, then time each suspect's removal on the device.
+#pragma once
+
+#include "diagnose/explanation.hpp"
+#include "jobs/job.hpp"
+#include "scenes/simulation.hpp"
+
+namespace embers {
+
+// Both measure `ceilings` if there are none, and fill in their result as they go.
+void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
+                 Monitor& monitor, Explanation& explanation);
+
+// Each kernel that takes a good part of the scene's frame, the slowest first. `simulation` is read
+// before any other thread gets a turn.
+void explain_scene(const Simulation& simulation, const FrameInput& input,
+                   std::optional<Ceilings>& ceilings, Monitor& monitor,
+                   std::vector<Explanation>& explanations);
+
+}  // namespace embers

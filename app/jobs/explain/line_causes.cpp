@@ -1,0 +1,128 @@
+#include "jobs/explain/line_causes.hpp"
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+
+namespace embers {
+namespace {
+
+constexpr size_t most_lines_apart = 4;
+constexpr double own_gain = 1.05;  // at which a line shares the blame
+
+struct Removal {
+  Gain gain;
+  Alteration alteration;
+  JobLaunch launch;
+};
+
+// A CPU has no banks or warps, and its cache makes tiles of its own.
+bool is_for_gpus(Cause cause) {
+  return cause == Cause::bank_conflicts || cause == Cause::divergence ||
+         cause == Cause::repeated_loads;
+}
+
+// These experiments take away traffic too, which no remedy could. That of divergence may also gain
+// more than the idle lanes account for.
+double least_ms(const Trials& trials, Cause cause, const std::vector<Site>& sites,
+                double before_ms) {
+  if (cause == Cause::repeated_loads) return trials.memory_ms();
+  if (cause != Cause::divergence) return 0;
+  double idle_flops = 0;
+  for (const Site& site : sites)
+    idle_flops += site.idle_slots * 2 * static_cast<double>(trials.warp.lanes) * trials.scale;
+  const double idle_ms = idle_flops / trials.ceilings.gflops / 1e6;
+  return trials.work.is_partial ? trials.memory_ms()
+                                : std::max(trials.memory_ms(), before_ms - 6 * idle_ms);
+}
+
+class LineCause {
+ public:
+  LineCause(Trials& trials, const SourceText& text, std::vector<Pattern*> lines)
+      : trials_(trials), text_(text), lines_(std::move(lines)), cause_(lines_.front()->cause) {}
+
+  std::optional<Finding> measure() {
+    const std::optional<Removal> all = remove(lines_);
+    if (!all) return std::nullopt;
+    for (Pattern* line : lines_) line->gain = all->gain.factor();
+    if (!all->gain.is_clear) return std::nullopt;
+    if (lines_.size() > 1 && cause_ != Cause::divergence && cause_ != Cause::doubles)
+      keep_guilty_lines();
+    const Pattern& first = *lines_.front();
+    Finding finding{cause_,
+                    first.place,
+                    first.text,
+                    first.remedy,
+                    all->gain,
+                    all->alteration.experiment,
+                    all->alteration.may_be_safe && trials_.has_same_output(all->launch)};
+    for (const Pattern* line : std::span(lines_).subspan(1))
+      finding.other_places.push_back(line->place);
+    if (cause_ == Cause::slow_math && first.sites.front().is_real) try_fast_maths(finding);
+    return finding;
+  }
+
+ private:
+  std::optional<Removal> remove(const std::vector<Pattern*>& lines) {
+    std::vector<Site> sites;
+    for (const Pattern* line : lines)
+      sites.insert(sites.end(), line->sites.begin(), line->sites.end());
+    for (const Alteration& way :
+         alterations_of(text_, cause_, sites, trials_.job.global_size().dimensions())) {
+      const std::optional<JobLaunch> launch = trials_.build(trials_.altered(way));
+      const std::optional<Gain> gain = launch ? trials_.gain(*launch) : std::nullopt;
+      if (launch && gain)
+        return Removal{trials_.bounded(*gain, least_ms(trials_, cause_, sites, gain->before_ms)),
+                       way, *launch};
+    }
+    return std::nullopt;
+  }
+
+  // Lines may also cost only together, as the members of one struct do. Then all stay.
+  void keep_guilty_lines() {
+    std::vector<std::pair<double, Pattern*>> guilty;
+    for (Pattern* line : std::span(lines_).first(std::min(lines_.size(), most_lines_apart))) {
+      if (const auto alone = remove({line}); alone && alone->gain.factor() > own_gain)
+        guilty.emplace_back(alone->gain.factor(), line);
+    }
+    if (guilty.empty()) return;
+    std::ranges::stable_sort(guilty, std::greater(), &decltype(guilty)::value_type::first);
+    lines_.clear();
+    for (const auto& [gain, line] : guilty) lines_.push_back(line);
+  }
+
+  void try_fast_maths(Finding& finding) {
+    Job relaxed = trials_.job;
+    relaxed.build_options += " -cl-fast-relaxed-math";
+    const std::optional<JobLaunch> launch = trials_.build(relaxed);
+    if (!launch) return;
+    if (const auto gain = trials_.gain(*launch);
+        gain && gain->is_clear && trials_.has_same_output(*launch))
+      finding.safe_remedy =
+          fmt::format("The build option -cl-fast-relaxed-math gave the same output, {} faster.",
+                      format_factor(gain->factor()));
+  }
+
+  Trials& trials_;
+  const SourceText& text_;
+  std::vector<Pattern*> lines_;
+  Cause cause_;
+};
+
+}  // namespace
+
+void measure_patterns(Trials& trials, const SourceText& text, std::vector<Pattern>& patterns,
+                      std::vector<Finding>& findings) {
+  std::map<Cause, std::vector<Pattern*>> causes;
+  for (Pattern& pattern : patterns) {
+    if (!trials.study.on_cpu() || !is_for_gpus(pattern.cause))
+      causes[pattern.cause].push_back(&pattern);
+  }
+  for (const auto& [cause, lines] : causes) {
+    trials.study.monitor.begin_stage(
+        fmt::format("Timing it without {}", lower_case(title_of(cause))));
+    if (auto finding = LineCause(trials, text, lines).measure())
+      findings.push_back(std::move(*finding));
+  }
+}
+
+}  // namespace embers

@@ -1,0 +1,103 @@
+// A scene's launches, captured as jobs with their real arguments.
+#include <fmt/ranges.h>
+
+#include "core/output_file.hpp"
+#include "experiments/scene_probe.hpp"
+#include "jobs/explain/explain.hpp"
+
+namespace embers {
+namespace {
+
+constexpr uint64_t model_bytes = 192 * mebi;  // past any cache, and quick to copy
+constexpr double least_frame_share = 0.2;
+constexpr size_t most_kernels = 2;
+
+std::vector<std::string_view> slow_kernels(SceneProbe& probe, Monitor& monitor) {
+  std::map<std::string_view, double> times;
+  double total = 0;
+  for (int frame = 0; frame < 4; ++frame) {
+    monitor.checkpoint();
+    const Launches launches = probe.run_frame();
+    for (const KernelWork& kernel : probe.kernels()) {
+      const double ms = frame == 0 ? 0 : time_of(launches, kernel.name);  // the first may compile
+      times[kernel.name] += ms;
+      total += ms;
+    }
+  }
+  std::vector<std::string_view> names;
+  names.reserve(times.size());
+  for (const auto& [name, ms] : times) names.push_back(name);
+  std::ranges::sort(names, std::greater(), [&](std::string_view name) { return times[name]; });
+  while (names.size() > most_kernels ||
+         (names.size() > 1 && times[names.back()] < least_frame_share * total))
+    names.pop_back();
+  return names;
+}
+
+Job job_of(const Simulation& run, const LaunchShape& shape,
+           std::span<const PassedArgument> arguments, const std::filesystem::path& folder) {
+  const ProgramSpec& spec = run.spec;
+  Job job{
+      .kernel = std::make_shared<KernelFile>(kernel_file_of(
+          spec.users_file ? spec.users_file->path : std::filesystem::path(spec.scene->code.file),
+          run.launcher->program.handle.getInfo<CL_PROGRAM_SOURCE>())),
+      .build = spec.build,
+      .build_options = fmt::format("{} {}", spec.scene->code.options, spec.options),
+      .entry = std::string(shape.function),
+      .global = std::to_string(round_up(std::max<size_t>(shape.work_items, 1),
+                                        ClContext::launch_multiple(shape.local_size))),
+      .local = local_size_name(shape.local_size)};
+  for (const PassedArgument& argument : arguments) {
+    if (!argument.bytes.empty()) {
+      job.arguments.push_back(fmt::format("bytes:{:02x}", fmt::join(argument.bytes, "")));
+    } else if (argument.local_bytes > 0) {
+      job.arguments.push_back(fmt::format("local:bytes:{}", argument.local_bytes));
+    } else if (argument.buffer() == nullptr) {
+      job.arguments.emplace_back("null");
+    } else {
+      const std::filesystem::path file =
+          folder / fmt::format("{}-{}.bin", shape.function, job.arguments.size());
+      const std::vector<char> content =
+          run.context.read<char>(argument.buffer, argument.buffer.getInfo<CL_MEM_SIZE>());
+      write_file(file, {content.data(), content.size()});
+      job.arguments.push_back("buffer:auto:@" + file.string());
+    }
+  }
+  return job;
+}
+
+}  // namespace
+
+void explain_scene(const Simulation& simulation, const FrameInput& input,
+                   std::optional<Ceilings>& ceilings, Monitor& monitor,
+                   std::vector<Explanation>& explanations) {
+  monitor.begin_stage("Capturing the scene's kernels");
+  const Device device = simulation.context.device;
+  const TemporaryFolder folder;
+  std::vector<std::string_view> names;
+  std::map<std::string_view, Job> jobs;
+  uint64_t model_particles = 0;
+  {
+    SceneProbe probe(simulation, input, model_bytes, monitor);
+    model_particles = probe.model_particles();
+    names = slow_kernels(probe, monitor);
+    Simulation& run = probe.simulation();
+    run.on_launch = [&](std::string_view kernel, const LaunchShape& shape,
+                        std::span<const PassedArgument> arguments) {
+      if (std::ranges::count(names, kernel) > 0 && !jobs.contains(kernel))
+        jobs[kernel] = job_of(run, shape, arguments, folder.path());
+    };
+    monitor.aside([&] { probe.run_frame().back().event.wait(); });
+  }
+  for (const std::string_view name : names) {
+    if (!jobs.contains(name)) continue;
+    Explanation explanation;
+    explain_job(device, jobs[name], ceilings, monitor, explanation);
+    explanation.kernel = name;
+    if (model_particles > 0)
+      explanation.launch += ", in a model of " + format_count(model_particles);
+    explanations.push_back(std::move(explanation));
+  }
+}
+
+}  // namespace embers

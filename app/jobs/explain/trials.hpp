@@ -1,0 +1,47 @@
+#pragma once
+
+#include "jobs/explain/alterations.hpp"
+#include "jobs/studies/counting.hpp"
+
+namespace embers {
+
+// Races changed launches against the user's own. One that does not build or run gives nothing.
+class Trials {
+ public:
+  // The study must have its reference.
+  Trials(Study& of, KernelFacts known, const Census& census, Ceilings limits);
+
+  // The job with this source, after kernels/alterations.cl.
+  Job altered(const Alteration& alteration) const;
+
+  // `size` is the user's own unless given.
+  std::optional<JobLaunch> build(const Job& changed, std::optional<LocalSize> size = {});
+
+  std::vector<std::optional<Gain>> gains(std::span<const JobLaunch> launches);
+  std::optional<Gain> gain(const JobLaunch& launch) { return gains({&launch, 1}).front(); }
+
+  // `gain`, if the kernel must take at least `least_ms`.
+  Gain bounded(Gain gain, double least_ms) const;
+
+  // That its data needs at the memory ceiling.
+  double memory_ms() const;
+
+  // Whether it stays within its memory, as far as the simulator can tell.
+  bool is_in_range(const JobLaunch& launch);
+  bool has_same_output(const JobLaunch& launch);
+
+  Study& study;
+  const Job job;
+  const KernelFacts facts;
+  const WarpShape warp;
+  const Ceilings ceilings;
+  const Work work;
+  const double scale;  // from the census to the whole launch
+  const JobLaunch own;
+
+ private:
+  double least_gain() const { return study.on_cpu() ? 1.4 : 1.2; }
+  std::vector<std::optional<Gain>> race_once(std::span<const JobLaunch> launches);
+};
+
+}  // namespace embers

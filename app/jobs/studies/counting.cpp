@@ -1,0 +1,124 @@
+#include "jobs/studies/counting.hpp"
+
+#include <bit>
+
+#include "core/text.hpp"
+
+namespace embers {
+namespace {
+
+constexpr int64_t census_instructions = 2'500'000;
+
+// A CPU has no warps, so its counts are those of a usual GPU.
+WarpShape warp_of(const Study& study, const KernelFacts& facts) {
+  if (study.on_cpu()) return {};
+  const size_t line = study.device.handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>();
+  return {std::bit_floor(std::clamp<size_t>(facts.preferred_multiple, 8, 64)),
+          line == 0 ? 128 : std::bit_floor(std::clamp<size_t>(line, sector_bytes, 256))};
+}
+
+// Borders often do other work than the rest, so a large range gives none of its corners. The first
+// two are neighbours, which are the likeliest to race.
+std::vector<std::array<size_t, 3>> sample_groups(std::array<size_t, 3> last) {
+  std::vector<std::array<size_t, 3>> groups;
+  const auto add = [&](std::array<size_t, 3> group) {
+    if (std::ranges::count(groups, group) == 0) groups.push_back(group);
+  };
+  for (int sample = 0; sample < 7; ++sample) {
+    std::array<size_t, 3> group{};
+    for (size_t d = 0; d < 3; ++d)
+      group.at(d) =
+          static_cast<size_t>(std::fmod(0.45 + sample * std::array{0.618, 0.755, 0.570}.at(d), 1) *
+                              static_cast<double>(last.at(d) + 1));
+    add(group);
+    if (sample == 0) add({std::min(group[0] + 1, last[0]), group[1], group[2]});
+  }
+  return groups;
+}
+
+Place place_in(const Message& record) {
+  return {std::filesystem::path(record.value("file", "")).filename().string(),
+          record.value("line", 0)};
+}
+
+void add_error(const Message& record, LocalSize size, Census& census) {
+  const Place place = place_in(record);
+  const auto add = [&](const char* id, std::string text) {
+    if (std::ranges::none_of(census.errors, [&](const KernelError& error) {
+          return error.id == id && error.place == place;
+        }))
+      census.errors.push_back({id, place, std::move(text)});
+  };
+  if (record["record"] == "fault")
+    add("out-of-range", fmt::format("At local size {}, {}", size.name(), fault_text(record)));
+  if (record["record"] == "barrier")
+    add("barrier",
+        "Only some work-items of a group reach this barrier. All must, or the kernel may hang: do "
+        "not return or branch around it.");
+  if (record["record"] != "race") return;
+  add("race",
+      fmt::format(
+          "A work-item {} an element of '{}' that one {} uses at {}{}",
+          record["writes"] ? "writes" : "reads", one_line(record["name"].get<std::string>()),
+          record["across_groups"] ? "of another work-group" : "of the same work-group",
+          place_in(record["other"]).name(),
+          record["across_groups"]
+              ? ". Work-groups run in no fixed order: write to another buffer, or use an atomic."
+              : ", with no barrier between the two. Add one, or use an atomic."));
+}
+
+}  // namespace
+
+Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts) {
+  Census census{warp_of(study, facts)};
+  const std::array<size_t, 3> last =
+      last_group(study.worker.version(0).global_size(launch.defines), launch.size);
+  GroupPlan plan{.instructions = census_instructions,
+                 .warp_lanes = census.warp.lanes,
+                 .segment_bytes = census.warp.segment_bytes,
+                 .item_instructions = census_instructions / static_cast<int64_t>(census.warp.lanes),
+                 .is_first = true};
+  try {
+    for (const auto& group : sample_groups(last)) {
+      plan.group = group;
+      int64_t spent = plan.instructions;
+      for (const Message& record : study.simulator.run_group(launch, plan)) {
+        add_error(record, launch.size, census);
+        if (record["record"] != "counts") continue;
+        census.counts = record["counts"];
+        spent = record["instructions"];
+      }
+      plan.instructions -= spent;
+      plan.is_first = false;
+      if (plan.instructions < 2 * spent || census.leaves_memory()) break;
+    }
+    for (const auto& group : {last, {}}) {
+      if (census.leaves_memory()) break;
+      for (const Message& record :
+           study.simulator.run_group(launch, {group, census_instructions / 10}))
+        add_error(record, launch.size, census);
+    }
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    census.obstacle = study.memory_check.obstacle = error.what();
+  }
+  for (Site& site : census.counts.sites)
+    site.file = std::filesystem::path(site.file).filename().string();
+  if (census.counts.items == 0 && census.obstacle.empty())
+    census.obstacle = "Oclgrind refuses this launch.";
+  return census;
+}
+
+Work work_of(const Job& job, const Census& census, Range global, const KernelFacts& facts) {
+  Work work =
+      census.counts.items > 0 ? counted_work(census.counts, census.warp, global.total()) : Work();
+  const Work given = job.work();
+  if (given.bytes) work.bytes = given.bytes;
+  if (given.flops) work.flops = given.flops;
+  work.is_partial &= !(given.bytes && given.flops);
+  work.data_bytes = facts.memory_bytes;
+  return work;
+}
+
+}  // namespace embers

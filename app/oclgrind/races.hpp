@@ -1,0 +1,79 @@
+#pragma once
+
+#include <set>
+#include <unordered_map>
+
+#include "oclgrind/records.hpp"
+
+namespace embers {
+
+// Records two work-items that use one address, one of them to write, with no barrier between them.
+// Oclgrind's own detector keeps state for every byte of every buffer, which real sizes do not
+// allow.
+class RaceFinder {
+ public:
+  void begin_group() {
+    ++now_.group;
+    cells_[oclgrind::AddrSpaceLocal].clear();
+  }
+  void pass_barrier() { ++now_.phase; }
+
+  // `written` is null for a load or an atomic.
+  void see(const MemoryAccess& access, const uint8_t* written) {
+    const unsigned space = access.memory.getAddressSpace();
+    if (access.item == nullptr || space == oclgrind::AddrSpacePrivate) return;
+    now_.item = access.item;
+    now_.instruction = access.instruction();
+    now_.is_atomic = access.is_atomic;
+    const bool changes =
+        written == nullptr ||
+        std::memcmp(written, access.memory.getPointer(access.address), access.size) != 0;
+    for (size_t at = 0; at < access.size; at += 4) {
+      Cell& cell = cells_[space][access.address + at];
+      // Many work-items may set one flag to the same value. An atomic may meet a plain read.
+      if (!access.writes || changes)
+        check(access, cell.writer, access.writes || !cell.writer.is_atomic);
+      if (access.writes && changes) check(access, cell.reader, !access.is_atomic);
+      if (access.writes) {
+        cell.writer = now_;
+      } else if (!is_concurrent(cell.reader)) {
+        cell.reader = now_;
+      }
+    }
+  }
+
+ private:
+  struct Use {
+    const llvm::Instruction* instruction = nullptr;
+    const oclgrind::WorkItem* item = nullptr;
+    uint32_t group = 0;
+    uint32_t phase = 0;
+    bool is_atomic = false;
+  };
+  struct Cell {
+    Use writer, reader;
+  };
+
+  bool is_concurrent(const Use& other) const {
+    return other.instruction != nullptr &&
+           (other.group != now_.group || (other.item != now_.item && other.phase == now_.phase));
+  }
+
+  void check(const MemoryAccess& access, const Use& other, bool matters) {
+    if (!matters || !is_concurrent(other) || (other.is_atomic && now_.is_atomic) ||
+        !named_.insert(access.array_name()).second)
+      return;
+    record(placed({{"record", "race"},
+                   {"name", access.array_name()},
+                   {"writes", access.writes},
+                   {"across_groups", other.group != now_.group},
+                   {"other", placed(nlohmann::json::object(), other.instruction)}},
+                  now_.instruction));
+  }
+
+  Use now_;
+  std::map<unsigned, std::unordered_map<size_t, Cell>> cells_;
+  std::set<std::string> named_;
+};
+
+}  // namespace embers

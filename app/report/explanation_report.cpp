@@ -1,0 +1,144 @@
+#include "report/explanation_report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/numbers.hpp"
+#include "core/text.hpp"
+#include "report/findings_report.hpp"
+#include "report/markdown.hpp"
+#include "report/report.hpp"
+
+namespace embers {
+namespace {
+
+Json entry_at(std::string_view id, const Place& place, const std::string& text) {
+  return {{"id", id},
+          {"line", place.line > 0 ? Json(place.line) : Json()},
+          {"file", place.line > 0 ? Json(place.file) : Json()},
+          {"text", text}};
+}
+
+Json finding_entry(const Finding& finding, const Explanation& explanation) {
+  Json entry = entry_at(name_of(finding.cause), finding.place, finding.text);
+  entry.update({{"source", trim(explanation.source_at(finding.place))},
+                {"remedy", finding.remedy},
+                {"gain", finding.gain.factor()},
+                {"before_ms", finding.gain.before_ms},
+                {"after_ms", finding.gain.after_ms},
+                {"method", method_text(finding)},
+                {"same_output", finding.is_safe},
+                {"safe_remedy", finding.safe_remedy},
+                {"other_lines", Json::array()}});
+  for (const Place& place : finding.other_places)
+    entry["other_lines"].push_back({{"file", place.file}, {"line", place.line}});
+  return entry;
+}
+
+Json kernel_entry(const Explanation& explanation, const std::optional<Ceilings>& ceilings) {
+  Json entry = {{"kernel", explanation.kernel},
+                {"findings", Json::array()},
+                {"patterns", Json::array()},
+                {"errors", Json::array()},
+                {"counted", name_of(explanation.counted)},
+                {"ms", nullptr},
+                {"bytes", nullptr},
+                {"flops", nullptr},
+                {"verdict", nullptr},
+                {"roofline", nullptr}};
+  for (const Finding& finding : explanation.findings)
+    entry["findings"].push_back(finding_entry(finding, explanation));
+  for (const Pattern& pattern : explanation.patterns) {
+    Json& own = entry["patterns"].emplace_back(
+        entry_at(name_of(pattern.cause), pattern.place, pattern.text));
+    own.update({{"remedy", pattern.remedy},
+                {"share", pattern.share},
+                {"gain", pattern.gain ? Json(*pattern.gain) : Json()}});
+  }
+  for (const KernelError& error : explanation.errors)
+    entry["errors"].push_back(entry_at(error.id, error.place, error.text));
+  if (!explanation.evidence || !ceilings) return entry;
+  const Evidence& evidence = *explanation.evidence;
+  entry.update(
+      {{"ms", to_json(evidence.whole)},
+       {"verdict", to_json(explanation.verdict)},
+       {"roofline", to_json(roofline_point(evidence.work, evidence.whole.median, *ceilings))}});
+  if (evidence.work.bytes) entry["bytes"] = *evidence.work.bytes;
+  if (evidence.work.flops) entry["flops"] = *evidence.work.flops;
+  return entry;
+}
+
+// Indented, it is code in Markdown and reads as it is on a terminal.
+std::string quoted_line(const Explanation& explanation, const Place& place) {
+  const std::string_view source = trim(explanation.source_at(place));
+  return source.empty() ? "" : fmt::format("    {}\n\n", one_line(source, 160));
+}
+
+std::string at_place(const Place& place) { return place.line > 0 ? " at " + place.name() : ""; }
+
+std::string finding_markdown(size_t number, const Finding& finding,
+                             const Explanation& explanation) {
+  std::string text =
+      fmt::format("\n**{}. {}{}: {}**\n\n{}{} {}\n\nTo mend it: {}\n", number,
+                  title_of(finding.cause), at_place(finding.place), gain_text(finding),
+                  quoted_line(explanation, finding.place), markdown_text(finding.text),
+                  markdown_text(method_text(finding)), markdown_text(finding.remedy));
+  return finding.safe_remedy.empty()
+             ? text
+             : text + fmt::format("\nA safe change: {}\n", markdown_text(finding.safe_remedy));
+}
+
+std::string other_patterns_markdown(const DeviceFacts& device, const Explanation& explanation) {
+  std::string text;
+  for (const Pattern& pattern : explanation.patterns) {
+    if (std::ranges::count(explanation.findings, pattern.cause, &Finding::cause) > 0) continue;
+    const std::string advice =
+        pattern.gain && device.type != DeviceType::cpu ? "" : " " + pattern.remedy;
+    text +=
+        "- " +
+        markdown_text(fmt::format("{}{}. {}{} ", title_of(pattern.cause), at_place(pattern.place),
+                                  pattern.text, advice)) +
+        (pattern.gain ? " Taking it away gained nothing clear here.\n" : " It was not timed.\n");
+  }
+  if (text.empty()) return "";
+  return fmt::format("\n**{}**\n\n{}",
+                     device.type == DeviceType::cpu ? "Counted, as what would cost on a GPU"
+                                                    : "Counted, but not measured to cost",
+                     text);
+}
+
+}  // namespace
+
+Json explanation_report(const DeviceFacts& device, std::span<const Explanation> explanations,
+                        const std::optional<Ceilings>& ceilings) {
+  Json report = report_header(device);
+  report.update(
+      kernel_entry(explanations.empty() ? Explanation() : explanations.front(), ceilings));
+  report["kernels"] = Json::array();
+  for (size_t i = 1; i < explanations.size(); ++i)
+    report["kernels"].push_back(kernel_entry(explanations[i], ceilings));
+  report["ceilings"] = ceilings ? to_json(*ceilings) : Json();
+  return report;
+}
+
+std::string explanation_markdown(const DeviceFacts& device,
+                                 std::span<const Explanation> explanations) {
+  std::string text = device_markdown(device) + ".\n";
+  for (const Explanation& explanation : explanations) {
+    text += fmt::format(
+        "\n**{}**, {}{}.\n", markdown_text(explanation.kernel), explanation.launch,
+        explanation.evidence ? ": " + format_duration(explanation.evidence->whole.median) : "");
+    for (const KernelError& error : explanation.errors)
+      text +=
+          fmt::format("\n**Error: {}{}**\n\n{}{}\n", error.id, markdown_text(at_place(error.place)),
+                      quoted_line(explanation, error.place), markdown_text(error.text));
+    for (size_t i = 0; i < explanation.findings.size(); ++i)
+      text += finding_markdown(i + 1, explanation.findings[i], explanation);
+    if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));
+    if (explanation.evidence)
+      text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text()));
+    text += other_patterns_markdown(device, explanation);
+  }
+  return text;
+}
+
+}  // namespace embers

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "core/settings_fields.hpp"
+#include "diagnose/explanation.hpp"
+
+namespace embers {
+
+// The first kernel's keys stand at the top, and the others follow in `kernels`.
+Json explanation_report(const DeviceFacts& device, std::span<const Explanation> explanations,
+                        const std::optional<Ceilings>& ceilings);
+
+std::string explanation_markdown(const DeviceFacts& device,
+                                 std::span<const Explanation> explanations);
+
+// One page that needs no network: the findings, and the source with each line's cost.
+std::string annotated_source(const DeviceFacts& device, std::span<const Explanation> explanations);
+
+}  // namespace embers
