@@ -50,10 +50,10 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # .ci/run leaves these to .ci/full, to stay within its time.
-set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled*)
+set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled* Window.TheSlowLines*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
-  BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*)
+  BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.* Others/Causes.*)
 set(windows Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

@@ -60,7 +60,7 @@ class AnyKernel : public ProgramTest {
   Json sweep(const std::string& rest) const { return report(command(rest)); }
 };
 
-TEST_F(AnyKernel, RestoresItsInputsAndPlacesItOnTheRooflineOnlyWithCounts) {
+TEST_F(AnyKernel, RestoresItsInputsAndPlacesItOnTheRooflineByItsCountsOrTheUsers) {
   const std::string launch =
       "scale --global 12 --arg buffer:float:12:random --arg BUFFER:Float:12 --arg n=int:12 --arg "
       "float:2.5f";
@@ -68,7 +68,7 @@ TEST_F(AnyKernel, RestoresItsInputsAndPlacesItOnTheRooflineOnlyWithCounts) {
   EXPECT_EQ(sizes(plain, "ok"), "\"driver\" 1 2 4 6 12 ");
   for (const Json& warning : plain["warnings"])
     EXPECT_TRUE(warning["id"] == "timer-resolution" || warning["id"] == "busy-machine") << warning;
-  EXPECT_TRUE(plain["roofline"].is_null());
+  EXPECT_GT(plain["roofline"]["flops_per_byte"], 0);
   EXPECT_GT(plain["evidence"]["ms"]["debug"]["median"], 0);
   EXPECT_NEAR(sweep(launch + " --bytes 144 --flops 24")["roofline"]["flops_per_byte"].get<double>(),
               1.0 / 6, 1e-9);

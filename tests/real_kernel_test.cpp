@@ -21,7 +21,7 @@ const std::vector<RealKernel>& real_kernels() {
       {"algebra", "gemv", "32", {"a=buffer:float:1024:random"}},
       {"algebra", "gemm", "16x16"},
       {"algebra", "ell_spmv", "256"},
-      {"algebra", "reduce", "256 --local-size 8"},
+      {"algebra", "reduce", "256"},
       {"algebra", "block_scan", "256 --local-size 8"},
       {"algebra", "count_bytes", "256"},
       {"imaging", "tone", "16x8"},
@@ -57,7 +57,8 @@ TEST_P(RealKernels, RunFromTheSuggestedArguments) {
   const Json result = report(command, "POCL_MAX_WORK_GROUP_SIZE=64");
   EXPECT_GT(result["ms"]["median"], 0);
   EXPECT_EQ(result["memory_check"], "whole") << result["warnings"];
-  for (const char* id : {"no-output", "argument-type", "output-varies"})
+  for (const char* id :
+       {"no-output", "argument-type", "output-varies", "race", "barrier", "out-of-range"})
     EXPECT_FALSE(has_warning(result, id)) << result["warnings"];
 }
 

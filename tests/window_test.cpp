@@ -1,4 +1,6 @@
 // The real window, driven with xdotool. Screenshots carry the report, so they serve as the probe.
+#include "support/window.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,92 +9,9 @@
 #include "core/error.hpp"
 #include "core/output_file.hpp"
 #include "core/text.hpp"
-#include "measure/stopwatch.hpp"
-#include "support/program.hpp"
 
 namespace embers::test {
 namespace {
-
-class Window : public DisplayTest {
- protected:
-  void TearDown() override { shell("test -e ../status || kill -KILL $(cat ../pid)"); }
-
-  // A long device name would wrap, and move the controls that the tests click.
-  void start(const std::string& arguments, const std::string& prefix = "") {
-    std::filesystem::remove(file("../status"));
-    shell(
-        fmt::format("(SHORT_NAMES=1 {} {} {} --particles 20011 --diagnose off {} & echo $! "
-                    ">../pid; wait $!; echo "
-                    "$? >../ending; "
-                    "mv ../ending ../status) >../log 2>&1 &",
-                    stand_in(""), prefix, built("embers"), arguments));
-    wait_until([&] {
-      return shell("xdotool search --onlyvisible --name '^Embers$' >../window").status == 0;
-    });
-    xdotool("windowfocus --sync $(cat ../window)");
-    point(900, 650);
-  }
-
-  void xdotool(const std::string& arguments) const {
-    const Outcome outcome = shell("xdotool " + arguments);
-    if (outcome.status != 0) throw Error("xdotool {}: {}", arguments, outcome.err);
-  }
-
-  // Presses P, so all earlier input has had its frame by the time this returns.
-  Json look() {
-    xdotool("key p");
-    std::filesystem::path shot;
-    wait_until([&] {
-      for (const std::string& name : files()) {
-        if (name.starts_with("embers-")) shot = file(name);
-      }
-      return !shot.empty();
-    });
-    std::filesystem::rename(shot, file("last.png"));
-    return Json::parse(report_in_png(read_text(file("last.png"))));
-  }
-
-  Json press(const std::string& keys) {
-    xdotool("key " + keys);
-    return look();
-  }
-
-  void point(int x, int y) {
-    xdotool(fmt::format("mousemove --window $(cat ../window) {} {}", x, y));
-    look();
-  }
-
-  Json click(int x, int y) {
-    point(x, y);
-    xdotool("mousedown 1");
-    look();
-    xdotool("mouseup 1");
-    return look();
-  }
-
-  Json type_into(int x, int y, const std::string& text) {
-    point(x, y);
-    xdotool(fmt::format("click 1 sleep 0.6 type -- '{}'", text));
-    xdotool("key --delay 0 Return sleep 1");  // P would be typed while the field is still active
-    return look();
-  }
-
-  void finish(const std::string& how = "xdotool key Escape") const {
-    shell(how);
-    wait_until([&] { return std::filesystem::exists(file("../status")); });
-    EXPECT_EQ(read_text(file("../status")), "0\n") << log();
-  }
-
-  std::string log() const { return read_text(file("../log")); }
-
-  template <class Condition>
-  void wait_until(Condition done) const {
-    for (const Stopwatch watch; !done();
-         std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
-      if (watch.elapsed_ms() > 150'000) throw Error("the window does not answer:\n{}", log());
-    }
-  }
-};
 
 // Places in the panel at 1280x720.
 constexpr int tab_row = 444;
@@ -277,6 +196,23 @@ TEST_F(Window, TheVerdictComesByItselfAndItsButtonFollowsIt) {
   const Json after = click(970, warning_row - 15);
   ASSERT_EQ(after["resolved"]["build"], "release");
   EXPECT_EQ(after["marks"].back()["label"], "build debug to release");
+  finish();
+}
+
+TEST_F(Window, TheSlowLinesAreMarkedAndFollowASave) {
+  const std::string costly =
+      "for (int n = 0; n < 8; ++n) p.vx += 1e-30f * pow(fabs(p.x) + n, 0.3f);";
+  write_file(file("mine.cl"), edited_kernel(costly));
+  start("--kernel mine.cl --particles 4096 --diagnose on");
+  const auto marked_line = [&] {
+    return look().value("/explanation/patterns/0/line"_json_pointer, 0);
+  };
+  xdotool("key e");
+  int line = 0;
+  wait_until([&] { return (line = marked_line()) > 0; });
+  write_file(file("mine.cl"), edited_kernel("\n\n" + costly));
+  wait_until([&] { return marked_line() == line + 2; });
+  EXPECT_GT(press("Escape")["frames"], 0) << "the first Escape only closes the source";
   finish();
 }
 

@@ -122,7 +122,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
       study, {0, launch.size.by_driver() ? best->size : launch.size, launch.defines}, facts);
   const Evidence evidence =
       study.examine(launch, best->size, facts,
-                    work_of(job, census, job.global_size(launch.defines), facts), true);
+                    work_of(study, census, job.global_size(launch.defines), facts), true);
   study.worker.stop();
   study.simulator.stop();
   outcome.findings.ceilings = measure_ceilings(ClContext(study.device), study.monitor);

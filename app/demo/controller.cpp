@@ -226,10 +226,7 @@ void Controller::reload_kernel() {
 
 bool Controller::lend(double spare_ms) {
   Investigator& investigator = run_.investigator();
-  if (controls.source.open && !investigator.tried_explanation) {
-    investigator.cancel();
-    if (!investigator.busy()) run_.start(Task::explanation);
-  }
+  if (controls.source.open && !investigator.tried_explanation) run_.start(Task::explanation);
   const bool busy = investigator.busy();
   attempt("Not measured", [&] { sweep_ended_ = investigator.lend(spare_ms) == Task::sweep; });
   const BackgroundJob* job = investigator.job();

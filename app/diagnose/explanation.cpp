@@ -7,7 +7,7 @@
 namespace embers {
 
 std::string gain_text(const Finding& finding) {
-  return fmt::format("{}{} faster, from {} to {}", finding.is_safe ? "" : "up to ",
+  return fmt::format("{}{} faster without it ({} to {})", finding.is_safe ? "" : "up to ",
                      format_factor(finding.gain.factor()), format_duration(finding.gain.before_ms),
                      format_duration(finding.gain.after_ms));
 }
@@ -25,7 +25,7 @@ std::string method_text(const Finding& finding) {
 
 std::string health_text(const Explanation& explanation) {
   if (!explanation.evidence) return "It was not timed.";
-  if (explanation.verdict.bound == Bound::launch)
+  if (explanation.is_brief)
     return "It is too short for any cause to show. Try a larger global size.";
   if (explanation.counted == Counted::none)
     return "None of the causes that can be tried without counts slows it here.";
@@ -33,7 +33,8 @@ std::string health_text(const Explanation& explanation) {
                           [](const Pattern& pattern) { return !pattern.gain; }))
     return "Nothing was measured to slow it on this device, but some patterns below were not timed "
            "here.";
-  return explanation.errors.empty()
+  return explanation.errors.empty() && explanation.counted == Counted::whole &&
+                 explanation.verdict.bound != Bound::latency
              ? "It looks healthy: none of the causes that Embers knows slows it on this device."
              : "None of the causes that Embers knows slows it on this device.";
 }

@@ -33,6 +33,12 @@ constexpr std::string_view title_of(Cause cause) {
       .at(static_cast<size_t>(cause));
 }
 
+// A CPU has no banks or warps, and its cache makes tiles of its own.
+constexpr bool is_for_gpus(Cause cause) {
+  return cause == Cause::bank_conflicts || cause == Cause::divergence ||
+         cause == Cause::repeated_loads;
+}
+
 struct Place {
   std::string file;
   int line = 0;  // 0 for a cause that has none
@@ -98,6 +104,7 @@ struct Explanation {
   std::vector<Pattern> patterns;     // by falling share
   std::vector<CostedLine> lines;     // of the files in which it spends its time
   std::optional<Evidence> evidence;  // empty if it was not timed
+  bool is_brief = false;             // it takes little longer than a launch
   Verdict verdict;
   std::vector<Warning> warnings;
 
@@ -107,7 +114,7 @@ struct Explanation {
   }
 };
 
-// "5.2 times faster: 1.10 ms to 212 µs", or "up to" that.
+// "5.2 times faster without it (1.10 ms to 212 µs)", or "up to" that.
 std::string gain_text(const Finding& finding);
 
 // How its gain was measured, and whether the results stayed the same.

@@ -85,13 +85,15 @@ std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point)
                      point->fits_cache ? " with its data in cache" : "");
 }
 
-// With everything counted, a kernel that nears neither ceiling must be waiting.
+// With everything counted, a kernel that nears neither ceiling wastes one of them, or else waits.
 Bound counted_bound(const RooflinePoint& point, const Work& work) {
   if (const Bound bound = roofline_bound(point); bound != Bound::unclear || !work.issued_flops)
     return bound;
   if (std::max(point.share_issued, point.share_of_bandwidth) >= near_ceiling)
     return point.share_issued > point.share_of_bandwidth ? Bound::compute : Bound::memory;
-  return work.is_partial ? Bound::unclear : Bound::latency;
+  if (work.lean == Work::Lean::accesses) return Bound::memory;
+  if (work.lean == Work::Lean::arithmetic) return Bound::compute;
+  return work.is_partial && work.lean == Work::Lean::none ? Bound::unclear : Bound::latency;
 }
 
 std::string counted_finding(Bound bound, const Evidence& evidence, const RooflinePoint& point) {
@@ -111,10 +113,12 @@ std::string counted_finding(Bound bound, const Evidence& evidence, const Rooflin
         "The {} is bound by latency: it nears neither ceiling, so it mostly waits. It moves {}.",
         kernel, figures);
   if (bound == Bound::memory)
-    return fmt::format("The {} is bound by memory. It moves {}.", kernel, figures);
+    return fmt::format(
+        "The {} is bound by memory{}. It moves {}.", kernel,
+        point.share_of_bandwidth < near_ceiling ? ", which its accesses use poorly" : "", figures);
   return fmt::format("The {} is bound by arithmetic{}. It moves {}.", kernel,
                      point.share_of_gflops < near_ceiling
-                         ? ", most of it in whole numbers, costly functions or idle lanes"
+                         ? ", most of it in whole numbers, doubles, costly functions or idle lanes"
                          : "",
                      figures);
 }

@@ -168,7 +168,7 @@ void put_in_words(Pattern& pattern, const Site& leader, const Counts& counts, Wa
       pattern.text = fmt::format(
           "This line has {}, which takes a GPU about {:.0f} instructions. Costly operations by "
           "each work-item: {}.",
-          operation_of(leader), costly_slots(leader), each_item(&Site::lanes));
+          operation_of(leader), costly_slots(leader) / leader.width, each_item(&Site::lanes));
       break;
     default:
       pattern.text = fmt::format(

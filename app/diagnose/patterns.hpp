@@ -22,7 +22,11 @@ Suspects find_patterns(const Counts& counts, WarpShape warp);
 // Of a launch of this many work-items.
 Work counted_work(const Counts& counts, WarpShape warp, uint64_t items);
 
-// Whether nearly all neighbours are one distance apart.
-inline bool is_strided(const Site& site) { return site.stride_share > 0.85 && site.stride != 0; }
+// Whether nearly all neighbours are one distance apart. Indices that wrap round every few lanes are
+// not.
+inline bool is_strided(const Site& site) {
+  return site.stride_share > 0.85 && site.stride != 0 &&
+         static_cast<uint64_t>(std::abs(site.stride)) <= site.array_bytes / 15;
+}
 
 }  // namespace embers

@@ -30,6 +30,9 @@ struct Work {
   // From the simulator: the flops that would take as long as all its arithmetic, whole numbers and
   // idle lanes included.
   std::optional<uint64_t> issued_flops;
+  // What most of its counted cost is spent on, if that is one wasteful thing.
+  enum class Lean { none, accesses, arithmetic, few_items };
+  Lean lean = Lean::none;
   bool is_partial = false;  // the counts are only lower bounds
 };
 

@@ -32,6 +32,7 @@ class Watcher final : public Plugin {
     left_ = budget_ = plan.value("instructions", INT64_MAX);
     item_budget_ = plan.value("item_instructions", int64_t{0});
     const bool counts = plan.value("warp_lanes", 0) > 0;
+    runs_one_ = plan.value("warp_lanes", 0) == 1;
     stopped_ = has_cut_ = false;
     if (counts && (!kept_ || plan["is_first"]))
       kept_.emplace(Tally{{plan["warp_lanes"], plan["segment_bytes"]}, {}});
@@ -58,7 +59,7 @@ class Watcher final : public Plugin {
 
   void workGroupBarrier(const WorkGroup* /*group*/, uint32_t /*flags*/) override {
     if (tally_ == nullptr) return;
-    if (has_cut_ || left_ <= 0) stop({{"record", "budget"}});
+    if ((has_cut_ && !runs_one_) || left_ <= 0) stop({{"record", "budget"}});
     tally_->warps.flush();
     tally_->races.pass_barrier();
   }
@@ -70,16 +71,26 @@ class Watcher final : public Plugin {
   }
 
   void instructionExecuted(const WorkItem* item, const llvm::Instruction* instruction,
-                           const TypedValue& /*result*/) override {
+                           const TypedValue& result) override {
     --left_;
+    // Oclgrind truncates to whole bytes, so it would take the wrong case of switch (n % 4).
+    if (llvm::isa<llvm::TruncInst>(instruction) && result.num == 1 && result.size == 1)
+      *result.data &= (1U << instruction->getType()->getScalarSizeInBits()) - 1;
     if (tally_ == nullptr) {
       if (left_ == 0) stop({{"record", "budget"}});
       return;
     }
+    if (runs_one_ && !is_central(*item)) return cut_short(*item);
     const auto own = static_cast<int64_t>(tally_->warps.executed(*item, *instruction));
     if (item->getState() == WorkItem::FINISHED) tally_->warps.finished(*item);
     if (own > item_budget_ && instruction->isBinaryOp()) cut_short(*item);
     if (left_ < -budget_) stop({{"record", "budget"}});
+  }
+
+  bool is_central(const WorkItem& item) const {
+    const Size3 id = item.getLocalID();
+    const Size3 size = group_->getGroupSize();
+    return id.x == size.x / 2 && id.y == size.y / 2 && id.z == size.z / 2;
   }
 
   // Ends one work-item as though it had returned, so that the rest of its warp gets a turn.
@@ -135,7 +146,8 @@ class Watcher final : public Plugin {
   void see(const MemoryAccess& access, const uint8_t* written = nullptr) {
     if (!access.memory.isAddressValid(access.address, access.size)) stop(fault_record(access));
     if (tally_ != nullptr) {
-      tally_->warps.accessed(access);
+      if (!runs_one_ || access.item == nullptr || is_central(*access.item))
+        tally_->warps.accessed(access);
       if (!has_cut_) tally_->races.see(access, written);
     }
     if (!access.writes || !watching_ || access.memory.getAddressSpace() != AddrSpaceGlobal) return;
@@ -151,6 +163,7 @@ class Watcher final : public Plugin {
   bool watching_ = false;
   bool stopped_ = false;
   bool has_cut_ = false;
+  bool runs_one_ = false;
   std::optional<Tally> kept_;
   Tally* tally_ = nullptr;  // null if this launch is not counted
   std::vector<std::pair<char*, std::string>> overwritten_;

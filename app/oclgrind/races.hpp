@@ -25,12 +25,14 @@ class RaceFinder {
     now_.item = access.item;
     now_.instruction = access.instruction();
     now_.is_atomic = access.is_atomic;
-    const bool changes =
-        written == nullptr ||
-        std::memcmp(written, access.memory.getPointer(access.address), access.size) != 0;
     for (size_t at = 0; at < access.size; at += 4) {
       Cell& cell = cells_[space][access.address + at];
+      now_.value = 0;
+      if (written != nullptr)
+        std::memcpy(&now_.value, written + at, std::min<size_t>(4, access.size - at));
       // Many work-items may set one flag to the same value. An atomic may meet a plain read.
+      const bool changes = written == nullptr || cell.writer.instruction == nullptr ||
+                           cell.writer.is_atomic || cell.writer.value != now_.value;
       if (!access.writes || changes)
         check(access, cell.writer, access.writes || !cell.writer.is_atomic);
       if (access.writes && changes) check(access, cell.reader, !access.is_atomic);
@@ -48,6 +50,7 @@ class RaceFinder {
     const oclgrind::WorkItem* item = nullptr;
     uint32_t group = 0;
     uint32_t phase = 0;
+    uint32_t value = 0;
     bool is_atomic = false;
   };
   struct Cell {

@@ -68,7 +68,7 @@ __kernel void gather_bands(__global const uint* restrict fragments, uint count,
                     get_global_id(0) / BANDS_PER_UNIT;
   const uint top = (ulong)pixel_count * band / bands;
   const uint bottom = (ulong)pixel_count * (band + 1) / bands;
-  if (clear && !GATHER_WITHOUT_MEMORY) {
+  if (!GATHER_WITHOUT_MEMORY && clear) {
     __global uint* words = (__global uint*)pixels;
     for (size_t word = 2 * (size_t)top; word < 2 * (size_t)bottom; ++word) words[word] = 0;
   }

@@ -1,9 +1,9 @@
 // A preloaded library that makes one OpenCL call fail, once.
 //
 // A site is a function with its nearest callers, such as clFinish@1f3a. With SITES=FILE it lists
-// the sites that a run reaches, in order. With FAIL=SITE the first call from there fails, and
-// the file ../failed is made. Of the child processes, only the worker on the real device takes
-// part.
+// the sites that a run reaches, in order. With FAIL=SITE or FAIL=FUNCTION the first call from there
+// fails, and the file ../failed is made. Of the child processes, only the worker on the real device
+// takes part.
 #include <CL/cl_gl.h>
 #include <execinfo.h>
 
@@ -56,7 +56,8 @@ Plan* const plan = new Plan;  // never destroyed: CL objects are released during
     std::fprintf(list, "%s\n", site.c_str());
     std::fclose(list);
   }
-  FILE* mark = site == plan->failing ? std::fopen("../failed", "wx") : nullptr;
+  FILE* mark =
+      site == plan->failing || function == plan->failing ? std::fopen("../failed", "wx") : nullptr;
   if (mark == nullptr) return false;
   std::fclose(mark);
   return true;

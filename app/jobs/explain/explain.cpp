@@ -48,8 +48,9 @@ void tell_of_census(const Census& census, Explanation& explanation) {
   if (census.counts.is_partial && !census.leaves_memory())
     explanation.warnings.push_back(
         {"partial-count",
-         "The kernel is too long for the simulator, so the count is partial: only the start of "
-         "each work-item was seen. Give it less work for each work-item to see the rest."});
+         explanation.kernel +
+             " is too long for the simulator, so the count is partial. Its patterns are those of "
+             "the start of each work-item, and its bytes and flops are estimates."});
 }
 
 }  // namespace
@@ -57,12 +58,11 @@ void tell_of_census(const Census& census, Explanation& explanation) {
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
                  Monitor& monitor, Explanation& explanation) {
   Study study(device, job, {}, monitor);
-  explanation.kernel = job.entry;
   monitor.begin_stage("Building " + job.kernel->name());
   const KernelFacts facts = monitor.make_aside([&] { return study.worker.describe({}); });
   const LocalSize size = own_size(job, {}, facts).value_or(LocalSize());
   const LocalSize usual = simulated_size(job, size, facts, device.facts);
-  explanation.kernel = facts.entry;
+  if (explanation.kernel.empty()) explanation.kernel = facts.entry;
   explanation.launch =
       fmt::format("global size {}, {}, {} build", job.global_size().name(),
                   size.by_driver() ? "the driver's local size" : "local size " + size.name(),
@@ -89,6 +89,8 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   append(explanation.warnings, study.warnings);
   Trials trials(study, facts, census, *ceilings);
   explanation.evidence = study.examine({0, size}, size, facts, trials.work, false);
+  explanation.evidence->kernel = explanation.kernel;
+  explanation.is_brief = explanation.evidence->whole.median < 2 * ceilings->launch_us / 1000;
   explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {*explanation.evidence}});
 
   std::vector<Pattern> seen =

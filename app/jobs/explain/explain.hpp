@@ -7,7 +7,8 @@
 
 namespace embers {
 
-// Both measure `ceilings` if there are none, and fill in their result as they go.
+// Both measure `ceilings` if there are none, and fill in their result as they go. A kernel that has
+// a name already keeps it.
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
                  Monitor& monitor, Explanation& explanation);
 

@@ -29,6 +29,10 @@ class LaunchCauses {
   void measure(std::span<const Pattern> patterns) {
     Monitor& monitor = trials_.study.monitor;
     const bool is_free = trials_.facts.required.by_driver();
+    if (trials_.is_slow() && std::ranges::any_of(findings_, [](const Finding& finding) {
+          return finding.gain.factor() > 10;
+        }))
+      return;
     monitor.begin_stage("Timing other launches");
     if (global_.total() < enough_items_per_unit * device_.compute_units) try_more_items();
     const std::optional<SizeGain> best = is_free ? best_size(0, trials_.job) : std::nullopt;
@@ -199,7 +203,7 @@ class LaunchCauses {
     }
     if (!trials_.study.on_cpu())
       try_copies(std::min<uint64_t>(copies, std::bit_floor(static_cast<uint64_t>(
-                                                2 + 20'000 / (trials_.study.reference.ms + 1)))),
+                                                2 + 2000 / (trials_.study.reference.ms + 1)))),
                  text);
   }
 

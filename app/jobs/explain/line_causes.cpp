@@ -15,12 +15,6 @@ struct Removal {
   JobLaunch launch;
 };
 
-// A CPU has no banks or warps, and its cache makes tiles of its own.
-bool is_for_gpus(Cause cause) {
-  return cause == Cause::bank_conflicts || cause == Cause::divergence ||
-         cause == Cause::repeated_loads;
-}
-
 // These experiments take away traffic too, which no remedy could. That of divergence may also gain
 // more than the idle lanes account for.
 double least_ms(const Trials& trials, Cause cause, const std::vector<Site>& sites,
@@ -31,8 +25,8 @@ double least_ms(const Trials& trials, Cause cause, const std::vector<Site>& site
   for (const Site& site : sites)
     idle_flops += site.idle_slots * 2 * static_cast<double>(trials.warp.lanes) * trials.scale;
   const double idle_ms = idle_flops / trials.ceilings.gflops / 1e6;
-  return trials.work.is_partial ? trials.memory_ms()
-                                : std::max(trials.memory_ms(), before_ms - 6 * idle_ms);
+  return trials.is_partial ? trials.memory_ms()
+                           : std::max(trials.memory_ms(), before_ms - 6 * idle_ms);
 }
 
 class LineCause {

@@ -91,9 +91,9 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
   }
   for (const std::string_view name : names) {
     if (!jobs.contains(name)) continue;
-    Explanation explanation;
+    Explanation explanation{std::string(name)};
     explain_job(device, jobs[name], ceilings, monitor, explanation);
-    explanation.kernel = name;
+
     if (model_particles > 0)
       explanation.launch += ", in a model of " + format_count(model_particles);
     explanations.push_back(std::move(explanation));

@@ -10,7 +10,8 @@ Trials::Trials(Study& of, KernelFacts known, const Census& census, Ceilings limi
       facts(std::move(known)),
       warp(census.warp),
       ceilings(std::move(limits)),
-      work(work_of(job, census, job.global_size(), facts)),
+      work(work_of(of, census, job.global_size(), facts)),
+      is_partial(census.counts.is_partial),
       scale(static_cast<double>(job.global_size().total()) /
             static_cast<double>(std::max<uint64_t>(census.counts.items, 1))),
       own(of.reference_launch) {}
@@ -44,7 +45,8 @@ std::vector<std::optional<Gain>> Trials::race_once(std::span<const JobLaunch> la
                               job.time_limit_s());  // an altered kernel may never end
     cases.push_back(study.plain_case(launch));
     try {
-      study.monitor.aside([&] { cases.back().run(); });  // a CPU's driver compiles now
+      if (study.on_cpu())
+        study.monitor.aside([&] { cases.back().run(); });  // a CPU's driver compiles now
     } catch (const Loss& loss) {
       cases.back().run = [loss]() -> double { throw Loss(loss); };
     }
@@ -52,7 +54,7 @@ std::vector<std::optional<Gain>> Trials::race_once(std::span<const JobLaunch> la
   const std::vector<Result> results = race(cases,
                                            {.warm_up_ms = 5,
                                             .sampling_ms = study.on_cpu() ? 300.0 : 80.0,
-                                            .min_samples = study.reference.ms > 100 ? 3U : 7U,
+                                            .min_samples = is_slow() ? 2U : 7U,
                                             .precision = 0.01,
                                             .drops_losers = false},
                                            study.monitor);

@@ -23,6 +23,9 @@ class Trials {
   // `gain`, if the kernel must take at least `least_ms`.
   Gain bounded(Gain gain, double least_ms) const;
 
+  // Each run of such a kernel is felt by whoever waits.
+  bool is_slow() const { return study.reference.ms > 100; }
+
   // That its data needs at the memory ceiling.
   double memory_ms() const;
 
@@ -36,6 +39,7 @@ class Trials {
   const WarpShape warp;
   const Ceilings ceilings;
   const Work work;
+  const bool is_partial;
   const double scale;  // from the census to the whole launch
   const JobLaunch own;
 

@@ -67,6 +67,35 @@ void add_error(const Message& record, LocalSize size, Census& census) {
               : ", with no barrier between the two. Add one, or use an atomic."));
 }
 
+// Without its group it computes nonsense, but most kernels do as much work on any data.
+Counts count_one_item(Study& study, const JobLaunch& launch, std::array<size_t, 3> group) {
+  Counts counts;
+  for (const Message& record : study.simulator.run_group(
+           launch, {group, census_instructions, 1, sector_bytes, census_instructions, true})) {
+    if (record["record"] == "counts") counts = record["counts"];
+  }
+  for (Site& site : counts.sites) {
+    if (site.kind != Site::Kind::bulk)
+      site.sectors =
+          std::min(site.sectors, site.lanes * static_cast<double>(site.bytes) / sector_bytes);
+  }
+  return counts;
+}
+
+Work::Lean lean_of(const Study& study, const Census& census, Range global) {
+  if (!study.on_cpu() && global.total() < 128 * uint64_t{study.device.facts.compute_units})
+    return Work::Lean::few_items;
+  std::map<Work::Lean, double> shares;
+  for (const Pattern& pattern : find_patterns(census.counts, census.warp).patterns) {
+    if (pattern.cause == Cause::atomics || (study.on_cpu() && is_for_gpus(pattern.cause))) continue;
+    const bool computes = pattern.cause == Cause::doubles || pattern.cause == Cause::slow_math ||
+                          pattern.cause == Cause::divergence;
+    const Work::Lean lean = computes ? Work::Lean::arithmetic : Work::Lean::accesses;
+    if ((shares[lean] += pattern.share) > 0.5) return lean;
+  }
+  return Work::Lean::none;
+}
+
 }  // namespace
 
 Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts) {
@@ -98,6 +127,8 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
            study.simulator.run_group(launch, {group, census_instructions / 10}))
         add_error(record, launch.size, census);
     }
+    if (census.counts.is_partial && !census.leaves_memory())
+      census.one_item = count_one_item(study, launch, sample_groups(last).front());
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
@@ -110,10 +141,13 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
   return census;
 }
 
-Work work_of(const Job& job, const Census& census, Range global, const KernelFacts& facts) {
+Work work_of(const Study& study, const Census& census, Range global, const KernelFacts& facts) {
   Work work =
       census.counts.items > 0 ? counted_work(census.counts, census.warp, global.total()) : Work();
-  const Work given = job.work();
+  if (census.one_item.items > 0 && !census.one_item.is_partial)
+    work = counted_work(census.one_item, {1}, global.total());
+  work.lean = lean_of(study, census, global);
+  const Work given = study.worker.version(0).work();
   if (given.bytes) work.bytes = given.bytes;
   if (given.flops) work.flops = given.flops;
   work.is_partial &= !(given.bytes && given.flops);

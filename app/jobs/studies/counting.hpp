@@ -7,7 +7,8 @@ namespace embers {
 
 struct Census {
   WarpShape warp;
-  Counts counts;  // with no items if nothing could be counted
+  Counts counts;    // with no items if nothing could be counted
+  Counts one_item;  // if those are partial: of one work-item, which ran alone
   std::vector<KernelError> errors;
   std::string obstacle;  // why not
 
@@ -21,6 +22,6 @@ struct Census {
 Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts);
 
 // The user's own counts, or else those of the census.
-Work work_of(const Job& job, const Census& census, Range global, const KernelFacts& facts);
+Work work_of(const Study& study, const Census& census, Range global, const KernelFacts& facts);
 
 }  // namespace embers

@@ -30,7 +30,7 @@ struct JobLaunch {
 struct GroupPlan {
   std::array<size_t, 3> group{};  // its place in each dimension
   int64_t instructions = 0;       // after which it is stopped
-  size_t warp_lanes = 0;          // 0 if nothing is to be counted
+  size_t warp_lanes = 0;          // 0 if nothing is to be counted, and 1 to run one work-item alone
   size_t segment_bytes = 0;
   int64_t item_instructions = 0;  // after which one work-item is stopped
   bool is_first = false;          // else its counts are added to those of the groups before it
