@@ -32,9 +32,7 @@ std::vector<Planted> planted(bool classics) {
   return list;
 }
 
-void PrintTo(const Planted& subject, std::ostream* out) {
-  *out << subject.name;
-}  // NOLINT(readability-identifier-naming): GoogleTest's
+std::ostream& operator<<(std::ostream& out, const Planted& subject) { return out << subject.name; }
 
 class Explain : public JobTest {
  protected:
@@ -152,7 +150,7 @@ TEST_F(Explain, ErrorsAreNamedWithTheirLine) {
        {std::pair("v[i] = v[i + 64];", "out-of-range"),
         {"tile[l] = i; v[i] = tile[7 - l];", "race"},
         {"if (l == 0) v[0] += i + 1;", "race"},
-        {"if (l < 4) barrier(CLK_LOCAL_MEM_FENCE); v[i] = 0;", "barrier"}}) {
+        {"if (i > 61) return; barrier(CLK_LOCAL_MEM_FENCE); v[i] = 0;", "barrier"}}) {
     const auto [outcome, result] = explain(body, "--time-limit 1");
     ASSERT_EQ(result["errors"].size(), 1) << body << result["errors"];
     EXPECT_EQ(result["errors"][0]["id"], id);

@@ -87,7 +87,9 @@ void declare(CLI::App& app, Scenes scenes) {
          "Settings");
   for (const Option& entry : command_options()) {
     const std::string group =
-        entry.serves.first ? "For " + name_of(*entry.serves.first) : "For any command";
+        entry.serves.second == Action::explain
+            ? job_group
+            : (entry.serves.first ? "For " + name_of(*entry.serves.first) : "For any command");
     if (entry.values.empty()) {
       app.add_flag(entry.flag)->description(std::string(entry.help))->group(group);
     } else {

@@ -45,6 +45,8 @@ void run_explain(const Arguments& arguments) {
   });
   for (const Explanation& explanation : explanations) {
     append(warnings, explanation.warnings);
+    if (!failure.empty() && std::ranges::count(explanation.errors, "barrier", &KernelError::id) > 0)
+      failure = "it crashed or hung on the device. Mend the barrier first.";
     if (!explanation.evidence && failure.empty() && !explanation.errors.empty())
       failure =
           "it leaves its memory. Mend that, or give it larger buffers or the --local-size that it "

@@ -34,7 +34,8 @@ std::string health_text(const Explanation& explanation) {
     return "Nothing was measured to slow it on this device, but some patterns below were not timed "
            "here.";
   return explanation.errors.empty() && explanation.counted == Counted::whole &&
-                 explanation.verdict.bound != Bound::latency
+                 explanation.verdict.bound != Bound::latency &&
+                 explanation.evidence->work.lean == Work::Lean::none
              ? "It looks healthy: none of the causes that Embers knows slows it on this device."
              : "None of the causes that Embers knows slows it on this device.";
 }

@@ -44,6 +44,7 @@ struct Place {
   int line = 0;  // 0 for a cause that has none
 
   std::string name() const { return fmt::format("{}:{}", file, line); }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 of the comparison
   auto operator<=>(const Place&) const = default;
 };
 

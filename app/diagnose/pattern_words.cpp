@@ -36,16 +36,18 @@ std::string coalescing_remedy(const Site& site) {
         "addresses.",
         array_of(site));
   return fmt::format(
-      "Index {} so that get_global_id(0) steps by one element: store it transposed, or swap the "
-      "roles of the indices. If another array needs the present order, pass a tile through __local "
-      "memory.",
+      "Index {} so that get_global_id(0) steps by one element. Swap the indices, or store it "
+      "transposed; a loop over a work-item's own chunk should step by the global size. If another "
+      "array needs the present order, pass a tile through __local memory.",
       array_of(site));
 }
 
 std::string bank_remedy(const Site& site) {
   if (!is_strided(site))
-    return fmt::format("Index {} so that neighbouring work-items use neighbouring words.",
-                       array_of(site));
+    return fmt::format(
+        "Index {} so that neighbouring work-items use neighbouring words, or pad its rows to an "
+        "odd length.",
+        array_of(site));
   const auto row = static_cast<uint64_t>(std::abs(site.stride)) / site.bytes;
   return fmt::format(
       "Make neighbours an odd number of elements apart in {}: {} in place of {}, by padding each "
@@ -77,8 +79,8 @@ std::string remedy_for(Cause cause, const Site& site) {
         "of the group apply the result to {}.",
         array_of(site));
   if (cause == Cause::doubles)
-    return "If single precision is enough, give each constant an f, as in 0.5f, and make the "
-           "variables float.";
+    return "If single precision is enough, make the variables float. One constant is enough to "
+           "cause this, so write 0.5f for 0.5, and M_PI_F for M_PI.";
   if (is_division(site) && !site.is_real)
     return fmt::format(
         "Make the divisor a power of two and use {}, or a constant through -D, which the compiler "
@@ -130,10 +132,16 @@ void put_in_words(Pattern& pattern, const Site& leader, const Counts& counts, Wa
       pattern.remedy = bank_remedy(leader);
       break;
     case Cause::atomics:
-      pattern.text = fmt::format(
-          "{:.0f}% of the atomics on {} go to an address that another work-item of the group has "
-          "used, and those take turns.",
-          100 * leader.repeats / leader.lanes, array);
+      pattern.text =
+          leader.space == Site::Space::local
+              ? fmt::format(
+                    "{:.0f}% of the atomics on {} go to the same address as another of their warp, "
+                    "and those take turns.",
+                    100 * leader.repeats / leader.lanes, array)
+              : fmt::format(
+                    "Atomics on one address take turns, and these all go to {} ({}). Within one "
+                    "work-group, {:.0f}% already meet another.",
+                    array, format_bytes(leader.array_bytes), 100 * leader.repeats / leader.lanes);
       break;
     case Cause::divergence:
       pattern.text = fmt::format(
@@ -142,7 +150,8 @@ void put_in_words(Pattern& pattern, const Site& leader, const Counts& counts, Wa
           about(active_lanes(counts)), warp.lanes);
       pattern.remedy = fmt::format(
           "Number or sort the work so that each run of {} neighbouring work-items takes the same "
-          "way, and about as many turns of each loop.",
+          "way, and about as many turns of each loop. If one work-item works for its whole group, "
+          "share that out.",
           warp.lanes);
       break;
     case Cause::private_memory:
@@ -160,8 +169,8 @@ void put_in_words(Pattern& pattern, const Site& leader, const Counts& counts, Wa
       break;
     case Cause::doubles:
       pattern.text = fmt::format(
-          "This line computes in double precision, and a constant such as 0.5 is enough to cause "
-          "that. Operations and conversions by each work-item: {}.",
+          "This line computes in double precision. Operations and conversions by each work-item: "
+          "{}.",
           each_item(&Site::lanes));
       break;
     case Cause::slow_math:
@@ -169,6 +178,11 @@ void put_in_words(Pattern& pattern, const Site& leader, const Counts& counts, Wa
           "This line has {}, which takes a GPU about {:.0f} instructions. Costly operations by "
           "each work-item: {}.",
           operation_of(leader), costly_slots(leader) / leader.width, each_item(&Site::lanes));
+      for (const Site& site : pattern.sites) {
+        if (const std::string more = remedy_for(pattern.cause, site);
+            pattern.remedy.find(more) == std::string::npos)
+          pattern.remedy += " " + more;
+      }
       break;
     default:
       pattern.text = fmt::format(

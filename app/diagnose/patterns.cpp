@@ -43,10 +43,13 @@ class PatternRules {
     }
     const double surplus = site.passes >= twice * site.fewest ? site.passes - site.fewest : 0;
     if (site.kind == Kind::atomic) {
-      const bool meet =
-          site.repeats > site.lanes / 3 && site.lanes > 0.1 * static_cast<double>(counts_.items);
+      // All the work-groups meet in a small global array, though few in any one do.
+      const bool is_small =
+          site.space == Space::global && site.array_bytes <= most_cached_bytes && site.repeats > 0;
+      const bool meet = (is_small || site.repeats > site.lanes / 3) &&
+                        site.lanes > 0.1 * static_cast<double>(counts_.items);
       return {{Cause::atomics,
-               meet ? site.repeats * atomic_slots / (site.space == Space::local ? 8 : 1) : 0}};
+               meet ? site.lanes * atomic_slots / (site.space == Space::local ? 8 : 1) : 0}};
     }
     if (site.space == Space::local) return {{Cause::bank_conflicts, surplus * bank_turn_slots}};
     if (site.space == Space::own)

@@ -12,7 +12,7 @@ namespace embers {
 
 constexpr double sector_slots = 10;
 constexpr double bank_turn_slots = 4;
-constexpr double atomic_slots = 16;  // for each lane that meets another
+constexpr double atomic_slots = 16;  // for each lane, where many meet
 constexpr double double_slots = 16;  // 2 on a data-centre card, 32 or 64 on a desktop's
 
 struct CostlyFunction {

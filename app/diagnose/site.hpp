@@ -43,8 +43,9 @@ struct Site {
   double passes = 0;   // segments of global memory, turns of local memory, or private addresses
   double fewest = 0;   // passes that the same data could take
   double sectors = 0;  // of `sector_bytes`, which is the least that a GPU's memory moves
-  double repeats =
-      0;  // loads or atomics at an address that another work-item of the group has used
+  // Loads or atomics at an address that another work-item has used: one of the group in global
+  // memory, or of the warp in local memory.
+  double repeats = 0;
   int64_t stride = 0;  // the most usual distance in bytes from one work-item to the next
   double stride_share = 0;
 };

@@ -111,7 +111,7 @@ class Watcher final : public Plugin {
     if (std::strstr(message, "FATAL ERROR") != nullptr)
       record({{"record", "unsupported"}, {"text", message}});
     if (tally_ != nullptr && !has_cut_ && std::strstr(message, "Work-group divergence") != nullptr)
-      stop(placed({{"record", "barrier"}}, group_->getCurrentBarrier()));
+      record(placed({{"record", "barrier"}}, group_->getCurrentBarrier()));
   }
 
   void memoryLoad(const Memory* memory, const WorkItem* item, size_t address,

@@ -25,6 +25,7 @@ class RaceFinder {
     now_.item = access.item;
     now_.instruction = access.instruction();
     now_.is_atomic = access.is_atomic;
+    now_.writes = access.writes;
     for (size_t at = 0; at < access.size; at += 4) {
       Cell& cell = cells_[space][access.address + at];
       now_.value = 0;
@@ -52,6 +53,7 @@ class RaceFinder {
     uint32_t phase = 0;
     uint32_t value = 0;
     bool is_atomic = false;
+    bool writes = false;
   };
   struct Cell {
     Use writer, reader;
@@ -70,7 +72,7 @@ class RaceFinder {
                    {"name", access.array_name()},
                    {"writes", access.writes},
                    {"across_groups", other.group != now_.group},
-                   {"other", placed(nlohmann::json::object(), other.instruction)}},
+                   {"other", placed({{"writes", other.writes}}, other.instruction)}},
                   now_.instruction));
   }
 

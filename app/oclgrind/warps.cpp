@@ -144,10 +144,8 @@ void WarpCounter::accessed(const MemoryAccess& access) {
   const int step = enter(*access.item, *access.instruction()).step;
   touches_.push_back({step, &entry->second, index % warp_lanes_,
                       is_own ? access.memory.extractOffset(access.address) : access.address});
-  if (access.is_atomic || (!access.writes && space == oclgrind::AddrSpaceGlobal)) {
-    const size_t key = space == oclgrind::AddrSpaceLocal ? ~access.address : access.address;
-    site->repeats += first_users_.try_emplace(key, index).first->second != index ? 1 : 0;
-  }
+  if (space == oclgrind::AddrSpaceGlobal && (access.is_atomic || !access.writes))
+    site->repeats += first_users_.try_emplace(access.address, index).first->second != index ? 1 : 0;
 }
 
 void WarpCounter::count_steps() {
@@ -189,6 +187,8 @@ void WarpCounter::count_touches(const Touch* first, const Touch* end) {
     site.fewest += 1;
   } else if (site.space == Site::Space::local) {
     count_banks(addresses, site);
+    if (site.kind == Site::Kind::atomic)
+      site.repeats += static_cast<double>(end - first) - static_cast<double>(addresses.size());
   } else {
     count_segments(addresses, segment_bytes_, site);
   }

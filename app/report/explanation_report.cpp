@@ -73,7 +73,9 @@ std::string quoted_line(const Explanation& explanation, const Place& place) {
   return source.empty() ? "" : fmt::format("    {}\n\n", one_line(source, 160));
 }
 
-std::string at_place(const Place& place) { return place.line > 0 ? " at " + place.name() : ""; }
+std::string at_place(const Place& place) {
+  return place.line > 0 ? " at " + markdown_text(place.name()) : "";
+}
 
 std::string finding_markdown(size_t number, const Finding& finding,
                              const Explanation& explanation) {
@@ -94,9 +96,8 @@ std::string other_patterns_markdown(const DeviceFacts& device, const Explanation
     const std::string advice =
         pattern.gain && device.type != DeviceType::cpu ? "" : " " + pattern.remedy;
     text +=
-        "- " +
-        markdown_text(fmt::format("{}{}. {}{} ", title_of(pattern.cause), at_place(pattern.place),
-                                  pattern.text, advice)) +
+        fmt::format("- {}{}. {}", title_of(pattern.cause), at_place(pattern.place),
+                    markdown_text(pattern.text + advice)) +
         (pattern.gain ? " Taking it away gained nothing clear here.\n" : " It was not timed.\n");
   }
   if (text.empty()) return "";
@@ -128,9 +129,8 @@ std::string explanation_markdown(const DeviceFacts& device,
         "\n**{}**, {}{}.\n", markdown_text(explanation.kernel), explanation.launch,
         explanation.evidence ? ": " + format_duration(explanation.evidence->whole.median) : "");
     for (const KernelError& error : explanation.errors)
-      text +=
-          fmt::format("\n**Error: {}{}**\n\n{}{}\n", error.id, markdown_text(at_place(error.place)),
-                      quoted_line(explanation, error.place), markdown_text(error.text));
+      text += fmt::format("\n**Error: {}{}**\n\n{}{}\n", error.id, at_place(error.place),
+                          quoted_line(explanation, error.place), markdown_text(error.text));
     for (size_t i = 0; i < explanation.findings.size(); ++i)
       text += finding_markdown(i + 1, explanation.findings[i], explanation);
     if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));

@@ -48,8 +48,8 @@ void require_scene_functions(const Scene& scene, const KernelFile& file) {
   const bool has_kernel = file.code.find("kernel ") != std::string::npos;
   throw InputError("{} must define:{}\n'embers --print-kernel{}' gives a file to start from.{}",
                    file.path.string(), missing, scene_flag(scene),
-                   has_kernel ? " To time a __kernel of your own, use 'embers sweep --kernel FILE "
-                                "--entry NAME --global N --arg ...'."
+                   has_kernel ? " To run a __kernel of your own with 'embers sweep' or 'embers "
+                                "explain', add its --global size."
                               : "");
 }
 

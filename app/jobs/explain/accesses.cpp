@@ -79,9 +79,9 @@ std::vector<Access> accesses_of(const SourceText& text, const Site& site) {
 void wrap_access(const SourceText& text, const Access& access, const std::string& opening,
                  Edits& edits) {
   if (!access.vector_call) return edits.wrap(access.span, opening);
-  const std::vector<Span> arguments = text.arguments_of(*access.vector_call);
+  const std::vector<TokenSpan> arguments = text.arguments_of(*access.vector_call);
   if (arguments.size() < 2) return;
-  const Span offset = arguments[arguments.size() - 2];
+  const TokenSpan offset = arguments[arguments.size() - 2];
   edits.wrap(offset, "0 * (");
   edits.wrap(arguments.back(), "&" + opening + "(",
              fmt::format(")[{} * ({})])", vector_width(text[*access.vector_call].text),

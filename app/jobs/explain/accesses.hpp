@@ -6,7 +6,7 @@ namespace embers {
 
 // Where the source makes a site's load or store: an element such as a[i].x, or a vload or vstore.
 struct Access {
-  Span span;
+  TokenSpan span;
   std::optional<size_t> vector_call;
 };
 

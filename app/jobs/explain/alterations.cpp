@@ -33,7 +33,7 @@ Edits edit_accesses(const SourceText& text, Sites sites, Opening opening) {
     const Site* site;
     uint64_t loaded = 0, stored = 0;
   };
-  std::map<Span, Element> elements;
+  std::map<TokenSpan, Element> elements;
   for (const Site& site : sites) {
     for (const Access& access : accesses_of(text, site)) {
       Element& element = elements.try_emplace(access.span, Element{access, &site}).first->second;
@@ -105,7 +105,7 @@ Edits thin_atomics(const SourceText& text, Sites sites) {
   Edits edits(text);
   for (const Site& site : sites) {
     for (const size_t at : tokens_of(text, site)) {
-      const std::vector<Span> arguments = text.arguments_of(at);
+      const std::vector<TokenSpan> arguments = text.arguments_of(at);
       if (!is_atomic_call(text, at) || arguments.empty()) continue;
       const bool exchanges = text[at].text.ends_with("cmpxchg") && arguments.size() == 3;
       edits.wrap(
@@ -120,7 +120,7 @@ Edits thin_atomics(const SourceText& text, Sites sites) {
 
 void cheapen_division(const SourceText& text, size_t at, bool is_real, Edits& edits) {
   const bool assigns = text[at].text.ends_with('=');
-  Span right{at + 1, text.unary_end(at + 1)};
+  TokenSpan right{at + 1, text.unary_end(at + 1)};
   while (assigns && right.last + 1 < text.size() && !text.is(right.last + 1, "; , )"))
     right.last = std::max(right.last + 1, text.partner(right.last + 1));
   const char* macro = text[at].text[0] == '%' ? "EMBERS_REMAINDER(" : "EMBERS_QUOTIENT(";

@@ -139,7 +139,7 @@ class LaunchCauses {
          fmt::format("Launch {} work-items at local size {}, and start {} with a return for those "
                      "beyond {}.",
                      rounded.name(), best->size.name(), trials_.facts.entry, global_.name()),
-         best->gain, "with that range and that return", true});
+         best->gain, "with a padded range and a guard", true});
   }
 
   void try_swapping(std::span<const Pattern> patterns, double gain_without) {

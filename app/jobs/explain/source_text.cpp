@@ -109,7 +109,7 @@ void SourceText::find_structure() {
     if (!is(i, "#") || !is(i + 1, "define")) continue;
     const bool takes_arguments =
         is(i + 3, "(") && tokens_[i + 3].text.begin() == tokens_[i + 2].text.end();
-    Span body{takes_arguments ? partner(i + 3) + 1 : i + 3, i + 2};
+    TokenSpan body{takes_arguments ? partner(i + 3) + 1 : i + 3, i + 2};
     while ((*this)[body.last + 1].directive == tokens_[i].directive && body.last + 1 < size())
       ++body.last;
     macros_.emplace((*this)[i + 2].text, body);
@@ -145,14 +145,14 @@ std::optional<size_t> SourceText::find(const std::string& file, int line, int co
   return std::nullopt;
 }
 
-std::string SourceText::text_of(Span span) const {
+std::string SourceText::text_of(TokenSpan span) const {
   std::string text;
   for (size_t i = span.first; i <= span.last; ++i) text.append((*this)[i].text).append(" ");
   return text;
 }
 
-std::vector<Span> SourceText::arguments_of(size_t function) const {
-  std::vector<Span> arguments;
+std::vector<TokenSpan> SourceText::arguments_of(size_t function) const {
+  std::vector<TokenSpan> arguments;
   if (!is(function + 1, "(")) return arguments;
   const size_t end = partner(function + 1);
   for (size_t i = function + 2, first = i; i <= end; ++i) {
@@ -226,7 +226,7 @@ std::vector<size_t> SourceText::with_macros(size_t index) const {
 std::vector<size_t> SourceText::reached_from(std::string_view function) const {
   std::vector<size_t> found;
   std::set<std::string_view> seen;
-  const auto add = [&](Span span) {
+  const auto add = [&](TokenSpan span) {
     for (size_t at = span.first; at <= span.last && at < size(); ++at) found.push_back(at);
   };
   const auto visit = [&](std::string_view name) {
@@ -242,9 +242,8 @@ std::vector<size_t> SourceText::reached_from(std::string_view function) const {
   return found;
 }
 
-void Edits::wrap(Span span, std::string before, std::string after) {
-  if (span.first <= span.last && span.last < text_.size())
-    wraps_.try_emplace(span, std::move(before), std::move(after));
+void Edits::wrap(TokenSpan span, const std::string& before, const std::string& after) {
+  if (span.first <= span.last && span.last < text_.size()) wraps_.try_emplace(span, before, after);
 }
 
 std::string Edits::apply() const {

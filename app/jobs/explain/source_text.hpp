@@ -19,16 +19,17 @@ struct Token {
 };
 
 // Tokens from `first` up to and including `last`.
-struct Span {
+struct TokenSpan {
   size_t first = 0;
   size_t last = 0;
-  auto operator<=>(const Span&) const = default;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 of the comparison
+  auto operator<=>(const TokenSpan&) const = default;
 };
 
 class SourceText {
  public:
-  // `source` has #line marks, and must outlive this.
-  explicit SourceText(std::string_view source);
+  // `whole` has #line marks, and must outlive this.
+  explicit SourceText(std::string_view whole);
 
   // Past either end there are empty tokens.
   const Token& operator[](size_t index) const {
@@ -39,11 +40,11 @@ class SourceText {
 
   const Place& place_of(size_t index) const { return lines[tokens_[index].line].place; }
   std::optional<size_t> find(const std::string& file, int line, int column) const;
-  std::string text_of(Span span) const;
+  std::string text_of(TokenSpan span) const;
 
   // The bracket that matches this one, or itself if there is none.
   size_t partner(size_t index) const { return index < partners_.size() ? partners_[index] : index; }
-  std::vector<Span> arguments_of(size_t function) const;
+  std::vector<TokenSpan> arguments_of(size_t function) const;
 
   // Where an operand starts that ends here, such as a.b[i]; and where one ends that starts here.
   size_t postfix_start(size_t last) const;
@@ -60,8 +61,8 @@ class SourceText {
   struct Function {
     std::string_view name;
     bool is_kernel = false;
-    Span parameters;
-    Span body;
+    TokenSpan parameters;
+    TokenSpan body;
   };
   std::vector<Function> functions;
   std::vector<CostedLine> lines;
@@ -75,7 +76,7 @@ class SourceText {
   Token none_;
   std::vector<Token> tokens_;
   std::vector<size_t> partners_;
-  std::multimap<std::string_view, Span> macros_;
+  std::multimap<std::string_view, TokenSpan> macros_;
 };
 
 // Changes to a source that leave each line where it is.
@@ -84,17 +85,15 @@ class Edits {
   explicit Edits(const SourceText& text) : text_(text) {}
 
   // A second change to the same tokens is ignored.
-  void wrap(Span span, std::string before, std::string after = ")");
-  void replace(size_t token, std::string text) {
-    replacements_.try_emplace(token, std::move(text));
-  }
+  void wrap(TokenSpan span, const std::string& before, const std::string& after = ")");
+  void replace(size_t token, const std::string& text) { replacements_.try_emplace(token, text); }
 
   bool empty() const { return wraps_.empty() && replacements_.empty(); }
   std::string apply() const;
 
  private:
   const SourceText& text_;
-  std::map<Span, std::pair<std::string, std::string>> wraps_;
+  std::map<TokenSpan, std::pair<std::string, std::string>> wraps_;
   std::map<size_t, std::string> replacements_;
 };
 

@@ -58,13 +58,15 @@ void add_error(const Message& record, LocalSize size, Census& census) {
   if (record["record"] != "race") return;
   add("race",
       fmt::format(
-          "A work-item {} an element of '{}' that one {} uses at {}{}",
+          "A work-item {} an element of '{}' that one {} {} at {}{}",
           record["writes"] ? "writes" : "reads", one_line(record["name"].get<std::string>()),
           record["across_groups"] ? "of another work-group" : "of the same work-group",
-          place_in(record["other"]).name(),
+          record["other"]["writes"] ? "writes" : "reads", place_in(record["other"]).name(),
           record["across_groups"]
               ? ". Work-groups run in no fixed order: write to another buffer, or use an atomic."
-              : ", with no barrier between the two. Add one, or use an atomic."));
+              : (place == place_in(record["other"])
+                     ? ". Use an atomic, or give each work-item an element of its own."
+                     : ", with no barrier between the two. Add one, or use an atomic.")));
 }
 
 // Without its group it computes nonsense, but most kernels do as much work on any data.
@@ -87,7 +89,9 @@ Work::Lean lean_of(const Study& study, const Census& census, Range global) {
     return Work::Lean::few_items;
   std::map<Work::Lean, double> shares;
   for (const Pattern& pattern : find_patterns(census.counts, census.warp).patterns) {
-    if (pattern.cause == Cause::atomics || (study.on_cpu() && is_for_gpus(pattern.cause))) continue;
+    if (pattern.cause == Cause::atomics ||
+        (study.on_cpu() && (is_for_gpus(pattern.cause) || pattern.cause == Cause::private_memory)))
+      continue;
     const bool computes = pattern.cause == Cause::doubles || pattern.cause == Cause::slow_math ||
                           pattern.cause == Cause::divergence;
     const Work::Lean lean = computes ? Work::Lean::arithmetic : Work::Lean::accesses;
@@ -121,10 +125,11 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
       plan.is_first = false;
       if (plan.instructions < 2 * spent || census.leaves_memory()) break;
     }
-    for (const auto& group : {last, {}}) {
+    for (const auto& group : {last, {}}) {  // for their errors alone
       if (census.leaves_memory()) break;
-      for (const Message& record :
-           study.simulator.run_group(launch, {group, census_instructions / 10}))
+      for (const Message& record : study.simulator.run_group(
+               launch, {group, census_instructions / 8, plan.warp_lanes, plan.segment_bytes,
+                        plan.item_instructions / 8, true}))
         add_error(record, launch.size, census);
     }
     if (census.counts.is_partial && !census.leaves_memory())

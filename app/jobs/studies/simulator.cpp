@@ -87,6 +87,12 @@ std::vector<Message> Simulator::run_group(JobLaunch launch, const GroupPlan& pla
       trouble = loss.cause == Loss::Cause::crash ? "it crashed." : "it took too long.";
     } catch (const InputError& error) {
       throw Error("Oclgrind cannot run this kernel: {}", one_line(error.what()));
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error& error) {
+      if (std::string_view(error.what()).find("clCreateKernel") == std::string_view::npos) throw;
+      throw Error(
+          "Oclgrind lacks a function that this kernel calls, such as an atomic of OpenCL 2.0.");
     }
     std::vector<Message> records = link_->take_records();
     for (const Message& record : records) {
