@@ -163,8 +163,7 @@ TEST_F(Explain, ErrorsAreNamedWithTheirLine) {
 }
 
 TEST_F(Explain, WithoutOclgrindItStillMeasuresAndSaysWhatIsMissing) {
-  shell("mkdir bin && ln -s /usr/bin/ld bin");  // for PoCL
-  const Json result = report(command("few_bins", "-DN=262144"), "PATH=$PWD/bin");
+  const Json result = report(command("few_bins", "-DN=262144"), without_oclgrind());
   EXPECT_EQ(result["counted"], "none");
   EXPECT_TRUE(has(result["warnings"].dump(), "Install the package oclgrind"));
   EXPECT_EQ(result["findings"].at(0)["id"], "atomics");

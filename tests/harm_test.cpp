@@ -153,11 +153,10 @@ INSTANTIATE_TEST_SUITE_P(On, Harm, testing::Values("Default", "Intel"),
 using Unchecked = JobTest;
 
 TEST_F(Unchecked, WithoutOclgrindTheReportSaysWhatWasNotLookedFor) {
-  shell("mkdir bin && ln -s /usr/bin/ld bin");  // for PoCL
   const Json result = report(
       "sweep --kernel faults.cl --seconds 0 --global 4 --entry guarded --arg buffer:float:4 --arg "
       "int:4",
-      "PATH=$PWD/bin");
+      without_oclgrind());
   EXPECT_EQ(result["memory_check"], "none");
   EXPECT_TRUE(has_warning(result, "memory-unchecked"));
   EXPECT_TRUE(has(result["warnings"].dump(), "Install the package oclgrind"));

@@ -97,12 +97,13 @@ Bound counted_bound(const RooflinePoint& point, const Work& work) {
 }
 
 std::string counted_finding(Bound bound, const Evidence& evidence, const RooflinePoint& point) {
-  const std::string figures = fmt::format(
-      "{0}{1} GB/s, {2:.0f}% of the memory ceiling{3}, and does {0}{4} GFLOP/s, {5:.0f}% of the "
-      "arithmetic ceiling",
-      evidence.work.is_partial ? "at least " : "", three_digits(point.gb_s),
-      100 * point.share_of_bandwidth, point.fits_cache ? " with its data in cache" : "",
-      three_digits(point.gflops), 100 * point.share_of_gflops);
+  const char* least = evidence.work.is_partial ? "at least " : "";
+  std::string figures = fmt::format("{}{} GB/s, {:.0f}% of the memory ceiling{}", least,
+                                    three_digits(point.gb_s), 100 * point.share_of_bandwidth,
+                                    point.fits_cache ? " with its data in cache" : "");
+  if (point.gflops > 0)
+    figures += fmt::format(", and does {}{} GFLOP/s, {:.0f}% of the arithmetic ceiling", least,
+                           three_digits(point.gflops), 100 * point.share_of_gflops);
   const std::string kernel = subject_of(evidence);
   if (bound == Bound::unclear)
     return fmt::format(

@@ -9,7 +9,7 @@ namespace {
 
 std::string about(double value) {
   return value >= 10 || std::abs(value - std::round(value)) < 0.05
-             ? format_count(std::llround(value))
+             ? fmt::format("{}", fmt::group_digits(std::llround(value)))
              : fmt::format("{:.1f}", value);
 }
 
@@ -111,7 +111,7 @@ void put_in_words(Pattern& pattern, const Site& leader, const Counts& counts, Wa
   const std::string array = array_of(leader);
   const char* verb = leader.kind == Site::Kind::store ? "write" : "read";
   const std::string spread =
-      is_strided(leader) ? fmt::format("{} bytes apart", format_count(std::abs(leader.stride)))
+      is_strided(leader) ? fmt::format("{} bytes apart", fmt::group_digits(std::abs(leader.stride)))
                          : "at scattered places";
   pattern.remedy = remedy_for(pattern.cause, leader);
   switch (pattern.cause) {

@@ -2,6 +2,8 @@
 // used up its budget of instructions, and then undoes the launch's writes. If asked, it also counts
 // what each warp does, and looks for races and for barriers that not all reach.
 
+#include <llvm/Support/CommandLine.h>
+
 #include "oclgrind/races.hpp"
 #include "oclgrind/warps.hpp"
 
@@ -169,11 +171,21 @@ class Watcher final : public Plugin {
   std::vector<std::pair<char*, std::string>> overwritten_;
 };
 
+// An instruction that the optimiser merges from both arms of a branch has no line.
+void keep_branches_apart() {
+  for (const char* name : {"sink-common-insts", "hoist-common-insts"}) {
+    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name);
+    if (option != nullptr && option->getNumOccurrences() == 0)
+      option->addOccurrence(0, name, "false");
+  }
+}
+
 }  // namespace
 }  // namespace embers
 
 // NOLINTBEGIN(readability-identifier-naming): Oclgrind looks for these names
 extern "C" void initializePlugins(oclgrind::Context* context) {
+  embers::keep_branches_apart();
   context->registerPlugin(new embers::Watcher(context));
   embers::record({{"record", "ready"}});
 }

@@ -29,14 +29,15 @@ std::string html_text(std::string_view text) {
   return safe;
 }
 
-std::string note(std::string_view title, std::string_view words) {
-  return fmt::format("<div class=note><b>{}.</b> {}</div>", html_text(title), html_text(words));
+std::string note(std::string_view title, std::string_view words, std::string_view remedy = "") {
+  return fmt::format("<div class=note><b>{}.</b> {}{}</div>", html_text(title), html_text(words),
+                     remedy.empty() ? "" : "<p><b>To mend it:</b> " + html_text(remedy) + "</p>");
 }
 
 std::string finding_note(const Finding& finding) {
   return note(fmt::format("{}: {}", title_of(finding.cause), gain_text(finding)),
-              fmt::format("{} {} To mend it: {} {}", finding.text, method_text(finding),
-                          finding.remedy, finding.safe_remedy));
+              finding.text + " " + method_text(finding),
+              finding.remedy + " " + finding.safe_remedy);
 }
 
 std::string notes_at(const Explanation& explanation, const Place& place) {
@@ -59,9 +60,9 @@ std::string kernel_section(const Explanation& explanation, size_t number) {
   const auto anchor = [&](const Place& place) {
     return html_text(fmt::format("{}-{}", number, place.name()));
   };
-  std::string page =
-      fmt::format("<h1>{}</h1>\n<p>{}. {}</p>\n", html_text(explanation.kernel),
-                  html_text(explanation.launch), html_text(explanation.verdict.text()));
+  std::string page = fmt::format("<h1>{}</h1>\n<p><small>{}</small></p>\n<p>{}</p>\n",
+                                 html_text(explanation.kernel), html_text(explanation.launch),
+                                 html_text(explanation.verdict.text()));
   if (explanation.findings.empty())
     page += fmt::format("<p>{}</p>\n", html_text(health_text(explanation)));
   for (const Finding& finding : explanation.findings) {

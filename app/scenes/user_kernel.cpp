@@ -49,7 +49,7 @@ void require_scene_functions(const Scene& scene, const KernelFile& file) {
   throw InputError("{} must define:{}\n'embers --print-kernel{}' gives a file to start from.{}",
                    file.path.string(), missing, scene_flag(scene),
                    has_kernel ? " To run a __kernel of your own with 'embers sweep' or 'embers "
-                                "explain', add its --global size."
+                                "explain', add --entry NAME and --global N."
                               : "");
 }
 

@@ -31,6 +31,11 @@ std::string on_intel() {
 
 JobTest::JobTest() { std::filesystem::copy(FIXTURES "/kernels", file("")); }
 
+std::string JobTest::without_oclgrind() const {
+  shell("mkdir bin && ln -s /usr/bin/ld bin");  // for PoCL
+  return "PATH=$PWD/bin";
+}
+
 std::pair<Outcome, Json> JobTest::attempt(const std::string& arguments,
                                           const std::string& prefix) const {
   const Outcome outcome = embers(arguments + " --json -", prefix);

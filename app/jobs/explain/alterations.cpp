@@ -157,9 +157,10 @@ Edits cheapen(const SourceText& text, Sites sites) {
 // Data keeps its type: only variables, casts and the values of functions change.
 Edits narrow(const SourceText& text) {
   const auto narrowed = [](std::string_view type) {
+    if (type.starts_with("convert_double")) return fmt::format("convert_float{}", type.substr(14));
     const bool is_double = type.starts_with("double") &&
                            type.find_first_not_of("0123456789", 6) == std::string_view::npos;
-    return is_double ? fmt::format("float{}", type.substr(6)) : "";
+    return is_double ? fmt::format("float{}", type.substr(6)) : std::string();
   };
   std::map<std::string_view, std::string> aliases;
   for (size_t at = 0; at < text.size(); ++at) {

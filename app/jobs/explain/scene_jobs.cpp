@@ -73,6 +73,7 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
                    std::vector<Explanation>& explanations) {
   monitor.begin_stage("Capturing the scene's kernels");
   const Device device = simulation.context.device;
+  const bool is_built_in = !simulation.spec.users_file;
   const TemporaryFolder folder;
   std::vector<std::string_view> names;
   std::map<std::string_view, Job> jobs;
@@ -94,6 +95,10 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
     Explanation explanation{std::string(name)};
     explain_job(device, jobs[name], ceilings, monitor, explanation);
 
+    // The scenes' own kernels hand out places by atomics, in whatever order they come.
+    if (is_built_in)
+      std::erase_if(explanation.warnings,
+                    [](const Warning& warning) { return warning.id == "output-varies"; });
     if (model_particles > 0)
       explanation.launch += ", in a model of " + format_count(model_particles);
     explanations.push_back(std::move(explanation));
