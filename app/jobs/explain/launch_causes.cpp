@@ -157,7 +157,7 @@ class LaunchCauses {
         fmt::format("Swap get_global_id(0) with get_global_id(1), and launch {} at local size {}",
                     swapped.global, best->size.name());
     Finding* earlier = found(Cause::uncoalesced);
-    if (earlier != nullptr && earlier->gain.factor() > 1.3 * best->gain.factor()) {
+    if (earlier != nullptr && earlier->gain.factor() > 1.1 * best->gain.factor()) {
       earlier->safe_remedy = fmt::format("{}. That gave the same output, {} faster.", how,
                                          format_factor(best->gain.factor()));
       return;
