@@ -145,6 +145,17 @@ TEST_F(Explain, ALongKernelGetsAPartialCountThatSaysSo) {
   EXPECT_EQ(result["flops"], 32 * (20000 * 8 + 6));
 }
 
+TEST_F(Explain, ADebugBuildOrAnIdleRangeIsNotCalledHealthy) {
+  const std::string launch =
+      "explain --kernel faults.cl --entry guarded --global 1Mi --local-size 256 --arg "
+      "buffer:float:1Mi ";
+  const Outcome debug = embers(launch + "--arg 1Mi --build debug", "POCL_MAX_WORK_GROUP_SIZE=256");
+  EXPECT_TRUE(has(debug.out, "Try the release build"));
+  EXPECT_FALSE(has(debug.out, "healthy"));
+  const Outcome idle = embers(launch + "--arg 1", "POCL_MAX_WORK_GROUP_SIZE=256");
+  EXPECT_TRUE(has(idle.out, "touch no buffer"));
+}
+
 TEST_F(Explain, ErrorsAreNamedWithTheirLine) {
   for (const auto& [body, id] :
        {std::pair("v[i] = v[i + 64];", "out-of-range"),

@@ -25,6 +25,7 @@ std::string method_text(const Finding& finding) {
 
 std::string health_text(const Explanation& explanation) {
   if (!explanation.evidence) return "It was not timed.";
+  if (!explanation.verdict.advice.key.empty()) return "No single line was measured to slow it.";
   if (explanation.is_brief)
     return "It is too short for any cause to show. Try a larger global size.";
   if (explanation.counted == Counted::none)
@@ -35,6 +36,7 @@ std::string health_text(const Explanation& explanation) {
            "here.";
   return explanation.errors.empty() && explanation.counted == Counted::whole &&
                  explanation.verdict.bound != Bound::latency &&
+                 explanation.verdict.bound != Bound::unclear &&
                  explanation.evidence->work.lean == Work::Lean::none
              ? "It looks healthy: none of the causes that Embers knows slows it on this device."
              : "None of the causes that Embers knows slows it on this device.";

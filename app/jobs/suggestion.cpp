@@ -30,7 +30,7 @@ uint64_t likely_whole(std::string_view typed, Range global) {
     if (is("w n k nx dimx sizex size dim lda ldb ldc") || has("width cols columns stride pitch"))
       return width;
   }
-  const bool counts = is("n m rows cols width lda") || has("count size len total elem") ||
+  const bool counts = is("n m rows cols width lda") || has("count size len total elem gid") ||
                       name.starts_with("num") ||
                       is("natoms nbodies nparticles npoints nitems nrows ncols");
   return counts ? global.total() : 1;

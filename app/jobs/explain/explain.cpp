@@ -45,6 +45,12 @@ void tell_of_census(const Census& census, Explanation& explanation) {
     return;
   }
   explanation.counted = census.counts.is_partial ? Counted::partial : Counted::whole;
+  if (!census.counts.is_partial &&
+      std::ranges::none_of(census.counts.sites, [](const Site& site) { return site.sectors > 0; }))
+    explanation.warnings.push_back(
+        {"idle-groups",
+         "The work-groups that were counted touch no buffer, so most of the range may do nothing. "
+         "Check the counts among the arguments."});
   if (census.counts.is_partial && !census.leaves_memory())
     explanation.warnings.push_back(
         {"partial-count",
