@@ -7,6 +7,7 @@
 #include "compute/features.hpp"
 #include "core/embedded.hpp"
 #include "core/error.hpp"
+#include "core/kernel_file.hpp"
 #include "core/text.hpp"
 #include "measure/stopwatch.hpp"
 #include "platform/interrupt.hpp"
@@ -32,26 +33,17 @@ std::string first_lines(std::string_view log) {
 std::string with_source_places(std::string log, std::string_view source) {
   constexpr std::string_view unnamed = "<kernel>:";
   if (log.find(unnamed) == std::string::npos) return log;
-  struct Place {
-    std::string_view file;
-    size_t line;
-  };
-  std::vector<Place> places{{}};
-  Place next{"preamble", 1};
-  for (const std::string_view line : split(source, '\n')) {
-    places.push_back(next);
-    ++next.line;
-    const size_t quote = line.find('"');
-    if (!line.starts_with("#line ") || quote == std::string_view::npos) continue;
-    next.file = line.substr(quote + 1, line.size() - quote - 2);
-    std::from_chars(line.data() + 6, line.data() + quote, next.line);
-  }
+  // An error at the very end is put on the line after the last.
+  const std::string whole = std::string(source) + "\n";
+  const std::vector<SourceLine> lines = source_lines(whole);
   for (size_t at = log.find(unnamed); at != std::string::npos; at = log.find(unnamed, at + 1)) {
     size_t number = 0;
     const char* end =
         std::from_chars(&log[at + unnamed.size()], log.data() + log.size(), number).ptr;
-    if (number == 0 || number >= places.size()) continue;
-    log.replace(at, end - &log[at], fmt::format("{}:{}", places[number].file, places[number].line));
+    if (number == 0 || number > lines.size()) continue;
+    const SourceLine& place = lines[number - 1];
+    log.replace(at, end - &log[at],
+                fmt::format("{}:{}", place.file.empty() ? "preamble" : place.file, place.line));
   }
   return log;
 }

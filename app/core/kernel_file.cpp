@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cctype>
+#include <charconv>
 #include <map>
 #include <optional>
 
@@ -146,12 +146,27 @@ std::string KernelFile::digest() const {
 bool KernelFile::mentions(std::string_view function) const {
   for (size_t at = code.find(function); at != std::string::npos; at = code.find(function, at + 1)) {
     const size_t next = code.find_first_not_of(" \t\n", at + function.size());
-    const bool starts_word =
-        at == 0 ||
-        (std::isalnum(static_cast<unsigned char>(code[at - 1])) == 0 && code[at - 1] != '_');
+    const bool starts_word = at == 0 || !is_name_letter(code[at - 1]);
     if (starts_word && next != std::string::npos && code[next] == '(') return true;
   }
   return false;
+}
+
+std::vector<SourceLine> source_lines(std::string_view source) {
+  std::vector<SourceLine> lines;
+  std::string_view file;
+  for (int number = 1; !source.empty();) {
+    const std::string_view text = source.substr(0, source.find('\n'));
+    source.remove_prefix(std::min(text.size() + 1, source.size()));
+    const std::string_view mark = trim(text);
+    const size_t quote = mark.find('"');
+    const bool is_mark = mark.starts_with("#line ") && quote != std::string_view::npos;
+    lines.push_back({text, file, number++, is_mark});
+    if (!is_mark) continue;
+    file = mark.substr(quote + 1, mark.size() - quote - 2);
+    std::from_chars(mark.data() + 6, mark.data() + quote, number);
+  }
+  return lines;
 }
 
 KernelFile kernel_file_of(fs::path path, std::string source) {

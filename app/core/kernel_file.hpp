@@ -30,6 +30,15 @@ struct KernelFile {
 KernelFile load_kernel_file(const std::filesystem::path& path,
                             std::vector<std::filesystem::path> folders = {});
 
+// A line of a source, and where the #line marks before it say that it comes from.
+struct SourceLine {
+  std::string_view text;
+  std::string_view file;  // empty before the first mark
+  int line = 0;
+  bool is_mark = false;
+};
+std::vector<SourceLine> source_lines(std::string_view source);
+
 // From a `source` that has been expanded already.
 KernelFile kernel_file_of(std::filesystem::path path, std::string source);
 

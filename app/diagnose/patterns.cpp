@@ -18,18 +18,20 @@ constexpr double many_loads = 16;              // of one array by one work-item
 constexpr uint64_t most_register_bytes = 256;  // of an array that a compiler would unroll away
 constexpr uint64_t most_cached_bytes = 64 * kibi;
 
+// Of a site's accesses, those to an address that no other work-item has used.
+double fresh_share(const Site& site) { return site.lanes > 0 ? 1 - site.repeats / site.lanes : 1; }
+
 class PatternRules {
  public:
   explicit PatternRules(const Counts& counts) : counts_(counts) {}
 
   // What it would cost with none of the patterns.
   static double plain_cost(const Site& site) {
-    const double fresh = site.lanes > 0 ? 1 - site.repeats / site.lanes : 1;
     const double sectors =
         site.kind == Kind::bulk
             ? site.sectors
             : std::min(site.sectors, site.lanes * static_cast<double>(site.bytes) / sector_bytes);
-    return site.warps * plain_slots(site) + sectors * fresh * sector_slots;
+    return site.warps * plain_slots(site) + sectors * fresh_share(site) * sector_slots;
   }
 
   std::vector<std::pair<Cause, double>> costs(const Site& site) const {
@@ -168,10 +170,9 @@ Work counted_work(const Counts& counts, WarpShape warp, uint64_t items) {
     flops += flops_of(site);
     if (site.kind == Kind::operation)
       slots += site.warps * (plain_slots(site) + costly_slots(site));
-    const double fresh = site.lanes > 0 ? 1 - site.repeats / site.lanes : 1;
     if (site.sectors == 0) continue;
     double& bytes = moved[{site.name, site.kind == Kind::store}];
-    bytes = std::min(bytes + site.sectors * fresh * sector_bytes * scale,
+    bytes = std::min(bytes + site.sectors * fresh_share(site) * sector_bytes * scale,
                      static_cast<double>(site.array_bytes));
   }
   double bytes = 0;

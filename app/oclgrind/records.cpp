@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/Path.h>
 
 namespace embers {
 
@@ -81,9 +82,13 @@ const llvm::DILocation* location_of(const llvm::Instruction* instruction) {
   return nullptr;
 }
 
+std::string file_of(const llvm::DILocation& place) {
+  return llvm::sys::path::filename(place.getFilename()).str();
+}
+
 nlohmann::json placed(nlohmann::json event, const llvm::Instruction* instruction) {
   if (const llvm::DILocation* place = location_of(instruction))
-    event.update({{"file", place->getFilename().str()}, {"line", place->getLine()}});
+    event.update({{"file", file_of(*place)}, {"line", place->getLine()}});
   return event;
 }
 

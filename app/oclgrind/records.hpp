@@ -34,6 +34,9 @@ struct MemoryAccess {
 // Its own, or else that of the nearest instruction that has one. May be null.
 const llvm::DILocation* location_of(const llvm::Instruction* instruction);
 
+// Without its folder, of which Clang keeps a varying part.
+std::string file_of(const llvm::DILocation& place);
+
 // `event`, with the instruction's file and line.
 nlohmann::json placed(nlohmann::json event, const llvm::Instruction* instruction);
 

@@ -27,7 +27,7 @@ llvm::StringRef plain_name(const llvm::Instruction& instruction) {
 Site site_at(const llvm::Instruction& instruction) {
   Site site;
   if (const llvm::DILocation* place = location_of(&instruction)) {
-    site.file = place->getFilename().str();
+    site.file = file_of(*place);
     site.line = static_cast<int>(place->getLine());
     site.column = static_cast<int>(place->getColumn());
   }
@@ -48,7 +48,7 @@ void describe_pointer(const llvm::Value* pointer, Site& site) {
     const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(pointer);
     if (step == nullptr) break;
     const llvm::DILocation* place = step->getDebugLoc().get();
-    if (site.address_line == 0 && place != nullptr && place->getFilename() == site.file) {
+    if (site.address_line == 0 && place != nullptr && file_of(*place) == site.file) {
       site.address_line = static_cast<int>(place->getLine());
       site.address_column = static_cast<int>(place->getColumn());
     }
@@ -78,7 +78,7 @@ std::optional<Site> operation_site(const llvm::Instruction& instruction) {
       (branch == nullptr || !branch->isConditional()))
     return std::nullopt;
   Site site = site_at(instruction);
-  if (site.file == "kernels/one_group.cl") return std::nullopt;
+  if (site.file == "one_group.cl") return std::nullopt;
   site.name = name.str();
   for (const llvm::Type* type : {instruction.getType(), instruction.getOperand(0)->getType()}) {
     if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type))

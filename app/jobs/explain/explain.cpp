@@ -84,8 +84,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   const Census census = monitor.make_aside([&] { return counting.get(); });
   tell_of_census(census, explanation);
   const SourceText text(job.kernel->source);
-  const Suspects suspects =
-      census.leaves_memory() ? Suspects() : find_patterns(census.counts, census.warp);
+  const Suspects suspects = census.leaves_memory() ? Suspects() : census.suspects;
   explanation.patterns = suspects.patterns;
   explanation.lines = costed_lines(text, suspects.line_shares, explanation, job.kernel->name());
   if (census.leaves_memory()) return;

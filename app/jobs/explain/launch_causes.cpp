@@ -175,12 +175,16 @@ class LaunchCauses {
       std::tie(finding.place, finding.text) = std::tie(pattern->place, pattern->text);
   }
 
+  Range widened(uint64_t copies) const {
+    return {round_up(global_.width, usual_.x) * copies, global_.height, global_.depth};
+  }
+
   void try_more_items() {
     const uint64_t copies =
         std::min<uint64_t>(std::bit_ceil(divide_up(
                                4 * enough_items_per_unit * device_.compute_units, global_.total())),
                            1 << 16);
-    const Range wider{round_up(global_.width, usual_.x) * copies, global_.height, global_.depth};
+    const Range wider = widened(copies);
     const std::string text = fmt::format(
         "The launch has {} work-items for {} compute units. That is too few to keep the device "
         "busy while some wait for memory.",
@@ -212,8 +216,7 @@ class LaunchCauses {
     Defines switches = sides();
     switches.emplace_back("EMBERS_COPIES", "1");
     Job many = trials_.altered({std::string(text_.source), "", "", switches});
-    many.global =
-        Range{round_up(global_.width, usual_.x) * copies, global_.height, global_.depth}.name();
+    many.global = widened(copies).name();
     const std::optional<JobLaunch> launch = trials_.build(many, usual_);
     const std::optional<Gain> all = launch ? trials_.gain(*launch) : std::nullopt;
     if (!all) return;

@@ -1,10 +1,10 @@
 #include "jobs/explain/source_text.hpp"
 
 #include <cctype>
-#include <charconv>
 #include <filesystem>
 #include <set>
 
+#include "core/kernel_file.hpp"
 #include "core/text.hpp"
 
 namespace embers {
@@ -52,26 +52,15 @@ SourceText::SourceText(std::string_view whole) : source(whole) {
 }
 
 void SourceText::split_lines() {
-  Place next{"", 1};
   bool in_comment = false;
   bool continues = false;
   size_t directive = 0;
-  for (std::string_view rest = source; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-    if (const size_t quote = line.find('"');
-        line.starts_with("#line ") && quote != std::string_view::npos) {
-      next.file = std::filesystem::path(line.substr(quote + 1, line.size() - quote - 2))
-                      .filename()
-                      .string();
-      std::from_chars(line.data() + 6, line.data() + quote, next.line);
-      continue;
-    }
-    if (!continues) directive = !in_comment && trim(line).starts_with('#') ? lines.size() + 1 : 0;
-    continues = line.ends_with('\\');
-    read_tokens(line, lines.size(), in_comment, directive);
-    lines.push_back({next, std::string(line)});
-    ++next.line;
+  for (const auto& [text, file, line, is_mark] : source_lines(source)) {
+    if (is_mark) continue;
+    if (!continues) directive = !in_comment && trim(text).starts_with('#') ? lines.size() + 1 : 0;
+    continues = text.ends_with('\\');
+    read_tokens(text, lines.size(), in_comment, directive);
+    lines.push_back({{std::filesystem::path(file).filename().string(), line}, std::string(text)});
   }
 }
 

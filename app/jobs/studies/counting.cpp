@@ -37,8 +37,7 @@ std::vector<std::array<size_t, 3>> sample_groups(std::array<size_t, 3> last) {
 }
 
 Place place_in(const Message& record) {
-  return {std::filesystem::path(record.value("file", "")).filename().string(),
-          record.value("line", 0)};
+  return {record.value("file", ""), record.value("line", 0)};
 }
 
 void add_error(const Message& record, LocalSize size, Census& census) {
@@ -88,7 +87,7 @@ Work::Lean lean_of(const Study& study, const Census& census, Range global) {
   if (!study.on_cpu() && global.total() < 128 * uint64_t{study.device.facts.compute_units})
     return Work::Lean::few_items;
   std::map<Work::Lean, double> shares;
-  for (const Pattern& pattern : find_patterns(census.counts, census.warp).patterns) {
+  for (const Pattern& pattern : census.suspects.patterns) {
     if (pattern.cause == Cause::atomics ||
         (study.on_cpu() && (is_for_gpus(pattern.cause) || pattern.cause == Cause::private_memory)))
       continue;
@@ -139,8 +138,7 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
   } catch (const std::exception& error) {
     census.obstacle = study.memory_check.obstacle = error.what();
   }
-  for (Site& site : census.counts.sites)
-    site.file = std::filesystem::path(site.file).filename().string();
+  census.suspects = find_patterns(census.counts, census.warp);
   if (census.counts.items == 0 && census.obstacle.empty())
     census.obstacle = "Oclgrind refuses this launch.";
   return census;

@@ -9,6 +9,7 @@ struct Census {
   WarpShape warp;
   Counts counts;    // with no items if nothing could be counted
   Counts one_item;  // if those are partial: of one work-item, which ran alone
+  Suspects suspects;
   std::vector<KernelError> errors;
   std::string obstacle;  // why not
 

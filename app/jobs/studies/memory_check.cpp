@@ -31,10 +31,8 @@ std::string fault_text(const Message& fault) {
       name.empty() ? fmt::format("an array in {} memory", fault["space"].get<std::string>())
                    : fmt::format("'{}'", one_line(name)));
   if (fault.value("line", 0) > 0)
-    text += fmt::format(
-        " at {}:{}",
-        one_line(std::filesystem::path(fault["file"].get<std::string>()).filename().string()),
-        fault["line"].get<int>());
+    text += fmt::format(" at {}:{}", one_line(fault["file"].get<std::string>()),
+                        fault["line"].get<int>());
   if (fault.contains("offset"))
     text += fmt::format(" (bytes {} to {} of {})", offset, offset + fault.value("size", 1) - 1,
                         fault["bytes"].get<uint64_t>());
