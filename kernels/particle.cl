@@ -1,6 +1,7 @@
 // What a per-particle scene works with, and the three functions that it defines.
 // The host defines DT, and Parameters: a float for each of the scene's --set names, `cycle` (0 to 1
-// over two minutes, then again), and `wells[4]`, each x, y, z and a mass that is 0 if unused.
+// over two minutes, then again), `wells[4]`, each x, y, z and a mass that is 0 if unused, `time` in
+// seconds, the `count` of particles, and this particle's `index`, `age` and `random`.
 
 // A CPU driver vectorises a kernel only if nothing in it is left as a call.
 #define INLINE static inline __attribute__((always_inline))
@@ -10,6 +11,9 @@
 typedef struct {
   float x, y, z;
   float vx, vy, vz;
+#if EMBERS_SPARES
+  float spare[EMBERS_SPARES];
+#endif
 } Particle;
 
 INLINE Particle particle_of(float3 position, float3 velocity) {
@@ -49,6 +53,15 @@ INLINE uint scramble(uint bits) {
 INLINE float next_random(uint* state) {
   *state += 0x9e3779b9u;
   return (float)(scramble(*state) >> 8) * 0x1p-24f;
+}
+
+// The parameters as one particle sees them, `steps_ago`. The prefix keeps clear of users' names.
+INLINE Parameters embers_for_particle(Parameters scene, uint index, float age, uint steps_ago) {
+  scene.time -= (int)steps_ago * DT;
+  scene.index = index;
+  scene.age = age;
+  scene.random = scramble(index ^ scramble(scene.random - steps_ago));
+  return scene;
 }
 
 #define TURN 6.2831853f

@@ -1,5 +1,5 @@
 // How particles are stored.
-//   full:    six planes of floats, 24 bytes a particle
+//   full:    six planes of floats, 24 bytes a particle, and a plane for each spare
 //   compact: one uint4 of six 21-bit fixed-point numbers, 16 bytes a particle
 // Neither holds an age: that follows from the index and the step (see schedule.cl).
 
@@ -51,7 +51,11 @@ INLINE Particle decode(Fetched p) { return p; }
 INLINE Fetched read_state(Chunk chunk, size_t i) {
   __global const float* at = chunk.stored + i;
   const size_t plane = chunk.capacity;
-  const Particle p = {at[0], at[plane], at[2 * plane], at[3 * plane], at[4 * plane], at[5 * plane]};
+  Particle p = {at[0], at[plane], at[2 * plane], at[3 * plane], at[4 * plane], at[5 * plane]};
+#if EMBERS_SPARES
+#pragma unroll
+  for (int n = 0; n < EMBERS_SPARES; ++n) p.spare[n] = at[(6 + n) * plane];
+#endif
   return p;
 }
 
@@ -64,6 +68,10 @@ INLINE void write_state(Chunk chunk, size_t i, Particle p) {
   at[3 * plane] = p.vx;
   at[4 * plane] = p.vy;
   at[5 * plane] = p.vz;
+#if EMBERS_SPARES
+#pragma unroll
+  for (int n = 0; n < EMBERS_SPARES; ++n) at[(6 + n) * plane] = p.spare[n];
+#endif
 }
 
 #endif

@@ -2,7 +2,8 @@
 
 #define NEAR_PLANE 0.05f
 
-// Three rows take a point to column * depth, row * depth and depth.
+// Three rows take a point to column * depth, row * depth and depth. After them, view.sc is the time
+// from the last step to the picture.
 typedef struct {
   float x, y, z, offset;
 } Row;

@@ -4,6 +4,7 @@ uniform sampler2D wide_glow;
 uniform sampler2D near_glow;
 uniform float glow;
 uniform bool has_floor;
+uniform vec3 floor_light;
 uniform ivec2 size;
 uniform vec3 eye;
 uniform mat3 rays;
@@ -18,7 +19,7 @@ void main() {
   if (has_floor && ray.y * eye.y < 0.0) {
     vec2 ground = eye.xz - ray.xz * (eye.y / ray.y);
     float pool = 1.0 / (1.0 + 0.05 * dot(ground, ground));
-    light += vec3(0.030, 0.009, 0.005) * pool * pool;
+    light += floor_light * pool * pool;
   }
   colour = vec4(sqrt(light / (1.0 + light)), 1.0);
 }

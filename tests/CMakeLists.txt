@@ -40,7 +40,7 @@ add_executable(embers_tests ${test_sources})
 target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(embers_tests PRIVATE embers_cli embers_warnings GTest::gtest)
 target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-  DOCS="${PROJECT_SOURCE_DIR}/docs")
+  EXAMPLES="${PROJECT_SOURCE_DIR}/examples" DOCS="${PROJECT_SOURCE_DIR}/docs")
 # Optimising the tests' own code would double the time of a build.
 target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
 set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 12)
@@ -50,7 +50,8 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # .ci/run leaves these to .ci/full, to stay within its time.
-set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled* Window.TheSlowLines*)
+set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled* Window.TheSlowLines*
+  Window.AnswersWhile* Window.StartsWhatever*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*

@@ -98,7 +98,11 @@ TEST_F(Anywhere, AMistypedArgumentOfAKernelIsAnsweredWithItsForm) {
 }
 
 TEST_F(Anywhere, TheManPageNamesEveryFlag) {
-  const std::string help = embers("--help").out;
+  const std::string help =
+      shell(
+          fmt::format("for c in '' devices bench sweep explain lab compare; do {} $c --help; done",
+                      built("embers")))
+          .out;
   const std::string page =
       std::regex_replace(read_text(DOCS "/embers.1"), std::regex(R"(\\-)"), "-");
   const std::regex flag("--[a-z][a-z-]+");

@@ -193,7 +193,7 @@ TEST_F(Commands, AMachineThatCannotDoItExitsWith1) {
 }
 
 TEST_F(Commands, HelpNamesEveryFlag) {
-  const Outcome outcome = embers("bench --help");
+  const Outcome outcome = embers("--help");
   EXPECT_EQ(outcome.status, 0);
   for (const Field& field : settings_fields()) EXPECT_TRUE(has(outcome.out, field.flag()));
 }

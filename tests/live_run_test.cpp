@@ -10,7 +10,7 @@ class LiveFindings : public testing::Test {
  protected:
   void open(Settings settings) {
     settings.size = {160, 90};
-    demo_.emplace(settings, DemoOptions{.headless = true, .paced = false});
+    demo_.emplace(settings, DemoOptions{.headless = true, .live = false});
     run().investigator().findings.ceilings = {.copy_gb_s = 10, .gflops = 100, .launch_us = 0.01};
   }
 
@@ -38,7 +38,8 @@ TEST_F(LiveFindings, OfAPausedSceneAreAboutTheKernelsThatStillRun) {
   open({.scene = "galaxy", .particles = 1000});
   diagnose();
   EXPECT_EQ(run().findings().evidence.front().kernel, "gravity");
-  run().set_paused(true);
+  demo_->controls().paused = true;
+  demo_->frame();
   EXPECT_TRUE(run().findings().evidence.empty());
   diagnose();
   EXPECT_EQ(run().findings().evidence.front().kernel, "plot");

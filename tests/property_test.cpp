@@ -64,7 +64,14 @@ class Property : public testing::Test {
               1 + static_cast<int>(below(max_window_side))};
     s.vsync = below(2) == 0;
     s.seed = static_cast<uint32_t>(random_());
-    s.fps_limit = below(2) == 0 ? std::nullopt : std::optional<uint32_t>(1 + below(1000));
+    s.fps_limit = below(2) == 0 ? std::nullopt : std::optional<uint32_t>(below(1001));
+    s.preset = one_of<const char*>({"", "lotus"});
+    s.palette = one_of<const char*>({"", "ice", "#123, #abcdef"});
+    s.streaks = between(0, 4);
+    s.drift = below(2) == 0;
+    s.speed = between(0.01, 16);
+    if (below(2) == 0) s.ui_scale = between(0.5, 4);
+    choose(s.tab);
     choose(s.state);
     choose(s.build);
     choose(s.interop);

@@ -50,6 +50,7 @@ TEST(Format, DriverTextStaysText) {
 
 TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
   const Settings changed{"other",
+                         "lotus",
                          12'345,
                          driver_local_size,
                          {{"emit", 32}},
@@ -61,6 +62,9 @@ TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
                          CameraPose{-33.3, 12.5, 9.25, {0.1, 2, -3}},
                          1.5,
                          0.25,
+                         "ice",
+                         2,
+                         false,
                          Build::debug,
                          R"(-DA="b c")",
                          Interop::gl_sharing,
@@ -70,7 +74,10 @@ TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
                          true,
                          0,
                          std::nullopt,
-                         UiMode::overlay};
+                         0.5,
+                         UiMode::overlay,
+                         2,
+                         Tab::why};
   for (const Field& field : settings_fields())
     EXPECT_NE(field.save(changed), field.save({})) << field.key;
   EXPECT_EQ(parse_settings(to_json(changed).dump()), changed);

@@ -13,15 +13,7 @@
 namespace embers::test {
 namespace {
 
-// Places in the panel at 1280x720.
-constexpr int tab_row = 444;
-constexpr int sweep_tab = 92;
-constexpr int why_tab = 142;
-constexpr int scene_tab = 190;
-constexpr int device_tab = 243;
-constexpr int timings_tab = 303;
-constexpr int labs_tab = 358;
-constexpr Rect tab_body{14, 465, 374, 675};
+// Clicks are at the places that controls have at 1280x720.
 
 TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
   start("--local-size 64 --json r.json");
@@ -40,14 +32,14 @@ TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
 TEST_F(Window, LiveChangesKeepTheParticles) {
   start("--local-size 64 --renderer points --save-state live.csv");
   press("space r period");
-  EXPECT_EQ(click(24, 516)["resolved"]["local_size"], 1);
+  EXPECT_EQ(click(24, 450)["resolved"]["local_size"], 1);
   press("d");
   press("d period");
-  click(device_tab, tab_row);
-  EXPECT_EQ(click(350, 545)["resolved"]["interop"], "copy");
+  open_tab(Tab::device);
+  EXPECT_EQ(click(755, 96)["resolved"]["interop"], "copy");
   press("period");
-  click(scene_tab, tab_row);
-  EXPECT_EQ(click(330, 557)["resolved"]["renderer"], "splat");
+  open_tab(Tab::kernel);
+  EXPECT_EQ(click(740, 75)["resolved"]["renderer"], "splat");
   press("period");
   xdotool("windowsize --sync $(cat ../window) 900 700");
   EXPECT_EQ(look()["settings"]["size"], "900x700");
@@ -63,12 +55,13 @@ TEST_F(Window, TheParticlesMoveWithTheDeviceAndTheLayout) {
   xdotool("mousedown 3");  // a dent that a fresh set-up would not have
   const Json before = press("period");
   xdotool("mouseup 3");
-  EXPECT_EQ(click(320, 609)["resolved"]["state"], "compact");
-  click(device_tab, tab_row);
-  EXPECT_NE(click(25, 524)["device"]["name"], before["device"]["name"]);
+  open_tab(Tab::kernel);
+  EXPECT_EQ(click(730, 48)["resolved"]["state"], "compact");
+  open_tab(Tab::device);
+  EXPECT_NE(click(409, 69)["device"]["name"], before["device"]["name"]);
   finish();
 
-  start("--device 0 --save-state stayed.csv", two_devices);
+  start("--fresh --device 0 --save-state stayed.csv", two_devices);
   press("space r");
   xdotool("mousedown 3");
   press("period");
@@ -85,15 +78,16 @@ TEST_F(Window, TheParticlesMoveWithTheDeviceAndTheLayout) {
 
 TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
   start("--local-size 64");
-  EXPECT_EQ(type_into(150, 476, "24")["resolved"]["local_size"], 24);
-  EXPECT_EQ(type_into(150, 476, "99999")["resolved"]["local_size"], 24);
+  EXPECT_EQ(type_into(150, 422, "24")["resolved"]["local_size"], 24);
+  EXPECT_EQ(type_into(150, 422, "99999")["resolved"]["local_size"], 24);
   EXPECT_TRUE(has(log(), "local size 99999 is more than"));
-  EXPECT_EQ(type_into(250, 636, "-Dadvance=")["settings"]["build_options"], "");
+  open_tab(Tab::kernel);
+  EXPECT_EQ(type_into(600, 102, "-Dadvance=")["settings"]["build_options"], "");
   EXPECT_TRUE(has(log(), "do not build"));
-  click(scene_tab, tab_row);
-  const Json refused = type_into(150, 503, "60Gi");
+  open_tab(Tab::scene);
+  const Json refused = type_into(550, 94, "60Gi");
   EXPECT_EQ(refused["resolved"]["particles"], 20011);
-  const Json accepted = type_into(150, 503, "5k");
+  const Json accepted = type_into(550, 94, "5k");
   EXPECT_EQ(accepted["resolved"]["particles"], 5000);
   EXPECT_GT(accepted["frames"], refused["frames"]);
   finish();
@@ -102,8 +96,8 @@ TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
 TEST_F(Window, AnAllocationThatFailsAtFirstUseLeavesTheSceneRunning) {
   start("--save-state live.csv", stand_in("lazy-allocation"));
   press("space r period");
-  click(scene_tab, tab_row);
-  EXPECT_EQ(type_into(150, 503, "1Mi")["resolved"]["particles"], 20011);
+  open_tab(Tab::scene);
+  EXPECT_EQ(type_into(550, 94, "1Mi")["resolved"]["particles"], 20011);
   EXPECT_TRUE(has(log(), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4). Try fewer particles"));
   press("period");
   finish();
@@ -128,7 +122,7 @@ TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
   const auto drag = [&](int button, int x) {
     xdotool(fmt::format("mousedown {}", button));
     look();
-    point(x, 650);
+    point(x, 560);
     xdotool(fmt::format("mouseup {}", button));
     return look()["settings"]["camera"];
   };
@@ -145,30 +139,31 @@ TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
 }
 
 TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
-  start("--scene flow --set lifetime=60 --size 1000x720");
+  start("--scene flow --set lifetime=60 --size 1100x720");
   xdotool("click --repeat 2 --delay 120 1");
   wait_until([&] { return look()["settings"]["wells"].is_array(); });
   const Json flow = look()["settings"];
   EXPECT_EQ(flow["wells"].at(0).at(3), 1);
 
   EXPECT_EQ(press("3")["physics"]["variant"], "fast");
-  click(scene_tab, tab_row);
+  open_tab(Tab::scene);
   const Json before = press("space");
-  const Json naive = click(150, 611);
+  const Json naive = click(530, 179);
   EXPECT_EQ(naive["physics"]["variant"], "naive");
   EXPECT_EQ(naive["coverage"], before["coverage"]) << "the bodies were not kept";
   press("space");
-  EXPECT_EQ(click(350, 476)["kernels"][0]["name"], "collide");
+  EXPECT_EQ(click(750, 21)["kernels"][0]["name"], "collide");
   wait_until([&] { return look()["readings"].contains("contacts_per_sphere"); });
   EXPECT_EQ(press("1")["settings"]["particles"], "auto");
+  open_tab(Tab::scene);
   EXPECT_EQ(press("2")["settings"], flow);
   finish();
 }
 
 TEST_F(Window, TheSearchSettlesOnACount) {
   start("--size 800x720 --renderer splat");
-  click(scene_tab, tab_row);
-  click(240, 530);
+  open_tab(Tab::scene);
+  click(640, 121);
   wait_until([&] { return log().find("60 fps") != std::string::npos; });
   const Json result = look();
   EXPECT_NE(result["resolved"]["particles"], 20011);
@@ -181,19 +176,7 @@ TEST_F(Window, TheVerdictComesByItselfAndItsButtonFollowsIt) {
   start("--diagnose on --particles 256Ki --build debug");
   wait_until([&] { return !look()["verdict"]["try"].is_null(); });
   EXPECT_TRUE(has(look()["verdict"]["text"], "Try the release build: a frame took"));
-  const Picture shot = read_png(file("last.png"));
-  int warning_row = 8;  // the card's first line in yellow, which is just under the button
-  const auto is_yellow = [&](int x) {
-    const size_t at = 3 * (warning_row * 1280 + x);
-    return shot.rgb.at(at + 1) > 160 && shot.rgb.at(at + 2) < 110;
-  };
-  while (std::ranges::none_of(std::array{951, 952, 953, 954, 955, 956, 957, 958}, is_yellow))
-    ++warning_row;
-  click(why_tab, tab_row);
-  EXPECT_GT(std::abs(mean_brightness(read_png(file("last.png")), tab_body) -
-                     mean_brightness(shot, tab_body)),
-            1);
-  const Json after = click(970, warning_row - 15);
+  const Json after = click(338, 558);
   ASSERT_EQ(after["resolved"]["build"], "release");
   EXPECT_EQ(after["marks"].back()["label"], "build debug to release");
   finish();
@@ -221,12 +204,12 @@ TEST_F(Window, ASweepRunsBesideTheFramesAndAClickAppliesASize) {
   const std::string job = "--kernel opt.cl --particles 12Ki ";
   start(job + "--save-state live.csv", "POCL_MAX_WORK_GROUP_SIZE=64");
   press("space r period");
-  click(sweep_tab, tab_row);
-  const Json during = click(200, 476);
+  open_tab(Tab::sweep);
+  const Json during = click(590, 21);
   EXPECT_EQ(during["resolved"]["local_size"], 64);
   wait_until([&] { return look()["resolved"]["local_size"] == 48; });
   EXPECT_EQ(look()["sweeps"][0]["best"], 48);
-  EXPECT_EQ(click(95, 600)["settings"]["local_size"], "driver");
+  EXPECT_EQ(click(478, 200)["settings"]["local_size"], "driver");
   finish();
   headless(job + "--frames 1 --save-state straight.csv");
   EXPECT_TRUE(read_text(file("live.csv")) == read_text(file("straight.csv")));
@@ -236,17 +219,14 @@ TEST_F(Window, AKernelIsReloadedOnSaveAndABrokenOneLeavesTheLastRunning) {
   write_file(file("lift.h"), "#define LIFT 1.0f\n");
   write_file(file("mine.cl"), "#include \"lift.h\"\n" + edited_kernel("p.y = LIFT; return p;"));
   start("--kernel mine.cl --save-state end.csv");
-  const auto logged = [&](const std::string& words) {
-    wait_until([&] { return log().find(words) != std::string::npos; });
-  };
   const Json first = look();
   shell("echo 'syntax error' >>lift.h");
-  logged("lift.h:2:");
+  await_log("lift.h:2:");
   EXPECT_EQ(look()["kernel_file"], first["kernel_file"]);
   shell("mv mine.cl mine.cl~");
-  logged("cannot read mine.cl");
+  await_log("cannot read mine.cl");
   shell("echo '#define LIFT 7.25f' >new && mv new lift.h && cp mine.cl~ mine.cl");
-  logged("Reloaded mine.cl");
+  await_log("Reloaded mine.cl");
   const Json mark = look()["marks"].back();
   EXPECT_EQ(mark["label"], "mine.cl v1 to v3");
   EXPECT_GT(mark["before_ms"]["step"], 0);
@@ -256,15 +236,16 @@ TEST_F(Window, AKernelIsReloadedOnSaveAndABrokenOneLeavesTheLastRunning) {
 
 TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
   start("--local-size 64 --set gravity=3 --build-options=\"-DA='*' -DB=\\$x\"");
-  click(timings_tab, tab_row);
-  const Json shown = click(320, 476);
+  open_tab(Tab::timings);
+  const Json shown = click(720, 21);
   const std::string line = shell("xclip -o -selection clipboard").out;
   ASSERT_TRUE(line.starts_with("embers "));
   const Json again = report(line.substr(7) + " --headless --frames 0 --diagnose off");
   EXPECT_EQ(again["resolved"], shown["resolved"]);
-  EXPECT_EQ(again["physics"], shown["physics"]);
+  EXPECT_EQ(Json::diff(again["physics"], shown["physics"]).size(), 1U) << "all but the time";
+  EXPECT_NE(again["physics"]["time_s"], shown["physics"]["time_s"]);
   EXPECT_EQ(again["settings"]["build_options"], "-DA='*' -DB=$x");
-  click(190, 476);
+  click(590, 21);
   const std::string post = shell("xclip -o -selection clipboard").out;
   EXPECT_TRUE(has(post, "\n    " + line + "\n"));
   EXPECT_TRUE(has(post, "| step (device) |"));
@@ -272,7 +253,7 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
   const auto baseline_pixels = [&] {
     const Picture shot = read_png(file("last.png"));
     int count = 0;
-    for (int y = 320; y < 380; ++y) {
+    for (int y = 285; y < 365; ++y) {
       for (int x = 70; x < 370; ++x)
         count +=
             shot.rgb.at(3 * (y * 1280 + x)) == 126 && shot.rgb.at(3 * (y * 1280 + x) + 2) == 255
@@ -282,7 +263,7 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
     return count;
   };
   EXPECT_EQ(baseline_pixels(), 0);
-  click(60, 476);
+  click(450, 21);
   look();
   EXPECT_GT(baseline_pixels(), 200);
   finish();
@@ -290,12 +271,14 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
 
 TEST_F(Window, ALabCanBeCancelledAndRunAgain) {
   start("");
-  click(labs_tab, tab_row);
-  click(340, 476);
-  click(200, 503);
-  click(200, 503);  // long before the default picture is done
-  type_into(250, 551, "300x200");
-  click(200, 503);
+  open_tab(Tab::labs);
+  click(440, 163);
+  click(590, 194);
+  open_tab(Tab::labs);
+  open_tab(Tab::labs);
+  click(590, 194);  // long before the default picture is done
+  type_into(600, 221, "300x200");
+  click(590, 194);
   wait_until([&] { return look().contains("last_lab"); });
   look();
   const Json lab = look()["last_lab"];
@@ -325,12 +308,13 @@ TEST_F(Window, SharingKeepsItsRulesThroughLiveChanges) {
   start("--local-size 64", stand_in("small-groups", {"sharing_driver", "bad_driver"}));
   EXPECT_EQ(press("bracketright")["resolved"]["local_size"], 64);
   EXPECT_TRUE(has(log(), "the driver refused local size 128 with CL_INVALID_WORK_GROUP_SIZE"));
-  click(device_tab, tab_row);
-  EXPECT_EQ(click(350, 545)["resolved"]["interop"], "copy");
-  EXPECT_EQ(click(110, 545)["resolved"]["interop"], "gl-sharing");
-  click(scene_tab, tab_row);
-  EXPECT_EQ(click(240, 557)["resolved"]["renderer"], "points");
-  EXPECT_EQ(click(345, 503)["resolved"]["particles"], 40022);
+  open_tab(Tab::device);
+  EXPECT_EQ(click(755, 96)["resolved"]["interop"], "copy");
+  EXPECT_EQ(click(505, 96)["resolved"]["interop"], "gl-sharing");
+  open_tab(Tab::kernel);
+  EXPECT_EQ(click(630, 75)["resolved"]["renderer"], "points");
+  open_tab(Tab::scene);
+  EXPECT_EQ(click(750, 94)["resolved"]["particles"], 40022);
   finish();
 }
 

@@ -1,9 +1,8 @@
 #include "cli/arguments.hpp"
 
-#include <fmt/ranges.h>
-
 #include <CLI/CLI.hpp>
 
+#include "cli/command_table.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "core/error.hpp"
@@ -20,104 +19,45 @@ namespace {
 
 using Action = Arguments::Action;
 
-struct Subcommand {
-  Action action;
-  const char* name;
-  const char* help;
-  void (*run)(const Arguments&);
-};
-
-constexpr auto subcommands = std::to_array<Subcommand>({
-    {Action::devices, "devices", "List the OpenCL devices, and which interop paths work on each",
-     run_devices},
-    {Action::bench, "bench",
-     "Measure this machine's ceilings, and the plain way beside Embers' own", run_bench},
-    {Action::sweep, "sweep", "Time each local size of a scene's kernels, or of any kernel",
-     run_sweep},
-    {Action::explain, "explain", "Name the lines that slow a scene's kernels, or any kernel",
-     run_explain},
-    {Action::lab, "lab", "List the labs, or run one: embers lab NAME [--size N|WxH]",
-     run_lab_command},
-    {Action::compare, "compare", "Compare two reports or screenshots: embers compare A B",
-     run_compare},
-});
-
-constexpr const char* job_group = "For any kernel, in 'sweep' and 'explain'";
-
-std::string scene_help(Scenes scenes) {
-  std::string help;
-  for (const Scene* scene : scenes) {
-    help += fmt::format("Parameters of {}, for --set:\n", scene->name);
-    for (const Parameter& parameter : scene->parameters) {
-      const std::string range =
-          parameter.choices.empty()
-              ? fmt::format("{} ({} to {})", parameter.initial, parameter.min, parameter.max)
-              : std::string(parameter.choices[static_cast<size_t>(parameter.initial)]);
-      help +=
-          fmt::format("  {:<14}{:<22}{}{}{}\n", parameter.name, range, parameter.help,
-                      parameter.choices.empty() ? "" : ": ", fmt::join(parameter.choices, ", "));
-    }
-  }
-  return help;
-}
-
 std::string name_of(Action action) {
-  const auto* command = std::ranges::find(subcommands, action, &Subcommand::action);
-  return command == subcommands.end() ? "the demo itself" : fmt::format("'{}'", command->name);
+  return action == Action::run ? "the demo itself"
+                               : fmt::format("'{}'", subcommand_of(action).name);
 }
 
-void declare(CLI::App& app, Scenes scenes) {
+// Every flag belongs to the top level, so that one given to the wrong command can be named as such.
+void declare(CLI::App& app) {
   app.set_version_flag("--version", fmt::format("embers {}", version()));
   app.allow_extras();
   app.fallthrough();
   app.require_subcommand(0, 1);
-  app.footer(scene_help(scenes));
-  app.get_formatter()->column_width(40);
-  const auto option = [&](std::string flag, std::string_view type, std::string_view help,
-                          const char* group) {
-    app.add_option(std::move(flag))
-        ->description(std::string(help))
-        ->option_text(std::string(type))
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->group(group);
-  };
-  for (const Field& field : settings_fields())
-    option(field.flag(), field.values, field.help, "Settings");
-  option("--config", "F", "Settings from a JSON file, a report or a screenshot; flags win",
-         "Settings");
-  for (const Option& entry : command_options()) {
-    const std::string group =
-        entry.serves.second == Action::explain
-            ? job_group
-            : (entry.serves.first ? "For " + name_of(*entry.serves.first) : "For any command");
-    if (entry.values.empty()) {
-      app.add_flag(entry.flag)->description(std::string(entry.help))->group(group);
-    } else {
-      option(entry.flag, entry.values, entry.help, group.c_str());
+  for (const Subcommand& command : subcommands()) {
+    for (const Flag& flag : flags_of(command)) {
+      if (app.get_option_no_throw(flag.name) != nullptr) continue;
+      (flag.values.empty() ? app.add_flag(flag.name) : app.add_option(flag.name))
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }
-
-  for (const JobField& field : job_fields()) {
-    if (field.help.empty()) continue;  // it is a setting too
-    if (field.values.empty()) {
-      app.add_flag(field.flag)->description(std::string(field.help))->group(job_group);
-    } else {
-      option(field.flag, field.values, field.help, job_group);
-    }
-  }
-
-  for (const Subcommand& command : subcommands) app.add_subcommand(command.name, command.help);
+  for (const Subcommand& command : subcommands().subspan(1)) app.add_subcommand(command.name);
   for (const char* file : {"before", "after", "surplus"})
     app.get_subcommand("compare")->add_option(file);
   app.get_subcommand("lab")->add_option("name");
-  CLI::App* trial =
-      app.add_subcommand("trial", "Try one interop path; Embers runs this itself")->group("");
+  app.get_subcommand("completions")->add_option("shell");
+  // Embers runs these itself.
+  CLI::App* trial = app.add_subcommand("trial");
   trial->add_option("index")->required();
   trial->add_option("path")->required();
-  app.add_subcommand("worker", "Run a user's kernel; Embers runs this itself")
-      ->group("")
-      ->add_option("index")
-      ->required();
+  app.add_subcommand("worker")->add_option("index")->required();
+}
+
+const Subcommand& chosen_command(const CLI::App& app) {
+  for (const Subcommand& command : subcommands().subspan(1)) {
+    if (app.got_subcommand(command.name)) return command;
+  }
+  return subcommand_of(Action::run);
+}
+
+std::string help_command(const CLI::App& app) {
+  return fmt::format("'embers {}'", trim(fmt::format("{} --help", chosen_command(app).name)));
 }
 
 void refuse_leftovers(const CLI::App& app) {
@@ -125,16 +65,16 @@ void refuse_leftovers(const CLI::App& app) {
   if (leftovers.empty()) return;
   const std::string word = leftovers.front().substr(0, leftovers.front().find('='));
   if (!word.starts_with('-')) {
-    std::vector<std::string_view> commands(subcommands.size());
-    std::ranges::transform(subcommands, commands.begin(), &Subcommand::name);
+    std::vector<std::string_view> commands;
+    for (const Subcommand& command : subcommands().subspan(1)) commands.emplace_back(command.name);
     throw InputError("'{}' is not a command. {} With none, Embers opens its window.",
                      one_line(word), suggest(word, commands));
   }
   std::vector<std::string> flags;
   for (const CLI::Option* option : app.get_options()) flags.push_back(option->get_name());
   const std::vector<std::string_view> names(flags.begin(), flags.end());
-  throw InputError("'{}' is not an option. {}See 'embers --help'.", one_line(word),
-                   nearest_hint(word, names));
+  throw InputError("'{}' is not an option. {}See {}.", one_line(word), nearest_hint(word, names),
+                   help_command(app));
 }
 
 // Gives `use` each value of a flag in turn, and puts the flag's name on its errors.
@@ -147,29 +87,67 @@ void for_each_value(const CLI::App& app, const std::string& flag, Use use) {
   }
 }
 
-void read_settings(const CLI::App& app, Arguments& arguments) {
-  if (app.count("--config") > 1) throw InputError("--config is given twice. Keep one.");
-  for_each_value(app, "--config", [&](const std::string& path) {
-    std::string kernel;
-    arguments.settings = load_settings(path, &kernel);
-    if (kernel.empty() || app.count("--kernel") > 0) return;
-    log_message(fmt::format("warning: {} was made with {}. Add --kernel to run that kernel again.",
-                            path, one_line(kernel)));
-  });
+// The flags, over `settings`.
+Settings with_flags(const CLI::App& app, const Arguments& arguments, Settings settings) {
+  const auto file_local_sizes = [&] {
+    find_scene(arguments.scenes, settings.scene).file_local_sizes(settings);
+  };
   for (const Field& field : settings_fields()) {
     if (arguments.action == Action::lab && field.key == "size") continue;
     if (app.count("--global") + app.count("--job") > 0 && field.key == "local_size") continue;
     for_each_value(app, field.flag(), [&](const std::string& value) {
-      field.parse(arguments.settings, value);
-      if (field.key == "local_size") arguments.scene().file_local_sizes(arguments.settings);
+      field.parse(settings, value);
+      if (field.key == "local_size") file_local_sizes();
     });
-    if (field.key == "scene")
-      arguments.scene().file_local_sizes(arguments.settings);  // those of --config
+    if (field.key == "scene") file_local_sizes();  // those of --config
   }
+  return settings;
+}
+
+void read_settings(const CLI::App& app, Arguments& arguments) {
+  if (app.count("--config") > 1) throw InputError("--config is given twice. Keep one.");
+  arguments.live =
+      arguments.action == Action::run &&
+      app.count("--frames") + app.count("--headless") + app.count("--print-kernel") == 0;
+  Settings settings = arguments.live ? live_defaults() : Settings();
+  for_each_value(app, "--config", [&](const std::string& path) {
+    std::string kernel;
+    settings = load_settings(path, &kernel, settings);
+    if (kernel.empty() || app.count("--kernel") > 0) return;
+    find_scene(arguments.scenes, settings.scene).drop_stale_parameters(settings);
+    log_message(fmt::format("warning: {} was made with {}. Add --kernel to run that kernel again.",
+                            path, one_line(kernel)));
+  });
+  arguments.settings = with_flags(app, arguments, settings);
   arguments.scene_is_named = app.count("--scene") + app.count("--config") > 0;
   arguments.device_is_saved = app.count("--device") == 0;
   arguments.interop_is_saved = app.count("--interop") == 0;
-  arguments.scene().parameter_values(arguments.settings);
+}
+
+// A kernel's file may add parameters, so this comes after it has been read.
+void check_parameters(const Arguments& arguments) {
+  Settings settings = arguments.settings;
+  if (arguments.job) settings.kernel.reset();
+  arguments.scene().parameter_values(settings);
+}
+
+// Flags win over what is remembered. What belongs to a scene is kept only for that same scene.
+void recall_settings(const CLI::App& app, Arguments& arguments) {
+  if (app.count("--fresh") > 0) return;
+  arguments.memory = Memory::load();
+  if (!arguments.memory.settings || app.count("--config") > 0) return;
+  const Settings& asked = arguments.settings;
+  Settings settings = *arguments.memory.settings;
+  if (asked.kernel || app.count("--preset") > 0 ||
+      (app.count("--scene") > 0 && settings.scene != asked.scene))
+    settings.take_scene({.scene = asked.scene, .kernel = asked.kernel});
+  try {
+    settings = with_flags(app, arguments, settings);
+    find_scene(arguments.scenes, settings.scene).parameter_values(settings);
+  } catch (const InputError&) {
+    return;  // the flags are meant for another scene
+  }
+  if (settings != asked) arguments.unremembered = std::exchange(arguments.settings, settings);
 }
 
 void read_options(const CLI::App& app, Arguments& arguments) {
@@ -201,7 +179,7 @@ void read_job(const CLI::App& app, Arguments& arguments) {
     if (field.one != nullptr)
       job.*field.one = field.values.empty() && !field.help.empty() ? "on" : trim(values.back());
     if (field.one != nullptr && (job.*field.one).empty() && field.one != &Job::entry)
-      throw InputError("{} needs a value. See 'embers --help'.", field.flag);
+      throw InputError("{} needs a value. See {}.", field.flag, help_command(app));
     if (field.many != nullptr) override_list(job.*field.many, values);
   }
   if (!is_wanted) return;
@@ -232,6 +210,13 @@ void read_lab(const CLI::App& app, Arguments& arguments) {
     throw InputError("--size is for the generated picture. With --image, leave it out.");
 }
 
+void read_shell(const CLI::App& app, Arguments& arguments) {
+  const auto& names = app.get_subcommand("completions")->get_option("shell")->results();
+  arguments.shell = names.empty() ? "" : canonical_name(names[0]);
+  if (std::ranges::count(shell_names, arguments.shell) == 0)
+    throw InputError("completions takes a shell's name. {}", suggest(arguments.shell, shell_names));
+}
+
 void read_compared(const CLI::App& app, Arguments& arguments) {
   const CLI::App& compare = *app.get_subcommand("compare");
   if (compare.count("after") == 0 || compare.count("surplus") > 0)
@@ -243,29 +228,27 @@ void read_compared(const CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scenes scenes) {
-  CLI::App app("Embers: OpenCL particles, with the timings of each frame on your own device.",
-               "embers");
-  declare(app, scenes);
+  CLI::App app("", "embers");
+  declare(app);
   try {
     app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", help_text(chosen_command(app), scenes));
+    return std::nullopt;
   } catch (const CLI::Success& success) {
-    app.clear();  // every option belongs to the top level, so its help serves each command
     app.exit(success);
     return std::nullopt;
   } catch (const CLI::ArgumentMismatch& error) {
     const std::string_view what = error.what();
-    throw InputError("{} needs a value. See 'embers --help'.", what.substr(0, what.find(':')));
+    throw InputError("{} needs a value. See {}.", what.substr(0, what.find(':')),
+                     help_command(app));
   } catch (const CLI::ParseError& error) {
-    throw InputError("{}. See 'embers --help'.", one_line(error.what()));
+    throw InputError("{}. See {}.", one_line(error.what()), help_command(app));
   }
   refuse_leftovers(app);
 
-  Arguments arguments{.command = run_demo, .scenes = scenes};
-  for (const Subcommand& command : subcommands) {
-    if (!app.got_subcommand(command.name)) continue;
-    arguments.action = command.action;
-    arguments.command = command.run;
-  }
+  const Subcommand& command = chosen_command(app);
+  Arguments arguments{.action = command.action, .command = command.run, .scenes = scenes};
   if (const CLI::App& trial = *app.get_subcommand("trial"); trial.parsed()) {
     arguments.command = run_own_trial;
     arguments.headless = app.count("--headless") > 0;
@@ -273,7 +256,8 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
       arguments.child_device = parse_count(index, 0, kibi);
     });
     for_each_value(trial, "path", [&](const std::string& path) {
-      find_field("interop").parse(arguments.settings, path);
+      if (path == "kernel") arguments.command = run_kernel_trial;
+      if (path != "kernel") find_field("interop").parse(arguments.settings, path);
     });
     return arguments;
   }
@@ -287,8 +271,11 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
   read_settings(app, arguments);
   if (arguments.action == Action::compare) read_compared(app, arguments);
   if (arguments.action == Action::lab) read_lab(app, arguments);
+  if (arguments.action == Action::completions) read_shell(app, arguments);
   read_options(app, arguments);
   read_job(app, arguments);
+  check_parameters(arguments);
+  if (arguments.live) recall_settings(app, arguments);
   check_files(arguments);
   return arguments;
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "demo/memory.hpp"
 #include "diagnose/lab.hpp"
 #include "jobs/job.hpp"
 #include "scenes/scene.hpp"
@@ -12,7 +13,7 @@
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, sweep, explain, lab, compare };
+  enum class Action { run, devices, bench, sweep, explain, lab, compare, completions };
   Action action = Action::run;
   void (*command)(const Arguments&) = nullptr;  // that does it
 
@@ -29,7 +30,13 @@ struct Arguments {
   std::filesystem::path csv;
   std::filesystem::path trace;
   std::filesystem::path state_file;
+  std::filesystem::path video;
   bool diagnoses = true;
+
+  bool live = false;  // the window, for someone to watch
+  std::optional<Settings>
+      unremembered;  // from the flags alone, if `settings` has remembered ones too
+  Memory memory;
 
   SweepEffort effort;
   std::optional<Job> job;  // a launch of any kernel, in place of a scene
@@ -50,6 +57,8 @@ struct Arguments {
 
   std::array<std::filesystem::path, 2> compared;
   std::optional<double> fail_percent;
+
+  std::string shell;  // for completions
 
   std::optional<size_t> child_device;  // of a trial or a worker
 

@@ -4,11 +4,13 @@
 #include <cstdlib>
 #include <exception>
 
+#include "cli/command_table.hpp"
 #include "cli/console_monitor.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "core/output_file.hpp"
 #include "core/text.hpp"
+#include "demo/kernel_trial.hpp"
 #include "interop/trial.hpp"
 #include "jobs/worker/worker.hpp"
 #include "platform/standard_output.hpp"
@@ -36,7 +38,7 @@ std::string with_way_out(const std::exception& error) {
 void keep_printf_apart(Arguments& arguments) {
   divert_stdout();
   for (auto* path : {&arguments.json, &arguments.csv, &arguments.trace, &arguments.screenshot,
-                     &arguments.state_file})
+                     &arguments.state_file, &arguments.video})
     *path = undiverted(*path);
 }
 
@@ -79,6 +81,14 @@ void publish(const Arguments& arguments, const Json& report, std::string_view te
 }
 
 void print_kernel(const Arguments& arguments) { print_result(printable_kernel(arguments.scene())); }
+
+void print_completions(const Arguments& arguments) {
+  print_result(completion_script(arguments.shell, arguments.scenes));
+}
+
+void run_kernel_trial(const Arguments& arguments) {
+  serve_kernel_trial(arguments.scenes, *arguments.child_device);
+}
 
 void run_own_trial(const Arguments& arguments) {
   run_trial(*arguments.child_device, arguments.settings.interop, arguments.headless);

@@ -20,6 +20,8 @@ void run_lab_command(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
 
 void print_kernel(const Arguments& arguments);
+void print_completions(const Arguments& arguments);
+void run_kernel_trial(const Arguments& arguments);
 void run_own_trial(const Arguments& arguments);
 void run_worker(const Arguments& arguments);
 

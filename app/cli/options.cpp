@@ -13,6 +13,7 @@
 #include "core/output_file.hpp"
 #include "core/settings_fields.hpp"
 #include "core/text.hpp"
+#include "demo/video.hpp"
 
 namespace embers {
 namespace {
@@ -60,16 +61,24 @@ const std::vector<Option> option_table{
          throw InputError("'{}' is not a folder.", one_line(path));
        a.include_folders.emplace_back(path);
      }},
-    {"--kernel", "F.cl", "Use this file in place of the scene's kernel; each save reloads it", any,
+    {"--kernel", "F.cl",
+     "The kernel's file, in place of the scene's; the window reloads it at each save", any,
      [](Arguments& a, Text path) { a.settings.kernel = read_kernel(a, path); }},
     {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel", for_demo,
      [](Arguments& a, Text) { a.command = print_kernel; }},
-    {"--frames", "N", "Run N frames with no fps limit, then exit", for_demo,
+    {"--frames", "N", "Run N frames of one step each, with no fps limit, then exit", for_demo,
      [](Arguments& a, Text text) { a.frames = parse_count(text, 0, gibi); }},
     {"--diagnose", "on|off", "Run the experiments behind the verdict (on)", for_demo,
      [](Arguments& a, Text text) { a.diagnoses = parse_switch(text); }},
     {"--screenshot", "F.png", "Save the last frame, or the corners found, with the report inside",
      for_demo_or_lab, read_output<&Arguments::screenshot>},
+    {"--record", "F.mp4|F.webm|F.gif", "Record the window, through ffmpeg", for_demo,
+     [](Arguments& a, Text path) {
+       require_recordable(path);
+       read_output<&Arguments::video>(a, path);
+     }},
+    {"--fresh", "", "Start without the settings that the window remembers", for_demo,
+     [](Arguments&, Text) {}},
     {"--csv", "F", "Write the timings, a row for each frame", for_demo,
      read_output<&Arguments::csv>},
     {"--trace", "F", "Write a Chrome trace, which Perfetto opens", for_demo,
@@ -145,6 +154,7 @@ void check_files(const Arguments& arguments) {
   std::vector<std::pair<const char*, fs::path>> outputs{{"--screenshot", arguments.screenshot},
                                                         {"--json", arguments.json},
                                                         {"--csv", arguments.csv},
+                                                        {"--record", arguments.video},
                                                         {"--trace", arguments.trace},
                                                         {"--save-state", arguments.state_file},
                                                         {"--save-corners", arguments.corners_file},

@@ -150,11 +150,12 @@ void run_bench(const Arguments& arguments) {
   Settings settings = arguments.settings;
   settings.ui = UiMode::overlay;
   settings.vsync = false;
+  settings.streaks = 0;    // the plain way has none
   settings.particles = 1;  // leaves the device's memory to the ceilings
   Bench bench{.headless = arguments.headless || !display_opens()};
   Demo demo(settings, {.scenes = arguments.scenes,
                        .headless = bench.headless,
-                       .paced = false,
+                       .live = false,
                        .device_is_saved = arguments.device_is_saved,
                        .interop_is_saved = arguments.interop_is_saved});
   bench.settings = demo.run().settings();

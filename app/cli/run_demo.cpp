@@ -93,33 +93,74 @@ void save_timings_of_failed_run(LiveRun& live, const Arguments& arguments,
   }
 }
 
+// OpenCL cannot stop a kernel, and the driver's own clean-up would wait for it.
+[[noreturn]] void abandon_run(LiveRun& live, const Arguments& arguments) {
+  save_timings_of_failed_run(live, arguments, Error("a kernel did not end."));
+  log_message("a kernel was still running long after the window was closed.");
+  std::_Exit(1);
+}
+
+// Remembered settings that no longer work must not keep the window from opening.
+std::unique_ptr<Demo> open_demo(const Arguments& arguments) {
+  DemoOptions options{.scenes = arguments.scenes,
+                      .headless = arguments.headless,
+                      .live = arguments.live,
+                      .diagnoses = arguments.diagnoses,
+                      .device_is_saved = arguments.device_is_saved,
+                      .interop_is_saved = arguments.interop_is_saved,
+                      .csv = arguments.csv,
+                      .trace = arguments.trace,
+                      .video = arguments.video,
+                      .memory = arguments.memory,
+                      .needs_window = !arguments.screenshot.empty(),
+                      .abandon = [&](LiveRun& live) { abandon_run(live, arguments); }};
+  if (!arguments.unremembered) return std::make_unique<Demo>(arguments.settings, options);
+  arguments.memory.save(Memory::Outcome::running);
+  try {
+    return std::make_unique<Demo>(arguments.settings, options);
+  } catch (const std::exception& error) {
+    arguments.memory.save(Memory::Outcome::closed);
+    options.memory.remark = "The remembered settings were not restored: " + describe(error);
+    std::unique_ptr<Demo> demo = std::make_unique<Demo>(*arguments.unremembered, options);
+    arguments.memory.save(Memory::Outcome::running);
+    return demo;
+  }
+}
+
+void remember(Demo& demo) {
+  const LiveRun& live = demo.run();
+  // The first frame or two after a change may be slow only because the driver compiles in them.
+  const Stats& work = live.history().latest()[Timing::work];
+  const bool crawled =
+      work.count >= 3 ? work.median > Memory::crawl_ms : work.min > 20 * Memory::crawl_ms;
+  demo.memory().save(crawled ? Memory::Outcome::crawled : Memory::Outcome::closed);
+}
+
 }  // namespace
 
 void run_demo(const Arguments& arguments) {
   if (!arguments.state_file.empty()) require_saveable(arguments.settings.particles.value_or(0));
   const uint64_t frames =
       arguments.frames.value_or(arguments.headless ? headless_frames : UINT64_MAX);
+  if (!arguments.video.empty() && !arguments.live) require_recordable(arguments.video, frames);
   catch_interrupts();
-  Demo demo(arguments.settings, {.scenes = arguments.scenes,
-                                 .headless = arguments.headless,
-                                 .paced = !arguments.frames && !arguments.headless,
-                                 .diagnoses = arguments.diagnoses,
-                                 .device_is_saved = arguments.device_is_saved,
-                                 .interop_is_saved = arguments.interop_is_saved,
-                                 .csv = arguments.csv,
-                                 .trace = arguments.trace});
+  const std::unique_ptr<Demo> opened = open_demo(arguments);
+  Demo& demo = *opened;
   LiveRun& live = demo.run();
   try {
     while (live.frames() < frames && !interrupted() && demo.frame()) {
     }
     live.settle();
+    if (arguments.live) remember(demo);
   } catch (const std::exception& error) {
     save_timings_of_failed_run(live, arguments, error);
+    demo.finish_video();
     throw;
   }
 
   conclude(live, arguments, live.frames() == frames);
   do_all({[&] { live.recorder().commit_csv(); }, [&] { live.recorder().commit_trace(); },
+          [&] { demo.finish_video(); },
           [&] {
             if (!arguments.screenshot.empty()) demo.save_screenshot(arguments.screenshot);
           },

@@ -19,6 +19,9 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  // For another program to write, in place of `write`.
+  const std::filesystem::path& partial() const { return partial_; }
+
   // False, and nothing is written, if the name is taken.
   bool commit_if_new();
 

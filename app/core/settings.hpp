@@ -19,6 +19,7 @@ enum class Interop { automatic, gl_sharing, external, mapped, copy };
 enum class Renderer { automatic, points, splat };
 enum class StateLayout { automatic, full, compact };
 enum class UiMode { panel, overlay, none };
+enum class Tab { none, why, sweep, limits, timings, labs, scene, look, kernel, device };
 
 // What users call each value, in the enum's order.
 template <class... Names>
@@ -32,6 +33,11 @@ constexpr auto names_of(Interop /*kind*/) {
 constexpr auto names_of(Renderer /*kind*/) { return name_list("auto", "points", "splat"); }
 constexpr auto names_of(StateLayout /*kind*/) { return name_list("auto", "full", "compact"); }
 constexpr auto names_of(UiMode /*kind*/) { return name_list("panel", "overlay", "none"); }
+
+constexpr auto names_of(Tab /*kind*/) {
+  return name_list("none", "why", "sweep", "limits", "timings", "labs", "scene", "look", "kernel",
+                   "device");
+}
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
@@ -86,6 +92,7 @@ struct Parameter {
   bool whole = false;
   enum class Cost { nothing, restart, rebuild } cost = Cost::nothing;  // of a change
   std::span<const std::string_view> choices;  // if it has any, its value is an index
+  bool unused = false;                        // by the user's kernel
 };
 
 constexpr Parameter choice_parameter(std::string_view name, std::string_view help,
@@ -103,11 +110,20 @@ constexpr Parameter exposure_range{"exposure", "Brighter or darker, in stops fro
                                    6};
 constexpr Parameter glow_range{"glow", "Strength of the glow, 0 to 4", 1, 0, 4};
 
+constexpr Parameter streaks_range{
+    "streaks", "Length of the sparks' streaks, 0 to 4; 0 draws no sparks", 1, 0, 4};
+constexpr Parameter speed_range{
+    "speed", "The scene's seconds in one second of the live window, 0.01 to 16", 1, 0.01, 16};
+
+// As an fps limit: the refresh rate of the window's monitor.
+constexpr uint32_t monitor_rate = 0;
+
 struct KernelFile;
 
 // What the user asked for. An empty optional or string is "auto".
 struct Settings {
   std::string scene = "fountain";
+  std::string preset;
   std::optional<uint64_t> particles;
   std::optional<size_t> local_size;  // of the main kernel
   std::map<std::string, std::optional<size_t>, std::less<>> named_local_sizes;  // by kernel
@@ -119,6 +135,9 @@ struct Settings {
   std::optional<CameraPose> camera;
   double exposure_stops = exposure_range.initial;
   double glow = glow_range.initial;
+  std::string palette;
+  double streaks = streaks_range.initial;
+  bool drift = true;
   Build build = Build::release;
   std::string build_options;
   Interop interop = Interop::automatic;
@@ -128,14 +147,28 @@ struct Settings {
   bool vsync = false;
   uint32_t seed = 1;
   std::optional<uint32_t> fps_limit = 60;  // empty is "off"
+  double speed = speed_range.initial;
   UiMode ui = UiMode::panel;
+  std::optional<double> ui_scale;
+  Tab tab = Tab::none;
   std::shared_ptr<const KernelFile> kernel;  // in place of the scene's; never saved
 
   bool operator==(const Settings&) const = default;
 
+  // A preset is shown whole, so what would win over it goes.
+  void take_preset(std::string_view name) {
+    preset = name;
+    parameters.clear();
+    choices.clear();
+    palette.clear();
+    camera.reset();
+  }
+
   // Takes from `other` all that is particular to a scene.
   void take_scene(const Settings& other) {
     scene = other.scene;
+    preset = other.preset;
+    palette = other.palette;
     particles = other.particles;
     local_size = other.local_size;
     named_local_sizes = other.named_local_sizes;
@@ -149,5 +182,8 @@ struct Settings {
     kernel = other.kernel;
   }
 };
+
+// Where someone watches. Scripted runs keep the plain defaults, which never wait for a display.
+inline Settings live_defaults() { return {.vsync = true, .fps_limit = monitor_rate}; }
 
 }  // namespace embers

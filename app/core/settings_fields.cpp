@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/kernel_file.hpp"
+#include "core/palette.hpp"
 #include "core/text.hpp"
 
 namespace embers {
@@ -40,6 +41,26 @@ template <auto Member>
 Json save_or_auto(const Settings& settings) {
   const auto& value = settings.*Member;
   return value ? Json(*value) : Json("auto");
+}
+
+template <auto Member, const Parameter& Limits>
+void parse_amount(Settings& settings, Text text) {
+  settings.*Member = parse_real(text, Limits.min, Limits.max);
+}
+
+template <auto Member>
+void parse_on_off(Settings& settings, Text text) {
+  settings.*Member = parse_switch(text);
+}
+
+template <auto Member>
+Json save_on_off(const Settings& settings) {
+  return settings.*Member ? "on" : "off";
+}
+
+template <auto Member>
+Json save_name(const Settings& settings) {
+  return (settings.*Member).empty() ? "auto" : settings.*Member;
 }
 
 template <class Number>
@@ -171,11 +192,30 @@ void parse_size(Settings& settings, Text text) {
                    static_cast<int>(parse_count(sides[1], 1, max_window_side))};
 }
 
+void parse_palette_setting(Settings& settings, Text text) {
+  const bool automatic = is_word(text, "auto");
+  if (!automatic) parse_palette(text);
+  settings.palette = automatic ? "" : lower_case(trim(text));
+}
+
+void parse_fps_limit(Settings& settings, Text text) {
+  settings.fps_limit =
+      is_word(text, "auto") ? monitor_rate : count_unless<uint32_t>("off", text, 1000);
+}
+
+Json save_fps_limit(const Settings& settings) {
+  if (!settings.fps_limit) return "off";
+  return settings.fps_limit == monitor_rate ? Json("auto") : Json(*settings.fps_limit);
+}
+
 constexpr bool look_only = false;
 
 constexpr auto fields = std::to_array<Field>({
-    {"scene", "NAME", "One of the scenes listed below (fountain)",
+    {"scene", "NAME", "fountain, flow, galaxy or collide (fountain)",
      [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
+    {"preset", "NAME", "One of the scene's presets; --set wins over it",
+     [](Settings& s, Text text) { s.preset = is_word(text, "auto") ? "" : canonical_name(text); },
+     save_name<&Settings::preset>},
     {"particles", "N|auto",
      "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)",
      [](Settings& s, Text text) {
@@ -198,13 +238,16 @@ constexpr auto fields = std::to_array<Field>({
     {"camera", "YAW,PITCH,DISTANCE,X,Y,Z", "The view, in degrees and metres, around a point",
      parse_camera, save_camera, look_only},
     {"exposure", "STOPS", exposure_range.help,
-     [](Settings& s, Text text) {
-       s.exposure_stops = parse_real(text, exposure_range.min, exposure_range.max);
-     },
-     save_value<&Settings::exposure_stops>, look_only},
-    {"glow", "AMOUNT", glow_range.help,
-     [](Settings& s, Text text) { s.glow = parse_real(text, glow_range.min, glow_range.max); },
+     parse_amount<&Settings::exposure_stops, exposure_range>, save_value<&Settings::exposure_stops>,
+     look_only},
+    {"glow", "AMOUNT", glow_range.help, parse_amount<&Settings::glow, glow_range>,
      save_value<&Settings::glow>, look_only},
+    {"palette", "NAME|#RGB,...|auto", "A palette's name, or 2 to 6 colours from cold to hot",
+     parse_palette_setting, save_name<&Settings::palette>, look_only},
+    {"streaks", "AMOUNT", streaks_range.help, parse_amount<&Settings::streaks, streaks_range>,
+     save_value<&Settings::streaks>},
+    {"drift", "on|off", "Let the camera sway while the live window is left alone (on)",
+     parse_on_off<&Settings::drift>, save_on_off<&Settings::drift>, look_only},
     {"build", "release|debug", "Optimised kernels, or unoptimised ones with checks",
      parse_choice<&Settings::build>, save_choice<&Settings::build>},
     {"build_options", "TEXT", "Further options for the OpenCL compiler",
@@ -216,22 +259,29 @@ constexpr auto fields = std::to_array<Field>({
      parse_choice<&Settings::renderer>, save_choice<&Settings::renderer>},
     {"device", "INDEX|NAME|auto", "An index from 'embers devices', or part of a name",
      [](Settings& s, Text text) { s.device = is_word(text, "auto") ? "" : trim(text); },
-     [](const Settings& s) { return Json(s.device.empty() ? "auto" : s.device); }},
+     save_name<&Settings::device>},
     {"size", "WxH", "The picture's size in pixels (1280x720)", parse_size,
      [](const Settings& s) { return Json(fmt::format("{}x{}", s.size.width, s.size.height)); }},
-    {"vsync", "on|off", "Wait for the display at each swap (off)",
-     [](Settings& s, Text text) { s.vsync = parse_switch(text); },
-     [](const Settings& s) { return Json(s.vsync ? "on" : "off"); }},
+    {"vsync", "on|off", "Wait for the display at each swap (on; with --frames, off)",
+     parse_on_off<&Settings::vsync>, save_on_off<&Settings::vsync>},
     {"seed", "N", "Seed of the scene's random numbers (1)",
      [](Settings& s, Text text) {
        s.seed = static_cast<uint32_t>(parse_count(text, 0, UINT32_MAX));
      },
      save_value<&Settings::seed>},
-    {"fps_limit", "N|off", "Most frames a second (60); a frame is always one fixed step",
-     [](Settings& s, Text text) { s.fps_limit = count_unless<uint32_t>("off", text, 1000); },
-     [](const Settings& s) { return s.fps_limit ? Json(*s.fps_limit) : Json("off"); }},
+    {"fps_limit", "N|auto|off", "Most frames a second (auto: the monitor's rate)", parse_fps_limit,
+     save_fps_limit},
+    {"speed", "X", speed_range.help, parse_amount<&Settings::speed, speed_range>,
+     save_value<&Settings::speed>, look_only},
     {"ui", "panel|overlay|none", "What is drawn over the particles", parse_choice<&Settings::ui>,
      save_choice<&Settings::ui>},
+    {"ui_scale", "X|auto", "Size of the panel and overlay, 0.5 to 4, as far as the window has room",
+     [](Settings& s, Text text) {
+       s.ui_scale = is_word(text, "auto") ? std::nullopt : std::optional(parse_real(text, 0.5, 4));
+     },
+     save_or_auto<&Settings::ui_scale>, look_only},
+    {"tab", "none|why|sweep|limits|timings|labs|scene|look|kernel|device", "The panel's open tab",
+     parse_choice<&Settings::tab>, save_choice<&Settings::tab>, look_only},
 });
 
 std::string label_of(Text key) {

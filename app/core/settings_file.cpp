@@ -83,13 +83,12 @@ std::string as_flag_text(const Json& value) {
   return fmt::format("{}", fmt::join(parts, ","));
 }
 
-Settings parse_settings(std::string_view json) {
+Settings parse_settings(std::string_view json, Settings settings) {
   const Json document = parse_json(json);
   const Json& object = settings_object(document);
   if (!object.is_object()) {
     throw InputError(R"(settings are one JSON object, such as {{"local_size": 64}}.)");
   }
-  Settings settings;
   for (const auto& entry : object.items()) {
     const Field& field = find_field(entry.key());
     try {
@@ -101,10 +100,11 @@ Settings parse_settings(std::string_view json) {
   return settings;
 }
 
-Settings load_settings(const std::filesystem::path& path, std::string* kernel_name) {
+Settings load_settings(const std::filesystem::path& path, std::string* kernel_name,
+                       const Settings& defaults) {
   try {
     const std::string json = json_in_file(path);
-    Settings settings = parse_settings(json);
+    Settings settings = parse_settings(json, defaults);
     const Json kernel = parse_json(json).value("kernel_file", Json());
     if (kernel_name != nullptr && kernel.contains("name") && kernel["name"].is_string())
       *kernel_name = kernel["name"];

@@ -24,49 +24,93 @@ size_t next_local_size(const Status& status, std::optional<size_t> drafted, bool
   return std::max<size_t>(std::bit_ceil(now) / 2, 1);
 }
 
+template <class Enum>
+Enum next_of(Enum value) {
+  return static_cast<Enum>((static_cast<size_t>(value) + 1) % names_of(value).size());
+}
+
 glm::vec2 pixel_under(const Pointer& pointer, Size size) {
   return glm::vec2(pointer.x, 1 - pointer.y) * glm::vec2(size.width, size.height);
 }
 
 }  // namespace
 
-Controller::Controller(LiveRun& run, Scenes scenes) : run_(run), watcher_(run.settings().kernel) {
-  for (const Scene* scene : scenes) controls.scenes.push_back({scene->name, scene->about});
+Controller::Controller(LiveRun& run, const DemoOptions& options)
+    : draft(run.settings()),
+      scenes_(options.scenes),
+      run_(run),
+      applied_(draft),
+      loader_(scenes_, draft, options.live) {
+  for (const Scene* scene : scenes_) {
+    SceneChoice& choice = controls.scenes.emplace_back(SceneChoice{{scene->name, scene->about}});
+    for (const Preset& preset : scene->presets)
+      choice.presets.push_back({preset.name, preset.about});
+  }
   for (const Lab* lab : all_labs()) controls.lab.labs.push_back(&lab->info);
 }
 
-void Controller::obey(Command command, Settings& draft) {
+void Controller::obey(Command command) {
+  const auto show = [&](Tab tab) {
+    draft.tab = tab;
+    draft.ui = UiMode::panel;
+  };
+  switch (command) {
+    case Command::smaller_local_size:
+    case Command::larger_local_size:
+      draft.local_size =
+          next_local_size(run_.status(), draft.local_size, command == Command::larger_local_size);
+      return;
+    case Command::toggle_build:
+      draft.build = next_of(draft.build);
+      return;
+    case Command::next_ui:
+      draft.ui = next_of(draft.ui);
+      return;
+    case Command::next_tab:
+      return show(next_of(draft.tab));
+    case Command::why:
+      return show(draft.tab == Tab::why && draft.ui == UiMode::panel ? Tab::none : Tab::why);
+    case Command::next_preset:
+      return next_preset();
+    case Command::reset:
+      return reset();
+    case Command::one_frame:
+      advances_once_ = controls.paused = true;
+      return;
+    case Command::pause:
+      controls.paused = !controls.paused;
+      return;
+    case Command::help:
+      controls.help_open = !controls.help_open;
+      return;
+    case Command::explain:
+      controls.source.open = !controls.source.open;
+      controls.lab.open = false;
+      if (controls.source.open) draft.ui = UiMode::panel;
+      return;
+    default:
+      break;
+  }
+  if (command == Command::sweep && draft.ui == UiMode::panel) draft.tab = Tab::sweep;
+  for (int place = 0; place < std::ssize(controls.scenes); ++place) {
+    if (command == scene_command(place)) choose_scene(controls.scenes[place].name);
+  }
+  if (command < Command::first_scene && std::ranges::count(waiting_, command) == 0)
+    waiting_.push_back(command);
+}
+
+void Controller::carry_out(Command command) {
   const Status& status = run_.status();
   const auto copy = [&](const std::string& text, const std::string& notice) {
     ImGui::SetClipboardText(text.c_str());
     notify(notice);
   };
   switch (command) {
-    case Command::smaller_local_size:
-    case Command::larger_local_size:
-      draft.local_size =
-          next_local_size(status, draft.local_size, command == Command::larger_local_size);
-      break;
-    case Command::toggle_build:
-      draft.build = draft.build == Build::debug ? Build::release : Build::debug;
-      break;
-    case Command::next_ui:
-      draft.ui =
-          static_cast<UiMode>((static_cast<size_t>(draft.ui) + 1) % names_of(draft.ui).size());
-      break;
-    case Command::one_frame:
-      advances_once_ = true;
-      return set_paused(true);
-    case Command::pause:
-      return set_paused(!run_.paused());
     case Command::restart:
       attempt("Not restarted", [&] { run_.restart(); });
       break;
-    case Command::help:
-      controls.help_open = !controls.help_open;
-      break;
     case Command::search_count:
-      set_paused(false);
+      controls.paused = false;
       run_.investigator().cancel();
       search_ = search_ ? std::nullopt
                         : std::optional(CountSearch(status.resolved.particles,
@@ -77,13 +121,6 @@ void Controller::obey(Command command, Settings& draft) {
       search_.reset();
       if (command == Command::sweep && controls.sweeping) return run_.investigator().cancel();
       return run_.start(command == Command::sweep ? Task::sweep : Task::diagnosis);
-    case Command::explain:
-      controls.source.open = !controls.source.open;
-      controls.lab.open = false;
-      if (controls.source.open) draft.ui = UiMode::panel;
-      if (!controls.source.running) break;
-      run_.investigator().tried_explanation = false;
-      return run_.investigator().cancel();
     case Command::explain_again:
       return controls.source.running ? run_.investigator().cancel() : run_.start(Task::explanation);
     case Command::copy_explanation:
@@ -105,24 +142,39 @@ void Controller::obey(Command command, Settings& draft) {
       return copy(command_line(run_.settings(), status),
                   "Copied: " + command_line(run_.settings(), status));
     default:
-      for (int place = 0; place < std::ssize(controls.scenes); ++place) {
-        if (command == scene_command(place)) draft.scene = controls.scenes[place].name;
-      }
+      break;
   }
 }
 
-void Controller::apply(Settings draft, const Pointer& pointer) {
+void Controller::follow(const Pointer& pointer) {
+  if (draft.scene != run_.status().scene) return;
   if (pointer.drag_x != 0 || pointer.drag_y != 0 || pointer.wheel != 0) {
-    CameraPose& pose = draft.camera.emplace(run_.pose());
+    CameraPose& pose = draft.camera.emplace(draft.camera.value_or(run_.pose()));
     (pointer.panning ? pan : orbit)(pose, {pointer.drag_x, pointer.drag_y});
     zoom(pose, pointer.wheel);
   }
   if (pointer.new_well != 0 && run_.status().has_wells)
     toggle_well(draft.wells, run_.camera(), pixel_under(pointer, run_.settings().size),
                 pointer.new_well);
-  continue_search(draft);
-  if (draft.scene != run_.settings().scene) switch_scene(draft);
-  if (draft != run_.settings()) try_apply(draft);
+}
+
+void Controller::take_outside_changes() {
+  if (applied_ != run_.settings()) draft = applied_ = run_.settings();
+}
+
+void Controller::apply() {
+  continue_search();
+  // A state that was overtaken during its own rebuild is not worth a frame, unless it is on the way
+  // of a slider.
+  while (draft != run_.settings() && apply_draft() && !ImGui::IsAnyItemActive()) {
+  }
+  for (const Command command : std::exchange(waiting_, {})) carry_out(command);
+  if (controls.paused != run_.paused()) run_.set_paused(controls.paused);
+  if (controls.paused) search_.reset();  // it would time frames in which nothing moves
+  if (controls.source.running && !controls.source.open) {
+    run_.investigator().tried_explanation = false;
+    run_.investigator().cancel();
+  }
   if (std::exchange(sweep_ended_, false)) attempt("Not changed", [&] { run_.adopt_sweep(); });
 }
 
@@ -145,37 +197,54 @@ bool Controller::attempt(std::string_view failure, const std::function<void()>& 
   return false;
 }
 
-bool Controller::try_apply(const Settings& draft) {
+bool Controller::apply_draft() {
   const bool matters = !timing_changes(run_.settings(), draft).empty();
-  return attempt("Not changed", [&] {
+  const std::string scene = draft.scene;
+  const bool switches = scene != run_.settings().scene;
+  const bool applied = attempt("Not changed", [&] {
+    find_scene(scenes_, scene).file_local_sizes(draft);
     run_.apply(draft);
     if (matters && controls.notice_is_error) controls.notice.clear();
   });
-}
-
-void Controller::set_paused(bool paused) {
-  if (std::exchange(controls.paused, paused) == paused) return;
-  search_.reset();  // it would time frames in which nothing moves
-  run_.set_paused(paused);
+  applied_ = run_.settings();
+  if (!applied) draft = applied_;
+  if (switches) {
+    search_.reset();
+    controls.search_result.clear();
+    if (applied) controls.baseline.reset();
+    if (!applied)
+      shelved_.erase(scene);  // they may not suit this device; the next try starts afresh
+  }
+  return applied;
 }
 
 // Each scene comes back with the settings that it was left with.
-void Controller::switch_scene(Settings& draft) {
-  shelved_[run_.settings().scene] = run_.settings();
-  draft.take_scene(shelved_.try_emplace(draft.scene, Settings{.scene = draft.scene}).first->second);
-  search_.reset();
-  controls.search_result.clear();
-  const std::string wanted = draft.scene;
-  if (try_apply(draft)) {
-    controls.baseline.reset();
-  } else {
-    shelved_.erase(wanted);  // they may not suit this device; the next try starts afresh
-  }
-  draft = run_.settings();
+void Controller::choose_scene(std::string_view name) {
+  shelved_[draft.scene] = draft;
+  draft.take_scene(
+      shelved_.try_emplace(std::string(name), Settings{.scene = std::string(name)}).first->second);
+}
+
+void Controller::next_preset() {
+  const std::vector<Preset>& presets = find_scene(scenes_, draft.scene).presets;
+  if (presets.empty()) return;
+  const auto now = std::ranges::find(presets, draft.preset, &Preset::name);
+  const auto place = static_cast<size_t>(now == presets.end() ? 0 : now - presets.begin());
+  draft.take_preset(presets[(place + 1) % presets.size()].name);
+}
+
+// The window keeps its size, and the user's kernel runs on.
+void Controller::reset() {
+  Settings fresh = live_defaults();
+  if (draft.kernel) fresh.take_scene({.scene = draft.scene, .kernel = draft.kernel});
+  fresh.size = draft.size;
+  draft = fresh;
+  shelved_.clear();
+  notify("All settings are back at their defaults.");
 }
 
 // Judges each count by the frame's work, so that vsync and the fps limit do not decide it.
-void Controller::continue_search(Settings& draft) {
+void Controller::continue_search() {
   controls.searching = search_.has_value();
   if (!search_) return;
   if (search_->candidate() == run_.status().resolved.particles) {
@@ -185,8 +254,7 @@ void Controller::continue_search(Settings& draft) {
   }
   while (const auto candidate = search_->candidate()) {
     draft.particles = candidate;
-    if (try_apply(draft)) return;
-    draft = run_.settings();
+    if (apply_draft() || !search_) return;
     search_->record(HUGE_VAL);
   }
   const uint64_t best = search_->best();
@@ -215,13 +283,20 @@ void Controller::pin_baseline() {
       run_.history().medians()};
 }
 
+void Controller::open(const std::filesystem::path& dropped) {
+  shelved_[draft.scene] = draft;
+  if (attempt("Not loaded", [&] { loader_.open(dropped, draft, run_.status()); }) &&
+      loader_.on_trial().empty() && apply_draft())
+    notify("Loaded " + one_line(dropped.filename().string()));
+}
+
 void Controller::reload_kernel() {
-  if (!run_.settings().kernel) return;  // it belongs to another scene
   attempt("Not changed", [&] {
-    Settings edited = run_.settings();
-    edited.kernel = watcher_.poll();
-    if (edited.kernel && try_apply(edited)) notify("Reloaded " + edited.kernel->name());
+    if (!loader_.poll(draft, run_.status())) return;
+    const std::shared_ptr<const KernelFile> kernel = draft.kernel;
+    if (apply_draft()) notify((kernel->version > 1 ? "Reloaded " : "Loaded ") + kernel->name());
   });
+  controls.on_trial = loader_.on_trial();
 }
 
 bool Controller::lend(double spare_ms) {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "demo/kernel_watcher.hpp"
+#include "demo/file_loader.hpp"
 #include "demo/live_run.hpp"
 #include "measure/count_search.hpp"
 #include "ui/interface.hpp"
@@ -10,18 +10,23 @@
 namespace embers {
 
 // Does what the user asks of the run. A failure here is a notice, and never ends the run.
+//
+// Input also comes while the device is busy. So it only edits the draft and the controls, or waits
+// its turn, and `apply` later brings the run to the last state that was asked for.
 class Controller {
  public:
-  Controller(LiveRun& run, Scenes scenes);
+  Controller(LiveRun& run, const DemoOptions& options);
 
-  // Any command that is not about the window itself.
-  void obey(Command command, Settings& draft);
+  // These are safe at any time. `obey` takes any command that is not about the window itself.
+  void obey(Command command);
+  void follow(const Pointer& pointer);
+  void notify(std::string text, bool is_error = false);
 
-  // Adds the pointer's doings to the draft, and applies it.
-  void apply(Settings draft, const Pointer& pointer);
-
+  // These are for between frames.
+  void take_outside_changes();
+  void apply();
+  void open(const std::filesystem::path& dropped);
   void reload_kernel();
-
   // Gives a turn to any experiment. True if there was one.
   bool lend(double spare_ms);
 
@@ -30,20 +35,25 @@ class Controller {
 
   // Runs `action`. If it fails, the notice starts with `failure`.
   bool attempt(std::string_view failure, const std::function<void()>& action);
-  void notify(std::string text, bool is_error = false);
 
+  Settings draft;
   Controls controls;
 
  private:
-  bool try_apply(const Settings& draft);
-  void set_paused(bool paused);
-  void switch_scene(Settings& draft);
-  void continue_search(Settings& draft);
+  void carry_out(Command command);
+  bool apply_draft();
+  void choose_scene(std::string_view name);
+  void next_preset();
+  void reset();
+  void continue_search();
   void start_lab();
   void pin_baseline();
 
+  Scenes scenes_;
   LiveRun& run_;
-  KernelWatcher watcher_;
+  Settings applied_;  // that the draft started from
+  std::vector<Command> waiting_;
+  FileLoader loader_;
   std::map<std::string, Settings> shelved_;  // as each other scene was left
   std::optional<CountSearch> search_;
   bool advances_once_ = false;

@@ -1,11 +1,6 @@
 #include "demo/demo.hpp"
 
-#include <bit>
-#include <thread>
-
-#include "core/output_file.hpp"
 #include "demo/saved_files.hpp"
-#include "demo/wells.hpp"
 #include "report/report.hpp"
 
 namespace embers {
@@ -13,7 +8,6 @@ namespace {
 
 // Figures that change faster than this cannot be read.
 constexpr double refresh_ms = 250;
-constexpr double notice_ms = 4000;
 // While there is no input, the UI is drawn in every frame but laid out only this often.
 constexpr double ui_period_ms = 75;
 
@@ -23,147 +17,216 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
     : options_(options),
       surface_(open_surface(options.headless ? SurfaceKind::offscreen : SurfaceKind::window,
                             settings.size)),
-      run_(settings, options, *surface_) {
+      attendant_(options.live ? [this] { attend(); } : std::function<void()>()) {
+  if (options.memory.place) input_.move_to(*options.memory.place);
+  if (options.live) show_without_scene();
+  run_.emplace(settings, options, *surface_, attendant_);
   const ImVec4 plate = ImGui::ColorConvertU32ToFloat4(colours::window);
-  run_.look.plate_colour = {plate.x, plate.y, plate.z};
-  // A picture that is never shown: GL compiles its shaders while the device sets up the particles,
-  // and ImGui finds the size of its windows.
-  Settings unchanged = run_.settings();
-  build_ui(unchanged);
-  if (run_.status().resolved.renderer == Renderer::splat) run_.warm_up();
+  run_->look.plate_colour = {plate.x, plate.y, plate.z};
+  // A picture that is never shown: GL compiles its shaders while the device sets up the particles.
+  if (run_->status().resolved.renderer == Renderer::splat) run_->redraw();
+  glFinish();
+  attendant_.begin_stage("Setting up the particles");
+  attendant_.aside([&] { run_->simulation().context.queue.finish(); });
+
+  controller_.emplace(*run_, options);
+  controls().live = options.live;
+  controls().shows_hint = options.live && !options.memory.hint_seen;
+  if (!options.memory.remark.empty()) controller_->notify(options.memory.remark);
+  if (!options.video.empty()) video_.emplace(options.video, run_->settings().size, !options.live);
+  build_ui();  // ImGui finds the size of its windows
   ImGuiBackend::draw();
   glFinish();
-  run_.simulation().context.queue.finish();
+  pacer_.skip();
 }
 
 bool Demo::frame() {
-  FrameClock clock(run_.frames());
-  run_.recorder().collect(false);
+  FrameClock clock(run_->frames());
+  run_->recorder().collect(false);
+  controller_->take_outside_changes();
   if (since_refresh_.elapsed_ms() > refresh_ms) {
     since_refresh_ = {};
-    run_.refresh();
-    controller_.reload_kernel();
+    run_->refresh();
+    controller_->reload_kernel();
   }
 
-  Settings draft = run_.settings();
-  obey(input_.poll(Interface::typing()), draft);
-  if (input_.stirred()) {
-    const Size size = surface_->size();
-    minimised_ = size.pixels() == 0;
-    if (!minimised_ && std::exchange(surface_size_, size) != size) draft.size = size;
+  take_input();
+  if (const std::filesystem::path dropped = input_.take_dropped(); !dropped.empty())
+    controller_->open(dropped);
+  if (minimised_) {
+    input_.wait_a_moment();
+    pacer_.skip();
   }
-  if (minimised_) input_.wait_a_moment();
-  if (quit_ || minimised_) return !quit_;
+  if (since_quit_ || minimised_) return !since_quit_;
 
   // The button's screenshot comes a frame later.
-  const bool capturing = std::exchange(screenshot_wanted_, false);
+  const bool screenshot = std::exchange(screenshot_wanted_, false);
+  if (std::exchange(video_toggled_, false)) toggle_video();
+  if (options_.live && key_unanswered_ && last_scene_ && since_kept_.elapsed_ms() > 100) {
+    run_->redraw();
+    keep_scene();
+  }
   clock.lap(Timing::other);
-  const bool redo_ui = input_.stirred() || since_ui_.elapsed_ms() > ui_period_ms;
-  const std::vector<Command> clicked = redo_ui ? build_ui(draft) : std::vector<Command>();
+  if (input_.stirred() || since_ui_.elapsed_ms() > ui_period_ms) obey(build_ui());
   clock.lap(Timing::ui);
-  obey(clicked, draft);
-  controller_.apply(draft, pointer_);
-  pointer_.new_well = 0;
-  if (run_.ms_since_change() < clock.now_ms()) {
-    clock = FrameClock(run_.frames());  // a rebuild is in no frame
-    input_.stir();                      // the UI must fit a new size or mode at once
+  controller_->apply();
+  if (run_->ms_since_change() < clock.now_ms()) {
+    if (clock.now_ms() > 100) pacer_.skip();
+    pacer_.forget_step_time();
+    input_.stir();  // the UI must fit a new size or mode at once
+    obey(build_ui());
+    clock = FrameClock(run_->frames());  // a rebuild is in no frame
   }
 
-  run_.run_frame(controller_.next_input(pointer_), clock);
+  run_scene(clock);
   ImGuiBackend::draw();
   clock.lap(Timing::ui);
   glFinish();  // else the swap would be charged with the drawing
   clock.lap(Timing::gl);
-
-  if (capturing) {
-    controller_.attempt("No screenshot", [&] {
-      controller_.notify("Saved " + save_under_fresh_name(screenshot_png()).string());
-    });
-    clock.skip_lap();
-  }
-  surface_->swap();
+  if (screenshot) take_screenshot();
+  if (video_) video_->take(surface_->framebuffer(), run_->settings().size);
+  clock.skip_lap();
+  swap();
   clock.lap(Timing::swap);
+  if (video_) encode_frame();
+  clock.skip_lap();
+  if (since_frame_.lap_ms() < refresh_ms) controls().busy.clear();
   // A lab's results hide the scene, which then costs nothing to compose.
   clock.sample.disturbed = pace() || interface_.hides_scene();
   clock.lap(Timing::pacing);
-  run_.end_frame(std::move(clock));
+  run_->end_frame(std::move(clock));
   return true;
 }
 
-void Demo::obey(const std::vector<Command>& commands, Settings& draft) {
-  Controls& controls = controller_.controls;
-  for (const Command command : commands) {
-    if (command == Command::screenshot) {
-      screenshot_wanted_ = true;
-      if (!controls.notice_is_error) controls.notice.clear();
-    } else if (command == Command::full_screen) {
-      input_.toggle_full_screen();
-    } else if (command == Command::escape && controls.source.open && !controls.help_open) {
-      controller_.obey(Command::explain, draft);
-    } else if (command == Command::escape) {
-      quit_ = !std::exchange(controls.help_open, false) &&
-              !(std::exchange(controls.lab.open, false) && run_.findings().lab.lab != nullptr);
-    } else if (command == Command::quit) {
-      quit_ = true;
-    } else {
-      controller_.obey(command, draft);
-    }
+void Demo::run_scene(FrameClock& clock) {
+  const Settings& settings = run_->settings();
+  Stride stride;
+  if (options_.live && !run_->paused()) {
+    stride = pacer_.begin_frame(settings.speed, video_ ? video_->fps : 0);
+    if (settings.drift)
+      run_->sway_seconds += pacer_.sway_seconds(input_.stirred() || pointer_.pull != 0);
+  } else {
+    pacer_.skip();
+  }
+  controls().kept_share = run_->paused() || video_ ? 1 : pacer_.kept_share();
+
+  FrameInput input = controller_->next_input(pointer_);
+  if (stride.steps > 1) {
+    clock.lap(Timing::other);
+    run_->catch_up(input, stride.steps - 1);
+    clock.lap(Timing::pacing);
+  }
+  input.moving = input.moving && stride.steps > 0;
+  input.lead_steps = stride.lead_steps;
+  clock.sample.steps = input.moving ? stride.steps : 0;
+  clock.sample.between_steps = stride.steps == 0;
+  run_->run_frame(input, clock);
+  if (input.moving) pacer_.note_step(clock.sample.ms[Timing::wait]);
+
+  // Software GL takes milliseconds over the copy, so it makes one only where it may be needed.
+  const bool needed = !run_->status().gl.software || input_.stirred() ||
+                      clock.sample.ms[Timing::wait] > 15 || run_->investigator().busy() ||
+                      since_kept_.elapsed_ms() > 2000;
+  if (options_.live && needed) keep_scene();
+  clock.lap(Timing::gl);
+}
+
+void Demo::keep_scene() {
+  const Size size = run_->settings().size;
+  if (!last_scene_ || last_scene_->size != size) last_scene_.emplace(size);
+  last_scene_->copy_from(surface_->framebuffer(), size);
+  since_kept_ = {};
+}
+
+void Demo::take_screenshot() {
+  run_->refresh();
+  controller_->attempt("No screenshot", [&] {
+    controller_->notify("Saved " + save_under_fresh_name(screenshot_png()).string());
+  });
+}
+
+void Demo::encode_frame() {
+  try {
+    video_->encode(attendant_);
+    if (video_->frames() == video_->most_frames()) video_toggled_ = true;
+  } catch (const Error& error) {
+    if (video_->path == options_.video) video_failure_ = std::current_exception();
+    video_.reset();
+    controller_->notify(fmt::format("Not recorded: {}", error.what()), true);
   }
 }
 
-std::vector<Command> Demo::build_ui(Settings& draft) {
-  const Settings& settings = run_.settings();
-  Controls& controls = controller_.controls;
-  since_ui_ = {};
-  if (!controls.notice_is_error && controls.since_notice.elapsed_ms() > notice_ms)
-    controls.notice.clear();
-  if (input_.stirred()) imgui_.measure_scale();
-  if (interface_.fit(settings.ui, settings.size, imgui_.pixel_scale(), imgui_.pixels_per_unit()))
-    ImGuiBackend::reload_fonts();
-  run_.covered_pixels = interface_.covered_pixels();
-  controls.wells = well_markers(settings.wells, run_.camera());
-  // The type of a texture's handle is a pointer or a number, by ImGui's version.
-  controls.lab.picture_texture =
-      std::bit_cast<ImTextureID>(uintptr_t{lab_picture_.name_for(run_.findings().lab.picture)});
-  imgui_.begin_frame(input_.stirred());
-  std::vector<Command> commands =
-      interface_.build(run_.status(), run_.history(), run_.findings(),
-                       run_.investigator().explanations, controls, draft);
-  pointer_ = Interface::pointer();
-  ImGuiBackend::end_frame();
-  run_.look.plate = interface_.plate();
-  return commands;
+void Demo::toggle_video() {
+  controller_->attempt("Not recorded", [&] {
+    if (video_) return finish_video();
+    const std::filesystem::path path = fresh_name(video_kinds.at(controls().video_kind));
+    require_recordable(path);
+    video_.emplace(path, run_->settings().size, false);
+  });
+  input_.stir();
+  pacer_.skip();
+}
+
+void Demo::finish_video() {
+  if (video_) {
+    try {
+      video_->finish(attendant_);
+    } catch (const Error&) {
+      video_.reset();
+      throw;
+    }
+    controller_->notify(fmt::format("Saved {}: {} frames, {} a second", video_->path.string(),
+                                    video_->frames(), video_->fps));
+    video_.reset();
+  }
+  if (video_failure_) std::rethrow_exception(std::exchange(video_failure_, nullptr));
 }
 
 // Spare time goes to experiments first. True if there was one.
 bool Demo::pace() {
-  if (options_.paced) run_.attend(options_.diagnoses && !controller_.controls.searching);
-  const uint32_t limit = options_.paced ? run_.settings().fps_limit.value_or(0) : 0;
-  const auto period = std::chrono::nanoseconds(limit > 0 ? 1'000'000'000 / limit : 0);
-  const auto now = Stopwatch::Clock::now();
-  next_frame_due_ = std::max<Stopwatch::Clock::time_point>(next_frame_due_ + period, now);
-  const bool shared = controller_.lend(
-      std::chrono::duration<double, std::milli>(next_frame_due_ - now).count() - 1);
-  if (limit > 0) std::this_thread::sleep_until(next_frame_due_);
+  const Settings& settings = run_->settings();
+  double limit = options_.live ? settings.fps_limit.value_or(0) : 0;
+  if (options_.live && settings.fps_limit == monitor_rate) {
+    // With vsync the swap keeps time, and a limit at the same rate would beat against it.
+    const double hz = run_->status().refresh_hz;
+    limit = hz > 0 ? hz * (settings.vsync ? 1.03 : 1) : 60;
+  }
+  if (options_.live && video_) limit = video_->fps;
+  if (options_.live) run_->attend(options_.diagnoses && !controls().searching);
+  const bool shared = controller_->lend(pacer_.schedule_next(limit) - 1);
+  for (double left_ms = pacer_.sleep(); left_ms > 0; left_ms = pacer_.sleep()) attend();
   return shared;
 }
 
 void Demo::save_screenshot(const std::filesystem::path& path) {
-  run_.settle();
-  controller_.controls.notice.clear();
-  Settings unchanged = run_.settings();
-  for (int pass = 0; pass < 2; ++pass)
-    build_ui(unchanged);  // windows take a frame to fit their text
-  FrameInput input = controller_.next_input(pointer_);
+  run_->settle();
+  controller_->take_outside_changes();
+  controller_->draft = run_->settings();
+  controls().notice.clear();
+  controls().busy.clear();
+  for (int pass = 0; pass < 2; ++pass) build_ui();  // windows take a frame to fit their text
+  FrameInput input = controller_->next_input(pointer_);
   input.moving = false;
   FrameClock untimed;
-  run_.run_frame(input, untimed, false);
+  run_->run_frame(input, untimed, false);
   ImGuiBackend::draw();
   write_file(path, screenshot_png());
 }
 
 std::string Demo::screenshot_png() const {
-  return encode_png(read_framebuffer(*surface_, run_.settings().size), report_text(run_.report()));
+  return encode_png(read_framebuffer(surface_->framebuffer(), run_->settings().size),
+                    report_text(run_->report()));
+}
+
+Memory Demo::memory() const {
+  Memory memory = options_.memory;
+  Settings& settings = memory.settings.emplace(run_->settings());
+  // The kernel is not remembered, and its scene's settings would not suit another.
+  if (settings.kernel) settings.take_scene(options_.memory.settings.value_or(Settings()));
+  settings.size = windowed_size_;
+  memory.place = input_.place();
+  memory.hint_seen = !controller_->controls.shows_hint;
+  return memory;
 }
 
 }  // namespace embers

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "demo/controller.hpp"
+#include "demo/pacer.hpp"
+#include "demo/video.hpp"
 #include "demo/window_input.hpp"
 #include "render/imgui_backend.hpp"
 #include "render/picture_texture.hpp"
@@ -18,11 +20,30 @@ class Demo {
   // Draws the present state again, with nothing moved, and saves it with the report.
   void save_screenshot(const std::filesystem::path& path);
 
-  LiveRun& run() { return run_; }
+  // Ends any recording. Throws if it, or the one that the options asked for, has failed.
+  void finish_video();
+
+  // What the next live run should start from.
+  Memory memory() const;
+
+  LiveRun& run() { return *run_; }
+  Controls& controls() { return controller_->controls; }
 
  private:
-  void obey(const std::vector<Command>& commands, Settings& draft);
-  std::vector<Command> build_ui(Settings& draft);
+  // In demo_input.cpp. These may run while the device is busy.
+  void attend();
+  void take_input();
+  void obey(const std::vector<Command>& commands);
+  std::vector<Command> build_ui();
+  void fit_ui(const Settings& settings);
+  void show_without_scene();
+  void swap();
+
+  void run_scene(FrameClock& clock);
+  void keep_scene();
+  void take_screenshot();
+  void encode_frame();
+  void toggle_video();
   bool pace();
   std::string screenshot_png() const;
 
@@ -32,17 +53,28 @@ class Demo {
   ImGuiBackend imgui_{*surface_};
   Interface interface_;
   PictureTexture lab_picture_;
-  LiveRun run_;
-  Controller controller_{run_, options_.scenes};
+  Attendant attendant_;
+  std::optional<LiveRun> run_;  // these two are empty while the first kernels compile
+  std::optional<Controller> controller_;
+  Pacer pacer_;
+  std::optional<KeptPicture> last_scene_;
+  std::optional<Video> video_;
+  std::exception_ptr video_failure_;
 
   Pointer pointer_;
-  Size surface_size_ = run_.settings().size;
+  Size surface_size_ = surface_->size();
+  Size windowed_size_ = surface_size_;
   bool minimised_ = false;
   bool screenshot_wanted_ = false;
-  bool quit_ = false;
+  bool video_toggled_ = false;
+  bool key_unanswered_ = false;
+  std::optional<Stopwatch> since_quit_;
   Stopwatch since_refresh_;
   Stopwatch since_ui_;
-  Stopwatch::Clock::time_point next_frame_due_;
+  Stopwatch since_shown_;
+  Stopwatch since_frame_;
+  Stopwatch since_kept_;
+  Stopwatch since_attended_;
 };
 
 }  // namespace embers

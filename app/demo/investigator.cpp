@@ -18,6 +18,11 @@ Settings without_looks(Settings settings) {
   settings.fps_limit = usual.fps_limit;
   settings.vsync = usual.vsync;
   settings.ui = usual.ui;
+  settings.ui_scale = usual.ui_scale;
+  settings.tab = usual.tab;
+  settings.palette = usual.palette;
+  settings.drift = usual.drift;
+  settings.speed = usual.speed;
   return settings;
 }
 
@@ -108,16 +113,27 @@ void Investigator::cancel() {
 
 void Investigator::stop() {
   cancel();
+  while (job_ && give_turn(8)) window_.attend();
   job_.reset();
+}
+
+bool Investigator::give_turn(double ms) try {
+  before_turn_.emplace(findings, explanations);
+  const bool goes_on = job_->lend(ms, [&] { window_.attend(); });
+  before_turn_.reset();
+  return goes_on;
+} catch (const std::exception&) {
+  before_turn_.reset();
+  throw;
 }
 
 Investigator::Task Investigator::lend(double spare_ms) {
   // The least that a task gets of each frame. The user waits for a sweep, and the results of a lab
   // or an explanation hide the scene.
   const double least_ms =
-      task_ == Task::lab || task_ == Task::explanation ? 60 : (task_ == Task::sweep ? 12 : 6);
+      task_ == Task::lab || task_ == Task::explanation ? 40 : (task_ == Task::sweep ? 12 : 6);
   try {
-    if (!job_ || job_->lend(std::max(spare_ms, least_ms))) return Task::none;
+    if (!job_ || give_turn(std::max(spare_ms, least_ms))) return Task::none;
   } catch (const std::exception&) {
     job_.reset();
     task_ = Task::none;

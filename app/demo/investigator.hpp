@@ -6,6 +6,7 @@
 #include "diagnose/explanation.hpp"
 #include "frame/engine.hpp"
 #include "labs/labs.hpp"
+#include "measure/attendant.hpp"
 #include "measure/background_job.hpp"
 
 namespace embers {
@@ -15,7 +16,7 @@ class Investigator {
  public:
   enum class Task { none, ceilings, diagnosis, sweep, explanation, lab };
 
-  explicit Investigator(const Engine& engine) : engine_(engine) {}
+  Investigator(const Engine& engine, const Attendant& window) : engine_(engine), window_(window) {}
 
   // Call after each change.
   void follow(const Settings& settings, bool paused);
@@ -45,12 +46,22 @@ class Investigator {
     return !busy() && !tried_diagnosis_ && since_change_.elapsed_ms() > quiet_ms;
   }
 
+  // For the UI, which is also drawn during a turn, while the task writes the two below.
+  const Findings& steady_findings() const { return before_turn_ ? before_turn_->first : findings; }
+  std::span<const Explanation> steady_explanations() const {
+    return before_turn_ ? before_turn_->second : explanations;
+  }
+
   Findings findings;
   std::vector<Explanation> explanations;
   bool tried_explanation = false;  // of the present kernels
 
  private:
+  bool give_turn(double ms);
+
   const Engine& engine_;
+  const Attendant& window_;
+  std::optional<std::pair<Findings, std::vector<Explanation>>> before_turn_;
   size_t device_ = 0;
   std::tuple<ProgramSpec, uint64_t> sweep_scope_;
   std::tuple<Settings, std::vector<size_t>, bool> evidence_scope_;  // with local sizes, and paused

@@ -12,6 +12,7 @@ KernelWatcher::KernelWatcher(const std::shared_ptr<const KernelFile>& running) {
     return;  // a pipe is read once
   path_ = running->path;
   folders_ = running->folders;
+  version_ = running->version;
   last_seen_ = last_given_ = running->source;
 }
 

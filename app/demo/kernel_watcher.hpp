@@ -18,6 +18,8 @@ class KernelWatcher {
   // Else null. Throws InputError, also once, if the file cannot be read.
   std::shared_ptr<const KernelFile> poll();
 
+  bool watches(const KernelFile& file) const { return file.path == path_; }
+
  private:
   std::filesystem::path path_;  // empty if there is nothing to watch
   std::vector<std::filesystem::path> folders_;

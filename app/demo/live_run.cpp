@@ -1,5 +1,7 @@
 #include "demo/live_run.hpp"
 
+#include "demo/blank_picture.hpp"
+#include "demo/kernel_trial.hpp"
 #include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "report/explanation_report.hpp"
@@ -9,16 +11,23 @@
 
 namespace embers {
 
-LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface)
+LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface, Attendant& window)
     : scenes_(options.scenes),
       surface_(surface),
+      window_(window),
       settings_(std::move(settings)),
-      engine_(scenes_, painter_, options.headless, [this] { investigator_.stop(); }),
+      engine_(scenes_, painter_, options.headless, window, [this] { investigator_.stop(); }),
       recorder_(options.csv, options.trace, kernel_columns(scenes_)) {
   settings_.size = surface.size();
   if (options.device_is_saved)
     start_warnings_ = forgive_device(settings_, engine_.status().devices, engine_.status().gl);
   if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
+  if (options.live && settings_.kernel) {
+    KernelTrial trial(
+        settings_, choose_device(engine_.status().devices, settings_.device, engine_.status().gl));
+    window.begin_stage("Compiling and trying " + settings_.kernel->name());
+    window.aside([&] { trial.require_passed(); });
+  }
   append(start_warnings_, engine_.start(settings_));
   adopt(settings_);
   surface.set_vsync(settings_.vsync);
@@ -50,6 +59,7 @@ void LiveRun::adopt(Settings settings) {
   settings_ = std::move(settings);
   look.exposure_stops = settings_.exposure_stops;
   look.glow = settings_.glow;
+  look.streaks = settings_.streaks;
   investigator_.follow(settings_, paused_);
 }
 
@@ -76,19 +86,28 @@ void LiveRun::set_paused(bool paused) {
 void LiveRun::run_frame(const FrameInput& input, FrameClock& clock, bool timed) {
   Canvas target = canvas();
   if (timed) target.timer = &recorder_.draw_timer();
-  embers::run_frame(stage(), input, painter_, target, clock);
+  embers::run_frame(stage(), input, painter_, target, clock, window_);
   drawn_ = true;
+}
+
+void LiveRun::catch_up(FrameInput input, uint32_t steps) {
+  input.shown = false;
+  run_undrawn(stage(), input, steps, window_);
 }
 
 void LiveRun::end_frame(FrameClock clock) {
   clock.close();
   recorder_.add(std::move(clock), status_.resolved);
   ++frames_;
+  if (std::exchange(last_step_, simulation().step_number) > simulation().step_number)
+    since_first_step_ = {};
+  wall_seconds_ = since_first_step_.elapsed_ms() / 1000;
   // In each frame, so that a fault can name its step.
   if (settings_.build == Build::debug) engine_.collect_faults();
 }
 
 void LiveRun::mark(SettingChange change) {
+  picture_warnings_.clear();
   recorder_.mark(frames_, std::move(change));
   if (investigator_.task() == Investigator::Task::diagnosis)
     investigator_.cancel();  // figures first
@@ -101,20 +120,38 @@ void LiveRun::refresh() {
   status_ = engine_.status();
   recorder_.history().main_kernel = status_.main_kernel();
   recorder_.history().refresh();
-  if (settings_.vsync) status_.refresh_hz = surface_.refresh_hz();
+  if (settings_.vsync || settings_.fps_limit == monitor_rate)
+    status_.refresh_hz = surface_.refresh_hz();
+  status_.scene_seconds = static_cast<double>(simulation().step_number) * frame_seconds;
+  status_.wall_seconds = wall_seconds_;
   status_.warnings = setup_warnings(status_, current_host());  // a debugger can attach at any time
   append(status_.warnings, engine_.status().warnings);
   append(status_.warnings, start_warnings_);
+  append(status_.warnings, picture_warnings_);
   append(status_.warnings, timing_warnings(settings_, status_, history(), findings().ceilings));
-  investigator_.findings.verdict = judge_frame(settings_, status_, history().summary(), findings());
+  Verdict verdict = judge_frame(settings_, status_, history().summary(), findings());
+  // The overlay is often called up just for a screenshot.
+  if (verdict.parts.empty() && !history().marks().empty() &&
+      history().marks().back().change.what == "ui")
+    verdict = findings().verdict;
+  investigator_.findings.verdict = verdict;
   for (const Warning& warning : status_.warnings) {
-    if (logged_warnings_.insert(warning.id).second) log_message("warning: " + warning.text);
+    // Vsync is the usual state of a window, so it is worth a word only in a report.
+    if (warning.id != "vsync" && logged_warnings_.insert(warning.id).second)
+      log_message("warning: " + warning.text);
   }
+}
+
+void LiveRun::take_readings() {
+  window_.aside([this, view = camera()] {
+    engine_.take_readings();
+    picture_warnings_ = blank_picture_warnings(simulation(), view);
+  });
 }
 
 void LiveRun::settle() {
   recorder_.collect(true);
-  engine_.take_readings();
+  take_readings();
   refresh();
 }
 
@@ -129,13 +166,15 @@ void LiveRun::give_up(Warning why) {
 void LiveRun::attend(bool may_diagnose) {
   // A reading can cost a whole frame.
   if (since_readings_.elapsed_ms() > 1000 && frames_ >= readings_frame_ + 30) {
-    engine_.take_readings();
+    take_readings();
     since_readings_ = {};
     readings_frame_ = frames_;
   }
   // Experiments disturb the frames, so they wait until a change has had its own figures.
   constexpr double quiet_ms = 1500;
-  if (may_diagnose && ms_since_change() > quiet_ms && history().frames_since_mark() >= 12 &&
+  if (may_diagnose && ms_since_change() > quiet_ms &&
+      (history().frames_since_mark() >= 12 ||
+       (history().frames_since_mark() >= 4 && ms_since_change() > 4 * quiet_ms)) &&
       investigator_.wants_diagnosis(quiet_ms))
     start(Investigator::Task::diagnosis);
 }

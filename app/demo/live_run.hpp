@@ -4,6 +4,7 @@
 #include <set>
 
 #include "demo/investigator.hpp"
+#include "demo/memory.hpp"
 #include "demo/recorder.hpp"
 
 namespace embers {
@@ -11,19 +12,26 @@ namespace embers {
 struct DemoOptions {
   Scenes scenes = built_in_scenes();
   bool headless = false;
-  bool paced = true;  // whether the fps limit applies, and experiments start by themselves
+  // Someone is watching: the scene follows the clock, the window answers during long work, and
+  // experiments start by themselves.
+  bool live = true;
   bool diagnoses = true;
   // Settings that came from a file, which may be another machine's.
   bool device_is_saved = false;
   bool interop_is_saved = false;
   std::filesystem::path csv;
   std::filesystem::path trace;
+  std::filesystem::path video;
+  Memory memory;
+  bool needs_window = false;  // for a screenshot at the end
+  // Called if a kernel still runs long after the user has quit. It must end the process.
+  std::function<void(class LiveRun&)> abandon;
 };
 
 // The running scene, and all that is known about it. It takes no input and draws no UI.
 class LiveRun {
  public:
-  LiveRun(Settings settings, const DemoOptions& options, Surface& surface);
+  LiveRun(Settings settings, const DemoOptions& options, Surface& surface, Attendant& window);
 
   // These throw, and change nothing, if they fail.
   void apply(Settings settings);
@@ -34,10 +42,11 @@ class LiveRun {
 
   // An untimed frame is followed by no `end_frame`.
   void run_frame(const FrameInput& input, FrameClock& clock, bool timed = true);
+  void catch_up(FrameInput input, uint32_t steps);
   void end_frame(FrameClock clock);
 
-  // Draws whatever the buffers hold, so that OpenGL compiles its shaders.
-  void warm_up() { draw(stage(), painter_, canvas()); }
+  // Draws whatever the buffers hold.
+  void redraw() { draw(stage(), painter_, canvas()); }
 
   // Brings the status, the statistics and the verdict up to date.
   void refresh();
@@ -48,7 +57,7 @@ class LiveRun {
   // After a frame has failed: brings the report up to date without touching OpenCL.
   void give_up(Warning why);
 
-  // Between paced frames: takes the readings and starts a diagnosis, when they are due.
+  // Between live frames: takes the readings and starts a diagnosis, when they are due.
   void attend(bool may_diagnose);
 
   void start(Investigator::Task task);
@@ -60,8 +69,8 @@ class LiveRun {
   Coverage coverage() const { return painter_.coverage(stage().renderer, stage().output->gl()); }
 
   Json report() const;
-  CameraPose pose() const { return settings_.camera.value_or(simulation().scene().camera); }
-  Camera camera() const { return {pose(), settings_.size, covered_pixels}; }
+  CameraPose pose() const { return settings_.camera.value_or(simulation().home); }
+  Camera camera() const { return {swayed(pose(), sway_seconds), settings_.size, covered_pixels}; }
   uint64_t frames() const { return frames_; }
   bool paused() const { return paused_; }
   double ms_since_change() const { return since_change_.elapsed_ms(); }
@@ -74,29 +83,36 @@ class LiveRun {
   Investigator& investigator() { return investigator_; }
 
   float covered_pixels = 0;  // by the UI, on the left
-  Look look;                 // the UI sets its plate
+  double sway_seconds = 0;
+  Look look;  // the UI sets its plate
 
  private:
   const Stage& stage() const { return engine_.stage(); }
   Canvas canvas() const { return {camera(), look, surface_.framebuffer()}; }
   void adopt(Settings settings);
   void mark(SettingChange change);
+  void take_readings();
 
   Scenes scenes_;
   Surface& surface_;
+  Attendant& window_;
   Settings settings_;
   Painter painter_;
   Engine engine_;
   Recorder recorder_;
-  Investigator investigator_{engine_};
+  Investigator investigator_{engine_, window_};
 
   Status status_;
   std::vector<Warning> start_warnings_;
+  std::vector<Warning> picture_warnings_;
   std::set<std::string> logged_warnings_;
   uint64_t frames_ = 0;
   bool paused_ = false;
   bool drawn_ = false;
   Stopwatch since_change_;
+  Stopwatch since_first_step_;
+  double wall_seconds_ = 0;  // at the end of the last frame
+  uint64_t last_step_ = UINT64_MAX;
   Stopwatch since_readings_;
   uint64_t readings_frame_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <thread>
 
 #include "core/error.hpp"
 #include "core/output_file.hpp"
@@ -38,12 +39,19 @@ void save_state(const Simulation& simulation, const std::filesystem::path& path)
   file.commit();
 }
 
-std::filesystem::path save_under_fresh_name(std::string_view png) {
+std::filesystem::path fresh_name(std::string_view extension) {
   const std::time_t now = std::time(nullptr);
   const std::string stem = fmt::format("embers-{:%Y%m%d-%H%M%S}", *std::localtime(&now));
   for (int copy = 1;; ++copy) {
-    const std::string name = copy == 1 ? stem + ".png" : fmt::format("{}-{}.png", stem, copy);
-    if (std::filesystem::exists(name)) continue;
+    const std::string name =
+        fmt::format("{}{}.{}", stem, copy == 1 ? "" : fmt::format("-{}", copy), extension);
+    if (!std::filesystem::exists(std::filesystem::symlink_status(name))) return name;
+  }
+}
+
+std::filesystem::path save_under_fresh_name(std::string_view png) {
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    std::filesystem::path name = fresh_name("png");
     OutputFile file(name);
     file.write(png);
     if (file.commit_if_new()) return name;

@@ -14,8 +14,10 @@ void require_saveable(uint64_t particles);
 // A row a particle, in index order, with digits enough to give back each float exactly.
 void save_state(const Simulation& simulation, const std::filesystem::path& path);
 
-// A screenshot in the working folder, by the time of day. It replaces no file, even one that
-// another instance is writing.
+// In the working folder, by the time of day.
+std::filesystem::path fresh_name(std::string_view extension);
+
+// A screenshot under such a name. It replaces no file, even one that another instance is writing.
 std::filesystem::path save_under_fresh_name(std::string_view png);
 
 }  // namespace embers

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "render/surface.hpp"
+
 namespace embers {
 namespace {
 
@@ -17,9 +19,7 @@ WindowInput& input_of(GLFWwindow* window) {
 WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
   if (window == nullptr) return;
   glfwSetWindowUserPointer(window, this);
-  constexpr auto stir = [](GLFWwindow* source, auto... /*event*/) {
-    input_of(source).quiet_polls_ = 0;
-  };
+  constexpr auto stir = [](GLFWwindow* source, auto... /*event*/) { input_of(source).stir(); };
   glfwSetCursorPosCallback(window, stir);
   glfwSetCursorEnterCallback(window, stir);
   glfwSetMouseButtonCallback(window, stir);
@@ -30,12 +30,16 @@ WindowInput::WindowInput(GLFWwindow* window) : window_(window) {
   glfwSetWindowContentScaleCallback(window, stir);
   glfwSetKeyCallback(window,
                      [](GLFWwindow* source, int key, int scancode, int action, int modifiers) {
-                       input_of(source).quiet_polls_ = 0;
+                       input_of(source).stir();
                        if (action == GLFW_PRESS &&
                            (modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER)) == 0) {
                          input_of(source).on_key(key, scancode);
                        }
                      });
+  glfwSetWindowRefreshCallback(window, stir);
+  glfwSetDropCallback(window, [](GLFWwindow* source, int count, const char** paths) {
+    if (count > 0) input_of(source).dropped_ = reinterpret_cast<const char8_t*>(paths[0]);
+  });
   glfwSetCharCallback(window, [](GLFWwindow* source, unsigned character) {
     input_of(source).on_character(character);
   });
@@ -59,6 +63,11 @@ void WindowInput::on_key(int key, int scancode) {
   if (letter == "h") pressed_.push_back(Command::next_ui);
   if (letter == "p") pressed_.push_back(Command::screenshot);
   if (letter == "r") pressed_.push_back(Command::restart);
+  if (letter == "s") pressed_.push_back(Command::sweep);
+  if (letter == "t") pressed_.push_back(Command::next_tab);
+  if (letter == "n") pressed_.push_back(Command::next_preset);
+  if (letter == "v") pressed_.push_back(Command::record);
+  if (letter == "w") pressed_.push_back(Command::why);
 }
 
 // These repeat while held, and on many layouts they need a modifier.
@@ -69,7 +78,6 @@ void WindowInput::on_character(unsigned character) {
 }
 
 std::vector<Command> WindowInput::poll(bool typing) {
-  ++quiet_polls_;
   if (window_ == nullptr) return {};
   glfwPollEvents();
   if (typing)
@@ -82,28 +90,33 @@ void WindowInput::wait_a_moment() const {
   if (window_ != nullptr) glfwWaitEventsTimeout(0.1);
 }
 
+WindowPlace WindowInput::place() const {
+  WindowPlace corner{windowed_.x, windowed_.y};
+  if (!is_full_screen()) glfwGetWindowPos(window_, corner.data(), &corner[1]);
+  return corner;
+}
+
+void WindowInput::move_to(WindowPlace place) const {
+  const WindowPlace before = WindowInput::place();
+  glfwSetWindowPos(window_, place[0], place[1]);
+  if (monitor_under(window_) == nullptr) glfwSetWindowPos(window_, before[0], before[1]);
+}
+
+bool WindowInput::is_full_screen() const {
+  return window_ != nullptr && glfwGetWindowMonitor(window_) != nullptr;
+}
+
 void WindowInput::toggle_full_screen() {
   auto& [x, y, width, height] = windowed_;
-  if (glfwGetWindowMonitor(window_) != nullptr) {
+  if (is_full_screen()) {
     glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
     return;
   }
   glfwGetWindowPos(window_, &x, &y);
   glfwGetWindowSize(window_, &width, &height);
 
-  GLFWmonitor* chosen = glfwGetPrimaryMonitor();
-  int count = 0;
-  GLFWmonitor** monitors = glfwGetMonitors(&count);
-  for (int i = 0; i < count; ++i) {
-    int left = 0;
-    int top = 0;
-    int wide = 0;
-    int high = 0;
-    glfwGetMonitorWorkarea(monitors[i], &left, &top, &wide, &high);
-    const int column = x + width / 2 - left;
-    const int row = y + height / 2 - top;
-    if (column >= 0 && column < wide && row >= 0 && row < high) chosen = monitors[i];
-  }
+  GLFWmonitor* chosen = monitor_under(window_);
+  if (chosen == nullptr) chosen = glfwGetPrimaryMonitor();
   if (chosen == nullptr) return;
   const GLFWvidmode* mode = glfwGetVideoMode(chosen);
   glfwSetWindowMonitor(window_, chosen, 0, 0, mode->width, mode->height, mode->refreshRate);

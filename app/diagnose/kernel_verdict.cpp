@@ -164,6 +164,15 @@ std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence
                      ceiling_note(Bound::memory, point), ceiling_note(Bound::compute, point));
 }
 
+std::string bound_headline(const KernelVerdict& verdict, std::string_view kernel) {
+  if (verdict.too_little_work) return "Too little work to measure";
+  if (verdict.bound == Bound::unclear) return "";
+  if (verdict.bound == Bound::launch) return fmt::format("Bound by launching {}", kernel);
+  return fmt::format("Bound by {} in {}",
+                     verdict.bound == Bound::compute ? "arithmetic" : name_of(verdict.bound),
+                     kernel);
+}
+
 }  // namespace
 
 Bound roofline_bound(const RooflinePoint& point) {
@@ -199,16 +208,19 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
   if (release_saves > rival_saves) {
     verdict.text = fmt::format("The debug build makes the {} {} slower than release, measured.",
                                subject_of(evidence), times(evidence.whole, evidence.release));
+    verdict.headline = "Slowed by the debug build";
     verdict.remedy = release_remedy;
     verdict.remedied_ms = evidence.release.median;
     return verdict;
   }
   verdict.text = bound_finding(verdict, evidence, point);
+  verdict.headline = bound_headline(verdict, evidence.kernel);
   // At the scale of a launch, a few percent from a local size is not worth a word.
   if (rival_saves == 0 || verdict.too_little_work) return verdict;
   // At a poor local size, what else bounds the kernel is beside the point.
   const bool size_explains = rival_saves > 0.3 && verdict.bound != Bound::launch;
   verdict.text = local_size_finding(evidence) + (size_explains ? "" : " " + verdict.text);
+  if (size_explains) verdict.headline = "Slowed by the local size" + kernel_note(evidence);
   const std::string size = evidence.rival_size.name();
   verdict.remedy = {"local size " + size + kernel_note(evidence), "local_size",
                     evidence.is_main ? size : evidence.kernel + "=" + size};

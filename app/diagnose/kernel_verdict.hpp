@@ -33,6 +33,7 @@ struct KernelVerdict {
   // The release build or the rival local size, if one clearly shortens the kernel, and to what.
   Remedy remedy;
   double remedied_ms = 0;
+  std::string headline;  // a few words
 };
 
 inline const Remedy release_remedy{"the release build", "build", "release"};

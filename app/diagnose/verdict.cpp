@@ -16,27 +16,25 @@ constexpr size_t frames_to_judge = 3;
 constexpr double clear_lead = 1.15;
 constexpr double worth_advising = 1.05;
 
-struct Part {
-  std::optional<Bound> bound;  // empty for the kernels, whose bound is their own
-  std::string name;
-  double ms = 0;
-};
-
 // Largest first.
-std::vector<Part> parts_of_frame(const Resolved& run, const Summary& summary, bool clock_agrees) {
+std::vector<FramePart> parts_of_frame(const Resolved& run, const Summary& summary,
+                                      bool clock_agrees, const std::string& kernels) {
   const auto ms = [&](Timing timing) { return summary[timing].median; };
   const double kernels_ms =
       clock_agrees ? std::min(ms(Timing::kernels), ms(Timing::wait)) : ms(Timing::wait);
-  std::vector<Part> parts{
-      {std::nullopt, "the kernels", kernels_ms},
-      {Bound::launch, "launching and waiting", ms(Timing::wait) - kernels_ms},
+  std::vector<FramePart> parts{
+      {std::nullopt, "the kernels", kernels_ms, kernels},
+      {Bound::launch, "launching and waiting", ms(Timing::wait) - kernels_ms,
+       "The host's wait beyond the kernels' own time."},
       {Bound::transfer,
        run.interop == Interop::copy ? "the copy to OpenGL" : "handing the buffer over",
-       ms(Timing::acquire) + ms(Timing::release)},
+       ms(Timing::acquire) + ms(Timing::release),
+       fmt::format("Acquire and release, on the {} path.", name_of(run.interop))},
       {Bound::draw, run.renderer == Renderer::points ? "drawing the points" : "drawing the picture",
-       ms(Timing::gl)},
-      {Bound::host, "the host's own work", ms(Timing::ui) + ms(Timing::other)}};
-  std::ranges::stable_sort(parts, std::greater(), &Part::ms);
+       ms(Timing::gl), "All that OpenGL does, with the glow and the UI."},
+      {Bound::host, "the host's own work", ms(Timing::ui) + ms(Timing::other),
+       "Input, and laying out the UI."}};
+  std::ranges::stable_sort(parts, std::greater(), &FramePart::ms);
   return parts;
 }
 
@@ -49,8 +47,8 @@ bool locked_to_display(const Settings& settings, const Status& status, const Sum
          summary[Timing::pacing].median < 0.1 * frame_ms;
 }
 
-std::string frame_finding(const std::vector<Part>& parts, double work_ms) {
-  const auto share = [&](const Part& part) {
+std::string frame_finding(const std::vector<FramePart>& parts, double work_ms) {
+  const auto share = [&](const FramePart& part) {
     return fmt::format("{} ({:.0f}%)", part.name, std::min(100 * part.ms / work_ms, 100.0));
   };
   const std::string work = fmt::format("The frame ({} of work)", format_duration(work_ms));
@@ -61,9 +59,26 @@ std::string frame_finding(const std::vector<Part>& parts, double work_ms) {
                      parts[1].ms > 0.25 * work_ms ? ", then " + share(parts[1]) : "");
 }
 
+std::string kernel_lines(const Findings& findings) {
+  std::string lines;
+  for (const Evidence& evidence : findings.evidence) {
+    const KernelVerdict kernel = judge_kernel(evidence, *findings.ceilings);
+    lines += (lines.empty() ? "" : "\n") + kernel.text;
+    if (kernel.too_little_work) break;
+  }
+  return lines;
+}
+
+std::string headline_of(const std::vector<FramePart>& parts, const Verdict& kernels) {
+  if (parts[0].ms < clear_lead * parts[1].ms) return "No single bound";
+  return parts[0].bound || kernels.headline.empty() ? "Bound by " + parts[0].name
+                                                    : kernels.headline;
+}
+
 void advise(Verdict& verdict, const Remedy& remedy, std::string_view timed, double before_ms,
             double after_ms) {
   verdict.advice = remedy;
+  verdict.advice_ratio = after_ms / before_ms;
   verdict.advice_text = fmt::format("Try {}: {} took {} instead of {}.", remedy.what, timed,
                                     format_duration(after_ms), format_duration(before_ms));
 }
@@ -101,6 +116,7 @@ Verdict judge_kernels(const Findings& findings) {
     const KernelVerdict kernel = judge_kernel(evidence, *findings.ceilings);
     const double ms = evidence.whole.median;
     if (ms >= findings.evidence.front().whole.median) verdict.bound = verdict.kernel = kernel.bound;
+    if (ms >= findings.evidence.front().whole.median) verdict.headline = kernel.headline;
     verdict.kernel_text += (verdict.kernel_text.empty() ? "" : " ") + kernel.text;
     if (kernel.remedied_ms > 0 && ms - kernel.remedied_ms > most_saved_ms) {
       most_saved_ms = ms - kernel.remedied_ms;
@@ -114,7 +130,7 @@ Verdict judge_kernels(const Findings& findings) {
 Verdict judge_frame(const Settings& settings, const Status& status, const Summary& summary,
                     const Findings& findings) {
   if (summary[Timing::work].count < frames_to_judge)
-    return {.frame_text = "Unclear: too few frames have been timed."};
+    return {.frame_text = "Unclear: too few frames have been timed.", .headline = "Measuring…"};
 
   // A faster kernel need not make a shorter frame, so their advice is left behind.
   const Verdict kernels = judge_kernels(findings);
@@ -122,11 +138,14 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
   if (findings.remedies) advise_from(*findings.remedies, verdict);
 
   const bool clock_agrees = !findings.ceilings || findings.ceilings->clock_agrees();
-  const std::vector<Part> parts = parts_of_frame(status.resolved, summary, clock_agrees);
+  const std::vector<FramePart> parts =
+      parts_of_frame(status.resolved, summary, clock_agrees, kernel_lines(findings));
   const double work_ms = summary[Timing::work].median;
   verdict.frame = parts[0].ms < clear_lead * parts[1].ms ? Bound::unclear
                                                          : parts[0].bound.value_or(verdict.kernel);
   verdict.frame_text = frame_finding(parts, work_ms);
+  verdict.headline = headline_of(parts, kernels);
+  verdict.parts = parts;
   if (locked_to_display(settings, status, summary)) {
     verdict.frame = Bound::vsync;
     verdict.frame_text =

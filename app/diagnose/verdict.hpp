@@ -12,6 +12,14 @@
 
 namespace embers {
 
+// Where some of a frame's work goes.
+struct FramePart {
+  std::optional<Bound> bound;  // empty for the kernels, whose bound is their own
+  std::string name;
+  double ms = 0;
+  std::string detail;  // a line for each kernel
+};
+
 struct Verdict {
   Bound bound = Bound::unclear;
   Bound frame = Bound::unclear;  // the kernel's bound, where the kernels take most of the frame
@@ -19,7 +27,10 @@ struct Verdict {
   std::string frame_text;
   std::string kernel_text;
   std::string advice_text;
-  Remedy advice;  // with no key if nothing is known to help
+  Remedy advice;            // with no key if nothing is known to help
+  double advice_ratio = 1;  // the time with it, over the time without
+  std::string headline;
+  std::vector<FramePart> parts;  // largest first
 
   std::string text() const;
 };

@@ -19,12 +19,14 @@ uint64_t bytes_in_use(const Simulation& simulation) {
 
 }  // namespace
 
-Engine::Engine(Scenes scenes, Painter& painter, bool offscreen, std::function<void()> make_room)
+Engine::Engine(Scenes scenes, Painter& painter, bool offscreen, Monitor& window,
+               std::function<void()> make_room)
     : scenes_(scenes),
       renderer_choice_(painter),
       offscreen_(offscreen),
+      window_(window),
       make_room_(std::move(make_room)),
-      devices_(list_devices()) {
+      devices_(window.make_aside(list_devices)) {
   status_.devices = facts_of(devices_);
   status_.gl = current_gl_facts();
 }
@@ -75,7 +77,8 @@ Engine::Run Engine::prepare(const Settings& settings, bool restart) {
 
   PathTrials& trials = trials_for(device);
   // A path that cannot work is refused before anything is built.
-  if (old != nullptr || settings.interop != Interop::automatic) trials.choose(settings.interop);
+  if (old != nullptr || settings.interop != Interop::automatic)
+    window_.aside([&] { trials.choose(settings.interop); });
   // Trials take as long as a first build, so they run beside it.
   const auto when = same_device ? std::launch::deferred : std::launch::async;
   const std::shared_future<bool> shares =
@@ -88,13 +91,18 @@ Engine::Run Engine::prepare(const Settings& settings, bool restart) {
   Run next{{.output = same_device ? run_.output : nullptr, .renderer = renderer},
            winners_for(device, spec, particles)};
   const auto assemble_in = [&](const ClContext& context) {
-    next.simulation = assemble(context, spec, settings, old, next.tuned);
+    window_.begin_stage("Compiling the kernels");
+    window_.aside([&] { next.simulation = assemble(context, spec, settings, old, next.tuned); });
+  };
+  const auto awaited = [&](auto& trial) {
+    window_.begin_stage("Trying the ways to OpenGL");
+    return window_.make_aside([&] { return trial.get(); });
   };
   // The context depends on the trial of gl-sharing. A CPU device compiles slowly and almost never
   // shares, so it builds meanwhile, and starts again in the rare case that it does.
   if (same_device) assemble_in(old->context);
-  if (!same_device && (spec.on_cpu || !shares.get())) assemble_in(ClContext(device));
-  if (!same_device && shares.get()) assemble_in(context_shared_with_gl(device));
+  if (!same_device && (spec.on_cpu || !awaited(shares))) assemble_in(ClContext(device));
+  if (!same_device && awaited(shares)) assemble_in(context_shared_with_gl(device));
 
   if (restart || !next.simulation->state) {
     fill(next, restart);
@@ -102,11 +110,12 @@ Engine::Run Engine::prepare(const Settings& settings, bool restart) {
     next.faults = run_.faults;
   }
 
-  next.interop = chosen_path.get();
+  next.interop = awaited(chosen_path);
   const std::vector<size_t> sizes = next.simulation->output_bytes();
   if (!next.output || next.interop != run_.interop || next.output->sizes() != sizes) {
     next.output = path_of(next.interop).share(next.simulation->context, sizes);
-    if (old != nullptr) try_output(next);
+    // Drivers allocate at first use, so this brings out a failure while it can still be undone.
+    if (old != nullptr) run_undrawn(next, {.moving = false}, 1, window_);
   }
   return next;
 }
@@ -136,13 +145,18 @@ void Engine::fill(Run& next, bool restart) {
     run_.output = next.output = nullptr;
   }
   status_.readings.clear();
-  if (!simulation.fill(restart ? nullptr : old)) {
+  window_.begin_stage("Setting up the particles");
+  const bool in_time = window_.make_aside([&] {
+    const bool filled = simulation.fill(restart ? nullptr : old);
+    if (old != nullptr)
+      simulation.context.queue.finish();  // a failure must come while it can be undone
+    return filled;
+  });
+  if (!in_time) {
     next.faults.push_back(
         {"slow-start",
          "Your kernel is too slow to set the particles going, so the scene's own kernel did."});
   }
-  if (old != nullptr)
-    simulation.context.queue.finish();  // a failure must come while it can be undone
 }
 
 PathTrials& Engine::trials_for(const Device& device) {
@@ -151,7 +165,8 @@ PathTrials& Engine::trials_for(const Device& device) {
 
 std::vector<Warning> Engine::forgive_interop(Settings& settings) {
   const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
-  if (settings.interop == Interop::automatic || trials_for(device).works(settings.interop))
+  if (settings.interop == Interop::automatic ||
+      window_.make_aside([&] { return trials_for(device).works(settings.interop); }))
     return {};
   return {
       {"saved-interop", fmt::format("The saved interop path {} does not work here; using auto.",
@@ -187,8 +202,12 @@ void Engine::refresh_status(bool moving) {
   status_.kernels = simulation.kernels(moving);
   status_.noun = spec.scene->noun;
   status_.has_wells = spec.scene->has_wells;
+  status_.draws_solids = spec.scene->draws_solids();
   status_.pace = simulation.pace();
-  status_.parameters = spec.scene->parameters;
+  status_.scene = spec.scene->name;
+  status_.kernel_file = spec.users_file;
+  status_.parameters = spec.scene->parameters_with(spec.users_file.get());
+  status_.refusals = refusals_of(simulation, applied_);
   status_.parameter_values = simulation.parameters;
 
   if (spec.layout == StateLayout::compact) collect_faults();

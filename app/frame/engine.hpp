@@ -13,8 +13,10 @@ namespace embers {
 // The OpenCL half of the demo: turns settings into a stage, and keeps one running.
 class Engine {
  public:
-  // `make_room` is called before new particles are allocated.
-  Engine(Scenes scenes, Painter& painter, bool offscreen, std::function<void()> make_room);
+  // All that may take long runs aside from `window`. `make_room` is called before new particles are
+  // allocated.
+  Engine(Scenes scenes, Painter& painter, bool offscreen, Monitor& window,
+         std::function<void()> make_room);
 
   // The first `apply`. If the device that `auto` chose cannot run the kernels, it takes the next,
   // and says so.
@@ -37,6 +39,7 @@ class Engine {
 
   void refresh_status(bool moving);
 
+  Monitor& window() const { return window_; }
   const Status& status() const { return status_; }
   const Stage& stage() const { return run_; }
   const TunedSizes& tuned() const { return run_.tuned; }
@@ -56,6 +59,7 @@ class Engine {
   Scenes scenes_;
   RendererChoice renderer_choice_;
   bool offscreen_;
+  Monitor& window_;
   std::function<void()> make_room_;
   std::vector<Device> devices_;
   std::map<size_t, PathTrials> trials_;

@@ -8,7 +8,7 @@
 namespace embers {
 namespace {
 
-Launches enqueue_kernels(const Stage& stage, const FrameInput& input);
+Launches enqueue_kernels(const Stage& stage, const FrameInput& input, Monitor& window);
 void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms);
 
 }  // namespace
@@ -17,20 +17,21 @@ void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms);
 // but that gains next to nothing on a GPU and loses on a CPU. It also shows each frame one late,
 // and mixes drawing into the kernels' times.
 void run_frame(const Stage& stage, const FrameInput& input, Painter& painter, const Canvas& canvas,
-               FrameClock& clock) {
+               FrameClock& clock, Monitor& window) {
   clock.lap(Timing::other);
 
   // Acquire: once OpenGL has finished with the buffers, they are OpenCL's.
   stage.output->acquire();
   clock.lap(Timing::acquire);
 
-  // Run: the kernels move the particles, and write straight into those buffers.
+  // Run: the kernels move the particles, and write straight into those buffers. Work `aside`
+  // leaves the window free to answer, however long it takes.
   const double enqueued_ms = clock.now_ms();
-  const Launches launches = enqueue_kernels(stage, input);
+  const Launches launches = enqueue_kernels(stage, input, window);
 
   // Release: it is queued behind the kernels at once, so that the device goes straight on to it.
   stage.output->enqueue_release();
-  launches.back().event.wait();
+  window.aside([&] { launches.back().event.wait(); });
   clock.lap(Timing::wait);
   stage.output->finish_release();
   clock.lap(Timing::release);
@@ -47,16 +48,22 @@ void run_frame(const Stage& stage, const FrameInput& input, Painter& painter, co
 void draw(const Stage& stage, Painter& painter, const Canvas& canvas) {
   Look look = canvas.look;
   look.particles = stage.simulation->count;
-  look.style = stage.simulation->scene().style;
+  look.sparks = stage.simulation->sparks();
+  look.step_seconds = stage.simulation->step_seconds();
+  look.style = stage.simulation->style;
+  look.palette = stage.simulation->palette;
   look.uniforms = stage.simulation->uniforms();
   if (canvas.timer != nullptr) canvas.timer->begin();
   painter.draw(stage.renderer, stage.output->gl(), canvas.camera, look, canvas.framebuffer);
   if (canvas.timer != nullptr) GlTimer::end();
 }
 
-void try_output(const Stage& stage) {
+void run_undrawn(const Stage& stage, const FrameInput& input, uint32_t times, Monitor& window) {
   stage.output->acquire();
-  enqueue_kernels(stage, {.moving = false});
+  for (; times > 0; --times) {
+    const Launches launches = enqueue_kernels(stage, input, window);
+    if (times == 1) window.aside([&] { launches.back().event.wait(); });
+  }
   stage.output->release();
 }
 
@@ -72,8 +79,8 @@ FrameInput input_through(const Camera& camera, glm::vec2 aim, float pull) {
 namespace {
 
 // Acquired buffers must not be destroyed, so a failure releases them.
-Launches enqueue_kernels(const Stage& stage, const FrameInput& input) try {
-  return stage.simulation->run(input, stage.output->cl());
+Launches enqueue_kernels(const Stage& stage, const FrameInput& input, Monitor& window) try {
+  return window.make_aside([&] { return stage.simulation->run(input, stage.output->cl()); });
 } catch (const std::exception&) {
   stage.output->release();
   throw;

@@ -2,6 +2,7 @@
 
 #include "interop/shared_buffers.hpp"
 #include "measure/frame_clock.hpp"
+#include "measure/monitor.hpp"
 #include "render/gl_timer.hpp"
 #include "render/painter.hpp"
 #include "scenes/simulation.hpp"
@@ -26,14 +27,13 @@ struct Canvas {
 
 // Acquire, run, release, draw. It leaves OpenGL drawing.
 void run_frame(const Stage& stage, const FrameInput& input, Painter& painter, const Canvas& canvas,
-               FrameClock& clock);
+               FrameClock& clock, Monitor& window);
 
 // The last of those alone.
 void draw(const Stage& stage, Painter& painter, const Canvas& canvas);
 
-// The first three with nothing moved or timed. Drivers allocate at first use, so this brings out a
-// failure while it can still be undone.
-void try_output(const Stage& stage);
+// The first three alone, with the kernels run so many times.
+void run_undrawn(const Stage& stage, const FrameInput& input, uint32_t times, Monitor& window);
 
 // A frame as a camera sees it, with the mouse force along the ray through the pixel `aim`.
 FrameInput input_through(const Camera& camera, glm::vec2 aim, float pull);

@@ -67,7 +67,7 @@ double Rehearsal::time_frame(const Stage& stage) {
   if (simulation.state == copy_->state) simulation.step_number = copy_->step_number++;
   Painter& painter = painters_[stage.renderer];
   FrameClock clock;
-  run_frame(stage, input_, painter, canvas_, clock);
+  run_frame(stage, input_, painter, canvas_, clock, engine_.window());
   glFinish();
   return clock.now_ms();
 }

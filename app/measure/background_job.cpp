@@ -25,7 +25,7 @@ BackgroundJob::~BackgroundJob() {
   thread_.join();
 }
 
-bool BackgroundJob::lend(double ms) {
+bool BackgroundJob::lend(double ms, const std::function<void()>& attend) {
   std::unique_lock lock(mutex_);
   const Stopwatch lending;
   const auto has_news = [&] {
@@ -39,7 +39,12 @@ bool BackgroundJob::lend(double ms) {
       state_ = State::running;
     }
     changed_.notify_all();
-    changed_.wait(lock, [&] { return state_ != State::running || errand_.valid(); });
+    while (!changed_.wait_for(lock, attend_period,
+                              [&] { return state_ != State::running || errand_.valid(); })) {
+      lock.unlock();
+      attend();
+      lock.lock();
+    }
     // Most work aside is brief, and a whole frame's wait after each would make a sweep crawl.
   } while (
       state_ == State::running ||

@@ -25,7 +25,9 @@ class BackgroundJob final : Monitor {
 
   // Gives the job a turn of about `ms`; returns at once while it is busy aside. False once it has
   // ended. Throws what the work threw, unless it was cancelled.
-  bool lend(double ms);
+  // It calls `attend` now and then, which must not touch what the work writes.
+  bool lend(
+      double ms, const std::function<void()>& attend = [] {});
 
   // The work writes nothing more after this.
   void cancel() { cancelled_ = true; }

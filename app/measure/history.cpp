@@ -21,9 +21,10 @@ bool Mark::incidental() const {
          change.what == "scene";
 }
 
-const Mark* History::last_experiment() const {
-  const auto found = std::find_if(marks_.rbegin(), marks_.rend(), [](const Mark& mark) {
-    return !mark.incidental() || mark.change.what == "scene";
+const Mark* History::last_experiment(std::string_view what) const {
+  const auto found = std::find_if(marks_.rbegin(), marks_.rend(), [&](const Mark& mark) {
+    return (!mark.incidental() && (what.empty() || mark.change.what == what)) ||
+           mark.change.what == "scene";
   });
   return found == marks_.rend() || found->incidental() ? nullptr : &*found;
 }
@@ -31,7 +32,12 @@ const Mark* History::last_experiment() const {
 void History::add(const FrameSample& sample) {
   if (frames_.size() == window_frames) frames_.pop_front();
   frames_.push_back(sample);
+  if (sample.between_steps && frames_.size() > 1)
+    frames_.back().ms = frames_[frames_.size() - 2].ms;  // no gap in the graph
   if (sample.disturbed || (!marks_.empty() && sample.number < marks_.back().first_frame)) return;
+  if (frames_since_mark_ >= warm_up_frames) intervals_ms_.push_back(sample.ms[Timing::frame]);
+  if (intervals_ms_.size() > window_frames) intervals_ms_.pop_front();
+  if (sample.between_steps) return;
   ++frames_since_mark_;
   if (counted_.size() == window_frames) counted_.pop_front();
   counted_.push_back(sample);
@@ -50,6 +56,7 @@ void History::mark(uint64_t first_frame, SettingChange change) {
   marks_.push_back({first_frame, std::move(change), before, {}});
   frames_since_mark_ = 0;
   counted_.clear();
+  intervals_ms_.clear();
   summary_ = {};
 }
 
@@ -67,9 +74,23 @@ void History::refresh() {
   };
   for (size_t i = 0; i < summary_.values.size(); ++i)
     summary_.values.at(i) = stats_of(static_cast<Timing>(i), 0, count);
+  if (frames_since_mark_ >= 2 * warm_up_frames)
+    summary_[Timing::frame] = summarise({intervals_ms_.begin(), intervals_ms_.end()});
   trend_ = {stats_of(main_kernel, 0, count / 3),
             stats_of(main_kernel, count - count / 3, count / 3)};
   if (!marks_.empty()) marks_.back().after = medians();
+
+  if (count > 0) latest_ = summary_;
+  if (!marks_.empty() && marks_.back().change.what == "ui")
+    return;  // the earlier figures still hold
+  const uint64_t first_frame = marks_.empty() ? 0 : marks_.back().first_frame;
+  for (size_t i = 0; count == 0 && i < latest_.values.size(); ++i) {
+    std::vector<double> samples;
+    for (const FrameSample& frame : frames_) {
+      if (frame.number >= first_frame) samples.push_back(frame.ms.values.at(i));
+    }
+    if (!samples.empty()) latest_.values.at(i) = summarise(std::move(samples));
+  }
 }
 
 }  // namespace embers

@@ -52,6 +52,9 @@ class History {
 
   // Since the last mark, warm-up left out, as of the last refresh.
   const Summary& summary() const { return summary_; }
+  // For display: the summary, or while that is empty, the disturbed frames or the summary before
+  // it.
+  const Summary& latest() const { return latest_; }
   Medians medians() const { return {summary_[Timing::work].median, summary_[main_kernel].median}; }
   const Trend& trend() const { return trend_; }
   size_t frames_since_mark() const { return frames_since_mark_; }
@@ -59,8 +62,8 @@ class History {
   const std::deque<FrameSample>& counted_frames() const { return counted_; }
   const std::deque<Mark>& marks() const { return marks_; }
 
-  // The last mark of this scene that is not incidental, or null.
-  const Mark* last_experiment() const;
+  // The last mark of this scene that is not incidental, and if given changed `what`; or null.
+  const Mark* last_experiment(std::string_view what = "") const;
 
   Timing main_kernel = Timing::main_kernel;  // that marks and the trend follow
 
@@ -70,7 +73,9 @@ class History {
   std::deque<Mark> marks_;
   Trend trend_;
   size_t frames_since_mark_ = 0;
+  std::deque<double> intervals_ms_;  // of the counted frames and those between their steps
   Summary summary_;
+  Summary latest_;
 };
 
 }  // namespace embers

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string_view>
@@ -7,6 +8,9 @@
 #include "core/error.hpp"
 
 namespace embers {
+
+// How often a thread that has a window looks at it while it waits.
+constexpr std::chrono::milliseconds attend_period(8);
 
 class Cancelled : public Error {
  public:

@@ -104,10 +104,13 @@ struct Coverage {
 
 // How a scene is drawn.
 struct SceneStyle {
-  std::string_view palette;  // GLSL: vec3 palette(float heat)
+  std::string_view palette;  // a name or colours, as for --palette
+  bool fades = true;         // to black at a heat of 0, so that no particle vanishes with a pop
   double light_m2 = 45;  // of all particles together, as the area it would fill at full brightness
   double glow = 1;
   bool has_floor = true;
+  double spark_metres = 0.024;    // the radius of a usual spark
+  double streak_steps = 5;        // of motion, that a streak shows
   std::string_view solid_shader;  // GLSL in place of all the above; see render/solid_shader.hpp
 };
 
@@ -138,6 +141,13 @@ struct Remedy {
   std::string value;
 };
 
+// A setting that the running scene would not take.
+struct Refusal {
+  std::string_view key;
+  std::string_view value;
+  std::string reason;
+};
+
 struct Warning {
   std::string id;
   std::string text;
@@ -161,9 +171,15 @@ struct Status {
   std::vector<KernelWork> kernels;
   std::string_view noun = "particles";
   bool has_wells = false;
-  std::span<const Parameter> parameters;
+  bool draws_solids = false;
+  std::string_view scene;
+  std::shared_ptr<const KernelFile> kernel_file;  // holds the text of its own parameters
+  std::vector<Parameter> parameters;
   std::vector<double> parameter_values;
+  std::vector<Refusal> refusals;
   Pace pace;
+  double scene_seconds = 0;
+  double wall_seconds = 0;  // since the scene's first frame
   std::vector<Reading> readings;
   double refresh_hz = 0;  // of the display; 0 if unknown
   std::vector<Warning> warnings;

@@ -48,7 +48,9 @@ inline constexpr auto timing_table = std::to_array<TimingInfo>({
     {Timing::ui, "ui", "UI", "Building and submitting the panel or overlay."},
     {Timing::swap, "swap", "swap",
      "Presenting the picture. With vsync on, this waits for the display."},
-    {Timing::pacing, "pacing", "pacing", "Sleeping to keep to the fps limit: spare time."},
+    {Timing::pacing, "pacing", "pacing",
+     "Keeping time: sleeping for the fps limit, or extra steps where frames are fewer than 60 a "
+     "second."},
     {Timing::other, "other", "other", "The remainder: input, settings and bookkeeping."},
     {Timing::kernels, "kernels", "all kernels", "The sum of the kernels' OpenCL profiling events."},
     {Timing::draw, "draw", "GL draw",
@@ -79,6 +81,8 @@ struct FrameSample {
   uint64_t number = 0;
   PerTiming<double> ms;
   bool disturbed = false;  // it shared the machine with an experiment, and is in no statistic
+  uint32_t steps = 1;
+  bool between_steps = false;  // it only redrew a moving scene, and counts for the frame rate alone
 
   // Derives the remainder and the totals from the measured parts.
   void close(double frame_ms) {

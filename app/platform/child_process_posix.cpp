@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "core/error.hpp"
 #include "platform/child_process.hpp"
@@ -44,8 +45,8 @@ struct ChildProcess::Handles {
   }
 };
 
-ChildProcess::ChildProcess(const std::filesystem::path& program,
-                           std::vector<std::string> arguments) {
+ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
+                           bool shielded) {
   arguments.insert(arguments.begin(), program.string());
   std::vector<char*> argv;
   argv.reserve(arguments.size() + 1);
@@ -61,8 +62,12 @@ ChildProcess::ChildProcess(const std::filesystem::path& program,
   posix_spawn_file_actions_adddup2(&actions, handles_->in.ends[0], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, handles_->out.ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, handles_->out.ends[1], STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  if (shielded) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   const int error =
-      posix_spawnp(&handles_->child, argv[0], &actions, nullptr, argv.data(), environ);
+      posix_spawnp(&handles_->child, argv[0], &actions, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Error("cannot start {}: {}.", program.string(), std::strerror(error));
 }
@@ -78,6 +83,18 @@ void ChildProcess::kill() {
 }
 
 void ChildProcess::send(std::string_view text) { handles_->unsent += text; }
+
+bool ChildProcess::deliver(std::string_view bytes, std::string& output) {
+  while (!bytes.empty()) {
+    pollfd writable{handles_->in.ends[1], POLLOUT, 0};
+    if (::poll(&writable, 1, 20) <= 0 && poll(output)) return false;
+    const ssize_t count = write(writable.fd, bytes.data(), bytes.size());
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return true;
+}
+
+void ChildProcess::close_input() { close(std::exchange(handles_->in.ends[1], -1)); }
 
 std::optional<ChildResult> ChildProcess::poll(std::string& output) {
   Handles& own = *handles_;

@@ -35,7 +35,9 @@ struct ChildProcess::Handles {
   PROCESS_INFORMATION child{};
 };
 
-ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments)
+// No child has a console, so each is shielded.
+ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
+                           bool /*shielded*/)
     : handles_(std::make_unique<Handles>()) {
   std::wstring command = quoted_argument(program.wstring());
   for (const std::string& argument : arguments)
@@ -70,6 +72,16 @@ void ChildProcess::kill() { TerminateProcess(handles_->child.hProcess, 1); }
 void ChildProcess::send(std::string_view text) {
   DWORD count = 0;
   WriteFile(handles_->in, text.data(), static_cast<DWORD>(text.size()), &count, nullptr);
+}
+
+bool ChildProcess::deliver(std::string_view bytes, std::string& output) {
+  send(bytes);
+  return !poll(output);
+}
+
+void ChildProcess::close_input() {
+  CloseHandle(handles_->in);
+  handles_->in = nullptr;
 }
 
 std::optional<ChildResult> ChildProcess::poll(std::string& output) {

@@ -8,8 +8,9 @@ namespace embers {
 // A path that starts this same program again.
 std::filesystem::path own_executable();
 
-// Empty if the user has none. It may not exist yet.
+// Empty if the user has none. They may not exist yet.
 std::filesystem::path user_cache_folder();
+std::filesystem::path user_config_folder();
 
 // Of all its threads together.
 double process_cpu_ms();

@@ -48,16 +48,29 @@ bool debugger_attached() {
 
 #endif
 
-std::filesystem::path user_cache_folder() {
-  const char* chosen = std::getenv("XDG_CACHE_HOME");
+namespace {
+
+std::filesystem::path user_folder(const char* variable, [[maybe_unused]] const char* usual,
+                                  [[maybe_unused]] const char* on_macos) {
+  const char* chosen = std::getenv(variable);
   if (chosen != nullptr && *chosen == '/') return chosen;
   const char* home = std::getenv("HOME");
   if (home == nullptr || *home == '\0') return {};
 #ifdef __APPLE__
-  return std::filesystem::path(home) / "Library/Caches";
+  return std::filesystem::path(home) / on_macos;
 #else
-  return std::filesystem::path(home) / ".cache";
+  return std::filesystem::path(home) / usual;
 #endif
+}
+
+}  // namespace
+
+std::filesystem::path user_cache_folder() {
+  return user_folder("XDG_CACHE_HOME", ".cache", "Library/Caches");
+}
+
+std::filesystem::path user_config_folder() {
+  return user_folder("XDG_CONFIG_HOME", ".config", "Library/Application Support");
 }
 
 double process_cpu_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }

@@ -16,6 +16,11 @@ std::filesystem::path user_cache_folder() {
   return folder == nullptr ? L"" : folder;
 }
 
+std::filesystem::path user_config_folder() {
+  const wchar_t* folder = _wgetenv(L"APPDATA");
+  return folder == nullptr ? L"" : folder;
+}
+
 bool debugger_attached() { return IsDebuggerPresent() != 0; }
 
 double process_cpu_ms() {

@@ -32,7 +32,7 @@ Camera::Camera(const CameraPose& pose, Size size, float covered_width)
   up_ = axes[1];
   forward_ = axes[2];
   eye_ = glm::vec3(pose.target[0], pose.target[1], pose.target[2]) - forward_ * distance_;
-  covered_width = std::min(covered_width, centre_.x);
+  covered_width = std::min(covered_width, 1.4F * centre_.x);
   centre_.x += covered_width / 2;
   // A narrow picture shrinks the view instead of cutting off its sides.
   focal_pixels_ =
@@ -73,6 +73,13 @@ void pan(CameraPose& pose, glm::dvec2 drag) {
     coordinate =
         std::clamp(coordinate + shift[axis], -CameraPose::max_distance, CameraPose::max_distance);
   }
+}
+
+CameraPose swayed(CameraPose pose, double seconds) {
+  pose.yaw_degrees += 16 * std::sin(seconds / 9);
+  pose.pitch_degrees = std::min(pose.pitch_degrees + 2 * (1 - std::cos(seconds / 5.5)),
+                                CameraPose::max_pitch_degrees);
+  return pose;
 }
 
 void zoom(CameraPose& pose, double wheel_clicks) {

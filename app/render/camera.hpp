@@ -37,6 +37,9 @@ class Camera {
   glm::vec3 forward_, right_, up_, eye_;
 };
 
+// Slowly to and fro, so that the picture shows its depth.
+CameraPose swayed(CameraPose pose, double seconds);
+
 // Drags are in heights of the picture, with y down.
 void orbit(CameraPose& pose, glm::dvec2 drag);
 void pan(CameraPose& pose, glm::dvec2 drag);

@@ -14,10 +14,11 @@ namespace {
 using Log = std::array<char, 4096>;
 
 void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::string_view> files,
-                   std::string_view start) {
+                   std::string_view start, std::string_view end = "") {
   std::string source = fmt::format("#version 330 core\n{}", start);
   for (const std::string_view file : files)
     source += embedded_file(fmt::format("shaders/{}", file));
+  source += end;
   const char* text = source.c_str();
   const GLuint shader = glCreateShader(stage);
   glShaderSource(shader, 1, &text, nullptr);
@@ -35,10 +36,11 @@ void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::stri
 }  // namespace
 
 GlProgram::GlProgram(std::string_view vertex_file,
-                     std::initializer_list<std::string_view> fragment_files, std::string_view start)
+                     std::initializer_list<std::string_view> fragment_files, std::string_view start,
+                     std::string_view end)
     : name_(glCreateProgram()) {
-  attach_shader(name_, GL_VERTEX_SHADER, {vertex_file}, "");
-  attach_shader(name_, GL_FRAGMENT_SHADER, fragment_files, start);
+  attach_shader(name_, GL_VERTEX_SHADER, {vertex_file}, start);
+  attach_shader(name_, GL_FRAGMENT_SHADER, fragment_files, start, end);
   glLinkProgram(name_);
   GLint linked = GL_FALSE;
   glGetProgramiv(name_, GL_LINK_STATUS, &linked);

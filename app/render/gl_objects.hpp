@@ -39,9 +39,10 @@ using GlMemory = GlObject<&glCreateMemoryObjectsEXT, &glDeleteMemoryObjectsEXT>;
 
 class GlProgram {
  public:
-  // Files in shaders/. The fragment shader is `start`, and then its files one after another.
+  // Files in shaders/. Both shaders open with `start`. The fragment shader goes on with its files,
+  // and then `end`.
   GlProgram(std::string_view vertex_file, std::initializer_list<std::string_view> fragment_files,
-            std::string_view start = "");
+            std::string_view start = "", std::string_view end = "");
   ~GlProgram() { glDeleteProgram(name_); }
   GlProgram(const GlProgram&) = delete;
   GlProgram& operator=(const GlProgram&) = delete;

@@ -19,20 +19,19 @@ constexpr GLint points_at_once = 8 * mebi;
 
 void fill_target() { glDrawArrays(GL_TRIANGLES, 0, 3); }
 
-void fill_around(Rect hole, glm::vec3 hole_colour, Size size) {
-  const auto clip_to = [&](Rect part) {
-    if (part.right <= part.left || part.bottom <= part.top) return false;
-    glScissor(part.left, size.height - part.bottom, part.right - part.left, part.bottom - part.top);
-    return true;
-  };
+bool clip_to(Rect part, Size size) {
+  if (part.right <= part.left || part.bottom <= part.top) return false;
+  glScissor(part.left, size.height - part.bottom, part.right - part.left, part.bottom - part.top);
+  return true;
+}
+
+void fill_around(Rect hole, Size size) {
   glEnable(GL_SCISSOR_TEST);
-  glClearColor(hole_colour.r, hole_colour.g, hole_colour.b, 1);
-  if (clip_to(hole)) glClear(GL_COLOR_BUFFER_BIT);
   for (const Rect& part :
        {Rect{0, 0, size.width, hole.top}, Rect{0, hole.bottom, size.width, size.height},
         Rect{0, hole.top, hole.left, hole.bottom},
         Rect{hole.right, hole.top, size.width, hole.bottom}}) {
-    if (clip_to(part)) fill_target();
+    if (clip_to(part, size)) fill_target();
   }
   glDisable(GL_SCISSOR_TEST);
 }
@@ -78,14 +77,20 @@ void Painter::Target::bind() const {
   glViewport(0, 0, size.width, size.height);
 }
 
-std::string Painter::defines() const {
-  return fmt::format("#define GLOW_SHRINK {}\n#define SOFTWARE_GL {:d}\n", glow_shrink(),
-                     software_);
+void Painter::lay_plate(const Look& look, Size size) {
+  glEnable(GL_SCISSOR_TEST);
+  glClearColor(look.plate_colour.r, look.plate_colour.g, look.plate_colour.b, 1);
+  if (clip_to(look.plate, size)) glClear(GL_COLOR_BUFFER_BIT);
+  glDisable(GL_SCISSOR_TEST);
 }
 
-Painter::Resolve::Resolve(Renderer reads, std::string_view colours, const std::string& start)
+std::string Painter::shader_start() const {
+  return fmt::format("#define GLOW_SHRINK {}\n#define SOFTWARE_GL {:d}\n{}", glow_shrink(),
+                     software_, last_look_.palette_glsl());
+}
+
+Painter::Resolve::Resolve(Renderer reads, const std::string& start)
     : renderer(reads),
-      palette(colours),
       reduce("fullscreen.vert", {sums_file(reads), "light.glsl", "reduce.frag"}, start),
       compose("fullscreen.vert", {sums_file(reads), "light.glsl", "compose.frag"}, start) {
   compose.use();
@@ -101,19 +106,28 @@ bool Painter::can_splat(Size size) {
 void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
                    const Look& look, GLuint framebuffer) {
   if (std::exchange(size_, camera.size()) != camera.size()) backdrop_.reset();
+  if (look.palette != last_look_.palette || look.style.fades != last_look_.style.fades) {
+    resolve_.reset();
+    solids_.reset();
+    sparks_.reset();
+  }
   last_look_ = look;
   if (const std::string_view shader = look.style.solid_shader; !shader.empty()) {
-    if (!solids_ || solids_->source != shader) solids_.emplace(shader, defines());
+    if (!solids_ || solids_->source != shader) solids_.emplace(shader, shader_start());
     if (software_) glFlush();  // llvmpipe times next to nothing of a query that spans one batch
-    solids_->bind(buffers[0], camera, look.uniforms,
-                  static_cast<float>(std::exp2(look.exposure_stops)));
+    solids_->bind(buffers[0], camera, look);
   } else {
-    bind_light(renderer, buffers, camera, look);
+    bind_light(renderer, buffers.first(buffers.size() - (look.sparks > 0 ? 1 : 0)), camera, look);
   }
   glBindVertexArray(no_vertices_.name());
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glViewport(0, 0, size_.width, size_.height);
-  fill_around(look.plate, look.plate_colour, size_);
+  fill_around(look.plate, size_);
+  if (look.sparks > 0) {
+    if (!sparks_) sparks_.emplace(shader_start());
+    sparks_->draw(buffers.back(), camera, look);
+  }
+  lay_plate(look, size_);
 }
 
 // Draws the glow, and sets up the pass that composes the picture.
@@ -143,8 +157,7 @@ void Painter::bind_light(Renderer renderer, std::span<const GlBuffer> buffers, c
       glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, buffers[0].name());
     }
   };
-  if (!resolve_ || resolve_->renderer != renderer || resolve_->palette != look.style.palette)
-    resolve_.emplace(renderer, look.style.palette, defines() + std::string(look.style.palette));
+  if (!resolve_ || resolve_->renderer != renderer) resolve_.emplace(renderer, shader_start());
 
   glBindVertexArray(no_vertices_.name());
   glow_.front().bind();
@@ -204,6 +217,10 @@ void Painter::blur_glow(const Camera& camera, const Look& look) {
   glUniform1i(floor_.uniform("near_glow"), 1);
   glUniform1f(floor_.uniform("glow"), static_cast<float>(look.glow * look.style.glow));
   glUniform1i(floor_.uniform("has_floor"), static_cast<GLint>(look.style.has_floor));
+  const glm::vec3 warm = glm::make_vec3(look.palette[look.palette.size() * 2 / 3].data());
+  glUniform3fv(
+      floor_.uniform("floor_light"), 1,
+      glm::value_ptr(0.004F + 0.028F * warm / (0.2F + std::max({warm.r, warm.g, warm.b}))));
   glUniform2i(floor_.uniform("size"), size_.width, size_.height);
   glUniform3fv(floor_.uniform("eye"), 1, glm::value_ptr(camera.eye()));
   glUniformMatrix3fv(floor_.uniform("rays"), 1, GL_FALSE, glm::value_ptr(camera.rays()));

@@ -8,27 +8,16 @@
 #include "render/camera.hpp"
 #include "render/gl_objects.hpp"
 #include "render/solid_shader.hpp"
+#include "render/spark_shader.hpp"
 #include "render/surface.hpp"
 
 namespace embers {
-
-struct Look {
-  uint64_t particles = 1;  // each shines with its share, so exposure holds at any count
-  double exposure_stops = 0;
-  double glow = 1;
-  // Behind the UI. It is cleared to this colour, which costs software GL far less than drawing the
-  // scene there and then blending a window over it.
-  Rect plate;
-  glm::vec3 plate_colour{};
-  SceneStyle style;
-  std::vector<Uniform> uniforms;
-};
 
 // Turns the kernels' output into the picture. Both renderers give the same thing, a count and a
 // sum of heat for each pixel, and share all that follows: colour, glow, floor and tone mapping.
 class Painter {
  public:
-  // `buffers` hold vertices for points, or the one buffer of pixels for splat.
+  // `buffers` hold vertices for points, or the one buffer of pixels for splat, and then any sparks.
   void draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
             const Look& look, GLuint framebuffer);
 
@@ -39,6 +28,7 @@ class Painter {
   double ms_per_point();
 
   static bool can_splat(Size size);
+  static void lay_plate(const Look& look, Size size);
 
  private:
   struct Target {
@@ -49,12 +39,10 @@ class Painter {
     GlFramebuffer framebuffer;
   };
 
-  // The passes that read the per-pixel sums, built for one renderer's way of holding them
-  // and one palette.
+  // The passes that read the per-pixel sums, built for one renderer's way of holding them.
   struct Resolve {
-    Resolve(Renderer reads, std::string_view colours, const std::string& start);
+    Resolve(Renderer reads, const std::string& start);
     Renderer renderer;
-    std::string_view palette;
     GlProgram reduce;
     GlProgram compose;
   };
@@ -66,7 +54,7 @@ class Painter {
 
   // Software GL gets a coarser glow: there, each pass costs as much as the kernels do.
   int glow_shrink() const { return software_ ? 8 : 4; }
-  std::string defines() const;
+  std::string shader_start() const;
 
   bool software_ = current_gl_facts().software;
   Size size_;
@@ -81,6 +69,7 @@ class Painter {
   GlProgram floor_{"fullscreen.vert", {"backdrop.frag"}};
   std::optional<Resolve> resolve_;
   std::optional<SolidShader> solids_;
+  std::optional<SparkShader> sparks_;
   Look last_look_;
 };
 

@@ -52,9 +52,9 @@ GlFacts current_gl_facts() {
   return facts;
 }
 
-Picture read_framebuffer(const Surface& surface, Size size) {
+Picture read_framebuffer(unsigned framebuffer, Size size) {
   Picture picture{size, std::vector<uint8_t>(size.pixels() * 3)};
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, surface.framebuffer());
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
   glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, picture.rgb.data());
   return picture;

@@ -5,6 +5,7 @@
 #include "core/png.hpp"
 #include "measure/status.hpp"
 
+struct GLFWmonitor;
 struct GLFWwindow;
 
 namespace embers {
@@ -40,6 +41,9 @@ std::unique_ptr<Surface> any_surface(bool headless);
 
 // Of the current context.
 GlFacts current_gl_facts();
-Picture read_framebuffer(const Surface& surface, Size size);
+Picture read_framebuffer(unsigned framebuffer, Size size);
+
+// The one that has the window's centre; null if none has.
+GLFWmonitor* monitor_under(GLFWwindow* window);
 
 }  // namespace embers

@@ -68,7 +68,7 @@ class Window final : public Surface {
   void swap() override { glfwSwapBuffers(window_); }
   void set_vsync(bool on) override { glfwSwapInterval(on ? 1 : 0); }
   double refresh_hz() const override {
-    GLFWmonitor* monitor = glfwGetWindowMonitor(window_);
+    GLFWmonitor* monitor = monitor_under(window_);
     if (monitor == nullptr) monitor = glfwGetPrimaryMonitor();
     if (monitor != monitor_) {  // asking can stall an X server
       const GLFWvidmode* mode =
@@ -87,6 +87,27 @@ class Window final : public Surface {
 };
 
 }  // namespace
+
+GLFWmonitor* monitor_under(GLFWwindow* window) {
+  if (GLFWmonitor* filled = glfwGetWindowMonitor(window)) return filled;
+  int x = 0;
+  int y = 0;
+  Size size;
+  glfwGetWindowPos(window, &x, &y);
+  glfwGetWindowSize(window, &size.width, &size.height);
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (int i = 0; i < count; ++i) {
+    int left = 0;
+    int top = 0;
+    Size area;
+    glfwGetMonitorWorkarea(monitors[i], &left, &top, &area.width, &area.height);
+    const int column = x + size.width / 2 - left;
+    const int row = y + size.height / 2 - top;
+    if (column >= 0 && column < area.width && row >= 0 && row < area.height) return monitors[i];
+  }
+  return nullptr;
+}
 
 std::unique_ptr<Surface> open_window(Size size, bool visible) {
   return std::make_unique<Window>(size, visible);

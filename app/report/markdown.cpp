@@ -58,10 +58,12 @@ std::string command_line(const Settings& settings, const Status& status) {
   pinned.particles = status.resolved.particles;
   pinned.local_size = status.resolved.local_size;
   pinned.renderer = status.resolved.renderer;
-  std::string line = "embers";
+  pinned.tab = Tab::none;
+  std::string line = "embers --fresh";
   for (const Field& field : settings_fields()) {
     const Json value = field.save(pinned);
-    if (value != field.save({})) line += flag_and_value(field.flag(), as_flag_text(value));
+    if (value != field.save(live_defaults()))
+      line += flag_and_value(field.flag(), as_flag_text(value));
   }
   if (settings.kernel) line += flag_and_value("--kernel", settings.kernel->path.string());
   return line;

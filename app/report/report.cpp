@@ -10,7 +10,7 @@ namespace embers {
 namespace {
 
 Json physics_json(const Status& status) {
-  Json physics = {{"dt", status.pace.dt}};
+  Json physics = {{"dt", status.pace.dt}, {"time_s", status.scene_seconds}};
   for (size_t i = 0; i < status.parameters.size(); ++i) {
     const Parameter& parameter = status.parameters[i];
     const double value = status.parameter_values[i];
@@ -134,6 +134,7 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   report["device_bytes"] = status.device_bytes;
   report["physics"] = physics_json(status);
   report["frames"] = frames;
+  report["wall_s"] = status.wall_seconds;
   report["timings_ms"] = to_json(history.summary());
   report["kernels"] = kernels_json(status, history.summary(), findings);
   report["rates"] = {

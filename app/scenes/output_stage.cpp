@@ -31,7 +31,7 @@ void show_slice(Simulation& run, std::string_view kernel, bool steps, const Slic
   const auto show = [&](std::string_view function, const Slice& part) {
     if (part.count() == 0) return;
     launch_slice(run, kernel, function, divide_up(part.count(), items), part, input.ray(),
-                 input.view(), static_cast<cl_uint>(run.picture.width),
+                 input.view(run.step_seconds()), static_cast<cl_uint>(run.picture.width),
                  static_cast<cl_uint>(run.picture.height), slice.begin, output);
   };
   show(input.pull == 0 && run.wells.empty() ? "step_whole_groups_idle" : "step_whole_groups",
@@ -52,11 +52,24 @@ void launch_bands(Simulation& run, std::string_view kernel, bool steps, const Fr
   const auto bands = static_cast<cl_uint>(band_count(run.context.device.facts));
   for (const Slice& slice : slices) {
     show_slice(run, kernel, steps, slice, input, fragments);
+    if (!input.shown) continue;
     run.launch("bounds", divide_up(slice.count(), band_block), fragments, slice.count(), spans);
     run.launch("gather", bands, fragments, slice.count(), spans, pixels,
                static_cast<cl_uint>(run.picture.pixels()), bands,
                static_cast<cl_uint>(&slice == slices.data()));
   }
+}
+
+void launch_pixels_or_points(Simulation& run, std::string_view kernel, bool steps,
+                             const FrameInput& input, Outputs outputs) {
+  const OutputStage stage = run.spec.output;
+  if (stage == OutputStage::bands) return launch_bands(run, kernel, steps, input, outputs[0]);
+  if (stage == OutputStage::atomics)
+    run.launch("clear", run.picture.pixels(), outputs[0],
+               static_cast<cl_uint>(run.picture.pixels()));
+  const std::vector<Slice> slices = output_slices(run);
+  for (size_t i = 0; i < slices.size(); ++i)
+    show_slice(run, kernel, steps, slices[i], input, outputs[stage == OutputStage::points ? i : 0]);
 }
 
 }  // namespace
@@ -82,7 +95,12 @@ Scene with_output_stage(Scene scene) {
                          .help = "Adds up each band of pixels, without atomics.",
                          .function = "gather_bands",
                          .shape = KernelInfo::Shape::banded,
-                         .editable = false}});
+                         .editable = false},
+                        {.name = "sparks",
+                         .help = "Picks the few particles that OpenGL draws as streaks.",
+                         .function = "pick_sparks",
+                         .gpu_local_size = 64,
+                         .shape = KernelInfo::Shape::fixed}});
   scene.experiments.insert(scene.experiments.end(),
                            {{"gather", Experiment::Part::arithmetic, "GATHER_WITHOUT_ARITHMETIC"},
                             {"gather", Experiment::Part::memory, "GATHER_WITHOUT_MEMORY"}});
@@ -90,22 +108,24 @@ Scene with_output_stage(Scene scene) {
 }
 
 std::vector<size_t> stage_output_bytes(const Simulation& run) {
-  if (run.spec.output != OutputStage::points) return {run.picture.pixels() * pixel_bytes};
   std::vector<size_t> sizes;
-  for (const Slice& slice : output_slices(run)) sizes.push_back(slice.count() * vertex_bytes);
+  if (run.spec.output == OutputStage::points) {
+    for (const Slice& slice : output_slices(run)) sizes.push_back(slice.count() * vertex_bytes);
+  } else {
+    sizes.push_back(run.picture.pixels() * pixel_bytes);
+  }
+  if (run.sparks() > 0) sizes.push_back(run.sparks() * spark_bytes);
   return sizes;
 }
 
 void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
                   Outputs outputs) {
-  const OutputStage stage = run.spec.output;
-  if (stage == OutputStage::bands) return launch_bands(run, kernel, steps, input, outputs[0]);
-  if (stage == OutputStage::atomics)
-    run.launch("clear", run.picture.pixels(), outputs[0],
-               static_cast<cl_uint>(run.picture.pixels()));
-  const std::vector<Slice> slices = output_slices(run);
-  for (size_t i = 0; i < slices.size(); ++i)
-    show_slice(run, kernel, steps, slices[i], input, outputs[stage == OutputStage::points ? i : 0]);
+  if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
+  if (!input.shown || run.sparks() == 0) return;
+  const ParticleState::Chunk& chunk = run.state->chunks.front();
+  launch_slice(run, "sparks", "", run.sparks(), {&chunk, 0, chunk.count}, input.ray(),
+               input.view(run.step_seconds()), cl_uint{0}, cl_uint{0}, cl_uint{0},
+               cl_uint{run.sparks()}, outputs.back());
 }
 
 std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kernel) {
@@ -113,6 +133,7 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
   const uint64_t count = run.count;
   const uint64_t pixels_size = run.picture.pixels() * pixel_bytes;
   const uint64_t fragments_size = count * sizeof(cl_uint);
+  constexpr uint64_t lead_flops = 6;
   constexpr uint64_t projection_flops = 23;
 
   // Splatted pixels are left out of the bytes: how many are touched depends on the view.
@@ -120,13 +141,16 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
   if (spec.output == OutputStage::points) bytes += count * vertex_bytes;
   if (spec.output == OutputStage::bands) bytes += fragments_size;
   std::vector<KernelWork> kernels{
-      {{bytes, spec.output == OutputStage::points ? 0 : count * projection_flops, bytes}, kernel}};
+      {{bytes, count * (lead_flops + (spec.output == OutputStage::points ? 0 : projection_flops)),
+        bytes},
+       kernel}};
   if (spec.output == OutputStage::atomics)
     kernels.push_back({{pixels_size, 0, pixels_size}, "clear"});
   if (spec.output == OutputStage::bands) {
     kernels.push_back({{fragments_size, 0, fragments_size}, "bounds"});
     kernels.push_back({{std::nullopt, 0}, "gather"});
   }
+  if (run.sparks() > 0) kernels.push_back({{}, "sparks"});
   return kernels;
 }
 

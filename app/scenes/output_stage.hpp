@@ -7,6 +7,7 @@ namespace embers {
 
 constexpr uint64_t vertex_bytes = 16;
 constexpr uint64_t pixel_bytes = 8;
+constexpr uint64_t spark_bytes = 32;
 
 // kernels/schedule.cl's cohorts. In a scene with no births, a particle's "age" is its index.
 struct Schedule {
@@ -27,7 +28,7 @@ void launch_slice(Simulation& run, std::string_view kernel, std::string_view fun
   run.launch_as(kernel, function, work_items, slice.chunk->stored, slice.chunk->faults,
                 slice.chunk->capacity, slice.begin, slice.end, cl_ulong{slice.chunk->first},
                 schedule.phase_step, schedule.lifetime, schedule.turn, run.parameter_lanes(),
-                run.well_lanes(), rest...);
+                run.well_lanes(), run.own_lanes(), rest...);
 }
 
 // Adds the stages' own kernels and experiments to those of a scene that draws with them.

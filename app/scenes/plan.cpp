@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "core/error.hpp"
+#include "core/settings_fields.hpp"
+#include "scenes/declarations.hpp"
 #include "scenes/output_stage.hpp"
 
 namespace embers {
@@ -62,14 +64,31 @@ void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts
           : "");
 }
 
+// The user's own choice wins over the kernel's file, and that over the preset.
+void choose_looks(Simulation& run, const Settings& settings) {
+  const Scene& scene = run.scene();
+  const Preset preset = scene.preset(settings.preset);
+  const Declarations declared = declarations_of(settings.kernel.get());
+  run.home = declared.settings.camera.value_or(preset.camera.value_or(scene.camera));
+  run.style = scene.style;
+  run.style.light_m2 *= preset.light;
+  run.style.has_floor = declared.has_floor.value_or(scene.style.has_floor);
+  run.palette = declared.palette;
+  if (run.palette.empty())
+    run.palette = parse_palette(preset.palette.empty() ? scene.style.palette : preset.palette);
+  if (!settings.palette.empty()) run.palette = parse_palette(settings.palette);
+  const uint32_t sparks = run.spec.on_cpu ? 768 : 12288;
+  run.most_sparks = settings.streaks == 0 || scene.draws_solids() ? 0 : sparks;
+}
+
 }  // namespace
 
 void choose_local_sizes(Simulation& run, const Settings& settings, const TunedSizes& tuned) {
   run.local_sizes.assign(run.scene().kernels.size(), 1);
   for (const KernelWork& work : run.kernels(true)) {
-    if (!work.tunable) continue;
     const size_t row = run.scene().kernel_index(work.name);
     const KernelInfo& info = run.scene().kernels[row];
+    if (!work.tunable && info.shape != KernelInfo::Shape::fixed) continue;
     size_t size = run.context.safe_local_size(
         run.kernel_object(work.name), run.spec.on_cpu ? info.cpu_local_size : info.gpu_local_size);
     if (const auto winner = tuned.find(work.name); winner != tuned.end()) size = winner->second;
@@ -99,6 +118,12 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
   ProgramSpec spec{
       &scene, settings.kernel, scene.stored_bytes > 0 ? StateLayout::full : settings.state,
       scene.draws_solids() ? OutputStage::solids : output_stage(settings, device.facts, renderer)};
+  spec.spares = declarations_of(settings.kernel.get()).spares;
+  if (spec.spares > 0 && !scene.steady)
+    throw InputError("{}: @spares is for fountain and flow. Leave it out in {}.",
+                     settings.kernel->name(), scene.name);
+  if (spec.spares > 0 && spec.layout == StateLayout::compact)
+    throw InputError("compact state has no room for @spares. Choose full or auto.");
   // Nothing says that the user's particles keep to the range of compact state.
   if (spec.layout == StateLayout::automatic && spec.users_file) spec.layout = StateLayout::full;
   if (spec.layout == StateLayout::automatic) {
@@ -122,7 +147,7 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
   spec.build = settings.build;
   spec.options = settings.build_options;
   const std::vector<double> values = spec.scene->parameter_values(settings);
-  for (size_t i = 0; i < values.size(); ++i) {
+  for (size_t i = 0; i < scene.parameters.size(); ++i) {
     const Parameter& parameter = spec.scene->parameters[i];
     if (parameter.cost == Parameter::Cost::rebuild) spec.fixed.emplace(parameter.name, values[i]);
   }
@@ -144,9 +169,11 @@ std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec
   next->wells = settings.wells;
   next->seed = settings.seed;
   next->picture = settings.size;
+  choose_looks(*next, settings);
   const bool same_program = same_queue && earlier->spec == spec;
   if (!same_program) next->launcher = std::make_shared<Launcher>(build_scene(context, spec));
-  if (!same_queue || earlier->spec.layout != spec.layout || !next->starts_like(*earlier))
+  if (!same_queue || stored_bytes(earlier->spec) != stored_bytes(spec) ||
+      !next->starts_like(*earlier))
     next->state.reset();
 
   choose_local_sizes(*next, settings, tuned);
@@ -157,6 +184,24 @@ std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec
     next->try_local_sizes();
   }
   return next;
+}
+
+std::vector<Refusal> refusals_of(const Simulation& run, const Settings& settings) {
+  std::vector<Refusal> refusals{
+      {"state", "compact"}, {"renderer", "points"}, {"items_per_work_item", "2"}};
+  for (Refusal& refusal : refusals) {
+    Settings changed = settings;
+    find_field(refusal.key).parse(changed, refusal.value);
+    const bool points = changed.renderer == Renderer::points;
+    try {
+      plan_program(run.scene(), changed, run.context.device,
+                   points ? Renderer::points : Renderer::splat);
+    } catch (const InputError& error) {
+      refusal.reason = error.what();
+    }
+  }
+  std::erase_if(refusals, [](const Refusal& refusal) { return refusal.reason.empty(); });
+  return refusals;
 }
 
 uint64_t bytes_per_particle(const ProgramSpec& spec) {

@@ -25,6 +25,9 @@ std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec
                                      const Settings& settings, const Simulation* earlier = nullptr,
                                      const TunedSizes& tuned = {});
 
+// For the panel, which disables their controls.
+std::vector<Refusal> refusals_of(const Simulation& run, const Settings& settings);
+
 // Device memory for each particle, and in all.
 uint64_t bytes_per_particle(const ProgramSpec& spec);
 uint64_t usable_bytes(const DeviceFacts& device);

@@ -11,6 +11,30 @@
 namespace embers {
 namespace {
 
+// Parameters travel as float16s, because drivers disagree about passing structs by value.
+// Simulation::parameter_lanes and the two after it fill them.
+std::string parameters_type(const ProgramSpec& spec) {
+  const std::vector<Parameter> parameters = spec.scene->parameters_with(spec.users_file.get());
+  const size_t of_scene = spec.scene->parameters.size();
+  std::string members;
+  std::string lanes;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    members += fmt::format(" float {};", parameters[i].name);
+    lanes += i < of_scene ? fmt::format("values.s{:x},", i)
+                          : fmt::format("embers_own.s{:x},", i - of_scene);
+  }
+  lanes += "values.sf,{";
+  for (size_t i = 0; i < 4 * max_wells; i += 4)
+    lanes +=
+        fmt::format("{{wells.s{:x},wells.s{:x},wells.s{:x},wells.s{:x}}},", i, i + 1, i + 2, i + 3);
+  return fmt::format(
+      "typedef struct {{{} float cycle; float wells[{}][4]; float time, count, age; uint index, "
+      "random; }} Parameters;\n"
+      "#define PARAMETER_ARGUMENTS float16 values, float16 wells, float16 embers_own\n"
+      "#define PARAMETERS {{{}}},embers_own.sc,embers_own.sd,0,0,(uint)embers_own.se}}\n",
+      members, max_wells, lanes);
+}
+
 std::string preamble(const ProgramSpec& spec) {
   std::string text;
   const auto define = [&](std::string_view name, const auto& value) {
@@ -23,6 +47,7 @@ std::string preamble(const ProgramSpec& spec) {
   define("DT", fmt::format("{}f", frame_seconds));
   define("COMPACT", int{spec.layout == StateLayout::compact});
   define("DEBUG_CHECKS", int{spec.build == Build::debug});
+  define("EMBERS_SPARES", spec.spares);
   define("ITEMS", spec.items_per_work_item);
   define("TILE_SIDE", spec.tile_side);
   define("WIDE_ATOMICS", int{spec.wide_atomics});
@@ -45,26 +70,9 @@ std::string preamble(const ProgramSpec& spec) {
     define(macro, value);
   }
 
-  // Parameters travel as a float16: drivers disagree about passing structs by value.
-  std::string members;
-  std::string lanes;
-  for (size_t i = 0; i < spec.scene->parameters.size(); ++i) {
-    const std::string_view name = spec.scene->parameters[i].name;
-    members += fmt::format(" float {};", name);
-    lanes += fmt::format("values.s{:x},", i);
-  }
-  lanes += "values.sf,{";
-  for (size_t i = 0; i < 4 * max_wells; i += 4)
-    lanes +=
-        fmt::format("{{wells.s{:x},wells.s{:x},wells.s{:x},wells.s{:x}}},", i, i + 1, i + 2, i + 3);
-
-  return text + fmt::format(
-                    "typedef struct {{{} float cycle; float wells[{}][4]; }} Parameters;\n"
-                    "#define PARAMETER_ARGUMENTS float16 values, float16 wells\n"
-                    "#define PARAMETERS {{{}}}}}\n"
-                    "typedef {} Stored;\n",
-                    members, max_wells, lanes,
-                    spec.layout == StateLayout::compact ? "uint4" : spec.scene->code.stored);
+  return text + parameters_type(spec) +
+         fmt::format("typedef {} Stored;\n",
+                     spec.layout == StateLayout::compact ? "uint4" : spec.scene->code.stored);
 }
 
 std::string whole_source(const ProgramSpec& spec, const std::string& users_source) {
@@ -74,7 +82,8 @@ std::string whole_source(const ProgramSpec& spec, const std::string& users_sourc
   source += spec.users_file ? users_source : kernel_source(code.file, code.source);
   for (const std::string_view file : code.after) source += kernel_source(file);
   if (spec.output == OutputStage::solids) return source;
-  for (const std::string_view file : name_list("update", "removals", name_of(spec.output)))
+  for (const std::string_view file :
+       name_list("update", "sparks", "removals", name_of(spec.output)))
     source += kernel_source(fmt::format("kernels/output/{}.cl", file));
   return source;
 }

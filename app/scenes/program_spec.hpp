@@ -41,6 +41,7 @@ struct ProgramSpec {
   bool wide_atomics = false;
   bool on_cpu = false;
   bool may_saturate = true;  // false where there are too few particles to fill a pixel
+  uint32_t spares = 0;       // further floats in each particle
   Build build = Build::release;
   std::string options;
   std::map<std::string, double, std::less<>> fixed;  // parameters, compiled in as FIXED_NAME
@@ -52,7 +53,7 @@ struct ProgramSpec {
 // Of one particle's state.
 inline uint64_t stored_bytes(const ProgramSpec& spec) {
   if (spec.scene->stored_bytes > 0) return spec.scene->stored_bytes;
-  return spec.layout == StateLayout::compact ? 16 : 24;
+  return spec.layout == StateLayout::compact ? 16 : 24 + spec.spares * sizeof(float);
 }
 
 // All the code that `spec` builds, whatever the user's file is called and whatever its comments

@@ -8,12 +8,11 @@
 #include <vector>
 
 #include "core/settings.hpp"
+#include "measure/scene_clock.hpp"
 #include "measure/status.hpp"
 #include "measure/sweep.hpp"
 
 namespace embers {
-
-constexpr double frame_seconds = 1.0 / 60;
 
 class Simulation;
 struct ClContext;
@@ -22,7 +21,8 @@ struct ProgramSpec;
 // A row of a scene's table of kernels, and so of the timings, the sweep and the report.
 struct KernelInfo {
   // A banded kernel has a few work-items, each a band of the picture and a group of its own.
-  enum class Shape { tunable, banded, banded_on_cpu };
+  // A fixed one is too small to be worth tuning.
+  enum class Shape { tunable, banded, banded_on_cpu, fixed };
 
   std::string_view name;
   std::string_view help;
@@ -73,6 +73,16 @@ struct SceneCode {
       "// Embers launches each __kernel here, so keep their names and arguments. You have:\n";
 };
 
+// Another look for a scene. What it leaves empty is the scene's own.
+struct Preset {
+  std::string_view name;
+  std::string_view about;
+  std::string_view set;  // as after --set
+  std::string_view palette;
+  std::optional<CameraPose> camera;
+  double light = 1;
+};
+
 struct Scene {
   std::string_view name;
   std::string_view about;
@@ -103,18 +113,26 @@ struct Scene {
 
   CameraPose camera;
   SceneStyle style;
+  std::vector<Preset> presets;  // the first changes nothing
 
   bool draws_solids() const { return !style.solid_shader.empty(); }
 
   // These throw InputError.
   size_t kernel_index(std::string_view kernel) const;
   size_t parameter_index(std::string_view parameter) const;
+  Preset preset(std::string_view wanted) const;  // the first for an empty name
+
+  // The scene's, then any that the user's file declares. The file may be null.
+  std::vector<Parameter> parameters_with(const KernelFile* file) const;
 
   // Checks the kernels that `settings` names, and makes the main one's size the local size.
   void file_local_sizes(Settings& settings) const;
 
   // Every parameter's value, in order. It refuses what this scene lacks, and a value out of range.
   std::vector<double> parameter_values(const Settings& settings) const;
+
+  // After a change of kernel: drops the values of sliders that are gone, or have another range.
+  void drop_stale_parameters(Settings& settings) const;
 };
 
 using Scenes = std::span<const Scene* const>;

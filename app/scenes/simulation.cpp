@@ -7,9 +7,10 @@
 
 namespace embers {
 
-cl_float16 FrameInput::view() const {
+cl_float16 FrameInput::view(double step_seconds) const {
   cl_float16 lanes{};
   for (size_t row = 0; row < 3; ++row) std::ranges::copy(projection.at(row), &lanes.s[4 * row]);
+  lanes.s[12] = lead_steps * static_cast<float>(step_seconds);
   return lanes;
 }
 
@@ -81,7 +82,8 @@ bool Simulation::fill(const Simulation* earlier) {
   // More would keep the window waiting for seconds.
   constexpr uint64_t most_carried = 64 * mebi;
   allocate();
-  if (earlier == nullptr || !earlier->state || !starts_like(*earlier) || count > most_carried) {
+  if (earlier == nullptr || !earlier->state || !starts_like(*earlier) || count > most_carried ||
+      spec.spares > 0) {
     if (!scene().steady) step_number = 0;
     return populate();
   }
@@ -93,7 +95,7 @@ bool Simulation::fill(const Simulation* earlier) {
 
 bool Simulation::starts_like(const Simulation& other) const {
   if (&scene() != &other.scene() || seed != other.seed || count != other.count) return false;
-  for (size_t i = 0; i < parameters.size(); ++i) {
+  for (size_t i = 0; i < scene().parameters.size(); ++i) {
     if (scene().parameters[i].cost == Parameter::Cost::restart &&
         parameters[i] != other.parameters[i])
       return false;
@@ -103,8 +105,8 @@ bool Simulation::starts_like(const Simulation& other) const {
 
 cl_float16 Simulation::parameter_lanes() const {
   cl_float16 lanes{};
-  std::ranges::transform(parameters, lanes.s,
-                         [](double value) { return static_cast<float>(value); });
+  for (size_t i = 0; i < scene().parameters.size(); ++i)
+    lanes.s[i] = static_cast<float>(parameters[i]);
   lanes.s[15] = static_cast<float>(step_number % cycle_steps) * (1.0F / cycle_steps);
   return lanes;
 }
@@ -113,6 +115,18 @@ cl_float16 Simulation::well_lanes() const {
   cl_float16 lanes{};
   for (size_t i = 0; i < 4 * wells.size(); ++i)
     lanes.s[i] = static_cast<float>(wells[i / 4][i % 4]);
+  return lanes;
+}
+
+// The sliders of the user's file, the time, the count, and 24 bits that are new in each step.
+cl_float16 Simulation::own_lanes() const {
+  cl_float16 lanes{};
+  const size_t of_scene = scene().parameters.size();
+  for (size_t i = of_scene; i < parameters.size(); ++i)
+    lanes.s[i - of_scene] = static_cast<float>(parameters[i]);
+  lanes.s[12] = static_cast<float>(static_cast<double>(step_number) * frame_seconds);
+  lanes.s[13] = static_cast<float>(count);
+  lanes.s[14] = static_cast<float>((step_number + uint64_t{seed} * 1'000'003) % (1U << 24));
   return lanes;
 }
 

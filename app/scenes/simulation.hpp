@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compute/launcher.hpp"
+#include "core/palette.hpp"
 #include "scenes/particle_state.hpp"
 #include "scenes/program_spec.hpp"
 
@@ -20,6 +21,9 @@ struct Particle {
 
 struct FrameInput {
   bool moving = true;  // false only redraws
+  bool shown = true;   // false is a step that only catches up with the clock
+  float lead_steps =
+      0;  // the picture shows the particles this far on, so that it is smooth at any rate
   // Rows that take (x, y, z, 1) to column * depth, row * depth and depth.
   std::array<std::array<float, 4>, 3> projection{};
   float focal_pixels = 0;
@@ -28,7 +32,7 @@ struct FrameInput {
   float pull = 0;
 
   // As kernels/view.cl takes them.
-  cl_float16 view() const;
+  cl_float16 view(double step_seconds) const;
   cl_float8 ray() const;
 };
 
@@ -72,7 +76,8 @@ class Simulation {
   // Those that run in a frame, with what each does there.
   std::vector<KernelWork> kernels(bool moving) const;
 
-  // The buffers that `run` writes: a list of vertex buffers, or one buffer of pixels.
+  // The buffers that `run` writes: a list of vertex buffers, or one buffer of pixels, and then one
+  // for any sparks.
   std::vector<size_t> output_bytes() const;
   // Those, as buffers that OpenGL has no part in.
   std::vector<cl::Buffer> plain_outputs() const;
@@ -104,6 +109,7 @@ class Simulation {
     return parameters.at(scene().parameter_index(name));
   }
   double parameter_or(std::string_view name, double otherwise) const;
+  uint32_t sparks() const { return static_cast<uint32_t>(std::min<uint64_t>(count, most_sparks)); }
   float held_pull() const { return static_cast<float>(parameter_or(hold_force_parameter.name, 0)); }
   size_t size_of(std::string_view kernel) const {
     return local_sizes.at(scene().kernel_index(kernel));
@@ -140,9 +146,13 @@ class Simulation {
     launcher->launch(context, {function, work_items, size, false}, arguments...);
   }
 
-  // The two halves of PARAMETER_ARGUMENTS.
+  // The parts of PARAMETER_ARGUMENTS.
   cl_float16 parameter_lanes() const;
   cl_float16 well_lanes() const;
+  cl_float16 own_lanes() const;
+
+  // What one frame's steps add up to, in the units of the velocities.
+  double step_seconds() const { return pace().dt * pace().steps; }
 
   ClContext context;
   ProgramSpec spec;
@@ -154,6 +164,10 @@ class Simulation {
   std::vector<Well> wells;
   uint32_t seed = 0;
   Size picture;
+  uint32_t most_sparks = 0;
+  CameraPose home;  // where the camera starts
+  SceneStyle style;
+  Palette palette;
   std::vector<size_t> local_sizes;  // in the order of the table
   // Called before each launch of a kernel of the table, if it is set.
   std::function<void(std::string_view kernel, const LaunchShape&, std::span<const PassedArgument>)>

@@ -17,7 +17,7 @@ std::vector<std::string_view> kernel_columns(Scenes scenes) {
   // Scripts may count columns, so these keep their places, and any others follow.
   std::vector<std::string_view> names{"step",    "emit",      "clear", "bounds", "gather",
                                       "drift",   "gravity",   "bin",   "scan",   "reorder",
-                                      "collide", "integrate", "plot"};
+                                      "collide", "integrate", "plot",  "sparks"};
   for (const Scene* scene : scenes) {
     for (const KernelInfo& kernel : scene->kernels) {
       if (std::ranges::count(names, kernel.name) == 0) names.push_back(kernel.name);

@@ -39,6 +39,18 @@ std::string printable_kernel(const Scene& scene) {
       scene.code.source.empty() ? embedded_file(scene.code.file) : scene.code.source);
 }
 
+const Scene& scene_for(const KernelFile& file, Scenes scenes) {
+  return **std::ranges::max_element(scenes, {}, [&](const Scene* scene) {
+    const auto defined = std::ranges::count_if(
+        scene->code.signatures,
+        [&](std::string_view signature) { return file.mentions(function_of(signature)); });
+    const auto named = std::ranges::count_if(scene->parameters, [&](const Parameter& parameter) {
+      return file.code.find(fmt::format(".{}", parameter.name)) != std::string::npos;
+    });
+    return std::pair(defined == std::ssize(scene->code.signatures), named);
+  });
+}
+
 void require_scene_functions(const Scene& scene, const KernelFile& file) {
   std::string missing;
   for (const std::string_view signature : scene.code.signatures) {

@@ -12,6 +12,9 @@ namespace embers {
 // What --print-kernel prints: a guide to what the file may use, then the scene's own source.
 std::string printable_kernel(const Scene& scene);
 
+// The scene whose functions the file defines, and of two such, whose parameters it names more of.
+const Scene& scene_for(const KernelFile& file, Scenes scenes);
+
 // Throws InputError if one of the scene's functions is missing.
 void require_scene_functions(const Scene& scene, const KernelFile& file);
 

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/widgets.hpp"
 
 namespace embers {
 namespace {
 
 void device_list(View& view) {
   const auto& devices = view.status.devices;
-  text("OpenCL device", colours::dim);
+  text("OpenCL device", colours::accent);
   tooltip("The particles move with you to the new device.");
   for (size_t i = 0; i < devices.size(); ++i) {
     if (ImGui::RadioButton(fmt::format("##device {}", i).c_str(), i == view.status.device_index)) {
@@ -34,19 +34,26 @@ std::string path_note(const View& view, const PathStatus& path) {
 }
 
 void path_list(View& view) {
-  text("Interop path", colours::dim);
+  ImGui::Spacing();
+  text("Interop path", colours::accent);
   tooltip(
       "How the kernel's output reaches OpenGL. Each path must first pass a round trip in a "
       "separate process.");
+  std::vector<std::string> refusals(names_of(Interop{}).size());
+  for (const PathStatus& path : view.status.paths) {
+    if (path.state == PathStatus::State::fails)
+      refusals.at(static_cast<size_t>(path.path)) = path.reason;
+  }
+  note_row(view, "interop");
   const auto clicked = choice_buttons(names_of(Interop{}), static_cast<size_t>(view.draft.interop),
-                                      static_cast<size_t>(view.status.resolved.interop));
+                                      static_cast<size_t>(view.status.resolved.interop), refusals);
   if (clicked) view.draft.interop = static_cast<Interop>(*clicked);
   const FontScope font(view.theme.small);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, view.theme.scale});
   for (const PathStatus& path : view.status.paths) {
     const bool in_use = path.path == view.status.resolved.interop;
     text(name_of(path.path), in_use ? colours::good : colours::text);
-    ImGui::SameLine(ImGui::GetFontSize() * 4.8F);
+    ImGui::SameLine(ImGui::GetFontSize() * 6);
     wrapped(path_note(view, path), in_use ? colours::good : colours::dim);
   }
   ImGui::PopStyleVar();
@@ -58,14 +65,16 @@ void path_list(View& view) {
 void device_tab(View& view) {
   device_list(view);
   path_list(view);
-  row_label("Vsync", "Wait for the display at each swap.");
-  const size_t vsync = view.draft.vsync ? 1 : 0;
-  view.draft.vsync = choice_buttons(name_list("off", "on"), vsync, vsync).value_or(vsync) == 1;
-  row_label("Fps limit",
-            "A number, or 'off'. A frame is always one fixed step, so the scene runs faster with a "
-            "higher limit.");
+  choice_row(view, "vsync",
+             "Wait for the display at each swap, so that the picture does not tear. Frame work "
+             "leaves that wait out.",
+             name_list("off", "on"));
+  setting_row(
+      view, "fps_limit", "Fps limit",
+      "A number, 'auto' for the monitor's rate, or 'off'. The scene keeps real time at any rate.");
+  const auto limit = view.draft.fps_limit;
   setting_field(view, "fps_limit",
-                view.draft.fps_limit ? std::to_string(*view.draft.fps_limit) : "off");
+                limit == monitor_rate ? "auto" : (limit ? std::to_string(*limit) : "off"));
 
   const FontScope font(view.theme.small);
   wrapped(fmt::format("OpenGL {} on {}. Particles and output take {}.", view.status.gl.version,

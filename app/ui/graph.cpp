@@ -10,6 +10,7 @@
 namespace embers {
 namespace {
 
+constexpr size_t legend_columns = 3;
 constexpr size_t column_count = 120;
 constexpr size_t max_frames_per_column = 5;
 
@@ -116,14 +117,13 @@ void draw_axes(const Plot& plot, float gap) {
   for (const double share : {0.0, 0.5, 1.0}) {
     const float y = plot.y(plot.top_ms * share);
     ImGui::GetWindowDrawList()->AddRectFilled({plot.min.x, y}, {plot.max.x, y + 1}, colours::grid);
+    if (share == 0.5 && plot.max.y - plot.min.y < 3.5F * ImGui::GetTextLineHeight()) continue;
+    if (share == 0) continue;
     const std::string label = fmt::format("{:.5g} {}", plot.top_ms * share * per_ms, unit);
     const ImVec2 size = text_size(label);
-    draw_text({plot.min.x - gap - size.x, y - size.y * static_cast<float>(0.8 - 0.6 * share)},
+    draw_text({plot.min.x - gap - size.x, y - size.y * static_cast<float>(0.9 - 0.8 * share)},
               colours::dim, label);
   }
-  draw_text({plot.min.x, plot.max.y + 1}, colours::dim,
-            fmt::format("{} frames ago", plot.frames()));
-  draw_text({plot.max.x - text_size("now").x, plot.max.y + 1}, colours::dim, "now");
 }
 
 void draw_marks(const View& view, const Graph& graph, const Plot& plot) {
@@ -186,6 +186,8 @@ void draw_legend(const View& view, std::span<const TimingInfo> layers) {
   const ImVec2 origin = ImGui::GetCursorScreenPos();
   const float width = ImGui::GetContentRegionAvail().x / legend_columns;
   const float height = ImGui::GetTextLineHeight();
+  const float bottom =
+      origin.y + height * static_cast<float>(divide_up(layers.size(), legend_columns));
   for (size_t i = 0; i < layers.size(); ++i) {
     const size_t row = i / legend_columns;
     const ImVec2 at(origin.x + width * static_cast<float>(i % legend_columns),
@@ -194,26 +196,35 @@ void draw_legend(const View& view, std::span<const TimingInfo> layers) {
     ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + height * 0.22F},
                                               {at.x + height * 0.56F, at.y + height * 0.78F},
                                               colour_of(info.id));
-    draw_text({at.x + height * 0.8F, at.y}, colours::dim, info.label);
-    if (const Stats& stats = view.history.summary()[info.id]; stats.count > 0) {
+    draw_text({at.x + height * 0.72F, at.y}, colours::dim, info.label);
+    if (const Stats& stats = view.history.latest()[info.id]; stats.count > 0) {
       const std::string figure = stats.median < 0.001 ? "0" : format_duration(stats.median);
-      draw_text({at.x + height * 1.05F + text_size(info.label).x, at.y}, colours::text, figure);
+      draw_text({at.x + height * 0.95F + text_size(info.label).x, at.y}, colours::text, figure);
     }
     ImGui::SetCursorScreenPos(at);
     ImGui::Dummy({width, height});
     tooltip(info.help);
   }
+  ImGui::SetCursorScreenPos({origin.x, bottom});
+  ImGui::Dummy({0, 0});
 }
 
 }  // namespace
 
+float room_around_graph(const View& view, size_t layers) {
+  const FontScope font(view.theme.small);
+  return ImGui::GetTextLineHeight() * static_cast<float>(1 + divide_up(layers, legend_columns)) +
+         3 * ImGui::GetStyle().ItemSpacing.y;
+}
+
 void draw_graph(const View& view, const Graph& graph) {
   const FontScope font(view.theme.small);
+  const float title_y = ImGui::GetCursorScreenPos().y;
   text(graph.title);
   const ImVec2 origin = ImGui::GetCursorScreenPos();
   const float width = ImGui::GetContentRegionAvail().x;
   const float gap = 5 * view.theme.scale;
-  ImGui::Dummy({width, graph.height + ImGui::GetTextLineHeight() - gap / 2});
+  ImGui::Dummy({width, graph.height});
   tooltip(
       "Each column is the slowest of a few frames. White lines are changes of settings, and the "
       "medians on either side. The figures below are medians since the last change. Faded frames "
@@ -236,6 +247,8 @@ void draw_graph(const View& view, const Graph& graph) {
   draw_columns(plot, columns, graph.layers);
   draw_baseline(plot, pinned, false);
   draw_axes(plot, gap);
+  const std::string span = fmt::format("last {} frames", plot.frames());
+  draw_text({plot.max.x - text_size(span).x, title_y}, colours::dim, span);
   draw_marks(view, graph, plot);
   if (graph.labels_marks) label_marks(view, plot);
   draw_legend(view, graph.layers);

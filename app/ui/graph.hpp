@@ -7,8 +7,6 @@
 
 namespace embers {
 
-constexpr size_t legend_columns = 3;
-
 struct Graph {
   std::string_view title;
   Timing total;
@@ -17,6 +15,9 @@ struct Graph {
   bool labels_marks;
   float height;
 };
+
+// The height of a graph's title and legend.
+float room_around_graph(const View& view, size_t layers);
 
 // Recent frames as stacked columns on their own scale, with axes, marks and a legend of medians.
 void draw_graph(const View& view, const Graph& graph);

@@ -22,14 +22,20 @@ struct Pointer {
 class Interface {
  public:
   // Picks the scale for a picture; call before each frame. True if the fonts were replaced.
-  bool fit(UiMode mode, Size pixels, float pixel_scale, float pixels_per_unit);
+  bool fit(const Settings& settings, float pixel_scale, float pixels_per_unit);
 
   std::vector<Command> build(const Status& status, const History& history, const Findings& findings,
                              std::span<const Explanation> explanations, Controls& controls,
                              Settings& draft);
 
+  // For the time before there is a scene.
+  void build_splash(std::string_view stage) const;
+
+  // What Escape does. False if nothing was open.
+  bool close_topmost(Controls& controls) const;
+
   // How much of the picture's left side the UI hides.
-  float covered_pixels() const { return width() * pixels_per_unit_; }
+  float covered_pixels() const { return width_ * pixels_per_unit_; }
 
   // The background of the panel or overlay, which the caller fills with the window colour.
   Rect plate() const { return plate_; }
@@ -40,16 +46,15 @@ class Interface {
   static bool typing();
 
  private:
-  float width() const;
   void panel(View& view);
-  void sheet(View& view);
+  void drawer(View& view);
   void overlay(const View& view);
   void lay_plate(float inset);
 
   Theme theme_;
   UiMode mode_ = UiMode::none;
   float pixels_per_unit_ = 1;
-  size_t tab_ = 0;
+  float width_ = 0;
   bool hides_scene_ = false;
   Rect plate_;
 };

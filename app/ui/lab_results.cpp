@@ -128,11 +128,11 @@ void draw_lab_results(View& view) {
   const float width = ImGui::GetContentRegionAvail().x;
   {
     const FontScope font(view.theme.strong);
-    text(outcome.lab->question, colours::accent);
+    one_row(outcome.lab->question, colours::accent, width - 186 * view.theme.scale);
   }
   const float buttons = 180 * view.theme.scale;
   ImGui::SameLine(left + width - buttons);
-  const auto clicked = choice_buttons(name_list("Copy Markdown", "Close"), SIZE_MAX, SIZE_MAX);
+  const auto clicked = action_buttons(name_list("Copy Markdown", "Close"));
   if (clicked == 0U) view.commands.push_back(Command::copy_lab);
   if (clicked == 1U) view.controls.lab.open = false;
   wrapped(outcome.subject, colours::dim);

@@ -1,11 +1,10 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/widgets.hpp"
 
 namespace embers {
 namespace {
@@ -25,15 +24,22 @@ void option_row(std::string_view label, std::string_view help, std::string& valu
 
 void labs_tab(View& view) {
   LabControls& controls = view.controls.lab;
-  std::vector<std::string_view> names(controls.labs.size());
-  std::ranges::transform(controls.labs, names.begin(), &LabInfo::name);
-  if (const auto clicked = choice_buttons(names, controls.chosen, controls.chosen)) {
-    if (std::exchange(controls.chosen, *clicked) != *clicked) controls.size.clear();
+  remark(view,
+         "Each lab races several ways of doing one job on this device, and checks their results.");
+  for (size_t i = 0; i < controls.labs.size(); ++i) {
+    const LabInfo& entry = *controls.labs[i];
+    if (toggle_button(std::string(entry.name).c_str(), i == controls.chosen,
+                      ImGui::GetFontSize() * 5.6F) &&
+        std::exchange(controls.chosen, i) != i)
+      controls.size.clear();
+    ImGui::SameLine();
+    const FontScope font(view.theme.small);
+    one_row(entry.question, i == controls.chosen ? colours::text : colours::dim);
   }
+  ImGui::Separator();
   const LabInfo& lab = *controls.labs.at(controls.chosen);
   if (toggle_button(controls.running ? "Cancel###lab" : "Run###lab", controls.running, -FLT_MIN))
     view.commands.push_back(Command::run_lab);
-  wrapped(lab.question);
   option_row("Size", "Leave it empty for the lab's own.", controls.size,
              std::string(lab.size_help).c_str());
   if (lab.takes_picture) {

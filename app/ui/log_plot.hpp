@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "ui/view.hpp"
 
@@ -19,6 +20,7 @@ class LogPlot {
   // Values off the axes are drawn at the edge.
   ImVec2 at(double across, double up) const;
 
+  // A label that would overprint an earlier one is left out.
   void label_across(double value, std::string_view label, ImU32 colour = colours::dim) const;
   void label_up(double value, std::string_view label) const;
 
@@ -27,8 +29,11 @@ class LogPlot {
   ImVec2 bottom_right() const { return max_; }
 
  private:
+  bool place_label(ImVec2 at, std::string_view label, ImU32 colour) const;
+
   Axis across_, up_;
   ImVec2 min_, max_;
+  mutable std::vector<ImVec4> labels_;
   float unit_;
   bool hovered_;
 };

@@ -14,21 +14,22 @@ namespace {
 struct Figure {
   std::string label;
   std::string value;
-  std::array<std::string, 2> details;
+  std::string detail;
   ImU32 colour;
-  std::string_view help;
+  std::string help;
 };
 
-void draw_figure(const View& view, const Figure& figure, bool measured) {
+void draw_figure(const View& view, const Figure& figure, bool measured, float width) {
   const FontScope font(view.theme.small);
   ImGui::BeginGroup();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  text(figure.label, colours::dim);
+  one_row(figure.label, colours::dim, width);
   {
     const FontScope large(view.theme.large);
-    text(measured ? figure.value : "–", figure.colour);
+    text(measured ? figure.value : "–",
+         view.history.summary()[Timing::frame].count > 0 ? figure.colour : colours::dim);
   }
-  for (const std::string& detail : figure.details) text(measured ? detail : "");
+  one_row(measured ? figure.detail : "", colours::text, width);
   ImGui::PopStyleVar();
   ImGui::EndGroup();
   tooltip(figure.help);
@@ -52,118 +53,127 @@ std::string build_or_state(const Status& status) {
   return fmt::format("{} state", name_of(status.resolved.state));
 }
 
-std::array<std::string, 2> kernel_rates(const Status& status, const Rates& rates) {
-  if (rates.interactions_per_s > 0)
-    return {format_rate(rates.interactions_per_s), "interactions/s"};
-  return {status.kernels.front().bytes ? format_rate(rates.kernel_gb_s * 1e9) + "B/s"
-                                       : "bytes not counted",
-          fmt::format("{} {}/s", format_rate(rates.particles_per_s), status.noun)};
+std::string kernel_rate(const Status& status, const Rates& rates) {
+  if (rates.interactions_per_s > 0) return format_rate(rates.interactions_per_s) + " pairs/s";
+  if (status.kernels.front().bytes) return format_rate(rates.kernel_gb_s * 1e9) + "B/s";
+  return fmt::format("{} {}/s", format_rate(rates.particles_per_s), status.noun);
 }
 
 }  // namespace
 
-void draw_identity(const View& view) {
-  const DeviceFacts& device = view.status.device();
-  const Resolved& run = view.status.resolved;
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {7 * view.theme.scale, view.theme.scale});
+void draw_identity(const View& view, bool all) {
+  const Status& status = view.status;
+  const Resolved& run = status.resolved;
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {7 * view.theme.scale, 0});
   {
     const FontScope font(view.theme.strong);
     text("Embers", colours::accent);
     ImGui::SameLine();
-    wrapped(device.name);
+    one_row(status.device().name);
   }
   const FontScope font(view.theme.small);
-  wrapped(fmt::format("{} · driver {}", device.platform, device.driver), colours::dim);
-  wrapped(fmt::format("{}{} {} · local size {} · {} build",
-                      view.draft.kernel ? one_line(view.draft.kernel->name(), 16) + " · " : "",
-                      format_count(run.particles), view.status.noun,
-                      local_size_name(run.local_size), name_of(run.build)));
+  one_row(fmt::format("{} {}{}", status.device().platform, status.device().driver,
+                      status.gl.software ? " · software GL" : ""),
+          colours::dim);
+  if (all) {
+    one_row(fmt::format("local size {} · {} · {} · {} per item", local_size_name(run.local_size),
+                        name_of(run.build), build_or_state(status), run.items_per_work_item));
+  }
   ImGui::PopStyleVar();
-  wrapped(fmt::format("{} · {} · {} · {} per work-item{}", name_of(run.interop),
-                      name_of(run.renderer), build_or_state(view.status), run.items_per_work_item,
-                      view.controls.paused ? " · paused" : ""));
+  one_row(fmt::format(
+      "{} · {} {} · {} · {}",
+      status.kernel_file ? one_line(status.kernel_file->name(), 16) : std::string(status.scene),
+      format_count(run.particles), status.noun, name_of(run.interop), name_of(run.renderer)));
 }
 
 void draw_figures(const View& view) {
-  const Summary& summary = view.history.summary();
+  const Summary& summary = view.history.latest();
   const Rates rates = rates_of(view.status, summary);
   const auto fps = [](double rate) { return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0); };
   const std::array<Figure, 3> figures{{
       {fmt::format("{} kernel", view.controls.paused ? "redraw" : view.status.kernels.front().name),
-       format_duration(summary[view.status.main_kernel()].median), kernel_rates(view.status, rates),
+       format_duration(summary[view.status.main_kernel()].median), kernel_rate(view.status, rates),
        colours::accent,
        "The main kernel's median time on the device in a frame since the last change, and what it "
        "moves in that time: state read and written, and any vertices or fragments."},
-      {"frame work",
-       format_duration(summary[Timing::work].median),
-       {"p99 " + format_duration(summary[Timing::work].p99),
-        "GL draw " + format_duration(summary[Timing::draw].median)},
-       colours::text,
-       "The median frame without swap and pacing, with all of its GPU work finished. GL draw is "
-       "the device's own time for the particles, glow and tone mapping."},
-      {"fps",
-       fps(rates.fps),
-       {"1% low " + fps(rates.one_percent_low_fps),
-        "frame " + format_duration(summary[Timing::frame].median)},
-       colours::text,
-       "Frames a second over the whole frame, swap and pacing included, and its median time. The "
+      {"frame work", format_duration(summary[Timing::work].median),
+       "p99 " + format_duration(summary[Timing::work].p99), colours::text,
+       "The median frame with all of its GPU work finished. It leaves out the swap and the pacing, "
+       "so vsync does not change it."},
+      {"fps", fps(rates.fps), "1% low " + fps(rates.one_percent_low_fps), colours::text,
+       "Frames a second over the whole frame, swap and pacing included. The "
        "1% low is the rate of the slowest 1% of frames: 1000 over their mean time in ms."},
   }};
   const float left = ImGui::GetCursorPosX();
   const float width = ImGui::GetContentRegionAvail().x;
-  constexpr std::array starts{0.0F, 0.365F, 0.72F};
+  constexpr std::array starts{0.0F, 0.4F, 0.73F, 1.0F};
   for (size_t i = 0; i < figures.size(); ++i) {
     if (i > 0) ImGui::SameLine(left + width * starts.at(i));
-    draw_figure(view, figures.at(i), summary[Timing::frame].count > 0);
+    draw_figure(view, figures.at(i), summary[Timing::frame].count > 0,
+                width * (starts.at(i + 1) - starts.at(i)));
   }
 }
 
-void draw_graphs(const View& view, float height_each, bool steady) {
+void draw_graphs(const View& view, float height) {
   constexpr std::array host{info_of(Timing::acquire), info_of(Timing::wait),
                             info_of(Timing::release), info_of(Timing::gl),
-                            info_of(Timing::ui),      info_of(Timing::other),
-                            info_of(Timing::swap),    info_of(Timing::pacing)};
+                            info_of(Timing::ui),      info_of(Timing::other)};
   std::vector<TimingInfo> kernels = view.status.device_timings();
   kernels.pop_back();  // the drawing
-  draw_graph(view, {"Frame time, on the host", Timing::frame, host, &Medians::work_ms, false,
-                    height_each});
+  const float each = std::max(std::floor((height - room_around_graph(view, host.size()) -
+                                          room_around_graph(view, kernels.size())) /
+                                         2),
+                              24 * view.theme.scale);
+  draw_graph(view, {"Frame work, on the host", Timing::work, host, &Medians::work_ms, false, each});
   draw_graph(view, {"Kernel time, on the device", Timing::kernels, kernels, &Medians::kernel_ms,
-                    true, height_each});
-  if (steady && kernels.size() <= legend_columns) {
-    const FontScope font(view.theme.small);
-    ImGui::SetCursorPosY(ImGui::GetCursorPosY() + ImGui::GetTextLineHeight());
-  }
+                    true, each});
+}
+
+Effect effect_of(const Mark& mark) {
+  if (mark.incidental() || mark.before.kernel_ms <= 0 || mark.after.kernel_ms <= 0) return {};
+  const double ratio = mark.after.kernel_ms / mark.before.kernel_ms;
+  return {format_change(ratio),
+          ratio > 1.1 ? colours::error : (ratio < 1 / 1.1 ? colours::good : colours::text)};
 }
 
 void draw_change(const View& view, const Mark& mark) {
   const FontScope font(view.theme.small);
-  std::string heading = mark.label();
-  ImU32 colour = colours::text;
-  if (!mark.incidental() && mark.before.kernel_ms > 0 && mark.after.kernel_ms > 0) {
-    const double ratio = mark.after.kernel_ms / mark.before.kernel_ms;
-    heading += ": the kernel is " + format_change(ratio);
-    if (ratio > 1.1) colour = colours::error;
-    if (ratio < 1 / 1.1) colour = colours::good;
-  }
+  const Effect effect = effect_of(mark);
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  wrapped(heading, colour);
+  one_row(mark.label() + (effect.change.empty() ? "" : ": " + effect.change), effect.colour);
   ImGui::PopStyleVar();
-  wrapped(before_and_after("kernel", mark.before.kernel_ms, mark.after.kernel_ms) + " · " +
+  one_row(before_and_after("kernel", mark.before.kernel_ms, mark.after.kernel_ms) + " · " +
               before_and_after("work", mark.before.work_ms, mark.after.work_ms),
           colours::dim);
 }
 
-void draw_verdict(const View& view) {
-  const Verdict& verdict = view.findings.verdict;
+void draw_state(const View& view) {
+  const Controls& controls = view.controls;
   const FontScope font(view.theme.small);
-  wrapped(verdict.frame_text + " " + verdict.kernel_text);
-  if (!verdict.advice_text.empty()) wrapped(verdict.advice_text, colours::accent);
+  if (!controls.busy.empty()) return one_row(controls.busy, colours::warning);
+  if (!controls.on_trial.empty())
+    return one_row(fmt::format("Compiling and trying {}…", controls.on_trial), colours::warning);
+  if (controls.paused) return one_row("Paused: the kernels only redraw", colours::warning);
+  if (controls.kept_share < 0.9 && !controls.sweeping) {
+    return one_row(fmt::format("Cannot keep up: the scene runs at {:.0f}% of its speed",
+                               std::max(100 * controls.kept_share, 1.0)),
+                   colours::warning);
+  }
+  if (!controls.activity.empty()) return draw_activity(view);
+  for (const Reading& reading : view.status.readings) {
+    if (!reading.text.empty()) return one_row(reading.text, colours::dim);
+  }
+  if (!controls.live) return one_row("One fixed step a frame", colours::dim);
+  one_row(view.draft.speed == 1
+              ? "Running in real time"
+              : fmt::format("Running at {:.3g} times real time", view.draft.speed),
+          colours::dim);
 }
 
 void draw_activity(const View& view) {
   if (view.controls.activity.empty()) return;
   const FontScope font(view.theme.small);
-  wrapped(fmt::format("{}… {:.0f}%", view.controls.activity, 100 * view.controls.activity_share),
+  one_row(fmt::format("{}… {:.0f}%", view.controls.activity, 100 * view.controls.activity_share),
           colours::dim);
 }
 
@@ -178,16 +188,14 @@ void draw_baseline(const View& view) {
           colours::baseline);
 }
 
-void draw_readings(const View& view) {
-  const FontScope font(view.theme.small);
-  for (const Reading& reading : view.status.readings) {
-    if (!reading.text.empty()) wrapped(reading.text);
+std::vector<const Warning*> pressing_warnings(const Status& status) {
+  constexpr auto shown_elsewhere =
+      name_list("vsync", "software-gl", "debug-kernel", "local-size", "drift");
+  std::vector<const Warning*> pressing;
+  for (const Warning& warning : status.warnings) {
+    if (std::ranges::count(shown_elsewhere, warning.id) == 0) pressing.push_back(&warning);
   }
-}
-
-void draw_warnings(const View& view) {
-  const FontScope font(view.theme.small);
-  for (const Warning& warning : view.status.warnings) wrapped(warning.text, colours::warning);
+  return pressing;
 }
 
 }  // namespace embers

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/text.hpp"
+#include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/widgets.hpp"
 
 namespace embers {
 namespace {
 
 void count_controls(View& view) {
   const uint64_t count = view.status.resolved.particles;
-  row_label("Particles", "Type a count such as 500k or 16Mi and press Enter.");
+  setting_row(view, "particles", "Particles", "Type a count such as 500k or 16Mi and press Enter.");
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float quarter = (ImGui::GetContentRegionAvail().x - 2 * gap) / 4;
   ImGui::SetNextItemWidth(2 * quarter);
@@ -36,6 +37,20 @@ void count_controls(View& view) {
   }
 }
 
+void preset_buttons(View& view, const std::vector<Choice>& presets) {
+  if (presets.empty()) return;
+  std::vector<std::string_view> names(presets.size());
+  std::ranges::transform(presets, names.begin(), &Choice::name);
+  const size_t now =
+      static_cast<size_t>(std::ranges::find(names, view.draft.preset) - names.begin()) %
+      names.size();
+  row_label("Preset", "Each sets the parameters, the palette and the camera (N).");
+  ImGui::PushID("presets");
+  if (const auto clicked = choice_buttons(names, now, now)) view.draft.take_preset(names[*clicked]);
+  ImGui::PopID();
+  remark(view, fmt::format("{}.", presets[now].about));
+}
+
 void scene_buttons(View& view) {
   std::vector<std::string_view> names;
   std::string help;
@@ -45,73 +60,55 @@ void scene_buttons(View& view) {
   }
   row_label("Scene", help);
   const auto now = static_cast<size_t>(std::ranges::find(names, view.draft.scene) - names.begin());
-  if (const auto clicked = choice_buttons(names, now, now)) view.draft.scene = names[*clicked];
-}
-
-std::string title_of(const Parameter& parameter) {
-  std::string label(parameter.name);
-  std::ranges::replace(label, '_', ' ');
-  label[0] = static_cast<char>(std::toupper(label[0]));
-  return label;
+  if (const auto clicked = choice_buttons(names, now, now))
+    view.commands.push_back(scene_command(static_cast<int>(*clicked)));
+  if (now < names.size()) preset_buttons(view, view.controls.scenes[now].presets);
 }
 
 void wells_row(View& view) {
-  row_label("Wells", "Up to four. With Shift, a well repels. A double click on one removes it.");
+  setting_row(view, "wells", "Wells",
+              "Up to four. With Shift, a well repels. A double click on one removes it.");
   if (view.draft.wells.empty()) {
-    text("Double-click the scene to place one", colours::dim);
+    one_row("Double-click the scene to place one", colours::dim);
   } else if (ImGui::Button(fmt::format("Remove {}###wells", view.draft.wells.size()).c_str(),
                            {-FLT_MIN, 0})) {
     view.draft.wells.clear();
   }
 }
 
-bool slider_row(const Parameter& parameter, double& value) {
-  const std::string label = title_of(parameter);
-  const bool fine = parameter.max <= 0.5;
-  row_label(label, parameter.help);
-  return ImGui::SliderScalar(("##" + label).c_str(), ImGuiDataType_Double, &value, &parameter.min,
-                             &parameter.max, parameter.whole ? "%.0f" : (fine ? "%.3f" : "%.2f"),
-                             ImGuiSliderFlags_AlwaysClamp);
+void parameter_row(View& view, const Parameter& parameter, double value) {
+  const std::string name = canonical_name(parameter.name);
+  if (parameter.choices.empty()) {
+    if (view.draft.parameters.contains(name)) value = view.draft.parameters[name];
+    if (slider_row(view, parameter, value)) view.draft.parameters[name] = value;
+    return;
+  }
+  setting_row(view, name, title_case(name), parameter.help);
+  const auto now = static_cast<size_t>(value);
+  if (const auto clicked = choice_buttons(parameter.choices, now, now))
+    view.draft.choices[name] = parameter.choices[*clicked];
 }
 
 }  // namespace
 
 void scene_tab(View& view) {
-  Settings& draft = view.draft;
+  const Status& status = view.status;
   scene_buttons(view);
+  if (view.draft.scene != status.scene) return remark(view, "The scene is on its way…");
   count_controls(view);
-  choice_row("Renderer",
-             "Points: the kernel writes a vertex buffer that GL draws. Splat: the kernel adds each "
-             "particle to its pixel, and GL only tone-maps.",
-             draft.renderer, view.status.resolved.renderer);
-  for (size_t i = 0; i < view.status.parameters.size(); ++i) {
-    const Parameter& parameter = view.status.parameters[i];
-    double value = view.status.parameter_values[i];
-    const std::string name(parameter.name);
-    if (parameter.choices.empty()) {
-      if (slider_row(parameter, value)) draft.parameters[name] = value;
-      continue;
-    }
-    row_label(title_of(parameter), parameter.help);
-    const auto now = static_cast<size_t>(value);
-    if (const auto clicked = choice_buttons(parameter.choices, now, now))
-      draft.choices[name] = parameter.choices[*clicked];
+  ImGui::Separator();
+  for (size_t i = 0; i < status.parameters.size(); ++i) {
+    if (!status.parameters[i].unused)
+      parameter_row(view, status.parameters[i], status.parameter_values[i]);
   }
-  if (view.status.has_wells) wells_row(view);
-  slider_row(exposure_range, draft.exposure_stops);
-  slider_row(glow_range, draft.glow);
-  row_label("Seed", "The same seed gives the same particles.");
-  setting_field(view, "seed", std::to_string(draft.seed));
-
-  row_label("Reset", "Back to the scene's own values.");
-  const auto reset = choice_buttons(name_list("parameters", "camera"), SIZE_MAX, SIZE_MAX);
-  if (reset == 0U) {
-    draft.parameters.clear();
-    draft.choices.clear();
-    draft.exposure_stops = exposure_range.initial;
-    draft.glow = glow_range.initial;
+  if (status.has_wells) wells_row(view);
+  setting_row(view, "seed", "Seed", "The same seed gives the same particles.");
+  setting_field(view, "seed", std::to_string(view.draft.seed));
+  row_label("", "");
+  if (ImGui::Button("Reset the parameters", {-FLT_MIN, 0})) {
+    view.draft.parameters.clear();
+    view.draft.choices.clear();
   }
-  if (reset == 1U) draft.camera.reset();
 }
 
 }  // namespace embers

@@ -6,8 +6,8 @@
 
 #include "core/numbers.hpp"
 #include "ui/log_plot.hpp"
+#include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/widgets.hpp"
 
 namespace embers {
 namespace {
@@ -58,8 +58,11 @@ void draw_axes(const View& view, const LogPlot& plot, const KernelSweep& sweep,
   const float x = std::round(plot.at(static_cast<double>(sweep.preferred_multiple), times.low).x);
   ImGui::GetWindowDrawList()->AddRectFilled({x, plot.top_left().y}, {x + 1, plot.bottom_right().y},
                                             colours::hovered);
-  draw_text({x + 4 * view.theme.scale, plot.top_left().y}, colours::dim,
-            fmt::format("preferred multiple {}", sweep.preferred_multiple));
+  const std::string label = fmt::format("preferred multiple {}", sweep.preferred_multiple);
+  if (&sweep == view.findings.sweeps.data())
+    draw_text({std::min(x + 4 * view.theme.scale, plot.bottom_right().x - text_size(label).x),
+               plot.top_left().y},
+              colours::dim, label);
 }
 
 std::string candidate_text(const KernelSweep& sweep, const Candidate& candidate) {
@@ -124,7 +127,7 @@ void draw_curve(View& view, const KernelSweep& sweep, float height) {
     apply(view, sweep, nearest);
 }
 
-void draw_result(View& view, const KernelSweep& sweep) {
+void draw_result(View& view, const KernelSweep& sweep, float height) {
   const Candidate* best = sweep.best();
   const auto ties = std::ranges::count(sweep.candidates, true, &Candidate::ties);
   const FontScope font(view.theme.small);
@@ -139,18 +142,26 @@ void draw_result(View& view, const KernelSweep& sweep) {
   }
   draw_curve(
       view, sweep,
-      std::round((&sweep == view.findings.sweeps.data() ? 160.0F : 100.0F) * view.theme.scale));
+      std::floor(height - ImGui::GetTextLineHeightWithSpacing() - ImGui::GetStyle().ItemSpacing.y));
 }
 
 }  // namespace
 
 void sweep_tab(View& view) {
   if (toggle_button(
-          view.controls.sweeping ? "Stop the sweep###sweep" : "Sweep the local sizes###sweep",
+          view.controls.sweeping ? "Stop the sweep###sweep" : "Sweep the local sizes (S)###sweep",
           view.controls.sweeping, -FLT_MIN)) {
     view.commands.push_back(Command::sweep);
   }
-  for (const KernelSweep& sweep : view.findings.sweeps) draw_result(view, sweep);
+  // The main kernel's curve is the tallest, and all of them fit.
+  const std::vector<KernelSweep>& sweeps = view.findings.sweeps;
+  const auto tunable =
+      static_cast<size_t>(std::ranges::count(view.status.kernels, true, &KernelWork::tunable));
+  const float share = std::min(ImGui::GetContentRegionAvail().y /
+                                   (static_cast<float>(std::max(tunable, sweeps.size())) + 0.6F),
+                               200 * view.theme.scale);
+  for (const KernelSweep& sweep : sweeps)
+    draw_result(view, sweep, &sweep == sweeps.data() ? 1.6F * share : share);
   if (!view.findings.sweeps.empty()) return;
   const FontScope font(view.theme.small);
   wrapped(

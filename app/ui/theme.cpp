@@ -23,14 +23,15 @@ ImFont* add_font(std::string_view path, float pixels) {
 
 ImGuiStyle make_style() {
   ImGuiStyle style;
-  style.WindowPadding = {14, 12};
+  style.WindowPadding = {14, 10};
   style.FramePadding = {7, 3};
-  style.ItemSpacing = {6, 5};
+  style.ItemSpacing = {6, 4};
   style.CellPadding = {3, 1};
   style.WindowRounding = style.PopupRounding = 8;
   style.FrameRounding = style.GrabRounding = style.TabRounding = 4;
   style.ScrollbarSize = 9;
   style.WindowBorderSize = 0;
+  style.WindowMinSize = {8, 8};
 
   const auto paint = [&](ImU32 colour, std::initializer_list<ImGuiCol> slots) {
     for (const ImGuiCol slot : slots) style.Colors[slot] = ImGui::ColorConvertU32ToFloat4(colour);
@@ -56,15 +57,15 @@ ImU32 colour_of(Timing timing) {
   constexpr ImU32 blue = IM_COL32(64, 116, 226, 255);
   constexpr ImU32 pink = IM_COL32(222, 92, 142, 255);
   constexpr ImU32 green = IM_COL32(84, 200, 160, 255);
-  constexpr ImU32 purple = IM_COL32(124, 104, 190, 255);
+  constexpr ImU32 purple = IM_COL32(138, 118, 208, 255);
   constexpr ImU32 grey = IM_COL32(150, 150, 150, 255);
-  constexpr std::array host{sky,    colours::accent,           blue, pink, green,
-                            purple, IM_COL32(48, 46, 64, 255), grey};
+  constexpr std::array host{sky,  colours::accent,           blue, purple, green,
+                            pink, IM_COL32(48, 46, 64, 255), grey};
   constexpr std::array kernels{colours::accent,
                                IM_COL32(250, 234, 150, 255),
                                green,
                                sky,
-                               IM_COL32(200, 84, 60, 255),
+                               IM_COL32(232, 100, 84, 255),
                                purple,
                                pink,
                                blue,
@@ -83,14 +84,12 @@ Theme load_theme(float scale, float pixels_per_unit) {
   constexpr std::string_view regular = "assets/fonts/Roboto-Regular.ttf";
   constexpr std::string_view medium = "assets/fonts/Roboto-Medium.ttf";
   const float pixels = scale * pixels_per_unit;
-  ImFontConfig code;  // ImGui's own is a bitmap font, sharp only at whole multiples
-  code.SizePixels = 13 * std::max(std::round(pixels), 1.0F);
   return {scale,
-          add_font(regular, 16 * pixels),
-          add_font(regular, 14.5F * pixels),
-          add_font(medium, 17 * pixels),
+          add_font(regular, 16.5F * pixels),
+          add_font(regular, 15 * pixels),
+          add_font(medium, 17.5F * pixels),
           add_font(medium, 27 * pixels),
-          io.Fonts->AddFontDefault(&code)};
+          add_font("assets/fonts/NotoMono-Regular.ttf", 15 * pixels)};
 }
 
 }  // namespace embers

@@ -15,6 +15,7 @@ constexpr ImU32 warning = IM_COL32(255, 214, 102, 255);
 constexpr ImU32 error = IM_COL32(255, 128, 122, 255);
 constexpr ImU32 baseline = IM_COL32(126, 200, 255, 255);
 constexpr ImU32 window = IM_COL32(19, 17, 27, 255);
+constexpr ImU32 drawer = IM_COL32(26, 23, 37, 255);
 constexpr ImU32 well = IM_COL32(10, 9, 15, 255);
 constexpr ImU32 control = IM_COL32(41, 38, 55, 255);
 constexpr ImU32 hovered = IM_COL32(62, 57, 82, 255);

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "ui/readout.hpp"
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
@@ -20,7 +18,7 @@ void timing_row(const View& view, const TimingInfo& timing) {
   ImGui::TableNextColumn();
   text(timing.label, colours::dim);
   tooltip(timing.help);
-  const Stats& stats = view.history.summary()[timing.id];
+  const Stats& stats = view.history.latest()[timing.id];
   for (const double ms : {stats.median, stats.p99, stats.max}) {
     ImGui::TableNextColumn();
     right_aligned(stats.count > 0 ? format_duration(ms) : "–");
@@ -48,7 +46,10 @@ void timings_tab(View& view) {
   }
   const auto& marks = view.history.marks();
   if (!marks.empty()) text("Changes, newest first", colours::accent);
-  std::for_each(marks.rbegin(), marks.rend(), [&](const Mark& mark) { draw_change(view, mark); });
+  const float height_each = 2 * ImGui::GetTextLineHeightWithSpacing();
+  for (auto mark = marks.rbegin();
+       mark != marks.rend() && ImGui::GetContentRegionAvail().y > height_each; ++mark)
+    draw_change(view, *mark);
 }
 
 }  // namespace embers

@@ -38,10 +38,16 @@ struct Baseline {
   Medians medians;
 };
 
-struct SceneChoice {
+struct Choice {
   std::string_view name;
   std::string_view about;
 };
+
+struct SceneChoice : Choice {
+  std::vector<Choice> presets;
+};
+
+constexpr auto video_kinds = name_list("mp4", "webm", "gif");
 
 struct WellMarker {
   float x = 0;  // 0 to 1 across the window, from the top left
@@ -53,7 +59,15 @@ struct WellMarker {
 struct Controls {
   std::vector<SceneChoice> scenes;
   std::vector<WellMarker> wells;
+  bool live = false;
   bool paused = false;
+  bool shows_hint = false;
+  std::array<bool, 3> hint_tried{};
+  bool recording = false;
+  size_t video_kind = 0;
+  double kept_share = 1;  // of the time that is due
+  std::string busy;       // what the frame has long been waiting for
+  std::string on_trial;   // a kernel's file
   bool help_open = false;
   bool searching = false;
   std::string search_result;
@@ -78,6 +92,8 @@ struct View {
   Controls& controls;
   Settings& draft;
   std::vector<Command> commands;
+  std::optional<float>
+      changed_row_y;  // of the control that made the last change, if it is in the tab
 };
 
 }  // namespace embers

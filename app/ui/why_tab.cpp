@@ -1,34 +1,37 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/numbers.hpp"
+#include "core/text.hpp"
 #include "ui/bars.hpp"
-#include "ui/log_plot.hpp"
+#include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/widgets.hpp"
+#include "ui/verdict_view.hpp"
 
 namespace embers {
 namespace {
 
-void removal_bars(const View& view, const Evidence& evidence) {
-  std::vector<Bar> bars;
-  for (const EvidenceRow& row : evidence_rows) {
-    const Stats& ms = evidence.*row.ms;
-    if (ms.count > 0)
-      bars.push_back(
-          {label_of(row, evidence), ms, "", bars.empty() ? colours::accent : colours::selected});
+void ranked_causes(const View& view) {
+  constexpr double worth_a_remark = 0.1;
+  const std::vector<FramePart>& parts = view.findings.verdict.parts;
+  double whole_ms = 0;
+  for (const FramePart& part : parts) whole_ms += part.ms;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const FramePart& part = parts[i];
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    const float line = ImGui::GetTextLineHeight();
+    ImGui::GetWindowDrawList()->AddRectFilled(
+        {at.x, at.y + 0.2F * line}, {at.x + 0.6F * line, at.y + 0.8F * line}, colour_of(part));
+    ImGui::Indent(line);
+    text(fmt::format("{}. {}", i + 1, title_case(part.name)));
+    ImGui::SameLine();
+    right_aligned(fmt::format("{} · {:.0f}%", format_duration(part.ms), 100 * part.ms / whole_ms));
+    if (!part.detail.empty() && (!part.bound || part.ms > worth_a_remark * whole_ms)) {
+      for (const std::string_view sentence : split(part.detail, '\n')) remark(view, sentence);
+    }
+    ImGui::Unindent(line);
   }
-  text(fmt::format("The {} kernel with one thing changed{}", evidence.kernel,
-                   evidence.model_particles == 0
-                       ? ""
-                       : ", on a model of " + format_count(evidence.model_particles)));
-  tooltip(
-      "All are timed in turn on a copy of the particles. If the kernel is much faster without "
-      "something, that is what bounds it.");
-  draw_bars(view, bars);
 }
 
 void remedy_bars(const View& view, const RemedyRace& race) {
@@ -36,78 +39,41 @@ void remedy_bars(const View& view, const RemedyRace& race) {
   for (const auto& [remedy, result] : race.tried)
     bars.push_back({remedy.what, result.ms, result.timed() ? "" : "not timed", colours::selected,
                     result.reason});
-  text("A whole frame with one setting changed");
+  remark(view, "A whole frame with one setting changed:");
   tooltip(
       "These frames run on a copy of the particles. They are drawn without the UI, and never "
       "shown.");
   draw_bars(view, bars);
 }
 
-void roofline(const View& view, const Ceilings& ceilings) {
-  const float unit = view.theme.scale;
-  const double ridge = ceilings.gflops / ceilings.bandwidth_gb_s();
-  const LogPlot::Axis intensity{0.1, std::max(10 * ridge, 10.0)};
-  const double floor = intensity.low * ceilings.bandwidth_gb_s() / 4;
-  text("Roofline: FLOP/s against FLOP per byte");
-  tooltip(
-      "The slope is the measured memory ceiling and the flat part the arithmetic ceiling. A kernel "
-      "with no arithmetic counted stands at the left edge, by its share of the memory ceiling.");
-  const LogPlot plot(view, std::round(112 * unit), intensity, {floor, 3 * ceilings.gflops});
-  for (double gflops = ceilings.gflops; gflops > floor; gflops /= 10)
-    plot.label_up(gflops, format_rate(gflops * 1e9));
-  for (int value = 1; value < intensity.high; value *= 10)
-    plot.label_across(value, std::to_string(value));
-  ImDrawList& canvas = *ImGui::GetWindowDrawList();
-  const std::array roof{plot.at(intensity.low, intensity.low * ceilings.bandwidth_gb_s()),
-                        plot.at(ridge, ceilings.gflops), plot.at(intensity.high, ceilings.gflops)};
-  canvas.AddPolyline(roof.data(), roof.size(), colours::dim, 0, 2 * unit);
-
-  for (const KernelWork& work : view.status.kernels) {
-    const std::string_view name = work.name;
-    const auto point = roofline_point(work, view.history.summary(), view.findings);
-    if (!point) {
-      text(fmt::format("{}: no byte count to place it by", name), colours::dim);
-      continue;
-    }
-    const double across = std::max(point->flops_per_byte, intensity.low * 1.12);
-    const ImVec2 at = plot.at(across, across * point->gb_s);
-    canvas.AddCircleFilled(at, 4 * unit, colour_of(work.timing), 12);
-    if (point->gflops > 0)
-      draw_text({at.x + 7 * unit, at.y - 3 * unit}, colour_of(work.timing), name);
-    wrapped(fmt::format("{}: {}B/s, {:.0f}% of the ceiling{}", name, format_rate(point->gb_s * 1e9),
-                        100 * point->share_of_bandwidth,
-                        point->fits_cache ? "; its data fits in cache" : ""),
-            colour_of(work.timing));
-  }
-  wrapped(
-      fmt::format("Measured: {}B/s, {}FLOP/s, {:.1f} µs to launch, {} of cache.",
-                  format_rate(ceilings.bandwidth_gb_s() * 1e9), format_rate(ceilings.gflops * 1e9),
-                  ceilings.launch_us, format_bytes(ceilings.cache_bytes)),
-      colours::dim);
-}
-
 }  // namespace
 
 void why_tab(View& view) {
   const Findings& findings = view.findings;
-  if (toggle_button("Find the slow lines (E)", view.controls.source.open, -FLT_MIN))
-    view.commands.push_back(Command::explain);
+  const Verdict& verdict = findings.verdict;
   {
-    const FontScope font(view.theme.small);
-    for (const Evidence& evidence : findings.evidence) removal_bars(view, evidence);
-    if (findings.remedies && findings.remedies->as_it_is.timed())
-      remedy_bars(view, *findings.remedies);
-    if (findings.ceilings) roofline(view, *findings.ceilings);
-    if (findings.evidence.empty())
-      wrapped(
-          "Once the settings have been left alone for a moment, the slowest kernels are timed "
-          "without their arithmetic, without their memory traffic, and empty.",
-          colours::dim);
+    const FontScope font(view.theme.strong);
+    wrapped(verdict.headline, colours::accent);
   }
-  if (ImGui::Button(
-          findings.evidence.empty() ? "Measure now###diagnose" : "Measure again###diagnose",
-          {-FLT_MIN, 0}))
-    view.commands.push_back(Command::diagnose);
+  draw_time_bar(view, std::round(16 * view.theme.scale));
+  ranked_causes(view);
+  ImGui::Separator();
+  if (!verdict.advice_text.empty())
+    wrapped(verdict.advice_text, verdict.advice.key.empty() ? colours::text : colours::good);
+  if (!verdict.advice.key.empty() && toggle_button("Try it", true, -FLT_MIN))
+    set_from_text(view, verdict.advice.key, verdict.advice.value);
+  if (findings.remedies && findings.remedies->as_it_is.timed())
+    remedy_bars(view, *findings.remedies);
+  if (!findings.remedies)
+    remark(view,
+           "Advice comes once the settings have been left alone for a moment, and it has been "
+           "measured.");
+  const auto clicked = action_buttons(
+      name_list("Find the slow lines (E)", findings.remedies ? "Measure again" : "Measure now"));
+  if (clicked) view.commands.push_back(clicked == 0U ? Command::explain : Command::diagnose);
+  for (const Warning& warning : view.status.warnings) {
+    if (warning.id != "vsync") remark(view, warning.text, colours::warning);
+  }
 }
 
 }  // namespace embers

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
+
+#include "core/text.hpp"
 
 namespace embers {
 
@@ -35,6 +38,18 @@ void wrapped(std::string_view words, ImU32 colour) {
   ImGui::PopTextWrapPos();
 }
 
+void one_row(std::string_view words, ImU32 colour, float width) {
+  const float room = width > 0 ? width : ImGui::GetContentRegionAvail().x;
+  std::string row = one_line(words, 400);
+  if (text_size(row).x <= room) return text(row, colour);
+  const char* end = nullptr;
+  ImGui::GetFont()->CalcTextSizeA(ImGui::GetFontSize(), room - text_size("… ").x, 0, row.data(),
+                                  row.data() + row.size(), &end);
+  row.resize(end - row.data());
+  text(row + "…", colour);
+  tooltip(words);
+}
+
 void right_aligned(std::string_view words, ImU32 colour) {
   ImGui::SetCursorPosX(ImGui::GetCursorPosX() + ImGui::GetContentRegionAvail().x -
                        text_size(words).x);
@@ -51,7 +66,9 @@ void draw_text(ImVec2 at, ImU32 colour, std::string_view words) {
 }
 
 void tooltip(std::string_view words) {
-  if (!ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
+  if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
+      ImGui::IsAnyItemActive())
+    return;
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(ImGui::GetFontSize() * 22);
   text(words);
@@ -61,9 +78,11 @@ void tooltip(std::string_view words) {
 
 void row_label(std::string_view label, std::string_view help) {
   ImGui::AlignTextToFramePadding();
-  text(label, colours::dim);
+  const float left = ImGui::GetCursorPosX();
+  const float width = ImGui::GetFontSize() * 5.6F;
+  one_row(label, colours::dim, width - ImGui::GetStyle().ItemSpacing.x / 2);
   tooltip(help);
-  ImGui::SameLine(ImGui::GetFontSize() * 6);
+  ImGui::SameLine(left + width);
   ImGui::SetNextItemWidth(-FLT_MIN);
 }
 
@@ -76,7 +95,7 @@ bool toggle_button(const char* label, bool on, float width) {
 }
 
 std::optional<size_t> choice_buttons(std::span<const std::string_view> names, size_t chosen,
-                                     size_t in_effect) {
+                                     size_t in_effect, std::span<const std::string> refusals) {
   const auto count = static_cast<float>(names.size());
   const float gap = std::round(ImGui::GetStyle().ItemSpacing.x / 2);
   float spare = ImGui::GetContentRegionAvail().x - gap * (count - 1);
@@ -87,7 +106,13 @@ std::optional<size_t> choice_buttons(std::span<const std::string_view> names, si
   for (size_t i = 0; i < names.size(); ++i) {
     if (i > 0) ImGui::SameLine(0, gap);
     const float width = text_size(names[i]).x + spare / count;
+    const std::string_view refusal = i < refusals.size() ? refusals[i] : std::string_view();
+    ImGui::PushStyleVar(ImGuiStyleVar_DisabledAlpha, 0.3F);
+    ImGui::BeginDisabled(!refusal.empty());
     if (toggle_button(std::string(names[i]).c_str(), i == chosen, width)) clicked = i;
+    ImGui::EndDisabled();
+    ImGui::PopStyleVar();
+    tooltip(refusal);
     if (i == in_effect && i != chosen) {
       const ImVec2 corner = ImGui::GetItemRectMax();
       ImGui::GetWindowDrawList()->AddRectFilled({corner.x - width + gap, corner.y - gap * 0.7F},
@@ -96,6 +121,13 @@ std::optional<size_t> choice_buttons(std::span<const std::string_view> names, si
   }
   ImGui::PopStyleVar();
   return clicked;
+}
+
+std::string title_case(std::string_view name) {
+  std::string title(name);
+  std::ranges::replace(title, '_', ' ');
+  title[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(title[0])));
+  return title;
 }
 
 std::optional<std::string> text_field(const char* id, std::string_view value, const char* hint) {

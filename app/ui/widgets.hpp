@@ -13,6 +13,8 @@ namespace embers {
 
 void text(std::string_view words, ImU32 colour = colours::text);
 void wrapped(std::string_view words, ImU32 colour = colours::text);
+// One row, cut short to `width` or to the room there is. Pointing at it then shows the whole.
+void one_row(std::string_view words, ImU32 colour = colours::text, float width = 0);
 void right_aligned(std::string_view words, ImU32 colour = colours::text);
 ImVec2 text_size(std::string_view words);
 void draw_text(ImVec2 at, ImU32 colour, std::string_view words);
@@ -26,18 +28,17 @@ void row_label(std::string_view label, std::string_view help);
 bool toggle_button(const char* label, bool on, float width = 0);
 
 // A row of buttons, of which `chosen` is lit, and `in_effect` underlined. Returns the one clicked.
+// One that has a reason in `refusals` is disabled.
 std::optional<size_t> choice_buttons(std::span<const std::string_view> names, size_t chosen,
-                                     size_t in_effect);
+                                     size_t in_effect, std::span<const std::string> refusals = {});
 
-template <class Enum>
-void choice_row(std::string_view label, std::string_view help, Enum& value, Enum in_effect) {
-  row_label(label, help);
-  ImGui::PushID(label.data(), label.data() + label.size());
-  const auto clicked =
-      choice_buttons(names_of(value), static_cast<size_t>(value), static_cast<size_t>(in_effect));
-  if (clicked) value = static_cast<Enum>(*clicked);
-  ImGui::PopID();
+// A row of buttons that only act.
+inline std::optional<size_t> action_buttons(std::span<const std::string_view> names) {
+  return choice_buttons(names, SIZE_MAX, SIZE_MAX);
 }
+
+// From "eddy_size" to "Eddy size".
+std::string title_case(std::string_view name);
 
 // Shows `value`, and returns what was typed once the user presses Enter.
 std::optional<std::string> text_field(const char* id, std::string_view value,

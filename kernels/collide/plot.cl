@@ -19,10 +19,11 @@ typedef struct {
   Row to_column, to_row, to_depth;
   float focal_pixels;
   uint width, height;
+  float lead;  // seconds from the last step to the picture
 } Lens;
 
 #define LENS \
-  { ROW(view.s0123), ROW(view.s4567), ROW(view.s89ab), focal_pixels, width, height }
+  { ROW(view.s0123), ROW(view.s4567), ROW(view.s89ab), focal_pixels, width, height, view.sc }
 #define PLOT_ARGUMENTS                                                                        \
   CHUNK_ARGUMENTS, uint count, uint lattice, float radius, PARAMETER_ARGUMENTS, float16 view, \
       float focal_pixels, uint width, uint height, __global uint *pixels
@@ -34,6 +35,9 @@ INLINE int pixel_within(float place, uint size) {
 
 INLINE Disc disc_of(float4 at, float4 velocity, uint lattice, float radius, Parameters scene,
                     Lens lens) {
+  at.x += velocity.x * lens.lead;
+  at.y += velocity.y * lens.lead;
+  at.z += velocity.z * lens.lead;
   const float depth = apply_row(lens.to_depth, at.x, at.y, at.z);
   const float scale = 1.0f / depth;
   const float depth_units = 65535.0f / (2.0f * HALF_DEPTH);

@@ -24,7 +24,8 @@ float2 spot_along_curve(uint along) {
 }
 
 // Gives birth to particles [begin, end), one work-item each; writes their state and reads nothing.
-// With `grow_up` each is also stepped to its present age, so the scene starts in full flow.
+// Each is also stepped to its present age, in at most `grow_up` steps, so the scene starts in full
+// flow.
 __kernel void emit(CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS,
                    uint seed, ulong step_number, uint grow_up) {
   const Chunk chunk = CHUNK;
@@ -45,12 +46,12 @@ __kernel void emit(CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PA
   birth.cycle = ((uint)(born % CYCLE_STEPS) + late) / CYCLE_STEPS;
   birth.early = late * DT;
 
-  Particle p = spawn(birth, scene);
+  Particle p = spawn(birth, embers_for_particle(scene, index, 0.0f, age + 1));
   if (grow_up) {
     const Mouse idle = {0};
-    for (uint n = 0, when = born % CYCLE_STEPS; n <= age; ++n) {
+    for (uint n = 0, when = born % CYCLE_STEPS; n <= age && n < grow_up; ++n) {
       scene.cycle = (float)((when + n) % CYCLE_STEPS) * (1.0f / CYCLE_STEPS);
-      p = advance(p, scene, idle);
+      p = advance(p, embers_for_particle(scene, index, (int)n * (1.0f / lifetime), age - n), idle);
     }
   }
   store(chunk, i, p);

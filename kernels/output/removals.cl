@@ -29,7 +29,8 @@ INLINE void show_nothing(Frame frame, bool idle) {
     const uint own_run = frame.begin + round * (uint)get_local_size(0);
     const size_t from = min((round & 15) * (frame.end / 16 & ~63u), own_run) + get_local_id(0);
     Particle p = load(frame.chunk, from);
-    if (moving) p = advance(p, frame.scene, frame.mouse);
+    const float age = (int)age_in_steps(frame.schedule, from) * (1.0f / frame.schedule.lifetime);
+    if (moving) p = advance(p, embers_for_particle(frame.scene, from, age, 0), frame.mouse);
     sink(&frame, i, update(&frame, i, p), p.vx + p.vy + p.vz);
 #else
     sink(&frame, i, update(&frame, i, load(frame.chunk, i)), 0.0f);

@@ -14,6 +14,7 @@ typedef struct {
   uint width;
   uint height;
   uint output_begin;  // the particle that the output buffer starts with
+  float lead;         // seconds from the last step to the picture
   bool moving;        // false redraws a paused scene
 } Frame;
 
@@ -24,14 +25,16 @@ typedef struct {
 
 // Integrates and writes back one particle.
 INLINE Spark update(const Frame* frame, size_t i, Particle p) {
+  const float age = (int)age_in_steps(frame->schedule, i) * (1.0f / frame->schedule.lifetime);
+  const Parameters scene = embers_for_particle(frame->scene, frame->schedule.first + i, age, 0);
   if (frame->moving) {
-    p = advance(p, frame->scene, frame->mouse);
+    p = advance(p, scene, frame->mouse);
     store(frame->chunk, i, p);
   }
-  const float age = (int)age_in_steps(frame->schedule, i) * (1.0f / frame->schedule.lifetime);
-  const float hot = heat(p, age, frame->scene);
+  const float hot = heat(p, age, scene);
   check_finite(frame->chunk, i, hot);
-  const Spark spark = {p.x, p.y, p.z, hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
+  const Spark spark = {p.x + p.vx * frame->lead, p.y + p.vy * frame->lead, p.z + p.vz * frame->lead,
+                       hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
   return spark;
 }
 
@@ -78,5 +81,5 @@ INLINE uint heat_level(Spark spark) { return (int)(spark.heat * HEAT_LEVELS + 0.
 #define FRAME(moving)                                                                 \
   {                                                                                   \
     CHUNK, begin, end, SCHEDULE, PARAMETERS, MOUSE, ROW(view.s0123), ROW(view.s4567), \
-        ROW(view.s89ab), width, height, output_begin, moving                          \
+        ROW(view.s89ab), width, height, output_begin, view.sc, moving                 \
   }

@@ -21,14 +21,6 @@ float depth_of(uint word) {
              : centre_depth + (float(int(word >> 16)) * (2.0 / 65535.0) - 1.0) * half_depth;
 }
 
-// Deep blue through violet and coral to gold.
-vec3 palette(float heat) {
-  float hot = heat * heat;
-  float cool = 1.0 - heat;
-  return vec3(0.02 + 2.6 * hot * (1.0 - 0.25 * hot), 0.04 + 0.22 * cool * cool * cool * cool + 0.85 * hot * hot,
-              0.04 + 0.95 * cool * sqrt(cool));
-}
-
 // The share of the sky that reaches a pixel, by how many around it are nearer. Software GL has no
 // time for this.
 float openness(float depth) {

@@ -104,10 +104,11 @@ ProgramTest::~ProgramTest() {
 }
 
 Outcome ProgramTest::shell(const std::string& command) const {
-  const int status = std::system(
-      fmt::format("cd '{}' && export XDG_CACHE_HOME=$PWD/../cache {} && ({}) >../out 2>../err",
-                  file("").string(), driver_caches(), command)
-          .c_str());
+  const int status =
+      std::system(fmt::format("cd '{}' && export XDG_CACHE_HOME=$PWD/../cache "
+                              "XDG_CONFIG_HOME=$PWD/../config {} && ({}) >../out 2>../err",
+                              file("").string(), driver_caches(), command)
+                      .c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(folder_ / "out"),
           read_text(folder_ / "err")};
 }

@@ -18,6 +18,7 @@ std::unique_ptr<Simulation> simulation_for(const RigSpec& spec) {
   Settings settings = spec.settings;
   settings.particles = spec.particles;
   settings.size = spec.picture;
+  settings.streaks = spec.sparks ? 1 : 0;
   return assemble(context,
                   {.scene = &scene,
                    .users_file = spec.scene_source.empty()

@@ -19,8 +19,9 @@ struct RigSpec {
   uint64_t chunk_limit = ParticleState::max_chunk_particles;
   uint64_t first_step = 0;
   Size picture{320, 180};
-  std::string scene_source;       // empty is the scene's own
-  Settings settings;              // for the scene, the seed and the parameters
+  std::string scene_source;  // empty is the scene's own
+  Settings settings;         // for the scene, the seed and the parameters
+  bool sparks = false;
   std::optional<bool> as_on_cpu;  // to run the kernels meant for another kind of device
 };
 

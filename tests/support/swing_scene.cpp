@@ -89,7 +89,7 @@ Scenes scenes_with_swing() {
        .integrated_particles = 64 * kibi,
        .cpu_particles = 8 * kibi,
        .camera = {0, 0, 6, {0, 0, 0}},
-       .style = {.palette = "vec3 palette(float heat) { return vec3(heat, 1.0, 0.5); }\n"}});
+       .style = {.palette = "#0f8 #ff8"}});
   static const std::vector<const Scene*> all = [] {
     std::vector<const Scene*> list(built_in_scenes().begin(), built_in_scenes().end());
     list.push_back(&swing);

@@ -18,17 +18,17 @@ class Window : public DisplayTest {
   // A long device name would wrap, and move the controls that the tests click.
   void start(const std::string& arguments, const std::string& prefix = "") {
     std::filesystem::remove(file("../status"));
-    shell(
-        fmt::format("(SHORT_NAMES=1 {} {} {} --particles 20011 --diagnose off {} & echo $! "
-                    ">../pid; wait $!; echo "
-                    "$? >../ending; "
-                    "mv ../ending ../status) >../log 2>&1 &",
-                    stand_in(""), prefix, built("embers"), arguments));
+    shell(fmt::format(
+        "(SHORT_NAMES=1 {} {} {} --particles 20011 --diagnose off --drift off {} & echo $! "
+        ">../pid; wait $!; echo "
+        "$? >../ending; "
+        "mv ../ending ../status) >../log 2>&1 &",
+        stand_in(""), prefix, built("embers"), arguments));
     wait_until([&] {
       return shell("xdotool search --onlyvisible --name '^Embers$' >../window").status == 0;
     });
     xdotool("windowfocus --sync $(cat ../window)");
-    point(900, 650);
+    point(900, 560);
   }
 
   void xdotool(const std::string& arguments) const {
@@ -42,7 +42,7 @@ class Window : public DisplayTest {
     std::filesystem::path shot;
     wait_until([&] {
       for (const std::string& name : files()) {
-        if (name.starts_with("embers-")) shot = file(name);
+        if (name.starts_with("embers-") && name.ends_with(".png")) shot = file(name);
       }
       return !shot.empty();
     });
@@ -66,6 +66,16 @@ class Window : public DisplayTest {
     look();
     xdotool("mouseup 1");
     return look();
+  }
+
+  // Its place in the panel at 1280x720.
+  void open_tab(Tab tab) {
+    const int place = static_cast<int>(tab) - 1;
+    click(place < 5 ? 45 + 74 * place : 55 + 91 * (place - 5), place < 5 ? 639 : 666);
+  }
+
+  void await_log(const std::string& words) const {
+    wait_until([&] { return log().find(words) != std::string::npos; });
   }
 
   Json type_into(int x, int y, const std::string& text) {

@@ -32,6 +32,13 @@ void require(bool kept, std::string_view promise) {
 // Good and bad ones. The counts are small so that a CPU keeps up.
 const std::map<std::string_view, std::string_view> values_of{
     {"scene", "fountain flow galaxy collide nonesuch"},
+    {"preset", "auto lotus smoke whirl dune"},
+    {"palette", "auto ice #000,#fff #12"},
+    {"streaks", "0 1 4"},
+    {"drift", "on off"},
+    {"speed", "0.01 1 16"},
+    {"ui_scale", "auto auto 0.5 4"},
+    {"tab", "none why sweep limits timings labs scene look kernel device"},
     {"particles", "1 2 63 257 1009 4Ki 0 60Gi"},
     {"local_size", "1 7 64 256 driver auto 99999 emit=5 scan=3,plot=driver"},
     {"items_per_work_item", "1 3 8 auto"},
@@ -47,7 +54,7 @@ const std::map<std::string_view, std::string_view> values_of{
     {"device", "auto 0 1 nonesuch"},
     {"vsync", "on off"},
     {"seed", "0 1 4294967295"},
-    {"fps_limit", "off 60 1000"},
+    {"fps_limit", "off auto 60 1000"},
     {"ui", "panel panel panel overlay none"}};
 
 class Walker {
@@ -159,13 +166,18 @@ class Walker {
 
   // All but Escape, which would quit.
   void press_key() {
-    xdotool("key " +
-            one_of("bracketleft bracketright d h space period r 1 2 3 4 F1 F11 Return Tab"));
+    xdotool(
+        "key " +
+        one_of("bracketleft bracketright d h space period r n t w s 1 2 3 4 F1 F11 Return Tab"));
   }
 
-  // A tab or a button of the top row as often as anything below them.
+  // The panel's controls as often as the tab beside them.
   void click_panel() {
-    point_at(below(390), below(3) == 0 ? 436 + below(34) : 460 + below(260));
+    if (below(2) == 0) {
+      point_at(below(384), 405 + below(315));
+    } else {
+      point_at(384 + below(416), below(500));
+    }
     xdotool("mousedown 1");
     xdotool("mouseup 1");
     if (Interface::typing()) xdotool("key " + one_of("1 7 x BackSpace") + " Return");
@@ -214,11 +226,12 @@ class Walker {
   // By the key and as at exit. Each must open, and give back its settings.
   void screenshot() {
     xdotool("key F12");
+    demo_.finish_video();  // that a click has started
     demo_.save_screenshot("embers-walk.png");
     require(to_json(load_settings("embers-walk.png")) == to_json(run_.settings()),
             "a screenshot holds the settings");
     for (const auto& entry : std::filesystem::directory_iterator(".")) {
-      load_settings(entry.path());
+      if (entry.path().extension() == ".png") load_settings(entry.path());
       std::filesystem::remove(entry.path());
     }
   }

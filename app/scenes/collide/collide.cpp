@@ -75,6 +75,7 @@ struct SphereWorld {
 
 struct Ball {
   glm::vec3 centre{0.6F, -0.33F, 0};
+  glm::vec3 last_move{0};
   double turns = 0;  // along its own path
 };
 
@@ -95,7 +96,8 @@ Ball moved_ball(Ball ball, const Simulation& run, const SphereWorld& world,
   const float wall = 1 - static_cast<float>(run.parameter("ball"));
   const glm::vec3 way = glm::clamp(target, -wall, wall) - ball.centre;
   const float reach = std::min(0.6F * world.radius * static_cast<float>(world.substeps), 0.08F);
-  ball.centre += way * std::min(1.0F, reach / (glm::length(way) + 1e-9F));
+  ball.last_move = way * std::min(1.0F, reach / (glm::length(way) + 1e-9F));
+  ball.centre += ball.last_move;
   return ball;
 }
 
@@ -138,21 +140,23 @@ class Collide final : public Simulation {
              scratch[counts_buffer], scratch[starts_buffer], scratch[taken_buffer]);
       over_spheres("reorder", scratch[places_buffer], scratch[starts_buffer],
                    scratch[sorted_buffer]);
-      over_spheres("collide", parameter_lanes(), well_lanes(), scratch[starts_buffer],
+      over_spheres("collide", parameter_lanes(), well_lanes(), own_lanes(), scratch[starts_buffer],
                    scratch[sorted_buffer]);
-      over_spheres("integrate", parameter_lanes(), well_lanes(),
+      over_spheres("integrate", parameter_lanes(), well_lanes(), own_lanes(),
                    cl_float4{{centre.x, centre.y, centre.z, ball_radius}},
                    cl_float4{{velocity.x, velocity.y, velocity.z, 0}}, scratch[sorted_buffer]);
     }
   }
 
   void draw(const FrameInput& input, Outputs outputs) override {
+    if (!input.shown) return;
+    lead_steps_ = input.lead_steps;
     const ParticleState::Chunk& chunk = state->chunks.front();
     const SphereWorld world(*this);
     const auto plot = [&](uint64_t work_items, cl_uint split) {
       launch("plot", work_items, chunk.stored, chunk.faults, chunk.capacity, world.count,
-             world.lattice, world.radius, parameter_lanes(), well_lanes(), input.view(),
-             input.focal_pixels, static_cast<cl_uint>(picture.width),
+             world.lattice, world.radius, parameter_lanes(), well_lanes(), own_lanes(),
+             input.view(frame_seconds), input.focal_pixels, static_cast<cl_uint>(picture.width),
              static_cast<cl_uint>(picture.height), outputs[0], split);
     };
     if (spec.on_cpu) {
@@ -214,11 +218,12 @@ class Collide final : public Simulation {
   }
 
   std::vector<Uniform> uniforms() const override {
-    const glm::vec3 at = ball_.centre;
+    const glm::vec3 at = ball_.centre + ball_.last_move * lead_steps_;
     return {{"ball", {at.x, at.y, at.z, static_cast<float>(parameter("ball"))}}};
   }
 
   Ball ball_;
+  float lead_steps_ = 0;
 };
 
 void plan_collide(ProgramSpec& spec, const Settings& settings, uint64_t particles) {
@@ -296,6 +301,24 @@ extern const Scene collide_scene{
                   {.particles = 2 * mebi, .set = "stir=0", .settle_frames = 600}},
     .cpu_bench = {{.particles = 4 * kibi, .bare_steps = 1000}},
     .camera = {28, 27, 4.6, {0, -0.25, 0}},
-    .style = {.solid_shader = embedded_file("shaders/collide/spheres.frag")}};
+    .style = {.palette = "candy",
+              .fades = false,
+              .solid_shader = embedded_file("shaders/collide/spheres.frag")},
+    .presets = {{"stir", "A ball ploughs through layers of colour"},
+                {"orbit",
+                 "No gravity: the ball's wake hangs in the air",
+                 "gravity=0,drag=0.6,stir=2,ball=0.4",
+                 "ice",
+                 {{-20, 18, 5, {0, 0, 0}}}},
+                {"dune",
+                 "Rough grains heap up in a corner",
+                 "tilt=42,friction=0.9,gravity=5,ball=0.22,speed_colour=0.4",
+                 "gold",
+                 {{-8, 12, 4.6, {0, -0.1, 0}}}},
+                {"storm",
+                 "A fast ball in weak gravity",
+                 "gravity=0.9,stir=3,ball=0.45,friction=0,drag=0",
+                 "aurora",
+                 {{50, 32, 4.8, {0, -0.15, 0}}}}}};
 
 }  // namespace embers

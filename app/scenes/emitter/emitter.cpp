@@ -18,8 +18,11 @@ Scene as_emitter(Scene scene) {
 //   Particle    x, y, z, vx, vy, vz: metres and seconds, y up. DT is one step.
 //   Birth       spot (in the unit square), cycle (0 to 1 in two minutes), early (seconds), random
 //   Mouse       a ray from x, y, z along dx, dy, dz; pull is 1, -1, or 0 with no button held
+//   scene       time (seconds), count, and this particle's index, age (0 to 1) and random
+//   Comments    "@slider NAME VALUE LEAST MOST" adds scene.NAME; "@palette #204 #f80 #ffe" sets the
+//               colours; "@spares 2" adds p.spare[0] and p.spare[1]. Each takes a line of its own.
 //   particle_of(position, velocity), position_of(p), velocity_of(p), coast(p, ax, ay, az, seconds),
-//   sine(turns), cosine(turns), positive(x), next_random(&birth.random), and #include "yours.h"
+//   sine(turns), cosine(turns), positive(x), next_random(&scene.random), and #include "yours.h"
 )";
   scene.kernels = {
       {"step", "Reads, moves, writes and outputs every particle.", "step_particles", 256},
@@ -36,9 +39,9 @@ Scene as_emitter(Scene scene) {
   return with_output_stage(std::move(scene));
 }
 
-void Emitter::emit(const ParticleState::Slice& slice, bool grows_up) {
+void Emitter::emit(const ParticleState::Slice& slice, cl_uint most_steps) {
   launch_slice(*this, "emit", "", slice.count(), slice, cl_uint{seed}, cl_ulong{step_number},
-               static_cast<cl_uint>(grows_up));
+               most_steps);
 }
 
 // A user's step can be of any cost, and growing up multiplies it by half a lifetime. So this goes
@@ -51,14 +54,23 @@ uint64_t Emitter::populate_in_time() {
   constexpr double slice_ms = 50;
   uint64_t done = 0;
   uint64_t size = device.compute_units * context.safe_local_size(kernel_object("emit"), 128);
-  for (double spent_ms = 0; done < count && spent_ms < limit_ms;) {
-    const ParticleState::Slice slice = state->slices(done, done + size, size).front();
-    emit(slice, true);
+  const auto timed = [&](const ParticleState::Slice& slice, cl_uint most_steps) {
+    emit(slice, most_steps);
     const Launch launch = take_launches().back();
     launch.event.wait();
-    spent_ms += launch.ms();
+    return launch.ms();
+  };
+  // Even the first slice can take minutes, which a trial of one step shows.
+  const ParticleState::Slice first = state->slices(0, size, size).front();
+  const double oldest = parameter("lifetime") * first.count() / static_cast<double>(count);
+  if (const double step_ms = timed(first, 1); step_ms > slice_ms && step_ms * oldest / 2 > limit_ms)
+    return 0;
+  for (double spent_ms = 0; done < count && spent_ms < limit_ms;) {
+    const ParticleState::Slice slice = state->slices(done, done + size, size).front();
+    const double ms = timed(slice, CL_UINT_MAX);
+    spent_ms += ms;
     done += slice.count();
-    if (launch.ms() < slice_ms) size = std::min(2 * size, 2 * mebi);
+    if (ms < slice_ms) size = std::min(2 * size, 2 * mebi);
   }
   return done;
 }
@@ -74,7 +86,7 @@ bool Emitter::populate() {
     rest->launcher = std::make_shared<Launcher>(build_scene(context, rest->spec));
   }
   for (const auto& slice : state->slices(done, count, ParticleState::max_chunk_particles))
-    static_cast<Emitter&>(*rest).emit(slice, true);
+    static_cast<Emitter&>(*rest).emit(slice, CL_UINT_MAX);
   context.queue.flush();
   return !too_slow;
 }
@@ -88,7 +100,7 @@ void Emitter::advance(const FrameInput& /*input*/) {
   };
   for (const auto& slice :
        state->slices(start(cohort), start(cohort + 1), ParticleState::max_chunk_particles))
-    emit(slice, false);
+    emit(slice, 0);
 }
 
 void Emitter::draw(const FrameInput& input, Outputs outputs) {

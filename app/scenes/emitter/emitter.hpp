@@ -20,7 +20,7 @@ class Emitter : public Simulation {
   void draw(const FrameInput& input, Outputs outputs) override;
   std::vector<KernelWork> work(bool moving) const override;
 
-  void emit(const ParticleState::Slice& slice, bool grows_up);
+  void emit(const ParticleState::Slice& slice, cl_uint most_steps);
   uint64_t populate_in_time();
 };
 

@@ -1,4 +1,3 @@
-#include "core/embedded.hpp"
 #include "scenes/emitter/emitter.hpp"
 
 namespace embers {
@@ -50,8 +49,23 @@ extern const Scene flow_scene = as_emitter(
      .gpu_bench = {{16 * mebi}, {256 * mebi}},
      .cpu_bench = {{128 * kibi}},
      .camera = {25, 14, 22.5, {0, 0, 0}},
-     .style = {.palette = embedded_file("shaders/flow/palette.glsl"),
-               .light_m2 = 60,
-               .has_floor = false}});
+     .style = {.palette = "lagoon", .light_m2 = 60, .has_floor = false, .spark_metres = 0.022},
+     .presets = {
+         {"butterfly", "Lorenz's attractor in a light wind"},
+         {"lantern",
+          "Aizawa's attractor: a globe on a stem",
+          "attractor=aizawa,noise=0.25,ring=1.6,lifetime=720,speed_colour=0.8",
+          "embers",
+          {{25, 12, 21, {0, 0.3, 0}}}},
+         {"ribbons",
+          "Thomas's attractor",
+          "attractor=thomas,noise=0.15,pace=1.6,ring=4,lifetime=720",
+          "orchid",
+          {{40, 25, 23, {0, 0, 0}}}},
+         {"smoke",
+          "Curl noise alone",
+          "attractor=none,octaves=2,noise=2.2,eddy_size=7,ring=4,lifetime=300,speed_colour=0.15",
+          "aurora",
+          {{25, 24, 20, {0, -1, 0}}}}}});
 
 }  // namespace embers

@@ -1,4 +1,3 @@
-#include "core/embedded.hpp"
 #include "scenes/emitter/emitter.hpp"
 
 namespace embers {
@@ -30,18 +29,34 @@ class Fountain final : public Emitter {
 
 }  // namespace
 
-extern const Scene fountain_scene =
-    as_emitter({.name = "fountain",
-                .about = "Sparks under gravity, bound by memory",
-                .make = make_simulation<Fountain>,
-                .code = {.file = "kernels/fountain/fountain.cl"},
-                .parameters = fountain_parameters,
-                .gpu_particles = mebi,
-                .integrated_particles = mebi,
-                .cpu_particles = 256 * kibi,
-                .gpu_bench = {{mebi}, {16 * mebi}, {256 * mebi}, {gibi}},
-                .cpu_bench = {{256 * kibi}, {mebi}, {4 * mebi}},
-                .camera = {20, 14, 17.8, {0, 3.2, 0}},
-                .style = {embedded_file("shaders/fountain/palette.glsl")}});
+extern const Scene fountain_scene = as_emitter(
+    {.name = "fountain",
+     .about = "Sparks under gravity, bound by memory",
+     .make = make_simulation<Fountain>,
+     .code = {.file = "kernels/fountain/fountain.cl"},
+     .parameters = fountain_parameters,
+     .gpu_particles = mebi,
+     .integrated_particles = mebi,
+     .cpu_particles = 256 * kibi,
+     .gpu_bench = {{mebi}, {16 * mebi}, {256 * mebi}, {gibi}},
+     .cpu_bench = {{256 * kibi}, {mebi}, {4 * mebi}},
+     .camera = {20, 14, 17.8, {0, 3.2, 0}},
+     .style = {"embers"},
+     .presets = {{"crown", "A plume in a crown of jets"},
+                 {"geyser",
+                  "One cold column that falls as mist",
+                  "speed=18,spread=0.4,spray=10,sway=3,drag=0.8,gravity=5,bounce=0.15,lifetime=420",
+                  "ice",
+                  {{20, 6, 22, {0, 6.2, 0}}}},
+                 {"willow",
+                  "Fast sparks that the air stops, seen from below",
+                  "speed=30,spread=2,sway=0,spray=6,drag=1.8,gravity=2.4,speed_colour=0.1",
+                  "gold",
+                  {{20, -22, 24, {0, 8, 0}}}},
+                 {"lotus",
+                  "Wide, waving jets from above",
+                  "speed=9.5,spread=2,sway=3,spray=0.15,drag=0.3,bounce=0.7,friction=0.2",
+                  "orchid",
+                  {{20, 48, 27, {0, 0, 0}}}}}});
 
 }  // namespace embers

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/embedded.hpp"
 #include "scenes/output_stage.hpp"
 
 namespace embers {
@@ -203,7 +202,7 @@ void Galaxy::advance(const FrameInput& input) {
   launch_drift(*this, seconds / 2);
   launch_gravity(*this);
   launch("integrate", chunk.count, chunk.stored, chunk.faults, chunk.capacity, chunk.count,
-         static_cast<float>(seconds), parameter_lanes(), well_lanes(), input.ray(),
+         static_cast<float>(seconds), parameter_lanes(), well_lanes(), own_lanes(), input.ray(),
          state->scratch[bodies_buffer], state->scratch[pulls_buffer], planes_of_pulls(*this));
   if (input.pull != 0) start_.reset();
 }
@@ -296,9 +295,25 @@ extern const Scene galaxy_scene = with_output_stage(
      .cpu_bench = {{5 * kibi}},
      .plain_set = "variant=naive",
      .camera = {0, 48, 5.6, {0, 0, 0}},
-     .style = {.palette = embedded_file("shaders/galaxy/palette.glsl"),
+     .style = {.palette = "starlight",
+               .fades = false,
                .light_m2 = 1.6,
                .glow = 3,
-               .has_floor = false}});
+               .has_floor = false,
+               .spark_metres = 0.006,
+               .streak_steps = 2},
+     .presets = {
+         {"collision", "Two discs pass, and draw out long tails"},
+         {"spiral", "One disc grows its arms", "model=disc", "lagoon", {{0, 62, 5, {0, 0, 0}}}},
+         {"cluster",
+          "A ball of old stars",
+          "model=plummer,speed_colour=0.7,pace=1",
+          "gold",
+          {{0, 10, 4, {0, 0, 0}}}},
+         {"whirl",
+          "The disc from its rim, coloured by speed",
+          "model=disc,speed_colour=1,pace=1.2",
+          "orchid",
+          {{0, 16, 3.2, {0, 0, 0}}}}}});
 
 }  // namespace embers

@@ -1,0 +1,73 @@
+#include <fmt/ranges.h>
+
+#include <utility>
+
+#include "cli/command_table.hpp"
+#include "core/palette.hpp"
+#include "core/text.hpp"
+
+namespace embers {
+namespace {
+
+constexpr size_t help_column = 30;
+constexpr size_t help_width = 100;
+
+std::string help_row(std::string_view term, std::string_view meaning) {
+  std::string rows;
+  std::string row = fmt::format("  {}", term);
+  const auto end_row = [&] { rows += std::exchange(row, "") + "\n"; };
+  if (row.size() >= help_column) end_row();
+  for (const std::string_view word : split(meaning, ' ')) {
+    if (row.size() + word.size() >= help_width) end_row();
+    row = fmt::format("{:<{}} {}", row, help_column, word);
+  }
+  return rows + row + "\n";
+}
+
+std::string scene_help(const Scene& scene) {
+  std::vector<std::string_view> presets;
+  for (const Preset& preset : scene.presets) presets.push_back(preset.name);
+  std::string help = fmt::format("\nScene {}, for --preset and --set:\n", scene.name);
+  if (!presets.empty()) help += help_row("presets", fmt::format("{}", fmt::join(presets, ", ")));
+  for (const Parameter& parameter : scene.parameters) {
+    if (parameter.choices.empty()) {
+      help += help_row(fmt::format("{}={}", parameter.name, parameter.initial),
+                       fmt::format("{} ({} to {})", parameter.help, parameter.min, parameter.max));
+    } else {
+      help += help_row(fmt::format("{}={}", parameter.name,
+                                   parameter.choices[static_cast<size_t>(parameter.initial)]),
+                       fmt::format("{}: {}", parameter.help, fmt::join(parameter.choices, ", ")));
+    }
+  }
+  return help;
+}
+
+}  // namespace
+
+std::string help_text(const Subcommand& command, Scenes scenes) {
+  const bool is_window = command.action == Arguments::Action::run;
+  const std::vector<Flag> flags = flags_of(command);
+  std::string help =
+      fmt::format("{}.\n\nUsage: embers {}{}{}{}\n\nExamples:\n", command.help,
+                  is_window ? "[COMMAND]" : command.name, command.operands.empty() ? "" : " ",
+                  command.operands, flags.empty() ? "" : " [FLAG...]");
+  for (const auto& [purpose, arguments] : command.examples)
+    help += fmt::format("  # {}\n  embers {}\n", purpose, arguments);
+  if (is_window) {
+    help += "\nCommands, each with its own --help:\n";
+    for (const Subcommand& other : subcommands().subspan(1))
+      help += help_row(other.name, other.help);
+  }
+  std::string_view group;
+  for (const Flag& flag : flags) {
+    if (std::exchange(group, flag.group) != flag.group) help += fmt::format("\n{}:\n", group);
+    help += help_row(trim(fmt::format("{} {}", flag.name, flag.values)), flag.help);
+  }
+  if (!is_window) return help;
+  help += help_row("--version", "Print the version");
+  help += fmt::format("\nPalettes: {}\n", fmt::join(palette_names(), ", "));
+  for (const Scene* scene : scenes) help += scene_help(*scene);
+  return help;
+}
+
+}  // namespace embers

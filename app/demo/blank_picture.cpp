@@ -1,0 +1,42 @@
+#include "demo/blank_picture.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace embers {
+
+std::vector<Warning> blank_picture_warnings(const Simulation& simulation, const Camera& camera) {
+  if (!simulation.spec.users_file) return {};
+  constexpr uint64_t stretches = 16;
+  std::vector<Particle> sample;
+  for (uint64_t stretch = 0; stretch < stretches; ++stretch) {
+    const uint64_t first = simulation.count * stretch / stretches;
+    std::ranges::copy(simulation.read(first, std::min<uint64_t>(16, simulation.count - first)),
+                      std::back_inserter(sample));
+  }
+  const size_t lost = std::erase_if(sample, [](const Particle& p) {
+    return !std::isfinite(p.position[0] + p.position[1] + p.position[2]);
+  });
+  if (lost > sample.size()) {
+    return {{"not-finite",
+             fmt::format(
+                 "{} of the particles have a position that is NaN or infinite, and are not drawn. "
+                 "Look for a division by zero, or the root of a negative number. A debug build "
+                 "names the first.",
+                 sample.empty() ? "All" : "Most")}};
+  }
+  const auto in_view = [&](const Particle& p) {
+    const glm::vec3 at =
+        camera.projection() * glm::vec4(p.position[0], p.position[1], p.position[2], 1);
+    return at.x >= 0 && at.y >= 0 && at.x < at.z * static_cast<float>(camera.size().width) &&
+           at.y < at.z * static_cast<float>(camera.size().height);
+  };
+  if (std::ranges::any_of(sample, in_view)) return {};
+  return {{"out-of-view", fmt::format("No particle of a sample is in view; one is at {:.3g}. Move "
+                                      "the camera, or the particles.",
+                                      fmt::join(sample.front().position, ", "))}};
+}
+
+}  // namespace embers
