@@ -167,6 +167,8 @@ TEST(Verdicts, BlameVsyncOnlyForAFrameOfWholeRefreshes) {
   EXPECT_NE(run.verdict().bound, Bound::vsync);
   run.summary[Timing::frame].median = 16.68;
   EXPECT_EQ(run.verdict().bound, Bound::vsync);
+  EXPECT_TRUE(run.verdict().headline.starts_with("Bound by")) << "vsync hides no cost";
+  EXPECT_FALSE(has(run.verdict().headline, "vsync"));
   EXPECT_TRUE(has(run.verdict().text(), "held to 16.7 ms by vsync"));
   run.summary[Timing::pacing].median = 12;  // the fps limit holds it
   EXPECT_NE(run.verdict().bound, Bound::vsync);

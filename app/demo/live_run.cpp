@@ -129,6 +129,8 @@ void LiveRun::refresh() {
   append(status_.warnings, start_warnings_);
   append(status_.warnings, picture_warnings_);
   append(status_.warnings, timing_warnings(settings_, status_, history(), findings().ceilings));
+  if (sway_seconds > 0)  // the view has moved, which explains a drift
+    std::erase_if(status_.warnings, [](const Warning& warning) { return warning.id == "drift"; });
   Verdict verdict = judge_frame(settings_, status_, history().summary(), findings());
   // The overlay is often called up just for a screenshot.
   if (verdict.parts.empty() && !history().marks().empty() &&
@@ -174,7 +176,7 @@ void LiveRun::attend(bool may_diagnose) {
   constexpr double quiet_ms = 1500;
   if (may_diagnose && ms_since_change() > quiet_ms &&
       (history().frames_since_mark() >= 12 ||
-       (history().frames_since_mark() >= 4 && ms_since_change() > 4 * quiet_ms)) &&
+       (history().frames_since_mark() >= 6 && ms_since_change() > 4 * quiet_ms)) &&
       investigator_.wants_diagnosis(quiet_ms))
     start(Investigator::Task::diagnosis);
 }

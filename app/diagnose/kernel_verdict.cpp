@@ -209,6 +209,7 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
     verdict.text = fmt::format("The debug build makes the {} {} slower than release, measured.",
                                subject_of(evidence), times(evidence.whole, evidence.release));
     verdict.headline = "Slowed by the debug build";
+    verdict.blames_a_setting = true;
     verdict.remedy = release_remedy;
     verdict.remedied_ms = evidence.release.median;
     return verdict;
@@ -220,6 +221,7 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
   // At a poor local size, what else bounds the kernel is beside the point.
   const bool size_explains = rival_saves > 0.3 && verdict.bound != Bound::launch;
   verdict.text = local_size_finding(evidence) + (size_explains ? "" : " " + verdict.text);
+  verdict.blames_a_setting = size_explains;
   if (size_explains) verdict.headline = "Slowed by the local size" + kernel_note(evidence);
   const std::string size = evidence.rival_size.name();
   verdict.remedy = {"local size " + size + kernel_note(evidence), "local_size",

@@ -33,7 +33,8 @@ struct KernelVerdict {
   // The release build or the rival local size, if one clearly shortens the kernel, and to what.
   Remedy remedy;
   double remedied_ms = 0;
-  std::string headline;  // a few words
+  std::string headline;           // a few words
+  bool blames_a_setting = false;  // the build or the local size explains most of its time
 };
 
 inline const Remedy release_remedy{"the release build", "build", "release"};

@@ -70,6 +70,8 @@ std::string kernel_lines(const Findings& findings) {
 }
 
 std::string headline_of(const std::vector<FramePart>& parts, const Verdict& kernels) {
+  const auto own = std::ranges::find_if(parts, [](const FramePart& part) { return !part.bound; });
+  if (kernels.blames_a_setting && 2 * own->ms > parts[0].ms) return kernels.headline;
   if (parts[0].ms < clear_lead * parts[1].ms) return "No single bound";
   return parts[0].bound || kernels.headline.empty() ? "Bound by " + parts[0].name
                                                     : kernels.headline;
@@ -116,7 +118,10 @@ Verdict judge_kernels(const Findings& findings) {
     const KernelVerdict kernel = judge_kernel(evidence, *findings.ceilings);
     const double ms = evidence.whole.median;
     if (ms >= findings.evidence.front().whole.median) verdict.bound = verdict.kernel = kernel.bound;
-    if (ms >= findings.evidence.front().whole.median) verdict.headline = kernel.headline;
+    if (ms >= findings.evidence.front().whole.median) {
+      verdict.headline = kernel.headline;
+      verdict.blames_a_setting = kernel.blames_a_setting;
+    }
     verdict.kernel_text += (verdict.kernel_text.empty() ? "" : " ") + kernel.text;
     if (kernel.remedied_ms > 0 && ms - kernel.remedied_ms > most_saved_ms) {
       most_saved_ms = ms - kernel.remedied_ms;

@@ -30,6 +30,7 @@ struct Verdict {
   Remedy advice;            // with no key if nothing is known to help
   double advice_ratio = 1;  // the time with it, over the time without
   std::string headline;
+  bool blames_a_setting = false;
   std::vector<FramePart> parts;  // largest first
 
   std::string text() const;

@@ -22,6 +22,7 @@ uint64_t bytes_in_use(const Simulation& simulation) {
 Engine::Engine(Scenes scenes, Painter& painter, bool offscreen, Monitor& window,
                std::function<void()> make_room)
     : scenes_(scenes),
+      painter_(painter),
       renderer_choice_(painter),
       offscreen_(offscreen),
       window_(window),

@@ -39,6 +39,7 @@ class Engine {
 
   void refresh_status(bool moving);
 
+  Painter& painter() const { return painter_; }
   Monitor& window() const { return window_; }
   const Status& status() const { return status_; }
   const Stage& stage() const { return run_; }
@@ -57,6 +58,7 @@ class Engine {
   PathTrials& trials_for(const Device& device);
 
   Scenes scenes_;
+  Painter& painter_;
   RendererChoice renderer_choice_;
   bool offscreen_;
   Monitor& window_;

@@ -65,7 +65,9 @@ double Rehearsal::time_frame(const Stage& stage) {
   Simulation& simulation = *stage.simulation;
   // Stages that share the particles must agree on whose turn it is to be born.
   if (simulation.state == copy_->state) simulation.step_number = copy_->step_number++;
-  Painter& painter = painters_[stage.renderer];
+  const bool draws_alike = stage.renderer == engine_.stage().renderer;
+  if (!draws_alike && !other_painter_) other_painter_.emplace();
+  Painter& painter = draws_alike ? engine_.painter() : *other_painter_;
   FrameClock clock;
   run_frame(stage, input_, painter, canvas_, clock, engine_.window());
   glFinish();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <optional>
 
 #include "frame/engine.hpp"
 #include "measure/runner.hpp"
@@ -31,7 +31,8 @@ class Rehearsal {
   uint64_t room_bytes_;
   std::unique_ptr<Simulation> copy_;
   std::deque<Stage> stages_;
-  std::map<Renderer, Painter> painters_;  // one would compile its shaders at each change
+  std::optional<Painter>
+      other_painter_;  // one alone would compile its shaders at each change of renderer
 };
 
 }  // namespace embers

@@ -14,7 +14,7 @@ constexpr double most_lead = 0.3;
 constexpr double most_owed_steps = 30;  // a longer stall is not made up for
 constexpr double catching_up_ms = 24;
 constexpr double hopeless_step_ms = 14;
-constexpr double steps_to_judge = 90;
+constexpr double steps_to_judge = 45;
 
 }  // namespace
 

@@ -103,7 +103,7 @@ void draw_columns(const Plot& plot, const std::vector<const FrameSample*>& colum
       if (plot.y(ms) < bottom) {
         ImGui::GetWindowDrawList()->AddRectFilled(
             {plot.x(first), plot.y(ms)}, {plot.x(first + plot.frames_per_column), bottom},
-            frame->disturbed ? (colour_of(layer.id) & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 110)
+            frame->disturbed ? (colour_of(layer.id) & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 165)
                              : colour_of(layer.id));
       }
     }

@@ -122,6 +122,7 @@ void Interface::panel(View& view) {
     plate_.right = static_cast<int>(display.x * pixels_per_unit_);
     return;
   }
+  view.changed_row_y.reset();  // the panel has its own rows for that
   if (view.draft.tab != Tab::none) drawer(view);
   if (view.changed_row_y) effect_card(view, width_, *view.changed_row_y);
   if (view.draft.tab == Tab::none) news_card(view, width_, true);

@@ -305,20 +305,20 @@ extern const Scene collide_scene{
               .fades = false,
               .solid_shader = embedded_file("shaders/collide/spheres.frag")},
     .presets = {{"stir", "A ball ploughs through layers of colour"},
-                {"orbit",
-                 "No gravity: the ball's wake hangs in the air",
-                 "gravity=0,drag=0.6,stir=2,ball=0.4",
+                {"swell",
+                 "A large ball makes waves in slippery spheres",
+                 "gravity=5,friction=0,drag=0.1,stir=1.6,ball=0.48",
                  "ice",
-                 {{-20, 18, 5, {0, 0, 0}}}},
+                 {{-24, 14, 4.4, {0, -0.15, 0}}}},
                 {"dune",
                  "Rough grains heap up in a corner",
                  "tilt=42,friction=0.9,gravity=5,ball=0.22,speed_colour=0.4",
                  "gold",
                  {{-8, 12, 4.6, {0, -0.1, 0}}}},
-                {"storm",
-                 "A fast ball in weak gravity",
-                 "gravity=0.9,stir=3,ball=0.45,friction=0,drag=0",
+                {"wake",
+                 "A fast ball, from above",
+                 "gravity=4,stir=2.4,ball=0.26,friction=0.05,drag=0.5",
                  "aurora",
-                 {{50, 32, 4.8, {0, -0.15, 0}}}}}};
+                 {{45, 66, 4.2, {0, -0.35, 0}}}}}};
 
 }  // namespace embers
