@@ -15,6 +15,9 @@ typedef struct {
   float spare[EMBERS_SPARES];
 #endif
 } Particle;
+#if EMBERS_SPARES
+#pragma clang diagnostic error "-Warray-bounds"
+#endif
 
 INLINE Particle particle_of(float3 position, float3 velocity) {
   const Particle p = {position.x, position.y, position.z, velocity.x, velocity.y, velocity.z};

@@ -24,13 +24,14 @@ std::vector<double> saved_particle(const std::string& rows, size_t index) {
 }
 
 TEST_F(OwnScene, AStepSeesItsSlidersTimeIndexAgeRandomNumbersAndSpares) {
-  write_file(file("mine.cl"),
-             "\xEF\xBB\xBF  //  @SLIDER Lift\t2.5f 0 9  How high\r\n// @spares 2 \r\n// @param is "
-             "Doxygen's\r\n// @set lifetime=250\n" +
-                 scene_of("p.spare[1] = 100",
-                          "p.spare[1] += 1; p.x = scene.index; p.y = scene.Lift + scene.count; p.z "
-                          "= scene.time; p.vx = scene.age * 250;"
-                          "p.vy = next_random(&scene.random); p.vz = p.spare[1]"));
+  write_file(
+      file("mine.cl"),
+      "\xEF\xBB\xBF  //  @SLIDER Lift\t2.5f 0 9  How high\r\n// @spares 2 // a, b\r\n// @param is "
+      "Doxygen's\r\n// @set lifetime=250\n" +
+          scene_of("p.spare[1] = 100",
+                   "p.spare[1] += 1; p.x = scene.index; p.y = scene.Lift + scene.count; p.z "
+                   "= scene.time; p.vx = scene.age * 250;"
+                   "p.vy = next_random(&scene.random); p.vz = p.spare[1]"));
   const auto run = [&](const std::string& more) {
     const Json physics =
         headless("--kernel mine.cl --particles 1000 --save-state s.csv " + more)["physics"];
@@ -62,6 +63,8 @@ TEST_F(OwnScene, ABadDeclarationIsNamed) {
                                     {"@slider lifetime 1 0 2", "has a 'lifetime' of its own"},
                                     {"@palette #12 #fff", "'#12' is not a colour"},
                                     {"@spares 5", "@spares"},
+                                    {"@pallete ice", "Did you mean '@palette'"},
+                                    {"@slider half 1 0 2", "'half' is taken"},
                                     {"@set nonesuch=1", "mine.cl: @set: 'nonesuch'"}}) {
     write_file(file("mine.cl"), fmt::format("\n// {}\n{}", line, scene_of("")));
     expect_refused({{"--kernel mine.cl", cause}}, "--headless ");

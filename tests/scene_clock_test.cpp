@@ -12,13 +12,13 @@ namespace {
 TEST(SceneClock, ShowsTheTrueTimeInEachFrameAtAnyRate) {
   std::minstd_rand random;
   std::uniform_real_distribution<double> jitter(0.8, 1.2);
-  for (const double fps : {7.0, 30.0, 59.94, 60.0, 75.0, 144.0, 1000.0}) {
+  for (const double fps : {1.0, 7.0, 30.0, 59.94, 60.0, 75.0, 144.0, 1000.0}) {
     SceneClock clock;
     double seconds = 0;
     double steps = 0;
     while (seconds < 10) {
       const double passed = jitter(random) / fps;
-      const Stride stride = clock.advance(passed, 0.1);
+      const Stride stride = clock.advance(passed, 1);
       seconds += passed;
       steps += stride.steps;
       ASSERT_NEAR(steps + stride.lead_steps, 60 * seconds, 1e-4) << fps;

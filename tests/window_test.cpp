@@ -272,13 +272,13 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
 TEST_F(Window, ALabCanBeCancelledAndRunAgain) {
   start("");
   open_tab(Tab::labs);
-  click(440, 163);
-  click(590, 194);
+  click(440, 215);
+  click(590, 259);
   open_tab(Tab::labs);
   open_tab(Tab::labs);
-  click(590, 194);  // long before the default picture is done
-  type_into(600, 221, "300x200");
-  click(590, 194);
+  click(590, 259);  // long before the default picture is done
+  type_into(600, 286, "300x200");
+  click(590, 259);
   wait_until([&] { return look().contains("last_lab"); });
   look();
   const Json lab = look()["last_lab"];

@@ -67,8 +67,9 @@ void refuse_leftovers(const CLI::App& app) {
   if (!word.starts_with('-')) {
     std::vector<std::string_view> commands;
     for (const Subcommand& command : subcommands().subspan(1)) commands.emplace_back(command.name);
-    throw InputError("'{}' is not a command. {} With none, Embers opens its window.",
-                     one_line(word), suggest(word, commands));
+    throw InputError(
+        "'{}' is not a command. {} With none, Embers opens its window. See 'embers --help'.",
+        one_line(word), suggest(word, commands));
   }
   std::vector<std::string> flags;
   for (const CLI::Option* option : app.get_options()) flags.push_back(option->get_name());
@@ -137,17 +138,22 @@ void recall_settings(const CLI::App& app, Arguments& arguments) {
   arguments.memory = Memory::load();
   if (!arguments.memory.settings || app.count("--config") > 0) return;
   const Settings& asked = arguments.settings;
-  Settings settings = *arguments.memory.settings;
-  if (asked.kernel || app.count("--preset") > 0 ||
-      (app.count("--scene") > 0 && settings.scene != asked.scene))
-    settings.take_scene({.scene = asked.scene, .kernel = asked.kernel});
-  try {
-    settings = with_flags(app, arguments, settings);
-    find_scene(arguments.scenes, settings.scene).parameter_values(settings);
-  } catch (const InputError&) {
-    return;  // the flags are meant for another scene
+  Settings remembered = *arguments.memory.settings;
+  if (app.count("--preset") > 0) remembered.take_preset("");
+  // The second try is for flags that are meant for another scene.
+  const bool same_scene =
+      !asked.kernel && (app.count("--scene") == 0 || remembered.scene == asked.scene);
+  for (const bool keeps_scene : {same_scene, false}) {
+    if (!keeps_scene) remembered.take_scene({.scene = asked.scene, .kernel = asked.kernel});
+    try {
+      const Settings settings = with_flags(app, arguments, remembered);
+      find_scene(arguments.scenes, settings.scene).parameter_values(settings);
+      if (settings != asked) arguments.unremembered = std::exchange(arguments.settings, settings);
+      return;
+    } catch (const InputError&) {
+      continue;
+    }
   }
-  if (settings != asked) arguments.unremembered = std::exchange(arguments.settings, settings);
 }
 
 void read_options(const CLI::App& app, Arguments& arguments) {
@@ -214,7 +220,7 @@ void read_shell(const CLI::App& app, Arguments& arguments) {
   const auto& names = app.get_subcommand("completions")->get_option("shell")->results();
   arguments.shell = names.empty() ? "" : canonical_name(names[0]);
   if (std::ranges::count(shell_names, arguments.shell) == 0)
-    throw InputError("completions takes a shell's name. {}", suggest(arguments.shell, shell_names));
+    throw InputError("completions takes a shell's name. {}", suggest("", shell_names));
 }
 
 void read_compared(const CLI::App& app, Arguments& arguments) {

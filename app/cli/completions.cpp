@@ -84,7 +84,10 @@ std::string bash_script(Scenes scenes) {
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
     case $word in {}) command=${{command:-$word}} ;; esac
   done
-  case $command:${{COMP_WORDS[COMP_CWORD - 1]}}:$now in
+  word=${{COMP_WORDS[COMP_CWORD - 1]}}
+  [[ $word == = ]] && word=${{COMP_WORDS[COMP_CWORD - 2]}}
+  [[ $now == = ]] && now=''
+  case $command:$word:$now in
 {}  esac
   COMPREPLY=()
   for word in $words; do [[ $word == "$now"* ]] && COMPREPLY+=("$word"); done
@@ -107,7 +110,9 @@ std::string zsh_script(Scenes scenes) {
   for (const Subcommand& command : subcommands()) {
     cases += fmt::format("    '{}') _arguments '--help[Show the help]'", command.name);
     for (const Flag& flag : flags_of(command)) {
-      std::string spec = fmt::format("*{}[{}]", flag.name, with_backslashes(flag.help, "[]:"));
+      std::string spec =
+          fmt::format("*{}{}[{}]", flag.name, flag.values.empty() || flag.name == "-I" ? "" : "=",
+                      with_backslashes(flag.help, "[]:"));
       if (!flag.values.empty())
         spec += fmt::format(":{}:{}", with_backslashes(flag.values, ":"),
                             action(offer_for(flag.name, flag.values, scenes)));
@@ -122,7 +127,12 @@ _embers() {{
   case $command in
 {}  esac
 }}
-if [[ $funcstack[1] == _embers ]]; then _embers "$@"; else compdef _embers embers; fi
+if [[ $funcstack[1] == _embers ]]; then
+  _embers "$@"
+else
+  (($+functions[compdef])) || {{ autoload -U compinit && compinit; }}
+  compdef _embers embers
+fi
 )",
                      command_names("|"), cases);
 }

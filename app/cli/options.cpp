@@ -53,7 +53,7 @@ constexpr Commands for_sweep_or_lab{Action::sweep, Action::lab};
 
 const std::vector<Option> option_table{
     {"--json", "F|-", "Write the report on exit; - is stdout", any, read_output<&Arguments::json>},
-    {"--headless", "", "Draw off screen, with no display (120 frames unless told)", any,
+    {"--headless", "", "Use OpenGL off screen, with no display", any,
      [](Arguments& a, Text) { a.headless = true; }},
     {"-I", "FOLDER", "Look for the kernel's #include files here too", any,
      [](Arguments& a, Text path) {
@@ -61,17 +61,17 @@ const std::vector<Option> option_table{
          throw InputError("'{}' is not a folder.", one_line(path));
        a.include_folders.emplace_back(path);
      }},
-    {"--kernel", "F.cl",
-     "The kernel's file, in place of the scene's; the window reloads it at each save", any,
+    {"--kernel", "F.cl", "Your own kernel's file, in place of the scene's", any,
      [](Arguments& a, Text path) { a.settings.kernel = read_kernel(a, path); }},
     {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel", for_demo,
      [](Arguments& a, Text) { a.command = print_kernel; }},
-    {"--frames", "N", "Run N frames of one step each, with no fps limit, then exit", for_demo,
+    {"--frames", "N",
+     "Run N frames of one step each, with no fps limit, then exit (with --headless, 120)", for_demo,
      [](Arguments& a, Text text) { a.frames = parse_count(text, 0, gibi); }},
     {"--diagnose", "on|off", "Run the experiments behind the verdict (on)", for_demo,
      [](Arguments& a, Text text) { a.diagnoses = parse_switch(text); }},
-    {"--screenshot", "F.png", "Save the last frame, or the corners found, with the report inside",
-     for_demo_or_lab, read_output<&Arguments::screenshot>},
+    {"--screenshot", "F.png", "Save the last picture, with the report inside", for_demo_or_lab,
+     read_output<&Arguments::screenshot>},
     {"--record", "F.mp4|F.webm|F.gif", "Record the window, through ffmpeg", for_demo,
      [](Arguments& a, Text path) {
        require_recordable(path);

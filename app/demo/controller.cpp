@@ -227,7 +227,7 @@ void Controller::choose_scene(std::string_view name) {
 
 void Controller::next_preset() {
   const std::vector<Preset>& presets = find_scene(scenes_, draft.scene).presets;
-  if (presets.empty()) return;
+  if (presets.empty() || draft.kernel) return;
   const auto now = std::ranges::find(presets, draft.preset, &Preset::name);
   const auto place = static_cast<size_t>(now == presets.end() ? 0 : now - presets.begin());
   draft.take_preset(presets[(place + 1) % presets.size()].name);
@@ -297,6 +297,7 @@ void Controller::reload_kernel() {
     if (apply_draft()) notify((kernel->version > 1 ? "Reloaded " : "Loaded ") + kernel->name());
   });
   controls.on_trial = loader_.on_trial();
+  if (!controls.on_trial.empty()) controls.notice.clear();  // it was about an earlier version
 }
 
 bool Controller::lend(double spare_ms) {

@@ -194,7 +194,10 @@ bool Demo::pace() {
   if (options_.live && video_) limit = video_->fps;
   if (options_.live) run_->attend(options_.diagnoses && !controls().searching);
   const bool shared = controller_->lend(pacer_.schedule_next(limit) - 1);
-  for (double left_ms = pacer_.sleep(); left_ms > 0; left_ms = pacer_.sleep()) attend();
+  for (double left_ms = pacer_.sleep(); left_ms > 0; left_ms = pacer_.sleep()) {
+    since_frame_ = {};  // the device is not busy
+    attend();
+  }
   return shared;
 }
 

@@ -84,6 +84,7 @@ std::vector<Command> Demo::build_ui() {
     controls.notice.clear();
   fit_ui(draft);
   controls.recording = video_.has_value();
+  controls.recorded_seconds = video_ ? static_cast<double>(video_->frames()) / video_->fps : 0;
   controls.wells = well_markers(draft.wells, run_->camera());
   // The type of a texture's handle is a pointer or a number, by ImGui's version.
   controls.lab.picture_texture =

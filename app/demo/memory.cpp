@@ -47,7 +47,7 @@ Memory Memory::load() {
     const std::string outcome = saved.value("last_run", "closed");
     if (outcome == "closed") return memory;
     memory.settings = harmless_part(*memory.settings);
-    if (outcome == "running") memory.settings->take_scene({});
+    if (outcome == "running") memory.settings->take_scene({.palette = memory.settings->palette});
     memory.remark =
         outcome == "running"
             ? "The last run crashed or is still open, so its scene and kernel settings were not "

@@ -9,9 +9,9 @@ namespace embers {
 Stride Pacer::begin_frame(double speed, uint32_t recorded_fps) {
   frame_seconds_ = since_frame_.lap_ms() / 1000;
   if (recorded_fps == 0)
-    return clock_.advance(speed * frame_seconds_, step_ms_ > 0 ? step_ms_ : HUGE_VAL);
+    return clock_.advance(frame_seconds_, step_ms_ > 0 ? step_ms_ : HUGE_VAL, speed);
   frame_seconds_ = 1.0 / recorded_fps;
-  return clock_.advance(speed * frame_seconds_, 0);
+  return clock_.advance(frame_seconds_, 0, speed);
 }
 
 double Pacer::sway_seconds(bool stirred) {

@@ -146,7 +146,8 @@ std::vector<Warning> timing_warnings(const Settings& settings, const Status& sta
   }
   if (settings.vsync)
     warnings.push_back(
-        {"vsync", "Vsync is on: the display caps the frame rate. Compare frame work instead."});
+        {"vsync",
+         "Vsync is on, so the display may cap the frame rate. Compare frame work instead."});
   if (status.resolved.interop == Interop::copy &&
       ms(Timing::release) > std::min(1.0, ms(Timing::work) / 10)) {
     warnings.push_back(

@@ -16,7 +16,7 @@ constexpr size_t most_letters = 4096;
 constexpr auto job_table = std::to_array<JobField>({
     {"entry", "--entry", "NAME", "The __kernel to run, if the --kernel file has several",
      &Job::entry},
-    {"global", "--global", "X[xY[xZ]]", "Its global size; with this, no scene is swept",
+    {"global", "--global", "X[xY[xZ]]", "Its global size; with this, no scene is run",
      &Job::global},
     {"local_size", "--local-size", "", "", &Job::local},
     {"offset", "--offset", "X[xY[xZ]]", "Its global offset", &Job::offset},

@@ -18,15 +18,15 @@ constexpr double steps_to_judge = 45;
 
 }  // namespace
 
-Stride SceneClock::advance(double seconds, double step_ms) {
-  const double due = seconds / frame_seconds;
-  owed_steps_ += due;
+Stride SceneClock::advance(double seconds, double step_ms, double speed) {
+  const double room_ms = std::max(catching_up_ms, 500 * seconds);
+  const double due = speed * seconds / frame_seconds;
+  owed_steps_ += std::min(due, 1.5 * speed / frame_seconds);  // as after the machine has slept
   double steps = last_steps_;
   if (owed_steps_ - steps < least_lead || owed_steps_ - steps > most_lead)
     steps = std::max(std::round(owed_steps_ - (least_lead + most_lead) / 2), 0.0);
   if (step_ms > 0)
-    steps =
-        std::min(steps, step_ms > hopeless_step_ms ? 1 : 1 + std::floor(catching_up_ms / step_ms));
+    steps = std::min(steps, step_ms > hopeless_step_ms ? 1 : 1 + std::floor(room_ms / step_ms));
   owed_steps_ = std::min(owed_steps_ - steps, most_owed_steps);
   last_steps_ = steps;
 

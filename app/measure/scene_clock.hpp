@@ -15,9 +15,9 @@ struct Stride {
 // Keeps a scene of fixed steps in time with a clock, at any frame rate.
 class SceneClock {
  public:
-  // `seconds` of the scene's time are due. Steps that take `step_ms` each are limited to what
-  // leaves a usable frame rate; with 0 there is no limit.
-  Stride advance(double seconds, double step_ms);
+  // `seconds` have passed. Steps that take `step_ms` each are limited to what leaves a usable frame
+  // rate; with 0 there is no limit.
+  Stride advance(double seconds, double step_ms, double speed = 1);
 
   // Of the time that was lately due, the share that the scene has had.
   double kept_share() const { return kept_share_; }

@@ -18,8 +18,11 @@ std::string_view take_word(std::string_view& text) {
 }
 
 void declare_slider(Declarations& declared, std::string_view text) {
+  // Members of Parameters, keys of the report, and likely words of OpenCL C.
   constexpr auto members =
-      name_list("cycle", "wells", "time", "count", "index", "age", "random", "dt", "time_s");
+      name_list("cycle", "wells", "time", "count", "index", "age", "random", "dt", "time_s", "half",
+                "float", "double", "int", "uint", "long", "short", "char", "bool", "global",
+                "local", "constant", "private", "kernel");
   Parameter slider{take_word(text)};
   const std::array words{take_word(text), take_word(text), take_word(text)};
   if (words.back().empty() || !std::ranges::all_of(slider.name, is_name_letter) ||
@@ -51,6 +54,13 @@ void declare_slider(Declarations& declared, std::string_view text) {
 
 // Any other word is left alone: it may be Doxygen's.
 void declare(Declarations& declared, const std::string& word, std::string_view text) {
+  for (const std::string_view known : name_list("@slider", "@palette", "@spares", "@camera")) {
+    const std::string hint = word.starts_with(known.substr(0, 4)) && word != known
+                                 ? nearest_hint(word, {&known, 1})
+                                 : "";
+    if (!hint.empty()) throw InputError("it is not a declaration. {}", trim(hint));
+  }
+  text = trim(text.substr(0, text.find("//")));
   if (word == "@slider") declare_slider(declared, text);
   if (word == "@palette") declared.palette = parse_palette(text);
   if (word == "@spares") declared.spares = static_cast<uint32_t>(parse_count(text, 0, max_spares));

@@ -43,7 +43,7 @@ void key_cap(const View& view, std::string_view key, bool tried) {
 
 }  // namespace
 
-void key_help_card(const View& view) {
+void key_help_card(const View& view, float left) {
   const std::string numbers = fmt::format("1 to {}", view.controls.scenes.size());
   std::string scenes;
   for (const SceneChoice& scene : view.controls.scenes)
@@ -73,7 +73,9 @@ void key_help_card(const View& view) {
       {"Double click", "place or remove a well, if the scene has them; with Shift, it repels"},
       {"Drop a file", "load a .cl kernel, a screenshot or settings"},
   }};
-  ImGui::SetNextWindowPos({ImGui::GetIO().DisplaySize.x / 2, ImGui::GetIO().DisplaySize.y / 2},
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  const bool fits_scene = display.x - left > 640 * view.theme.scale;
+  ImGui::SetNextWindowPos({(display.x + (fits_scene ? left : 0)) / 2, display.y / 2},
                           ImGuiCond_Always, {0.5F, 0.5F});
   ImGui::Begin("keys", nullptr, fixed_window | ImGuiWindowFlags_AlwaysAutoResize);
   for (const auto& [key, meaning] : keys) {

@@ -9,7 +9,7 @@ constexpr ImGuiWindowFlags fixed_window =
     ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove |
     ImGuiWindowFlags_NoSavedSettings | ImGuiWindowFlags_NoFocusOnAppearing;
 
-void key_help_card(const View& view);
+void key_help_card(const View& view, float left);
 void notice_card(const View& view, float left);
 
 // Three things to try. It goes once they have been tried.

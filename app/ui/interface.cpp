@@ -79,7 +79,7 @@ std::vector<Command> Interface::build(const Status& status, const History& histo
   if (mode_ == UiMode::panel) panel(view);
   if (mode_ == UiMode::overlay) overlay(view);
   if (mode_ != UiMode::none && !hides_scene_) draw_wells(view, width_);
-  if (controls.help_open) key_help_card(view);
+  if (controls.help_open) key_help_card(view, width_);
   if (!controls.notice.empty() && (controls.notice_is_error || !controls.recording))
     notice_card(view, width_);
   return std::move(view.commands);
@@ -124,8 +124,13 @@ void Interface::panel(View& view) {
   }
   view.changed_row_y.reset();  // the panel has its own rows for that
   if (view.draft.tab != Tab::none) drawer(view);
-  if (view.changed_row_y) effect_card(view, width_, *view.changed_row_y);
-  if (view.draft.tab == Tab::none) news_card(view, width_, true);
+  const bool warns = view.draft.tab != Tab::why && !pressing_warnings(view.status).empty() &&
+                     display.x - width_ > 260 * theme_.scale;
+  if (view.draft.tab == Tab::none || warns) {
+    news_card(view, width_, true);
+  } else if (view.changed_row_y) {
+    effect_card(view, width_, *view.changed_row_y);
+  }
   if (view.controls.shows_hint && !view.controls.recording) hint_card(view, width_);
 }
 

@@ -34,7 +34,9 @@ void labs_tab(View& view) {
       controls.size.clear();
     ImGui::SameLine();
     const FontScope font(view.theme.small);
-    one_row(entry.question, i == controls.chosen ? colours::text : colours::dim);
+    const float top = ImGui::GetCursorPosY();
+    wrapped(entry.question, i == controls.chosen ? colours::text : colours::dim);
+    ImGui::SetCursorPosY(top + std::round(40 * view.theme.scale));
   }
   ImGui::Separator();
   const LabInfo& lab = *controls.labs.at(controls.chosen);

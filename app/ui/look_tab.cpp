@@ -75,6 +75,9 @@ void look_tab(View& view) {
   row_label("UI scale",
             "A number from 0.5 to 4, or 'auto'. It is held to what the window has room for.");
   setting_field(view, "ui_scale", draft.ui_scale ? fmt::format("{}", *draft.ui_scale) : "auto");
+  const float scale = view.theme.scale * ImGui::GetIO().DisplayFramebufferScale.x;
+  if (draft.ui_scale && *draft.ui_scale > scale + 0.06)
+    remark(view, fmt::format("Held to {:.2g}: a larger scale needs a larger window.", scale));
   row_label("Record as", "The kind of file that V and Record save.");
   size_t& kind = view.controls.video_kind;
   kind = choice_buttons(video_kinds, kind, kind).value_or(kind);

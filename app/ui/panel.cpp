@@ -94,7 +94,9 @@ void draw_panel(View& view) {
              "Debug kernels are unoptimised, and report the first particle with a bad index or a "
              "value that is not finite (D).",
              names_of(Build{}), name_of(view.status.resolved.build));
-  effect_row(view, "build", "Debug kernels are unoptimised, with checks");
+  effect_row(view, "build",
+             view.draft.build == Build::debug ? "Unoptimised, with checks"
+                                              : "Press D to compare an unoptimised build");
   ImGui::Separator();
   draw_verdict_row(view);
   draw_state(view);

@@ -154,6 +154,9 @@ void draw_state(const View& view) {
   if (!controls.on_trial.empty())
     return one_row(fmt::format("Compiling and trying {}…", controls.on_trial), colours::warning);
   if (controls.paused) return one_row("Paused: the kernels only redraw", colours::warning);
+  if (controls.recording && controls.live)
+    return one_row(fmt::format("Recording every frame: {:.1f} s", controls.recorded_seconds),
+                   colours::dim);
   if (controls.kept_share < 0.9 && !controls.sweeping) {
     return one_row(fmt::format("Cannot keep up: the scene runs at {:.0f}% of its speed",
                                std::max(100 * controls.kept_share, 1.0)),

@@ -38,7 +38,7 @@ void count_controls(View& view) {
 }
 
 void preset_buttons(View& view, const std::vector<Choice>& presets) {
-  if (presets.empty()) return;
+  if (presets.empty() || view.draft.kernel) return;
   std::vector<std::string_view> names(presets.size());
   std::ranges::transform(presets, names.begin(), &Choice::name);
   const size_t now =

@@ -30,6 +30,7 @@ ImGuiStyle make_style() {
   style.WindowRounding = style.PopupRounding = 8;
   style.FrameRounding = style.GrabRounding = style.TabRounding = 4;
   style.ScrollbarSize = 9;
+  style.GrabMinSize = 6;
   style.WindowBorderSize = 0;
   style.WindowMinSize = {8, 8};
 

@@ -64,6 +64,7 @@ struct Controls {
   bool shows_hint = false;
   std::array<bool, 3> hint_tried{};
   bool recording = false;
+  double recorded_seconds = 0;
   size_t video_kind = 0;
   double kept_share = 1;  // of the time that is due
   std::string busy;       // what the frame has long been waiting for
