@@ -72,8 +72,11 @@ void LiveRun::restart() {
 void LiveRun::adopt_sweep() {
   engine_.adopt(winners_of(findings().sweeps));
   apply(settings_);
-  if (const size_t size = simulation().local_sizes.front(); size != status_.resolved.local_size)
+  if (const size_t size = simulation().local_sizes.front(); size != status_.resolved.local_size) {
     mark({"local size", local_size_name(status_.resolved.local_size), local_size_name(size)});
+    // The last frames that counted came before the sweep, and the work may have changed since.
+    if (!simulation().scene().steady) recorder_.history().forget_before();
+  }
   refresh();
 }
 

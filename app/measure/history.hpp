@@ -47,6 +47,9 @@ class History {
   // Starts a new stretch of statistics. Dragging one control leaves one mark, not one per frame.
   void mark(uint64_t first_frame, SettingChange change);
 
+  // For a change whose earlier frames are no fair comparison.
+  void forget_before() { marks_.back().before = {}; }
+
   // Brings the summary and the last mark up to date. It sorts, so it is not done for each frame.
   void refresh();
 

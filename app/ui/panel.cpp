@@ -21,7 +21,7 @@ void effect_row(const View& view, std::string_view what, std::string_view until_
   const Effect effect = effect_of(*mark);
   one_row(
       effect.change.empty()
-          ? mark->label() + "…"
+          ? mark->label() + (mark->after.kernel_ms > 0 ? "" : "…")
           : fmt::format("{} with {}, now {}: {}", format_duration(mark->before.kernel_ms),
                         mark->change.from, format_duration(mark->after.kernel_ms), effect.change),
       effect.colour);

@@ -37,6 +37,7 @@ void draw_figure(const View& view, const Figure& figure, bool measured, float wi
 
 std::string before_and_after(std::string_view what, double before_ms, double after_ms) {
   const auto side = [](double ms) { return ms > 0 ? format_duration(ms) : "…"; };
+  if (before_ms <= 0) return fmt::format("{} {}", what, side(after_ms));
   return fmt::format("{} {} to {}", what, side(before_ms), side(after_ms));
 }
 
