@@ -15,11 +15,22 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+if(WIN32)
+  # Else windows.h defines min, max and small, which the unity build carries into other files.
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
+  set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+endif()
+if(MINGW)
+  enable_language(RC)
+  add_link_options(-static)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
+endif()
+
 include(third_party/dependencies.cmake)
 
 add_library(embers_warnings INTERFACE)
 if(MSVC)
-  target_compile_options(embers_warnings INTERFACE /W4 /utf-8 $<$<BOOL:${EMBERS_WERROR}>:/WX>)
+  target_compile_options(embers_warnings INTERFACE /W4 /utf-8 /bigobj /permissive- /Zc:__cplusplus $<$<BOOL:${EMBERS_WERROR}>:/WX>)
 else()
   target_compile_options(embers_warnings INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers

@@ -1,8 +1,16 @@
-# What `cmake --install` puts in place, and the Debian package that `cpack` makes of it.
+# What `cmake --install` puts in place, and the Debian package or the Windows zip that `cpack` makes of it.
 include(GNUInstallDirs)
 
-install(TARGETS embers)
-set(licences ${CMAKE_INSTALL_DATAROOTDIR}/doc/embers)
+if(WIN32)
+  install(TARGETS embers RUNTIME DESTINATION .)
+  set(licences .)
+  set(CPACK_GENERATOR ZIP)
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+else()
+  install(TARGETS embers)
+  set(licences ${CMAKE_INSTALL_DATAROOTDIR}/doc/embers)
+endif()
 install(FILES LICENSE DESTINATION ${licences} RENAME copyright)
 install(FILES assets/fonts/LICENSE DESTINATION ${licences} RENAME copyright.Roboto)
 install(FILES assets/fonts/LICENSE.NotoMono DESTINATION ${licences} RENAME copyright.NotoMono)

@@ -1,7 +1,19 @@
 include(GoogleTest)
 
+# The other tests drive the program through a POSIX shell and preloaded libraries.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_executable(embers_tests collide_test.cpp flow_test.cpp fountain_test.cpp galaxy_test.cpp
+    scene_clock_test.cpp splat_test.cpp sweep_test.cpp support/rig.cpp)
+  target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(embers_tests PRIVATE embers_cli embers_warnings GTest::gtest_main)
+  set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 0
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  gtest_discover_tests(embers_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
+  return()
+endif()
+
 # Libraries that the tests preload, to act out drivers and faults.
-set(stand_ins sharing_driver bad_driver failing_calls full_disk)
+set(stand_ins sharing_driver bad_driver other_machines failing_calls full_disk)
 foreach(name ${stand_ins})
   add_library(${name} MODULE stand_in/${name}.cpp)
   target_link_libraries(${name} PRIVATE embers_warnings ${CMAKE_DL_LIBS})
@@ -51,12 +63,13 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
 
 # .ci/run leaves these to .ci/full, to stay within its time.
 set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled* Window.TheSlowLines*
-  Window.AnswersWhile* Window.StartsWhatever*)
+  Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*
-  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel*)
-set(windows Window.* Sharing.* Walk.*)
+  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel*
+  BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples*)
+set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})
 endforeach()

@@ -120,12 +120,12 @@ TEST_F(Anywhere, RunNamesThePackagesOfOtherSystems) {
                                          {"brew", "nlohmann-json"},
                                          {"other", "GLFW"}}) {
     // A system with that package manager and nothing to build with.
-    const Outcome outcome =
-        shell(fmt::format("rm -rf * && mkdir bin third_party && cp '{0}/../run' . && cp "
-                          "'{0}/../third_party/setup.sh' third_party && "
-                          "ln -s $(command -v bash) $(command -v dirname) $(command -v readlink) "
-                          "bin && ln -s /bin/false bin/{1} && PATH=$PWD/bin ./run",
-                          DOCS, manager));
+    const Outcome outcome = shell(fmt::format(
+        "rm -rf * && mkdir bin third_party && cp '{0}/../run' . && cp "
+        "'{0}/../third_party/setup.sh' third_party && "
+        "ln -s $(command -v bash) $(command -v dirname) $(command -v readlink) $(command -v env) "
+        "bin && ln -s /bin/false bin/{1} && PATH=$PWD/bin ./run",
+        DOCS, manager));
     EXPECT_EQ(outcome.status, 1) << manager;
     EXPECT_TRUE(has(outcome.err, package));
   }

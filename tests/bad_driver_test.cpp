@@ -76,8 +76,9 @@ TEST_F(BadDriver, AWrongClockGivesWayToTheHosts) {
   write_file(file("slow.cl"), edited_kernel(busy_loop("2000")));
   for (const char* clock : {"short-clock", "zero-clock"}) {
     const Json result =
-        report(std::string(small) + "--kernel slow.cl --frames 20", stand_in(clock));
+        report(std::string(small) + "--kernel slow.cl --frames 20 --diagnose on", stand_in(clock));
     EXPECT_TRUE(has_warning(result, "device-clock")) << clock;
+    EXPECT_EQ(result["verdict"]["kernel_bound"], "compute") << clock;
     const Json& timings = result["timings_ms"];
     EXPECT_GT(timings["kernels"]["median"], timings["wait"]["median"].get<double>() / 4) << clock;
     EXPECT_LE(timings["kernels"]["median"], timings["wait"]["median"]) << clock;
@@ -91,6 +92,22 @@ TEST_F(BadDriver, AWrongClockGivesWayToTheHosts) {
         << command;
   }
   EXPECT_FALSE(has_warning(report(small), "device-clock"));
+}
+
+TEST_F(BadDriver, LabsAdaptToSmallGroups) {
+  for (const char* lab : {"corners --size 300x200", "image-read --size 40000"}) {
+    const Json result = report(fmt::format("lab {} --seconds 0", lab), stand_in("small-groups"));
+    for (const Json& variant : result["variants"]) EXPECT_EQ(variant["status"], "ok") << variant;
+  }
+}
+
+TEST_F(BadDriver, TheCheckPassesOnlyKernelsThatDoTheirWork) {
+  const Json good = report("devices --headless --check");
+  EXPECT_EQ(good["devices"][0]["checks"].size(), 7U);
+  const Outcome bad = embers("devices --headless --check", stand_in("wrong-arguments"));
+  EXPECT_EQ(bad.status, 1);
+  for (const char* scene : {"fountain, splat", "flow", "galaxy, fast", "collide"})
+    EXPECT_TRUE(has(bad.out, fmt::format("{:<19}failed", scene)));
 }
 
 TEST_F(BadDriver, AnAllocationThatFailsAtFirstUseAsksForFewerParticles) {

@@ -68,12 +68,12 @@ TEST_F(Diagnosis, TheSlowestKernelHasExperimentsOfItsOwn) {
   EXPECT_TRUE(has(result["verdict"]["text"], "gather kernel"));
 }
 
-TEST_F(Diagnosis, DistrustsAClockThatRunsShort) {
+TEST_F(Diagnosis, CorrectsAClockThatRunsShort) {
   const Json result =
       report("--headless --size 320x180 --particles 20011 --frames 12", stand_in("short-clock"));
   EXPECT_TRUE(has_warning(result, "device-clock"));
-  EXPECT_EQ(result["verdict"]["kernel_bound"], "unclear");
-  EXPECT_TRUE(result["kernels"][0]["roofline"].is_null());
+  EXPECT_FALSE(has(result["verdict"]["text"], "cannot be trusted"));
+  EXPECT_FALSE(result["kernels"][0]["roofline"].is_null());
 }
 
 TEST_F(Diagnosis, TheSweepFindsAPlantedOptimumAndAutoRemembersIt) {

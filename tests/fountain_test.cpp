@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <glm/geometric.hpp>
 
+#include "checks/reference.hpp"
 #include "scenes/output_stage.hpp"
-#include "support/reference.hpp"
 #include "support/rig.hpp"
 
 namespace embers::test {

@@ -7,55 +7,11 @@
 #include <glm/geometric.hpp>
 #include <set>
 
-#include "support/reference.hpp"
+#include "checks/reference.hpp"
 #include "support/rig.hpp"
 
 namespace embers::test {
 namespace {
-
-struct Cluster {
-  explicit Cluster(const Rig& rig)
-      : masses(rig.simulation.masses()),
-        gravity(rig.simulation.parameter("gravity")),
-        softening(rig.simulation.parameter("softening")) {
-    for (const Particle& particle : rig.particles()) bodies.push_back(body_of(particle));
-  }
-
-  double softened(size_t i, size_t j) const {
-    return std::hypot(glm::distance(bodies[i].position, bodies[j].position), softening);
-  }
-
-  void leapfrog(double seconds) {
-    for (Body& body : bodies) body.position += body.velocity * (seconds / 2);
-    for (size_t i = 0; i < bodies.size(); ++i) {
-      for (size_t j = 0; j < bodies.size(); ++j) {
-        bodies[i].velocity += (bodies[j].position - bodies[i].position) *
-                              (seconds * gravity * masses[j] / std::pow(softened(i, j), 3));
-      }
-    }
-    for (Body& body : bodies) body.position += body.velocity * (seconds / 2);
-  }
-
-  double kinetic() const {
-    double sum = 0;
-    for (size_t i = 0; i < bodies.size(); ++i)
-      sum += masses[i] * glm::dot(bodies[i].velocity, bodies[i].velocity) / 2;
-    return sum;
-  }
-
-  double energy() const {
-    double sum = kinetic();
-    for (size_t i = 0; i < bodies.size(); ++i) {
-      for (size_t j = 0; j < i; ++j) sum -= gravity * masses[i] * masses[j] / softened(i, j);
-    }
-    return sum;
-  }
-
-  std::vector<Body> bodies;
-  std::vector<float> masses;
-  double gravity;
-  double softening;
-};
 
 RigSpec galaxy_of(RigSpec spec, const char* variant, const char* model = "collision") {
   spec.settings.scene = "galaxy";
@@ -64,10 +20,10 @@ RigSpec galaxy_of(RigSpec spec, const char* variant, const char* model = "collis
 }
 
 void expect_leapfrog(Rig& rig) {
-  Cluster expected(rig);
+  Cluster expected(rig.simulation);
   for (int step = 0; step < 2; ++step) expected.leapfrog(rig.simulation.parameter("pace") / 60);
   rig.step(2);
-  const Cluster found(rig);
+  const Cluster found(rig.simulation);
   for (size_t i = 0; i < found.bodies.size(); ++i) {
     ASSERT_LT(glm::distance(found.bodies[i].velocity, expected.bodies[i].velocity), 3e-5) << i;
     ASSERT_LT(glm::distance(found.bodies[i].position, expected.bodies[i].position), 2e-6) << i;
@@ -114,8 +70,8 @@ TEST(Galaxy, LongPassesAreSplitIntoLaunches) {
   EXPECT_GT(split.run_alone("gravity").size(), 1U);
   whole.step();
   split.step();
-  const Cluster one(whole);
-  const Cluster other(split);
+  const Cluster one(whole.simulation);
+  const Cluster other(split.simulation);
   for (size_t i = 0; i < one.bodies.size(); ++i)
     ASSERT_LT(glm::distance(one.bodies[i].velocity, other.bodies[i].velocity), 1e-5) << i;
 }
@@ -150,12 +106,12 @@ TEST(Galaxy, KeepsTheFigureEightForAPeriod) {
 
 TEST(Galaxy, APlummerSphereKeepsItsEnergy) {
   Rig rig(galaxy_of({.particles = 1500, .items = 8}, "fast", "plummer"));
-  const Cluster start(rig);
+  const Cluster start(rig.simulation);
   EXPECT_NEAR(start.energy(), -0.25, 0.025);
   EXPECT_NEAR(start.kinetic(), -start.energy(), 0.025) << "it is not in balance";
   EXPECT_GT(std::set(start.masses.begin(), start.masses.end()).size(), 1000U);
   rig.step(1000);
-  const double energy = Cluster(rig).energy();
+  const double energy = Cluster(rig.simulation).energy();
   const double drift = (energy - start.energy()) / -start.energy();
   fmt::print("energy drift over 1,000 steps: {:.5f}%\n", 100 * drift);
   EXPECT_LT(std::abs(drift), 1e-3);
@@ -169,7 +125,7 @@ TEST(Galaxy, TheMouseAddsEnergyThatIsNotCalledDrift) {
   const double before = rig.reading("energy");
   rig.input = {.ray_origin = {2, 0, 0}, .ray_direction = {0, 1, 0}, .pull = 1};
   rig.step(60);
-  EXPECT_GT(Cluster(rig).bodies.back().velocity.x, 0.1);
+  EXPECT_GT(Cluster(rig.simulation).bodies.back().velocity.x, 0.1);
   EXPECT_GT(rig.reading("energy"), before + 0.01);
   EXPECT_EQ(rig.reading("energy_drift_steps"), 0);
 }

@@ -83,10 +83,10 @@ TEST_F(Labs, LaunchEndsAtEmbersOwnKernelAndNamesADebugger) {
                   "A debugger is attached, which alone"));
 }
 
-TEST_F(Labs, AVariantThatTheDeviceCannotRunIsSkippedWithTheReason) {
+TEST_F(Labs, AVariantPastTheDevicesLimitRunsAtItAndSaysSo) {
   const Json result = lab("launch --size 5003", stand_in("small-groups"));
-  EXPECT_EQ(named(result, "ok"), "first-attempt local-size-64 embers ");
-  EXPECT_TRUE(has(result["variants"][2]["reason"], "the limit is 64"));
+  EXPECT_EQ(named(result, "skipped") + named(result, "failed"), "");
+  EXPECT_TRUE(has(result["warnings"].dump(), "work-groups of 64"));
 }
 
 TEST_F(Labs, AWrongResultGetsNoTimingAndFailsTheRun) {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "checks/reference.hpp"
 #include "core/error.hpp"
 #include "support/program.hpp"
-#include "support/reference.hpp"
 #include "support/rig.hpp"
 
 namespace embers::test {

@@ -110,6 +110,19 @@ TEST_F(Window, StartsWhateverIsRemembered) {
   EXPECT_NE(started_with("{]", "closed")["local_size"], 64);
 }
 
+TEST_F(Window, FollowsTheMonitorsScaleUnlessItsSizeIsGiven) {
+  const auto size_with = [&](const std::string& arguments) {
+    shell("xprop -root -format RESOURCE_MANAGER 8s -set RESOURCE_MANAGER 'Xft.dpi: 120'");
+    start(arguments);
+    shell("xprop -root -remove RESOURCE_MANAGER");
+    Json size = look()["settings"]["size"];
+    finish();
+    return size;
+  };
+  EXPECT_EQ(size_with("--fresh"), "1600x900");
+  EXPECT_EQ(size_with("--fresh --size 1280x720"), "1280x720");
+}
+
 TEST_F(Window, AKeyStartsAndStopsARecording) {
   start("--size 640x480");
   const int first = press("v")["frames"];

@@ -4,6 +4,7 @@
 #include "compute/opencl.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
+#include "diagnose/driver_advice.hpp"
 #include "diagnose/warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "platform/child_process.hpp"
@@ -45,13 +46,29 @@ TEST(DeviceChoice, TakesAnIndexOrPartOfAName) {
   EXPECT_THROW(choose_device(laptop(), "3", {}), InputError);
 }
 
+TEST(DeviceChoice, PassesOverSoftwareThatCallsItselfAGpu) {
+  const std::vector<DeviceFacts> devices{
+      {.name = "Microsoft Basic Render Driver", .platform = "OpenCLOn12", .type = DeviceType::gpu},
+      laptop()[0]};
+  EXPECT_EQ(choose_device(devices, "", {}), 1U);
+}
+
+TEST(Warnings, NameEachSystemsOwnPackage) {
+  const GlFacts intel{"Intel", "Mesa Intel(R) UHD"};
+  EXPECT_TRUE(has(driver_advice(intel, "fedora "), "dnf install intel-compute-runtime"));
+  EXPECT_TRUE(has(driver_advice({"AMD", "Radeon"}, "manjaro arch "), "pacman -S opencl-mesa"));
+  EXPECT_TRUE(has(driver_advice({"NVIDIA", "GeForce"}, "ubuntu debian "), "libnvidia-compute"));
+  EXPECT_FALSE(has(driver_advice(intel, "windows"), "sudo"));
+}
+
 TEST(Warnings, NameTheDriverThatAGpuLacks) {
   const std::vector cpu_only{laptop()[0]};
   const auto advice = [&](const GlFacts& gl) { return driver_warnings(gl, cpu_only).at(0); };
   EXPECT_EQ(advice({"AMD", "AMD Radeon RX 6600"}).id, "no-gpu-driver");
   EXPECT_TRUE(has(advice({"AMD", "AMD Radeon RX 6600"}).text, "RUSTICL_ENABLE=radeonsi"));
   EXPECT_TRUE(has(advice({"Intel", "Mesa Intel(R) UHD"}).text, "intel-opencl-icd"));
-  EXPECT_TRUE(has(advice({"NVIDIA Corporation", "GeForce"}).text, "nvidia-opencl-icd"));
+  EXPECT_TRUE(has(advice({"NVIDIA Corporation", "GeForce"}).text, "nvidia"));
+  EXPECT_TRUE(has(driver_advice({"NVIDIA", "GeForce"}, "debian "), "nvidia-opencl-icd"));
   EXPECT_TRUE(driver_warnings({"Intel", "Mesa Intel(R) UHD"}, laptop()).empty());
 }
 

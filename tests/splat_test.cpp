@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "support/reference.hpp"
+#include "checks/reference.hpp"
 #include "support/rig.hpp"
 
 namespace embers::test {

@@ -133,7 +133,8 @@ TEST(Job, RunsOnlyInItsTurnsExceptAside) {
       frame_during_aside = true;
     });
     for (; steps < 50; ++steps, monitor.checkpoint()) {
-      std::this_thread::sleep_for(std::chrono::microseconds(300));
+      // Windows would round so short a sleep down to none.
+      for (const Stopwatch watch; watch.elapsed_ms() < 0.3;) std::this_thread::yield();
       overlaps += owner_busy ? 1 : 0;
     }
   });

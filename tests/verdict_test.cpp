@@ -165,10 +165,10 @@ TEST(Verdicts, BlameVsyncOnlyForAFrameOfWholeRefreshes) {
   run.settings.vsync = true;
   run.status.refresh_hz = 60;
   EXPECT_NE(run.verdict().bound, Bound::vsync);
+  const std::string headline = run.verdict().headline;
   run.summary[Timing::frame].median = 16.68;
   EXPECT_EQ(run.verdict().bound, Bound::vsync);
-  EXPECT_TRUE(run.verdict().headline.starts_with("Bound by")) << "vsync hides no cost";
-  EXPECT_FALSE(has(run.verdict().headline, "vsync"));
+  EXPECT_EQ(run.verdict().headline, headline) << "vsync hides no cost";
   EXPECT_TRUE(has(run.verdict().text(), "held to 16.7 ms by vsync"));
   run.summary[Timing::pacing].median = 12;  // the fps limit holds it
   EXPECT_NE(run.verdict().bound, Bound::vsync);

@@ -121,6 +121,7 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
   });
   arguments.settings = with_flags(app, arguments, settings);
   arguments.scene_is_named = app.count("--scene") + app.count("--config") > 0;
+  arguments.size_is_named = app.count("--size") > 0;
   arguments.device_is_saved = app.count("--device") == 0;
   arguments.interop_is_saved = app.count("--interop") == 0;
 }

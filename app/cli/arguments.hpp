@@ -20,6 +20,8 @@ struct Arguments {
   Scenes scenes;
   Settings settings;
   bool scene_is_named = false;
+  bool size_is_named = false;
+  bool checks_kernels = false;
   bool device_is_saved = false;  // it came from --config, not from a flag
   bool interop_is_saved = false;
 

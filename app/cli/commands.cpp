@@ -97,6 +97,7 @@ void run_own_trial(const Arguments& arguments) {
 void run_worker(const Arguments& arguments) { serve_requests(arguments.child_device); }
 
 int run_command_line(int argc, const char* const* argv, Scenes scenes) {
+  prepare_process();
   std::set_terminate(exit_with_reason);
   try {
     auto arguments = parse_arguments(argc, argv, scenes);

@@ -86,6 +86,13 @@ const std::vector<Option> option_table{
     {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most", for_demo,
      read_output<&Arguments::state_file>},
 
+    {"--check",
+     "",
+     "Run each scene's kernels against their references on each device; exit with 1 if one is "
+     "wrong",
+     {Action::devices},
+     [](Arguments& a, Text) { a.checks_kernels = true; }},
+
     {"--seconds", "S", "Longest time to sample each kernel, or in 'lab' each group of variants",
      for_sweep_or_lab,
      [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},

@@ -21,7 +21,7 @@ constexpr double slowest_plain_ms = 3000;
 
 bool display_opens() {
   try {
-    open_window({16, 16}, false);
+    open_window({16, 16}, SurfaceKind::hidden_window);
     return true;
   } catch (const Error&) {
     return false;
@@ -99,8 +99,7 @@ std::vector<SceneCase> bench_cases(const Arguments& arguments, const DeviceFacts
   std::vector<SceneCase> cases;
   for (const Scene* scene : arguments.scenes) {
     if (scene->name != asked.scene && (arguments.scene_is_named || untouched != asked)) continue;
-    const bool small_gpu = device.type != DeviceType::cpu &&
-                           resolve_particles(*scene, {}, device) != scene->gpu_particles;
+    const bool small_gpu = device.is_small_gpu();
     const auto entries = device.type == DeviceType::cpu ? scene->cpu_bench : scene->gpu_bench;
     if (asked.particles || small_gpu) {
       cases.push_back({scene,
@@ -164,7 +163,7 @@ void run_bench(const Arguments& arguments) {
   const bool finished = measure_until_interrupted(bench.status.warnings, [&](Monitor& monitor) {
     const std::vector<SceneCase> cases = bench_cases(arguments, bench.status.device());
     bench.ceilings = measure_ceilings(demo.run().simulation().context, monitor);
-    if (!bench.status.device().clock_is_wrong)
+    if (bench.status.device().clock_scale == 1)
       append(bench.status.warnings, clock_warnings(bench.status.device(), bench.ceilings, {}));
     double plain_ms_each = 0;
     for (const SceneCase& subject : cases) {

@@ -112,6 +112,8 @@ std::unique_ptr<Demo> open_demo(const Arguments& arguments) {
                       .trace = arguments.trace,
                       .video = arguments.video,
                       .memory = arguments.memory,
+                      .size_is_free = arguments.live && !arguments.size_is_named &&
+                                      arguments.settings.size == Settings().size,
                       .needs_window = !arguments.screenshot.empty(),
                       .abandon = [&](LiveRun& live) { abandon_run(live, arguments); }};
   if (!arguments.unremembered) return std::make_unique<Demo>(arguments.settings, options);

@@ -85,7 +85,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   Job::List named = job.expected;
   named.insert(named.end(), arguments.saved_outputs.begin(), arguments.saved_outputs.end());
   const KernelFacts facts = describe_any(study, named);
-  outcome.device.clock_is_wrong = facts.clock_is_wrong;
+  outcome.device.clock_scale = facts.clock_scale;
   append(outcome.warnings, facts.warnings);
   describe_launch(job, facts.entry, outcome);
   const std::optional<Job> old = old_version_of(arguments, facts.entry);

@@ -39,7 +39,7 @@ class CeilingKernels {
             context.device.handle.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), 1, 16))) {
     const DeviceFacts& device = context.device.facts;
     const uint64_t past_any_cache =
-        cpu_ ? std::clamp(4 * device.cache_bytes, 128 * mebi, gibi) : gibi;
+        device.shares_host_memory() ? std::clamp(4 * device.cache_bytes, 128 * mebi, gibi) : gibi;
     const uint64_t most = std::min(
         {past_any_cache, device.max_allocation_bytes, device.memory_bytes / 4, room_bytes / 2});
     monitor.aside([&] {
@@ -76,7 +76,7 @@ class CeilingKernels {
   void time_arithmetic(Ceilings& ceilings) {
     const cl::Kernel chains = kernel("multiply_add", result_, 1.0F, 2.0F);
     const size_t most =
-        std::min<size_t>(size_t{context_.device.facts.compute_units} * (cpu_ ? 1024 : 16384),
+        std::min<size_t>(size_t{context_.device.facts.standard_units()} * (cpu_ ? 1024 : 16384),
                          bytes_ / sizeof(float) / lanes_);
     const auto local_for = [&](size_t count) { return std::min<size_t>(count, cpu_ ? 8 : 256); };
     const size_t items = monitor_.make_aside([&] {
@@ -88,7 +88,7 @@ class CeilingKernels {
     for (int attempt = 0; attempt < 20 && (attempt < 2 || !ceilings.clock_agrees()); ++attempt) {
       monitor_.checkpoint();
       const Stopwatch watch;
-      const double device_ms = event_ms(run(chains, items, local));
+      const double device_ms = run(chains, items, local).ms();
       ceilings.clock_ratio = std::max(ceilings.clock_ratio, device_ms / watch.elapsed_ms());
     }
     by_host_clock_ = !ceilings.clock_agrees();
@@ -158,9 +158,7 @@ class CeilingKernels {
   double launch_us() const {
     const cl::Kernel empty = kernel("do_nothing", result_);
     const auto latency_ms = [&] {
-      return by_host_clock_
-                 ? run_ms(empty, 1)
-                 : event_ms(run(empty, 1), CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START);
+      return by_host_clock_ ? run_ms(empty, 1) : run(empty, 1).queued_ms();
     };
     return measure({"the empty kernel", latency_ms}, {.warm_up_ms = 5, .sampling_ms = 30}, monitor_)
                .median *
@@ -181,17 +179,16 @@ class CeilingKernels {
     return make_kernel(program_, name, arguments...);
   }
 
-  cl::Event run(const cl::Kernel& work, size_t items, size_t local_size = 256) const {
-    cl::Event event =
-        context_.launch(work, items, context_.safe_local_size(work, local_size)).event;
+  Enqueued run(const cl::Kernel& work, size_t items, size_t local_size = 256) const {
+    Enqueued launch = context_.launch(work, items, context_.safe_local_size(work, local_size));
     context_.queue.finish();
-    return event;
+    return launch;
   }
 
   double run_ms(const cl::Kernel& work, size_t items, size_t local_size = 256) const {
     const Stopwatch watch;
-    const cl::Event event = run(work, items, local_size);
-    return by_host_clock_ ? watch.elapsed_ms() : event_ms(event);
+    const Enqueued launch = run(work, items, local_size);
+    return by_host_clock_ ? watch.elapsed_ms() : launch.ms();
   }
 
   template <class Value>

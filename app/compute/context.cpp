@@ -1,36 +1,35 @@
 #include "compute/context.hpp"
 
 #include <algorithm>
-#include <thread>
 
+#include "compute/device_clock.hpp"
 #include "core/numbers.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {
 namespace {
 
-// Apple silicon's event times are 42 times too short, and some drivers give zeros. The time between
-// two commands must cover the host's pause, and fit in the host's time for both.
-bool clock_keeps_time(const ClContext& context) {
-  const cl::Buffer word(context.handle, CL_MEM_READ_WRITE, sizeof(cl_uint));
-  const auto device_now_ns = [&] {
-    cl::Event event;
-    context.queue.enqueueFillBuffer(word, cl_uint{0}, 0, sizeof(cl_uint), nullptr, &event);
-    event.wait();
-    return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-  };
-  const Stopwatch whole;
-  const cl_ulong first_ns = device_now_ns();
-  const Stopwatch pause;
-  std::this_thread::sleep_for(std::chrono::milliseconds(4));
-  const double pause_ms = pause.elapsed_ms();
-  const double device_ms = static_cast<double>(device_now_ns() - first_ns) / 1e6;
-  return device_ms > pause_ms / 2 && device_ms < 1.5 * whole.elapsed_ms();
+double event_ms(const cl::Event& event, cl_profiling_info from, cl_profiling_info to) {
+  cl_ulong from_ns = 0;
+  cl_ulong to_ns = 0;
+  event.getProfilingInfo(from, &from_ns);
+  event.getProfilingInfo(to, &to_ns);
+  return to_ns > from_ns ? static_cast<double>(to_ns - from_ns) / 1e6 : 0;
 }
 
 }  // namespace
 
-double Enqueued::ms() const { return earlier_ms + (host_ms ? *host_ms : event_ms(event)); }
+double Enqueued::ms() const {
+  return earlier_ms + (host_ms ? *host_ms
+                               : clock_scale * event_ms(event, CL_PROFILING_COMMAND_START,
+                                                        CL_PROFILING_COMMAND_END));
+}
+
+double Enqueued::queued_ms() const {
+  return host_ms ? *host_ms
+                 : clock_scale *
+                       event_ms(event, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START);
+}
 
 ClContext::ClContext(Device chosen, std::span<const cl_context_properties> extra_properties)
     : device(std::move(chosen)) {
@@ -40,15 +39,15 @@ ClContext::ClContext(Device chosen, std::span<const cl_context_properties> extra
       {CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform()), 0});
   handle = cl::Context(device.handle, properties.data());
   queue = cl::CommandQueue(handle, device.handle, CL_QUEUE_PROFILING_ENABLE);
-  device.facts.clock_is_wrong = !clock_keeps_time(*this);
+  device.facts.clock_scale = measure_clock_scale(*this);
 }
 
 Enqueued ClContext::enqueue(const cl::Kernel& kernel, const cl::NDRange& global,
                             const cl::NDRange& local, const cl::NDRange& offset) const {
-  const bool by_host = device.facts.clock_is_wrong;
+  const bool by_host = device.facts.clock_scale == 0;
   if (by_host) queue.finish();
   const Stopwatch watch;
-  Enqueued work;
+  Enqueued work{.clock_scale = device.facts.clock_scale};
   queue.enqueueNDRangeKernel(kernel, offset, global, local, nullptr, &work.event);
   if (by_host) {
     work.event.wait();
@@ -91,14 +90,6 @@ ClContext ClContext::with_own_queue() const {
   ClContext copy = *this;
   copy.queue = cl::CommandQueue(handle, device.handle, CL_QUEUE_PROFILING_ENABLE);
   return copy;
-}
-
-double event_ms(const cl::Event& event, cl_profiling_info from, cl_profiling_info to) {
-  cl_ulong from_ns = 0;
-  cl_ulong to_ns = 0;
-  event.getProfilingInfo(from, &from_ns);
-  event.getProfilingInfo(to, &to_ns);
-  return to_ns > from_ns ? static_cast<double>(to_ns - from_ns) / 1e6 : 0;
 }
 
 }  // namespace embers

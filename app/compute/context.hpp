@@ -13,9 +13,11 @@ struct Enqueued {
   size_t work_items = 0;          // before padding
   double earlier_ms = 0;          // of pieces that went before this one
   std::optional<double> host_ms;  // in place of the event's time
+  double clock_scale = 1;
 
   // Once it has finished.
   double ms() const;
+  double queued_ms() const;  // from the enqueue to the start; with host_ms, all of that time
 };
 
 // A device with its context and one in-order, profiling queue. Copies share them.
@@ -28,7 +30,7 @@ struct ClContext {
     return local_size == driver_local_size ? 1024 : local_size;
   }
 
-  // Where the device's clock is wrong, it waits, and times the kernel on the host.
+  // Where the device's clock is useless, it waits, and times the kernel on the host.
   Enqueued enqueue(const cl::Kernel& kernel, const cl::NDRange& global, const cl::NDRange& local,
                    const cl::NDRange& offset = cl::NullRange) const;
 
@@ -46,6 +48,14 @@ struct ClContext {
 
   // For another thread, whose waits are then its own.
   ClContext with_own_queue() const;
+
+  // Apple's driver may drop a fill that is given no event.
+  template <class Value>
+  cl::Event fill(const cl::Buffer& buffer, Value value, size_t offset, size_t bytes) const {
+    cl::Event event;
+    queue.enqueueFillBuffer(buffer, value, offset, bytes, nullptr, &event);
+    return event;
+  }
 
   template <class Value>
   std::vector<Value> read(const cl::Buffer& buffer, size_t count, size_t first = 0) const {
@@ -73,9 +83,5 @@ cl::Kernel make_kernel(const cl::Program& program, const char* name,
   set_arguments(kernel, arguments...);
   return kernel;
 }
-
-// Device time of a finished command.
-double event_ms(const cl::Event& event, cl_profiling_info from = CL_PROFILING_COMMAND_START,
-                cl_profiling_info to = CL_PROFILING_COMMAND_END);
 
 }  // namespace embers

@@ -12,6 +12,8 @@ namespace embers {
 namespace {
 
 constexpr cl_device_info device_uuid_khr = 0x106A;
+constexpr cl_device_info board_name_amd = 0x4038;
+constexpr cl_device_info wavefront_width_amd = 0x4043;
 constexpr cl_int platform_not_found_khr = -1001;
 
 DeviceType type_of(const cl::Device& device) {
@@ -25,6 +27,18 @@ bool usable(const cl::Device& device) {
   return device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
          device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE &&
          !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+}
+
+// A compute unit is NVIDIA's SM, Apple's core, Intel's EU, and AMD's CU. On RDNA, whose wavefronts
+// are 32 wide, AMD's own drivers count a pair of CUs as one.
+uint32_t lanes_per_unit(const Device& device) {
+  const std::string_view maker = maker_of(device.facts.vendor + " " + device.facts.name);
+  if (maker == "intel") return 8;
+  if (maker != "amd") return maker.empty() ? 32 : 128;
+  cl_uint width = 0;
+  if (device.has_extension("cl_amd_device_attribute_query"))
+    clGetDeviceInfo(device.handle(), wavefront_width_amd, sizeof width, &width, nullptr);
+  return width == 32 ? 128 : 64;
 }
 
 Device inspect(size_t index, const cl::Platform& platform, const cl::Device& handle) {
@@ -51,6 +65,11 @@ Device inspect(size_t index, const cl::Platform& platform, const cl::Device& han
   clGetDeviceInfo(handle(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory,
                   nullptr);
   device.facts.integrated = device.facts.type != DeviceType::cpu && shares_memory == CL_TRUE;
+  device.facts.lanes_per_unit = lanes_per_unit(device);
+  if (std::array<char, 256> board{}; device.has_extension("cl_amd_device_attribute_query") &&
+                                     clGetDeviceInfo(handle(), board_name_amd, board.size() - 1,
+                                                     board.data(), nullptr) == CL_SUCCESS)
+    device.facts.board = one_line(board.data());
   Uuid uuid{};
   if (device.has_extension("cl_khr_device_uuid") &&
       clGetDeviceInfo(handle(), device_uuid_khr, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {

@@ -15,7 +15,9 @@ constexpr double ui_period_ms = 75;
 
 Demo::Demo(const Settings& settings, const DemoOptions& options)
     : options_(options),
-      surface_(open_surface(options.headless ? SurfaceKind::offscreen : SurfaceKind::window,
+      surface_(open_surface(options.headless ? SurfaceKind::offscreen
+                                             : (options.size_is_free ? SurfaceKind::scaled_window
+                                                                     : SurfaceKind::window),
                             settings.size)),
       attendant_(options.live ? [this] { attend(); } : std::function<void()>()) {
   if (options.memory.place) input_.move_to(*options.memory.place);

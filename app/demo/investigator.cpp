@@ -59,7 +59,7 @@ Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Sum
   const uint64_t usable = usable_bytes(status.device());
   const uint64_t room_bytes = (usable - std::min(status.device_bytes, usable)) / 2;
   // Past this much state, the kernels are timed on a scale model.
-  const uint64_t most_bytes = status.device().type == DeviceType::cpu ? gibi / 2 : 2 * gibi;
+  const uint64_t most_bytes = status.device().shares_host_memory() ? gibi / 2 : 2 * gibi;
   Inquiry inquiry{
       .simulation = [this]() -> const Simulation& { return *engine_.stage().simulation; },
       .settings = std::get<Settings>(evidence_scope_),

@@ -7,25 +7,12 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "diagnose/driver_advice.hpp"
 #include "platform/standard_output.hpp"
 #include "platform/system.hpp"
 
 namespace embers {
 namespace {
-
-std::string_view driver_advice(const GlFacts& gl) {
-  const auto is = [&](std::string_view name) {
-    return contains_any_case(gl.vendor + " " + gl.renderer, name);
-  };
-  if (is("nouveau")) return "Install mesa-opencl-icd and set RUSTICL_ENABLE=nouveau.";
-  if (is("nvidia")) return "Install nvidia-opencl-icd, or NVIDIA's full driver.";
-  if (is("amd") || is("radeon")) {
-    return "Install mesa-opencl-icd and set RUSTICL_ENABLE=radeonsi, or install rocm-opencl-icd.";
-  }
-  if (is("intel")) return "Install intel-opencl-icd, or mesa-opencl-icd with RUSTICL_ENABLE=iris.";
-  return "Install the vendor's OpenCL driver, or mesa-opencl-icd with RUSTICL_ENABLE set to the "
-         "name of your Mesa driver.";
-}
 
 bool on_different_gpus(const DeviceFacts& device, const GlFacts& gl) {
   if (device.type != DeviceType::gpu || gl.software) return false;
@@ -51,7 +38,7 @@ std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFa
   if (gl.software) return {{"software-gl", "Software OpenGL: the CPU does the drawing."}};
   if (std::ranges::count(devices, DeviceType::gpu, &DeviceFacts::type) == 0) {
     return {{"no-gpu-driver", fmt::format("OpenGL runs on {}, but OpenCL has no GPU. {}",
-                                          gl.renderer, driver_advice(gl))}};
+                                          gl.renderer, driver_advice(gl, operating_system()))}};
   }
   return {};
 }
@@ -89,6 +76,14 @@ std::vector<Warning> setup_warnings(const Status& status, const HostFacts& host)
          fmt::format("OpenGL runs on another GPU ({}), so each frame crosses between them.",
                      status.gl.renderer)});
   }
+  const auto faster = std::ranges::find_if(status.devices, [](const DeviceFacts& device) {
+    return device.type == DeviceType::gpu && !device.integrated;
+  });
+  if (status.device().integrated && faster != status.devices.end()) {
+    warnings.push_back({"integrated-gpu",
+                        fmt::format("This is the integrated GPU, and the machine also has {}. {}",
+                                    faster->name, offload_advice(*faster, operating_system()))});
+  }
   if (status.resolved.build == Build::debug) {
     warnings.push_back({"debug-kernel", "Debug kernels: unoptimised, with checks."});
   }
@@ -105,7 +100,13 @@ std::vector<Warning> setup_warnings(const Status& status, const HostFacts& host)
 
 std::vector<Warning> clock_warnings(const DeviceFacts& device,
                                     const std::optional<Ceilings>& ceilings, const Stats& kernel) {
-  if (device.clock_is_wrong) {
+  if (device.clock_scale > 0 && device.clock_scale != 1 &&
+      (!ceilings || ceilings->clock_agrees())) {
+    return {{"device-clock", fmt::format("The device's clock does not count nanoseconds, so its "
+                                         "times are multiplied by {:.3g}.",
+                                         device.clock_scale)}};
+  }
+  if (device.clock_scale == 0) {
     return {{"device-clock",
              "The device's clock is wrong, so the host times each kernel, with its launch."}};
   }
@@ -137,7 +138,7 @@ std::vector<Warning> timing_warnings(const Settings& settings, const Status& sta
   std::vector<Warning> warnings =
       clock_warnings(status.device(), ceilings, summary[status.main_kernel()]);
   const bool impossible = ms(Timing::kernels) == 0 || ms(Timing::kernels) > 1.2 * ms(Timing::wait);
-  if (summary[status.main_kernel()].count > 0 && impossible && !status.device().clock_is_wrong &&
+  if (summary[status.main_kernel()].count > 0 && impossible && status.device().clock_scale > 0 &&
       (!ceilings || ceilings->clock_agrees())) {
     warnings = {{"device-clock", fmt::format("The device's clock gives {} for kernels that the "
                                              "host waits {} for: do not trust kernel times.",

@@ -81,7 +81,7 @@ std::vector<float> SceneProbe::check_frame(const std::vector<size_t>& local_size
   run->write(0, check_start_);
   const cl::Buffer& output = check_.outputs.front();
   const size_t words = run->output_bytes().front() / sizeof(cl_uint);
-  run->context.queue.enqueueFillBuffer(output, cl_uint{1}, 0, words * sizeof(cl_uint));
+  run->context.fill(output, cl_uint{1}, 0, words * sizeof(cl_uint));
   run->run(check_.input, check_.outputs);
 
   std::vector<float> values;

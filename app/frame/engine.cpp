@@ -186,7 +186,7 @@ void Engine::refresh_status(bool moving) {
   const ProgramSpec& spec = simulation.spec;
   const Device& device = simulation.context.device;
   status_.device_index = device.index;
-  status_.devices[device.index].clock_is_wrong = device.facts.clock_is_wrong;
+  status_.devices[device.index].clock_scale = device.facts.clock_scale;
   status_.paths = trials_for(device).statuses();
   status_.resolved = {simulation.count,
                       simulation.local_sizes.front(),

@@ -96,7 +96,8 @@ void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms) 
   for (const Launch& launch : launches) {
     if (by_events) {
       const cl_ulong start_ns = launch.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-      start_ms = enqueued_ms + static_cast<double>(std::max(start_ns, zero_ns) - zero_ns) / 1e6;
+      start_ms = enqueued_ms + launch.clock_scale *
+                                   static_cast<double>(std::max(start_ns, zero_ns) - zero_ns) / 1e6;
     }
     const double ms = launch.ms();
     clock.add({launch.timing, start_ms, ms, launch.kernel});

@@ -10,8 +10,8 @@ struct InteropPath {
   std::string (*obstacle)(const Device&);  // null where only a trial can tell
 };
 
-// In the order that `auto` tries them. NVIDIA shares without listing cl_khr_gl_sharing, so that
-// path is tried whatever the extension list says.
+// In the order that `auto` tries them, but see PathTrials::choose. NVIDIA shares without listing
+// cl_khr_gl_sharing, so that path is tried whatever the extension list says.
 inline constexpr auto interop_paths = std::to_array<InteropPath>({
     {Interop::gl_sharing, share_by_gl_sharing, nullptr},
     {Interop::external, share_by_external_memory, external_memory_obstacle},

@@ -102,7 +102,14 @@ Interop PathTrials::choose(Interop wanted) {
         name_of(wanted), device_.facts.name, statuses_.at(path_index(wanted)).reason);
   }
   std::string reasons;
-  for (const PathStatus& status : statuses_) {
+  std::vector<PathStatus*> order;
+  for (PathStatus& status : statuses_) order.push_back(&status);
+  // A GPU with memory of its own may leave a mapped buffer on the host, with each atomic crossing
+  // the bus. The verdict still times that path, and offers it if it wins.
+  if (!device_.facts.shares_host_memory())
+    std::swap(order[path_index(Interop::mapped)], order[path_index(Interop::copy)]);
+  for (const PathStatus* entry : order) {
+    const PathStatus& status = *entry;
     if (works(status.path)) return status.path;
     reasons += fmt::format("\n  {}: {}", name_of(status.path), status.reason);
   }

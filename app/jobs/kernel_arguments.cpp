@@ -176,7 +176,7 @@ std::string KernelArguments::overrun() const {
         std::ranges::count(context_.read<char>(argument.buffer, watched_bytes, argument.bytes),
                            guard_value) == watched_bytes)
       continue;
-    context_.queue.enqueueFillBuffer(argument.buffer, guard_value, argument.bytes, watched_bytes);
+    context_.fill(argument.buffer, guard_value, argument.bytes, watched_bytes);
     name = argument.spec.name;
   }
   return name;

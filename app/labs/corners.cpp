@@ -55,17 +55,21 @@ class Corners {
         host_map_(expected_.size()),
         pixels_(context_.handle, CL_MEM_READ_ONLY, map_bytes() + 2 * margin),
         map_(context_.handle, CL_MEM_WRITE_ONLY, map_bytes()) {
-    while (group_width_ * group_height_ > context_.device.facts.max_local_size)
-      (group_height_ > 1 ? group_height_ : group_width_) /= 2;
-    program_ = build_program(
-                   context_,
-                   fmt::format("#define MARGIN {}\n#define GROUP_WIDTH {}\n#define "
-                               "GROUP_HEIGHT {}\n#define IMAGES {:d}\n{}{}",
-                               margin, group_width_, group_height_, bench.has_image_format(format_),
-                               kernel_source(plain_file), kernel_source(wide_file)),
-                   Build::release, "-w")
-                   .handle;
-    context_.queue.enqueueFillBuffer(pixels_, cl_uchar{0}, 0, map_bytes() + 2 * margin);
+    // The tile's size is compiled in, and only a built kernel knows its limit.
+    for (size_t limit = context_.device.facts.max_local_size;
+         program_() == nullptr || group_width_ * group_height_ > limit; limit = lowest_limit()) {
+      while (group_width_ * group_height_ > limit)
+        (group_height_ > 1 ? group_height_ : group_width_) /= 2;
+      program_ = build_program(context_,
+                               fmt::format("#define MARGIN {}\n#define GROUP_WIDTH {}\n#define "
+                                           "GROUP_HEIGHT {}\n#define IMAGES {:d}\n{}{}",
+                                           margin, group_width_, group_height_,
+                                           bench.has_image_format(format_),
+                                           kernel_source(plain_file), kernel_source(wide_file)),
+                               Build::release, "-w")
+                     .handle;
+    }
+    context_.fill(pixels_, cl_uchar{0}, 0, map_bytes() + 2 * margin);
     upload();
   }
 
@@ -101,7 +105,7 @@ class Corners {
 
   std::vector<Variant> transfers() {
     const auto send = [this] {
-      context_.queue.enqueueFillBuffer(pixels_, cl_uchar{0}, 0, map_bytes() + 2 * margin);
+      context_.fill(pixels_, cl_uchar{0}, 0, map_bytes() + 2 * margin);
       return Case{"", [this] { return bench_.host_ms([&] { upload(); }); },
                   [this] { return download(pixels_, margin) == picture_.pixels; }};
     };
@@ -131,6 +135,14 @@ class Corners {
   const GreyPicture& picture() const { return picture_; }
 
  private:
+  size_t lowest_limit() {
+    std::vector<cl::Kernel> kernels;
+    program_.createKernels(&kernels);
+    size_t limit = SIZE_MAX;
+    for (const cl::Kernel& kernel : kernels) limit = std::min(limit, context_.size_limit(kernel));
+    return limit;
+  }
+
   size_t map_bytes() const { return pitch_ * picture_.height; }
   std::array<size_t, 3> region() const { return {picture_.width, picture_.height, 1}; }
 
@@ -181,7 +193,6 @@ class Corners {
     const cl::Kernel kernel =
         make_kernel(program_, detector.kernel, input, map_, number(picture_.width),
                     number(picture_.height), number(pitch_), cl_int{bench_.options.threshold});
-    bench_.require_group(kernel, group_width_ * group_height_);
     const cl::NDRange global(round_up(pitch_ / detector.pixels_each, group_width_),
                              round_up(picture_.height, group_height_));
     return [this, input, kernel, global] {
@@ -196,7 +207,7 @@ class Corners {
                                    ? source_of(file, {detector.kernel})
                                    : source_of(file, {detector.helper, detector.kernel});
     return variant(name, detector.about, source, [=, this] {
-      context_.queue.enqueueFillBuffer(map_, unwritten, 0, map_bytes());
+      context_.fill(map_, unwritten, 0, map_bytes());
       return Case{"", launch(detector), [=, this] { return download(map_, 0) == expected(); }};
     });
   }

@@ -47,7 +47,7 @@ class Enqueue {
         cl::Buffer(context_.handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes_, values.data());
     sum_ = cl::Buffer(context_.handle, CL_MEM_READ_WRITE, bytes_);
     refused_ = cl::Buffer(context_.handle, CL_MEM_READ_WRITE, sizeof(cl_uint));
-    context_.queue.enqueueFillBuffer(refused_, cl_uint{0}, 0, sizeof(cl_uint));
+    context_.fill(refused_, cl_uint{0}, 0, sizeof(cl_uint));
     add_ = make_kernel(build_program(context_, kernel_source(enqueue_kernels)).handle, "add", a_,
                        b_, sum_, cl_uint{0});
   }
@@ -72,7 +72,7 @@ class Enqueue {
       const double ms = bench_.host_ms(
           [&] { context_.queue.enqueueNDRangeKernel(parent_, cl::NullRange, parents, 1); });
       const cl_uint refused = context_.read<cl_uint>(refused_, 1)[0];
-      if (refused > 0) context_.queue.enqueueFillBuffer(refused_, cl_uint{0}, 0, sizeof refused);
+      if (refused > 0) context_.fill(refused_, cl_uint{0}, 0, sizeof refused);
       refusals_[parents] += refused;
       return ms;
     };
@@ -116,7 +116,7 @@ class Enqueue {
     }
   }
 
-  void clear() const { context_.queue.enqueueFillBuffer(sum_, cl_int{0}, 0, bytes_); }
+  void clear() const { context_.fill(sum_, cl_int{0}, 0, bytes_); }
 
   bool right() const {
     return std::ranges::all_of(context_.read<cl_int>(sum_, sums_ * length),

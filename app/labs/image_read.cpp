@@ -121,12 +121,12 @@ class ImageRead {
   Case prepare(const cl::Program& program, const Way& way) {
     const cl::Memory in = input(way.memory);
     const cl::Kernel kernel = make_kernel(program, way.kernel, in, out_, count_);
-    bench_.require_group(kernel, way.side == 0 ? 256 : way.side * way.side);
-    context_.queue.enqueueFillBuffer(out_, cl_uint{0}, 0, count_ * sizeof(cl_uint));
-    const auto run = [this, in, kernel, side = way.side] {
-      return side == 0
-                 ? bench_.kernel_ms(kernel, round_up(count_, 256), 256)
-                 : bench_.kernel_ms(kernel, {row_texels, round_up(rows_, side)}, {side, side});
+    const size_t group = bench_.group_size(kernel, way.side == 0 ? 256 : way.side * way.side);
+    context_.fill(out_, cl_uint{0}, 0, count_ * sizeof(cl_uint));
+    const auto run = [this, in, kernel, group, width = std::min(way.side, group)] {
+      return width == 0 ? bench_.kernel_ms(kernel, round_up(count_, group), group)
+                        : bench_.kernel_ms(kernel, {row_texels, round_up(rows_, group / width)},
+                                           {width, group / width});
     };
     return {"", run, [this] { return context_.read<uint32_t>(out_, count_) == expected_; }};
   }

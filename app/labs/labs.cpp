@@ -20,8 +20,7 @@ std::optional<double> overhead_that_hides(const Lab& lab, Workbench& bench) {
   }
   const cl::Buffer word(bench.context.handle, CL_MEM_READ_WRITE, sizeof(cl_uint));
   const auto idle = [&] {
-    return bench.host_ms(
-        [&] { bench.context.queue.enqueueFillBuffer(word, cl_uint{0}, 0, sizeof(cl_uint)); });
+    return bench.host_ms([&] { bench.context.fill(word, cl_uint{0}, 0, sizeof(cl_uint)); });
   };
   const double idle_ms =
       measure({"an empty command", idle}, {.warm_up_ms = 2, .sampling_ms = 10}, bench.monitor)

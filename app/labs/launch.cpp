@@ -150,16 +150,16 @@ Case prepare(Workbench& bench, const Attempt& attempt, size_t count) {
       build_program(context, defines + kernel_source(launch_kernels), attempt.build).handle,
       attempt.by_vector ? "by_vector" : "by_component", arrays->buffers[0], arrays->buffers[1],
       arrays->buffers[2], static_cast<cl_uint>(count));
-  bench.require_group(kernel, attempt.local_size);
+  const size_t local_size = bench.group_size(kernel, attempt.local_size);
   // The markers stand where a demo acquires and releases its vertex buffer.
-  const auto frame = [&context, &attempt, kernel, count] {
+  const auto frame = [&context, &attempt, kernel, count, local_size] {
     const auto wait = [&] {
       if (attempt.many_waits) context.queue.finish();
     };
     wait();
     context.queue.enqueueMarkerWithWaitList();
     wait();
-    context.launch(kernel, count, attempt.local_size);
+    context.launch(kernel, count, local_size);
     wait();
     context.queue.enqueueMarkerWithWaitList();
   };

@@ -80,7 +80,8 @@ Range Workbench::size(Range usual, Range most) const {
 
 void Workbench::require_room(uint64_t bytes, int copies) const {
   const DeviceFacts& device = context.device.facts;
-  const uint64_t most = std::min(device.max_allocation_bytes, device.memory_bytes / 4 * 3 / copies);
+  const uint64_t most = std::min(device.max_allocation_bytes,
+                                 device.memory_bytes / 4 * (device.integrated ? 2 : 3) / copies);
   if (bytes > most) {
     throw InputError(
         "this size needs buffers of {}, and {} has room for ones of {}. Give a smaller size.",
@@ -114,10 +115,15 @@ void Workbench::require_image_buffer(size_t pixels) const {
                      format_count(most)));
 }
 
-void Workbench::require_group(const cl::Kernel& kernel, size_t size) const {
-  const size_t limit = context.size_limit(kernel);
-  if (size > limit)
-    skip(fmt::format("it needs work-groups of {}, and the limit is {}.", size, limit));
+size_t Workbench::group_size(const cl::Kernel& kernel, size_t wanted) const {
+  const size_t size = context.safe_local_size(kernel, wanted);
+  if (size < wanted && std::ranges::count(outcome.warnings, "small-groups", &Warning::id) == 0) {
+    outcome.warnings.push_back(
+        {"small-groups", fmt::format("The device allows work-groups of {} here, so variants that "
+                                     "name a larger size ran at that.",
+                                     size)});
+  }
+  return size;
 }
 
 std::string source_of(std::string_view file, std::initializer_list<std::string_view> functions) {

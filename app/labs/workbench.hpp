@@ -57,7 +57,9 @@ class Workbench {
   // These throw NotTimed, to skip the variant.
   void require_image(Range extent, const cl::ImageFormat& format) const;
   void require_image_buffer(size_t pixels) const;
-  void require_group(const cl::Kernel& kernel, size_t size) const;
+
+  // `wanted`, halved until the kernel allows it. The outcome gets a warning if it had to be.
+  size_t group_size(const cl::Kernel& kernel, size_t wanted) const;
 
   bool has_image_format(const cl::ImageFormat& format) const;
   bool on_cpu() const { return context.device.facts.type == DeviceType::cpu; }

@@ -27,14 +27,28 @@ struct DeviceFacts {
   bool integrated = false;  // a GPU that shares the host's memory
   std::optional<Uuid> uuid;
   uint32_t compute_units = 1;
+  uint32_t lanes_per_unit = 128;  // of a GPU: how many floats a compute unit works on at once
+  std::string board;              // what it is sold as, where its name is a chip's
   size_t max_local_size = 1;
   uint64_t memory_bytes = 0;
   uint64_t max_allocation_bytes = 0;
   uint64_t local_memory_bytes = 0;
   uint64_t cache_bytes = 0;  // as reported; NVIDIA leaves out its L2
   double timer_resolution_ms = 0;
-  bool clock_is_wrong = false;  // known once it has a context
+  double clock_scale =
+      1;  // corrects its event times; 0 if the host times instead. Known once it has a context
   bool failed_to_start = false;
+
+  bool shares_host_memory() const { return type == DeviceType::cpu || integrated; }
+
+  // Compute units differ widely, so a GPU's size is counted in units of 128 lanes.
+  uint32_t standard_units() const {
+    return type == DeviceType::cpu ? compute_units
+                                   : std::max(compute_units * lanes_per_unit / 128, 1U);
+  }
+  bool is_small_gpu() const {
+    return type != DeviceType::cpu && (integrated || standard_units() < 24);
+  }
 
   // What was measured on it holds while this stays the same. A driver's limits can be set by the
   // user.

@@ -15,7 +15,7 @@ struct Ceilings {
   double gflops = 0;
   double launch_us = 0;      // from enqueueing an empty kernel to its start
   uint64_t cache_bytes = 0;  // data up to this size is read faster than from memory
-  double clock_ratio = 1;    // a long launch's time by its event, over that by the host
+  double clock_ratio = 1;    // a long launch's time as Embers takes it, over that by the host
   std::string doubt;         // a sign that something else had the device meanwhile
 
   double bandwidth_gb_s() const { return std::max(copy_gb_s, read_gb_s); }

@@ -5,6 +5,12 @@
 
 namespace embers {
 
+// Call first: sets up what this system needs of a process.
+void prepare_process();
+
+// "windows", "macos", or a Linux system's name with those that it is like, as "ubuntu debian".
+std::string operating_system();
+
 // A path that starts this same program again.
 std::filesystem::path own_executable();
 

@@ -16,7 +16,11 @@
 
 namespace embers {
 
+void prepare_process() {}
+
 #ifdef __APPLE__
+
+std::string operating_system() { return "macos"; }
 
 std::filesystem::path own_executable() {
   std::array<char, 4096> path{};
@@ -34,6 +38,16 @@ bool debugger_attached() {
 }
 
 #else
+
+std::string operating_system() {
+  std::string names;
+  std::ifstream release("/etc/os-release");
+  for (std::string line; std::getline(release, line);) {
+    if (line.starts_with("ID=") || line.starts_with("ID_LIKE="))
+      names += line.substr(line.find('=') + 1) + " ";
+  }
+  return names;
+}
 
 // The link itself, which still works after a rebuild has replaced the file.
 std::filesystem::path own_executable() { return "/proc/self/exe"; }

@@ -1,9 +1,22 @@
 #include <io.h>
 #include <windows.h>
+// These need windows.h first.
+#include <mmsystem.h>
+#include <psapi.h>
+
+#include <array>
 
 #include "platform/system.hpp"
 
 namespace embers {
+
+// The manifest makes the process's own code page UTF-8.
+void prepare_process() {
+  SetConsoleOutputCP(CP_UTF8);
+  timeBeginPeriod(1);  // else a sleep takes 15.6 ms at least
+}
+
+std::string operating_system() { return "windows"; }
 
 std::filesystem::path own_executable() {
   std::wstring path(32768, L'\0');
@@ -34,8 +47,16 @@ void set_environment(const char* name, const std::string& value) { _putenv_s(nam
 bool stderr_is_terminal() { return _isatty(2) != 0; }
 
 void* library_symbol(const char* library, const char* symbol) {
-  HMODULE module = library == nullptr ? GetModuleHandleA(nullptr) : LoadLibraryA(library);
-  return module == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(module, symbol));
+  std::array<HMODULE, 1024> modules{};
+  DWORD bytes = 0;
+  if (library != nullptr) modules[0] = LoadLibraryA(library);
+  if (library == nullptr)
+    EnumProcessModules(GetCurrentProcess(), modules.data(), sizeof modules, &bytes);
+  for (HMODULE module : modules) {
+    if (module == nullptr) break;
+    if (const FARPROC found = GetProcAddress(module, symbol)) return reinterpret_cast<void*>(found);
+  }
+  return nullptr;
 }
 
 }  // namespace embers

@@ -25,7 +25,7 @@ class BehindHiddenWindow final : public Surface {
 
  private:
   Size size_;
-  std::unique_ptr<Surface> context_ = open_window({16, 16}, false);
+  std::unique_ptr<Surface> context_ = open_window({16, 16}, SurfaceKind::hidden_window);
   GlRenderbuffer pixels_;
   GlFramebuffer framebuffer_;
 };

@@ -11,7 +11,7 @@
 namespace embers {
 
 std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size) {
-  if (kind != SurfaceKind::offscreen) return open_window(size, kind == SurfaceKind::window);
+  if (kind != SurfaceKind::offscreen) return open_window(size, kind);
   try {
     return open_egl_pbuffer(size);
   } catch (const Error& without_egl) {

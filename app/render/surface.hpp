@@ -26,10 +26,11 @@ class Surface {
   virtual GLFWwindow* window() const = 0;          // null off screen
 };
 
-enum class SurfaceKind { window, hidden_window, offscreen };
+// A scaled window is as much larger than `size` as its monitor wants things.
+enum class SurfaceKind { window, scaled_window, hidden_window, offscreen };
 
 // These throw Error.
-std::unique_ptr<Surface> open_window(Size size, bool visible);
+std::unique_ptr<Surface> open_window(Size size, SurfaceKind kind);
 std::unique_ptr<Surface> open_egl_pbuffer(Size size);
 std::unique_ptr<Surface> open_behind_hidden_window(Size size);
 

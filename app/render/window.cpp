@@ -1,6 +1,8 @@
 #include <GLFW/glfw3.h>
 #include <glad/gl.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "render/surface.hpp"
 
@@ -15,7 +17,7 @@ std::string glfw_error() {
 
 class Window final : public Surface {
  public:
-  Window(Size size, bool visible) {
+  Window(Size size, SurfaceKind kind) {
     if (glfwInit() != GLFW_TRUE) {
       throw Error(
           "cannot open a display ({}). Set DISPLAY, or draw without one: embers --headless "
@@ -28,7 +30,9 @@ class Window final : public Surface {
     glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
-    glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    // It then also keeps its apparent size when it moves to another monitor.
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     // Desktops find the icon by these.
     glfwWindowHintString(GLFW_X11_CLASS_NAME, "embers");
     glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "embers");
@@ -47,11 +51,14 @@ class Window final : public Surface {
     glfwMakeContextCurrent(window_);
     gladLoadGL(glfwGetProcAddress);
 
+    if (kind == SurfaceKind::scaled_window) size = fitted_to_monitor(Window::size());
     // `size` is in pixels, but macOS and Wayland size windows in larger units.
-    if (const Size got = Window::size(); got.width > size.width) {
-      glfwSetWindowSize(window_, size.width * size.width / got.width,
-                        size.height * size.height / got.height);
-    }
+    Size units;
+    glfwGetWindowSize(window_, &units.width, &units.height);
+    if (const Size got = Window::size(); got != size && got.pixels() > 0)
+      glfwSetWindowSize(window_, size.width * units.width / got.width,
+                        size.height * units.height / got.height);
+    if (kind != SurfaceKind::hidden_window) glfwShowWindow(window_);
   }
 
   ~Window() override {
@@ -81,6 +88,21 @@ class Window final : public Surface {
   GLFWwindow* window() const override { return window_; }
 
  private:
+  // Shrunk, if need be, to leave room for the window's frame.
+  Size fitted_to_monitor(Size pixels) const {
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    Size area;
+    Size units;
+    if (monitor != nullptr)
+      glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &area.width, &area.height);
+    glfwGetWindowSize(window_, &units.width, &units.height);
+    if (area.pixels() == 0 || (units.width <= area.width && units.height <= area.height))
+      return pixels;
+    const double share =
+        0.92 * std::min(1.0 * area.width / units.width, 1.0 * area.height / units.height);
+    return {static_cast<int>(share * pixels.width), static_cast<int>(share * pixels.height)};
+  }
+
   GLFWwindow* window_ = nullptr;
   mutable GLFWmonitor* monitor_ = nullptr;
   mutable double refresh_hz_ = 0;
@@ -109,8 +131,8 @@ GLFWmonitor* monitor_under(GLFWwindow* window) {
   return nullptr;
 }
 
-std::unique_ptr<Surface> open_window(Size size, bool visible) {
-  return std::make_unique<Window>(size, visible);
+std::unique_ptr<Surface> open_window(Size size, SurfaceKind kind) {
+  return std::make_unique<Window>(size, kind);
 }
 
 }  // namespace embers

@@ -28,8 +28,8 @@ ParticleState::ParticleState(const ClContext& context, uint64_t count, uint64_t 
                                  sizeof faults, &faults)});
   }
   for (const size_t bytes : scratch_bytes) {
-    queue.enqueueFillBuffer(scratch.emplace_back(context.handle, CL_MEM_READ_WRITE, bytes),
-                            cl_uint{0}, 0, bytes);
+    context.fill(scratch.emplace_back(context.handle, CL_MEM_READ_WRITE, bytes), cl_uint{0}, 0,
+                 bytes);
   }
 }
 

@@ -103,8 +103,7 @@ uint64_t resolve_particles(const Scene& scene, const Settings& settings,
                            const DeviceFacts& device) {
   if (settings.particles) return *settings.particles;
   if (device.type == DeviceType::cpu) return scene.cpu_particles;
-  return device.integrated || device.compute_units < 24 ? scene.integrated_particles
-                                                        : scene.gpu_particles;
+  return device.is_small_gpu() ? scene.integrated_particles : scene.gpu_particles;
 }
 
 ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Device& device,
@@ -210,9 +209,11 @@ uint64_t bytes_per_particle(const ProgramSpec& spec) {
 }
 
 // A GPU keeps some memory for its driver and the display. A CPU's is shared with everything else,
-// and with the second copy of the vertices that some interop paths need.
+// and with the second copy of the vertices that some interop paths need. So is an integrated GPU's,
+// which may report all of the host's.
 uint64_t usable_bytes(const DeviceFacts& device) {
   if (device.type == DeviceType::cpu) return device.memory_bytes / 3 * 2;
+  if (device.integrated) return device.memory_bytes / 2;
   return device.memory_bytes - std::min(device.memory_bytes / 8, 2 * gibi);
 }
 

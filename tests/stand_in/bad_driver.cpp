@@ -8,6 +8,7 @@
 //   lone-items         up to 1, though the device claims more
 //   short-clock, zero-clock   event times are 42 times too short, or zero
 //   idle-kernels       launches succeed and do nothing
+//   wrong-arguments    a float16 reaches the kernel 20% too large
 //   lazy-allocation    a buffer over 16 MiB is granted, and fails when a kernel uses it
 //   told-no-memory     no buffer is granted while the file ../no-memory exists
 //   lost-device        from the 100th launch on, all work fails
@@ -121,6 +122,12 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  std::array<float, 16> lanes{};
+  if (acting("wrong-arguments") && size == sizeof lanes && value != nullptr) {
+    std::memcpy(lanes.data(), value, size);
+    for (float& lane : lanes) lane *= 1.2F;
+    value = lanes.data();
+  }
   cl_mem buffer = nullptr;
   if (size == sizeof(cl_mem) && value != nullptr) std::memcpy(&buffer, value, size);
   const std::lock_guard lock(allocations_mutex);

@@ -7,7 +7,7 @@ using namespace embers;
 
 int main(int argc, char** argv) try {
   const std::string misuse = argc > 1 ? argv[1] : "";
-  auto window = open_window({16, 16}, false);
+  auto window = open_window({16, 16}, SurfaceKind::hidden_window);
   const ClContext context = context_shared_with_gl(list_devices().at(0));
   const auto buffers = share_by_gl_sharing(context, {256});
   const GLuint name = buffers->gl()[0].name();

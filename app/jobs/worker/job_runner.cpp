@@ -68,7 +68,7 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
                     .required = {required[0], required[1], required[2]},
                     .memory_bytes = memory_->memory_bytes(),
                     .warnings = type_warnings(built.signature, built.arguments),
-                    .clock_is_wrong = context_.device.facts.clock_is_wrong};
+                    .clock_scale = context_.device.facts.clock_scale};
   for (const ArgumentSpec& spec : built.arguments) {
     if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)
       facts.local_remedies[spec.name] = "local:" + spec.type.name;

@@ -45,7 +45,7 @@ struct KernelFacts {
   uint64_t memory_bytes = 0;
   std::map<std::string, std::string> local_remedies;  // for each __local argument of a fixed size
   std::vector<Warning> warnings;
-  bool clock_is_wrong = false;
+  double clock_scale = 1;
 };
 
 // Of the launch whose outputs the others must match.
@@ -82,7 +82,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, e
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
                                    item_instructions, is_first)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
-                                   memory_bytes, local_remedies, warnings, clock_is_wrong)
+                                   memory_bytes, local_remedies, warnings, clock_scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
                                    fingerprints)
 

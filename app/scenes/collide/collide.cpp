@@ -250,7 +250,7 @@ Defines collide_defines(const ProgramSpec& spec) {
 // The state is one allocation, and one launch stays short.
 uint64_t most_spheres(const DeviceFacts& device) {
   return std::min(std::bit_floor(device.max_allocation_bytes / 33),
-                  device.type == DeviceType::cpu || device.integrated ? 4 * mebi : 64 * mebi);
+                  device.shares_host_memory() ? 4 * mebi : 64 * mebi);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ enum GalaxyBuffer { bodies_buffer, pulls_buffer };
 
 // Enough that the last work-groups leave few compute units idle.
 uint64_t source_parts(const DeviceFacts& device, uint64_t count) {
-  const uint64_t wanted = std::bit_ceil(divide_up(device.compute_units * 8 * kibi, count));
+  const uint64_t wanted = std::bit_ceil(divide_up(device.standard_units() * 8 * kibi, count));
   return std::min({wanted, uint64_t{32}, divide_up(count, tile_bodies)});
 }
 
@@ -48,7 +48,7 @@ uint64_t source_parts(const DeviceFacts& device, uint64_t count) {
 uint64_t launch_interactions(const Simulation& run, size_t local_size) {
   constexpr uint64_t warp = 32;
   const DeviceFacts& device = run.context.device.facts;
-  const uint64_t usual = uint64_t{device.compute_units} << (device.integrated ? 26 : 29);
+  const uint64_t usual = uint64_t{device.standard_units()} << (device.integrated ? 26 : 29);
   const uint64_t busy_lanes =
       local_size == driver_local_size ? warp : std::min<uint64_t>(local_size, warp);
   return usual / warp * busy_lanes / (run.spec.build == Build::debug ? 16 : 1);
@@ -89,7 +89,7 @@ void over_all_pairs(const Simulation& run, bool fast, size_t local_size, LaunchO
 
 // Each takes two planes of pulls.
 uint64_t most_offsets_at_once(const DeviceFacts& device, uint64_t count) {
-  return std::min<uint64_t>(divide_up(device.compute_units * 32 * kibi, count), 65);
+  return std::min<uint64_t>(divide_up(device.standard_units() * 32 * kibi, count), 65);
 }
 
 // How gravity_paired is launched.
@@ -109,7 +109,7 @@ std::optional<Pairing> pairing_of(const Simulation& run) {
     return std::nullopt;
   const uint64_t blocks = divide_up(run.count, local_size * run.spec.items_per_work_item);
   const uint64_t offsets = blocks / 2 + 1;
-  if (blocks * offsets < 4 * device.compute_units) return std::nullopt;
+  if (blocks * offsets < 4 * device.standard_units()) return std::nullopt;
   const uint64_t launches = divide_up(offsets, most_offsets_at_once(device, run.count));
   return Pairing{blocks, offsets, divide_up(offsets, launches)};
 }
@@ -158,10 +158,9 @@ Defines galaxy_defines(const ProgramSpec& spec) {
 }
 
 uint64_t most_bodies(const DeviceFacts& device) {
-  const uint64_t each = uint64_t{1}
-                        << (device.type == DeviceType::cpu || device.integrated ? 33 : 35);
+  const uint64_t each = uint64_t{1} << (device.shares_host_memory() ? 33 : 35);
   return std::bit_floor(
-      static_cast<uint64_t>(std::sqrt(static_cast<double>(device.compute_units * each))));
+      static_cast<uint64_t>(std::sqrt(static_cast<double>(device.standard_units() * each))));
 }
 
 }  // namespace

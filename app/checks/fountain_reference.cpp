@@ -1,5 +1,3 @@
-#include "support/reference.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <glm/ext/matrix_clip_space.hpp>
@@ -7,7 +5,9 @@
 #include <glm/ext/matrix_transform.hpp>
 #include <numbers>
 
-namespace embers::test {
+#include "checks/reference.hpp"
+
+namespace embers {
 namespace {
 
 constexpr double turn = 2 * std::numbers::pi;
@@ -121,4 +121,4 @@ std::optional<glm::dvec2> reference_pixel(const CameraPose& pose, Size picture,
   return glm::project(position, view, lens, glm::dvec4(0, 0, picture.width, picture.height));
 }
 
-}  // namespace embers::test
+}  // namespace embers
