@@ -100,7 +100,7 @@ void save_timings_of_failed_run(LiveRun& live, const Arguments& arguments,
   std::_Exit(1);
 }
 
-// Remembered settings that no longer work must not keep the window from opening.
+// Until the run ends well, the remembered settings are marked as suspect.
 std::unique_ptr<Demo> open_demo(const Arguments& arguments) {
   DemoOptions options{.scenes = arguments.scenes,
                       .headless = arguments.headless,
@@ -112,20 +112,17 @@ std::unique_ptr<Demo> open_demo(const Arguments& arguments) {
                       .trace = arguments.trace,
                       .video = arguments.video,
                       .memory = arguments.memory,
+                      .unremembered = arguments.unremembered,
                       .size_is_free = arguments.live && !arguments.size_is_named &&
                                       arguments.settings.size == Settings().size,
                       .needs_window = !arguments.screenshot.empty(),
                       .abandon = [&](LiveRun& live) { abandon_run(live, arguments); }};
-  if (!arguments.unremembered) return std::make_unique<Demo>(arguments.settings, options);
-  arguments.memory.save(Memory::Outcome::running);
+  if (arguments.unremembered) arguments.memory.save(Memory::Outcome::running);
   try {
     return std::make_unique<Demo>(arguments.settings, options);
-  } catch (const std::exception& error) {
-    arguments.memory.save(Memory::Outcome::closed);
-    options.memory.remark = "The remembered settings were not restored: " + describe(error);
-    std::unique_ptr<Demo> demo = std::make_unique<Demo>(*arguments.unremembered, options);
-    arguments.memory.save(Memory::Outcome::running);
-    return demo;
+  } catch (const std::exception&) {
+    if (arguments.unremembered) arguments.memory.save(Memory::Outcome::closed);  // the flags failed
+    throw;
   }
 }
 

@@ -22,7 +22,13 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
       attendant_(options.live ? [this] { attend(); } : std::function<void()>()) {
   if (options.memory.place) input_.move_to(*options.memory.place);
   if (options.live) show_without_scene();
-  run_.emplace(settings, options, *surface_, attendant_);
+  try {
+    run_.emplace(settings, options, *surface_, attendant_);
+  } catch (const std::exception& error) {
+    if (!options.unremembered) throw;
+    options_.memory.remark = "The remembered settings were not restored: " + describe(error);
+    run_.emplace(*options.unremembered, options, *surface_, attendant_);
+  }
   const ImVec4 plate = ImGui::ColorConvertU32ToFloat4(colours::window);
   run_->look.plate_colour = {plate.x, plate.y, plate.z};
   // A picture that is never shown: GL compiles its shaders while the device sets up the particles.
@@ -34,7 +40,7 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
   controller_.emplace(*run_, options);
   controls().live = options.live;
   controls().shows_hint = options.live && !options.memory.hint_seen;
-  if (!options.memory.remark.empty()) controller_->notify(options.memory.remark);
+  if (!options_.memory.remark.empty()) controller_->notify(options_.memory.remark);
   if (!options.video.empty()) video_.emplace(options.video, run_->settings().size, !options.live);
   build_ui();  // ImGui finds the size of its windows
   ImGuiBackend::draw();

@@ -23,8 +23,9 @@ struct DemoOptions {
   std::filesystem::path trace;
   std::filesystem::path video;
   Memory memory;
-  bool size_is_free = false;  // nobody chose it, so it follows the monitor's scale
-  bool needs_window = false;  // for a screenshot at the end
+  std::optional<Settings> unremembered;  // for when the remembered ones no longer work
+  bool size_is_free = false;             // nobody chose it, so it follows the monitor's scale
+  bool needs_window = false;             // for a screenshot at the end
   // Called if a kernel still runs long after the user has quit. It must end the process.
   std::function<void(class LiveRun&)> abandon;
 };
