@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <span>
 #include <string>
 
 #include "core/embedded.hpp"
@@ -30,7 +31,8 @@ void attach_shader(GLuint program, GLenum stage, std::initializer_list<std::stri
   glAttachShader(program, shader);
   glDeleteShader(shader);
   if (compiled != GL_TRUE)
-    throw Error("OpenGL cannot compile a shader ({}):\n{}", fmt::join(files, ", "), log.data());
+    throw Error("OpenGL cannot compile a shader ({}):\n{}", fmt::join(std::span(files), ", "),
+                log.data());
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ GlProgram::GlProgram(std::string_view vertex_file,
   if (linked != GL_TRUE) {
     Log log{};
     glGetProgramInfoLog(name_, log.size(), nullptr, log.data());
-    throw Error("OpenGL cannot link a shader ({}):\n{}", fmt::join(fragment_files, ", "),
+    throw Error("OpenGL cannot link a shader ({}):\n{}", fmt::join(std::span(fragment_files), ", "),
                 log.data());
   }
 }
