@@ -124,8 +124,11 @@ TEST_F(Abuse, ScreenshotsOfOneMomentGetNamesOfTheirOwn) {
   const std::filesystem::path before = std::filesystem::current_path();
   std::filesystem::current_path(file(""));
   const auto save_many = [](int from) {
-    for (int number = from; number < from + 100; ++number)
-      save_under_fresh_name(std::to_string(number));
+    for (int number = from; number < from + 100; ++number) {
+      OutputFile shot(name_by_time("png"), OutputFile::IfTaken::renumber);
+      shot.write(std::to_string(number));
+      shot.commit();
+    }
   };
   auto other = std::async(std::launch::async, save_many, 100);
   save_many(0);

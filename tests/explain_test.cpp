@@ -149,7 +149,14 @@ TEST_F(Explain, ADebugBuildOrAnIdleRangeIsNotCalledHealthy) {
   const std::string launch =
       "explain --kernel faults.cl --entry guarded --global 1Mi --local-size 256 --arg "
       "buffer:float:1Mi ";
-  const Outcome debug = embers(launch + "--arg 1Mi --build debug", "POCL_MAX_WORK_GROUP_SIZE=256");
+  // PoCL 7 optimises a debug build too, so the kernel itself sees to the difference.
+  write_file(file("slow.cl"), R"(__kernel void guarded(__global float* v, int n) {
+#ifndef __OPTIMIZE__
+for (int i = 0; i < 40; ++i) v[get_global_id(0)] *= v[get_global_id(0)];
+#endif
+v[get_global_id(0)] += 1; })");
+  const Outcome debug =
+      embers(launch + "--kernel slow.cl --arg 1Mi --build debug", "POCL_MAX_WORK_GROUP_SIZE=256");
   EXPECT_TRUE(has(debug.out, "Try the release build"));
   EXPECT_FALSE(has(debug.out, "healthy"));
   const Outcome idle = embers(launch + "--arg 1", "POCL_MAX_WORK_GROUP_SIZE=256");

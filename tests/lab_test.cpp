@@ -72,14 +72,14 @@ TEST_F(Labs, ImageReadTakesACountThatFillsNoRowOrTile) {
 }
 
 TEST_F(Labs, LaunchEndsAtEmbersOwnKernelAndNamesADebugger) {
-  const Json result = lab("launch --particles 5003");
+  const Json result = lab("launch --particles 400003");
   EXPECT_EQ(named(result, "ok"),
             "first-attempt local-size-64 local-size-128 device-memory whole-vectors fewer-waits "
             "release-build embers ");
   EXPECT_TRUE(has(result["finding"], "No debugger is attached"));
   if (shell("ASAN_OPTIONS=detect_leaks=0 gdb -batch -ex run --args true").status != 0)
     GTEST_SKIP() << "gdb cannot run here";
-  EXPECT_TRUE(has(embers("lab launch --size 5003 --seconds 0", "gdb -batch -ex run --args").out,
+  EXPECT_TRUE(has(embers("lab launch --size 400003 --seconds 0", "gdb -batch -ex run --args").out,
                   "A debugger is attached, which alone"));
 }
 

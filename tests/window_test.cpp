@@ -186,7 +186,8 @@ TEST_F(Window, TheSlowLinesAreMarkedAndFollowASave) {
   const std::string costly =
       "for (int n = 0; n < 8; ++n) p.vx += 1e-30f * pow(fabs(p.x) + n, 0.3f);";
   write_file(file("mine.cl"), edited_kernel(costly));
-  start("--kernel mine.cl --particles 4096 --diagnose on");
+  start("--kernel mine.cl --particles 32Ki --diagnose on");  // enough for its kernel to be the
+                                                             // slowest
   const auto marked_line = [&] {
     return look().value("/explanation/patterns/0/line"_json_pointer, 0);
   };

@@ -46,7 +46,8 @@ bool offers(const Device& device, const Feature& feature) {
 
 }  // namespace
 
-std::string missing_features(const Device& device, std::string_view options, std::string_view log) {
+std::string missing_features(const Device& device, std::string_view source,
+                             std::string_view options, std::string_view log) {
   // Compilers quote the source too, which may use a feature and fail for another reason.
   std::string complaints;
   for (const std::string_view line : split(log, '\n')) {
@@ -54,11 +55,16 @@ std::string missing_features(const Device& device, std::string_view options, std
                             [&](std::string_view word) { return contains_any_case(line, word); }))
       complaints += line;
   }
+  // A driver that refuses the language's version never reads the source.
+  const bool refuses_language = complaints.empty() && log.find("-cl-std") != std::string_view::npos;
   std::string lines;
   for (const Feature& feature : features) {
-    if (std::ranges::none_of(split(feature.signs, ' '), [&](std::string_view sign) {
-          return complaints.find(sign) != std::string::npos;
-        }))
+    const auto shows_in = [&](std::string_view text) {
+      return std::ranges::any_of(split(feature.signs, ' '), [&](std::string_view sign) {
+        return text.find(sign) != std::string_view::npos;
+      });
+    };
+    if (!shows_in(complaints) && !(refuses_language && feature.needs_2_0 && shows_in(source)))
       continue;
     if (!offers(device, feature)) {
       lines += fmt::format(

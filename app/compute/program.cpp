@@ -83,8 +83,8 @@ Program build_program(const ClContext& context, const std::string& source, Build
     program.facts.ms = watch.elapsed_ms();
     if (status == CL_SUCCESS) return program;
   }
-  const std::string log =
-      missing_features(context.device, options, program.facts.log) + first_lines(program.facts.log);
+  const std::string log = missing_features(context.device, source, options, program.facts.log) +
+                          first_lines(program.facts.log);
   if (!users_file.empty() && status != CL_INVALID_BUILD_OPTIONS) {
     throw InputError(
         "{} does not build:{}{}", users_file, log.empty() ? " " + cl_error_name(status) : log,

@@ -10,9 +10,12 @@ namespace embers {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const fs::path& path) : target_(path) {
+OutputFile::OutputFile(const fs::path& path, IfTaken if_taken)
+    : if_taken_(if_taken), target_(path) {
   std::error_code error;
-  const fs::file_status status = fs::status(path, error);
+  const fs::file_status status = if_taken == IfTaken::replace
+                                     ? fs::status(path, error)
+                                     : fs::file_status(fs::file_type::not_found);
   if (fs::is_directory(status) || !path.has_filename()) {
     throw InputError("cannot write '{}': give the name of a file, not a folder.", path.string());
   }
@@ -48,28 +51,33 @@ void OutputFile::write(std::string_view bytes) {
   check();
 }
 
-void OutputFile::commit() {
+fs::path OutputFile::commit() {
   stream_.close();
   check();
-  if (partial_.empty()) return;
+  if (partial_.empty()) return target_;
+  if (if_taken_ == IfTaken::renumber) return commit_as_new();
   std::error_code error;
   fs::rename(partial_, target_, error);
   if (error) throw Error("cannot write {}: {}.", target_.string(), error.message());
+  return target_;
 }
 
 // Only one process can make a folder, so that serves as the lock on the name.
-bool OutputFile::commit_if_new() {
-  stream_.close();
-  check();
-  const fs::path lock =
-      target_.parent_path() / fmt::format(".{}.lock", target_.filename().string());
-  if (!fs::create_directory(lock)) return false;
-  std::error_code error;
-  const bool is_new = !fs::exists(target_, error);
-  if (is_new) fs::rename(partial_, target_, error);
-  fs::remove(lock);
-  if (error) throw Error("cannot write {}: {}.", target_.string(), error.message());
-  return is_new;
+fs::path OutputFile::commit_as_new() {
+  for (int copy = 1;; ++copy) {
+    const std::string name =
+        fmt::format("{}{}{}", target_.stem().string(), copy == 1 ? "" : fmt::format("-{}", copy),
+                    target_.extension().string());
+    fs::path path = target_.parent_path() / name;
+    const fs::path lock = target_.parent_path() / fmt::format(".{}.lock", name);
+    if (!fs::create_directory(lock)) continue;
+    const bool is_new = !fs::exists(fs::symlink_status(path));
+    std::error_code error;
+    if (is_new) fs::rename(partial_, path, error);
+    fs::remove(lock);
+    if (error) throw Error("cannot write {}: {}.", path.string(), error.message());
+    if (is_new) return path;
+  }
 }
 
 void OutputFile::check() const {

@@ -10,24 +10,29 @@ namespace embers {
 // Devices and pipes cannot be replaced, and are written directly.
 class OutputFile {
  public:
+  // With `renumber` no file is replaced, even one that another process is writing: the name gets
+  // -2, -3 and so on.
+  enum class IfTaken { replace, renumber };
+
   // Throws InputError if the path cannot be written.
-  explicit OutputFile(const std::filesystem::path& path);
+  explicit OutputFile(const std::filesystem::path& path, IfTaken if_taken = IfTaken::replace);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
   void write(std::string_view bytes);
-  void commit();
+
+  // Returns the name that it got.
+  std::filesystem::path commit();
 
   // For another program to write, in place of `write`.
   const std::filesystem::path& partial() const { return partial_; }
 
-  // False, and nothing is written, if the name is taken.
-  bool commit_if_new();
-
  private:
   void check() const;
+  std::filesystem::path commit_as_new();
 
+  IfTaken if_taken_;
   std::filesystem::path target_;
   std::filesystem::path partial_;
   std::ofstream stream_;

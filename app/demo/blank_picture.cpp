@@ -28,10 +28,9 @@ std::vector<Warning> blank_picture_warnings(const Simulation& simulation, const 
                  sample.empty() ? "All" : "Most")}};
   }
   const auto in_view = [&](const Particle& p) {
-    const glm::vec3 at =
-        camera.projection() * glm::vec4(p.position[0], p.position[1], p.position[2], 1);
-    return at.x >= 0 && at.y >= 0 && at.x < at.z * static_cast<float>(camera.size().width) &&
-           at.y < at.z * static_cast<float>(camera.size().height);
+    const auto at = camera.pixel_of({p.position[0], p.position[1], p.position[2]});
+    return at && at->x >= 0 && at->y >= 0 && at->x < static_cast<float>(camera.size().width) &&
+           at->y < static_cast<float>(camera.size().height);
   };
   if (std::ranges::any_of(sample, in_view)) return {};
   return {{"out-of-view", fmt::format("No particle of a sample is in view; one is at {:.3g}. Move "

@@ -149,7 +149,9 @@ void Demo::keep_scene() {
 void Demo::take_screenshot() {
   run_->refresh();
   controller_->attempt("No screenshot", [&] {
-    controller_->notify("Saved " + save_under_fresh_name(screenshot_png()).string());
+    OutputFile file(name_by_time("png"), OutputFile::IfTaken::renumber);
+    file.write(screenshot_png());
+    controller_->notify("Saved " + file.commit().string());
   });
 }
 
@@ -167,9 +169,9 @@ void Demo::encode_frame() {
 void Demo::toggle_video() {
   controller_->attempt("Not recorded", [&] {
     if (video_) return finish_video();
-    const std::filesystem::path path = fresh_name(video_kinds.at(controls().video_kind));
+    const std::filesystem::path path = name_by_time(video_kinds.at(controls().video_kind));
     require_recordable(path);
-    video_.emplace(path, run_->settings().size, false);
+    video_.emplace(path, run_->settings().size, false, OutputFile::IfTaken::renumber);
   });
   input_.stir();
   pacer_.skip();
@@ -177,13 +179,14 @@ void Demo::toggle_video() {
 
 void Demo::finish_video() {
   if (video_) {
+    std::filesystem::path saved;
     try {
-      video_->finish(attendant_);
+      saved = video_->finish(attendant_);
     } catch (const Error&) {
       video_.reset();
       throw;
     }
-    controller_->notify(fmt::format("Saved {}: {} frames, {} a second", video_->path.string(),
+    controller_->notify(fmt::format("Saved {}: {} frames, {} a second", saved.string(),
                                     video_->frames(), video_->fps));
     video_.reset();
   }

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <thread>
 
 #include "core/error.hpp"
 #include "core/output_file.hpp"
@@ -39,23 +38,9 @@ void save_state(const Simulation& simulation, const std::filesystem::path& path)
   file.commit();
 }
 
-std::filesystem::path fresh_name(std::string_view extension) {
+std::filesystem::path name_by_time(std::string_view extension) {
   const std::time_t now = std::time(nullptr);
-  const std::string stem = fmt::format("embers-{:%Y%m%d-%H%M%S}", *std::localtime(&now));
-  for (int copy = 1;; ++copy) {
-    const std::string name =
-        fmt::format("{}{}.{}", stem, copy == 1 ? "" : fmt::format("-{}", copy), extension);
-    if (!std::filesystem::exists(std::filesystem::symlink_status(name))) return name;
-  }
-}
-
-std::filesystem::path save_under_fresh_name(std::string_view png) {
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
-    std::filesystem::path name = fresh_name("png");
-    OutputFile file(name);
-    file.write(png);
-    if (file.commit_if_new()) return name;
-  }
+  return fmt::format("embers-{:%Y%m%d-%H%M%S}.{}", *std::localtime(&now), extension);
 }
 
 }  // namespace embers

@@ -15,9 +15,6 @@ void require_saveable(uint64_t particles);
 void save_state(const Simulation& simulation, const std::filesystem::path& path);
 
 // In the working folder, by the time of day.
-std::filesystem::path fresh_name(std::string_view extension);
-
-// A screenshot under such a name. It replaces no file, even one that another instance is writing.
-std::filesystem::path save_under_fresh_name(std::string_view png);
+std::filesystem::path name_by_time(std::string_view extension);
 
 }  // namespace embers

@@ -49,8 +49,11 @@ void require_recordable(const std::filesystem::path& path, uint64_t frames) {
   }
 }
 
-Video::Video(std::filesystem::path target, Size size, bool scripted)
-    : path(std::move(target)), fps(rate_for(path, scripted)), file_(path), picture_(size) {
+Video::Video(std::filesystem::path target, Size size, bool scripted, OutputFile::IfTaken if_taken)
+    : path(std::move(target)),
+      fps(rate_for(path, scripted)),
+      file_(path, if_taken),
+      picture_(size) {
   const std::string kind = kind_of(path);
   std::string options = fmt::format("-f rawvideo -pix_fmt rgb24 -s {}x{} -r {} -i pipe:0 -vf vflip",
                                     size.width, size.height, fps);
@@ -85,7 +88,7 @@ void Video::encode(Monitor& window) {
   ++frames_;
 }
 
-void Video::finish(Monitor& window) {
+std::filesystem::path Video::finish(Monitor& window) {
   if (frames_ == 0) throw Error("{} was not written: no frame was drawn.", path.string());
   window.begin_stage("Finishing the recording");
   window.aside([&] {
@@ -104,7 +107,7 @@ void Video::finish(Monitor& window) {
         true);
     await_encoder();
   });
-  file_.commit();
+  return file_.commit();
 }
 
 void Video::await_encoder() {

@@ -18,14 +18,15 @@ void require_recordable(const std::filesystem::path& path, uint64_t frames = 1);
 // file appears whole or not at all.
 class Video {
  public:
-  Video(std::filesystem::path target, Size size, bool scripted);
+  Video(std::filesystem::path target, Size size, bool scripted,
+        OutputFile::IfTaken if_taken = OutputFile::IfTaken::replace);
 
   // A frame is taken before the swap, and encoded after it.
   void take(unsigned framebuffer, Size size) const { picture_.copy_from(framebuffer, size); }
 
   // These throw Error if ffmpeg has failed.
   void encode(Monitor& window);
-  void finish(Monitor& window);
+  std::filesystem::path finish(Monitor& window);
 
   uint64_t frames() const { return frames_; }
   uint64_t most_frames() const;

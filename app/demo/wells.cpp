@@ -6,21 +6,12 @@
 #include <optional>
 
 namespace embers {
-namespace {
-
-std::optional<glm::vec2> pixel_of(const Well& well, const Camera& camera) {
-  const glm::vec3 at = camera.projection() * glm::vec4(well[0], well[1], well[2], 1);
-  if (at.z <= 0) return std::nullopt;
-  return glm::vec2(at) / at.z;
-}
-
-}  // namespace
 
 std::vector<WellMarker> well_markers(const std::vector<Well>& wells, const Camera& camera) {
   std::vector<WellMarker> markers;
   const glm::vec2 size(camera.size().width, camera.size().height);
   for (const Well& well : wells) {
-    if (const auto pixel = pixel_of(well, camera))
+    if (const auto pixel = camera.pixel_of({well[0], well[1], well[2]}))
       markers.push_back({pixel->x / size.x, 1 - pixel->y / size.y, well[3] > 0});
   }
   return markers;
@@ -28,7 +19,7 @@ std::vector<WellMarker> well_markers(const std::vector<Well>& wells, const Camer
 
 void toggle_well(std::vector<Well>& wells, const Camera& camera, glm::vec2 pixel, double mass) {
   const auto clicked = [&](const Well& well) {
-    const auto at = pixel_of(well, camera);
+    const auto at = camera.pixel_of({well[0], well[1], well[2]});
     return at && glm::distance(*at, pixel) < 0.025F * static_cast<float>(camera.size().height);
   };
   if (std::erase_if(wells, clicked) > 0) return;

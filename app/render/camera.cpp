@@ -53,6 +53,12 @@ std::array<std::array<float, 4>, 3> Camera::projection_rows() const {
   return {row(0), row(1), row(2)};
 }
 
+std::optional<glm::vec2> Camera::pixel_of(glm::vec3 point) const {
+  const glm::vec3 at = projection() * glm::vec4(point, 1);
+  if (at.z <= 0) return std::nullopt;
+  return glm::vec2(at) / at.z;
+}
+
 glm::mat3 Camera::rays() const {
   return {right_ / focal_pixels_, up_ / focal_pixels_,
           forward_ - (right_ * centre_.x + up_ * centre_.y) / focal_pixels_};

@@ -3,6 +3,7 @@
 #include <glm/mat4x4.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
+#include <optional>
 
 #include "core/settings.hpp"
 
@@ -25,6 +26,9 @@ class Camera {
   glm::mat4x3 projection() const;
 
   std::array<std::array<float, 4>, 3> projection_rows() const;
+
+  // Empty for a point behind the eye.
+  std::optional<glm::vec2> pixel_of(glm::vec3 point) const;
 
   // Takes (column, row, 1) to the direction of that pixel's ray, not normalised.
   glm::mat3 rays() const;

@@ -71,7 +71,6 @@ void choose_looks(Simulation& run, const Settings& settings) {
   const Declarations declared = declarations_of(settings.kernel.get());
   run.home = declared.settings.camera.value_or(preset.camera.value_or(scene.camera));
   run.style = scene.style;
-  run.style.light_m2 *= preset.light;
   run.style.has_floor = declared.has_floor.value_or(scene.style.has_floor);
   run.palette = declared.palette;
   if (run.palette.empty())

@@ -80,7 +80,6 @@ struct Preset {
   std::string_view set;  // as after --set
   std::string_view palette;
   std::optional<CameraPose> camera;
-  double light = 1;
 };
 
 struct Scene {

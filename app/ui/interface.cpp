@@ -157,7 +157,7 @@ void Interface::overlay(const View& view) {
   draw_identity(view, true);
   draw_figures(view);
   draw_graphs(view, 262 * scale);
-  ImGui::Separator();
+  divider();
   draw_verdict_summary(view);
   if (const Mark* mark = view.history.last_experiment()) draw_change(view, *mark);
   draw_state(view);

@@ -38,7 +38,7 @@ void labs_tab(View& view) {
     wrapped(entry.question, i == controls.chosen ? colours::text : colours::dim);
     ImGui::SetCursorPosY(top + std::round(40 * view.theme.scale));
   }
-  ImGui::Separator();
+  divider();
   const LabInfo& lab = *controls.labs.at(controls.chosen);
   if (toggle_button(controls.running ? "Cancel###lab" : "Run###lab", controls.running, -FLT_MIN))
     view.commands.push_back(Command::run_lab);

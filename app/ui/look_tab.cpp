@@ -71,7 +71,7 @@ void look_tab(View& view) {
   }
   if (reset == 1U) draft.camera.reset();
 
-  ImGui::Separator();
+  divider();
   row_label("UI scale",
             "A number from 0.5 to 4, or 'auto'. It is held to what the window has room for.");
   setting_field(view, "ui_scale", draft.ui_scale ? fmt::format("{}", *draft.ui_scale) : "auto");
@@ -85,7 +85,7 @@ void look_tab(View& view) {
       view,
       "A recording shows what the window shows. Press H for the overlay, or for the scene alone.");
 
-  ImGui::Separator();
+  divider();
   if (ImGui::Button("Reset all settings", {-FLT_MIN, 0})) view.commands.push_back(Command::reset);
   remark(view, "The window remembers its settings from one run to the next.");
 }

@@ -88,7 +88,7 @@ void draw_panel(View& view) {
   draw_graphs(view, controls_top - ImGui::GetCursorPosY());
   ImGui::SetCursorPosY(controls_top);
 
-  ImGui::Separator();
+  divider();
   local_size_controls(view);
   choice_row(view, "build",
              "Debug kernels are unoptimised, and report the first particle with a bad index or a "
@@ -97,12 +97,12 @@ void draw_panel(View& view) {
   effect_row(view, "build",
              view.draft.build == Build::debug ? "Unoptimised, with checks"
                                               : "Press D to compare an unoptimised build");
-  ImGui::Separator();
+  divider();
   draw_verdict_row(view);
   draw_state(view);
-  ImGui::Separator();
+  divider();
   tab_buttons(view);
-  ImGui::Separator();
+  divider();
   toolbar(view);
 }
 

@@ -96,7 +96,7 @@ void scene_tab(View& view) {
   scene_buttons(view);
   if (view.draft.scene != status.scene) return remark(view, "The scene is on its way…");
   count_controls(view);
-  ImGui::Separator();
+  divider();
   for (size_t i = 0; i < status.parameters.size(); ++i) {
     if (!status.parameters[i].unused)
       parameter_row(view, status.parameters[i], status.parameter_values[i]);

@@ -57,7 +57,7 @@ void why_tab(View& view) {
   }
   draw_time_bar(view, std::round(16 * view.theme.scale));
   ranked_causes(view);
-  ImGui::Separator();
+  divider();
   if (!verdict.advice_text.empty())
     wrapped(verdict.advice_text, verdict.advice.key.empty() ? colours::text : colours::good);
   if (!verdict.advice.key.empty() && toggle_button("Try it", true, -FLT_MIN))

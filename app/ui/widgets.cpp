@@ -140,4 +140,12 @@ std::optional<std::string> text_field(const char* id, std::string_view value, co
   return buffer.data();
 }
 
+void divider() {
+  const ImVec2 start = ImGui::GetCursorScreenPos();
+  const ImVec2 end(start.x + ImGui::GetContentRegionAvail().x,
+                   start.y + std::floor(ImGui::GetStyle().ItemSpacing.y / 4));
+  ImGui::GetWindowDrawList()->AddRectFilled(start, end, colours::control);
+  ImGui::Dummy({});
+}
+
 }  // namespace embers

@@ -44,4 +44,7 @@ std::string title_case(std::string_view name);
 std::optional<std::string> text_field(const char* id, std::string_view value,
                                       const char* hint = "");
 
+// A line that takes no room. ImGui's own takes some or none, by its version.
+void divider();
+
 }  // namespace embers

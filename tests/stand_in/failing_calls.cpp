@@ -108,6 +108,7 @@ FAILABLE(clCreateContext);
 FAILABLE(clCreateFromGLBuffer);
 FAILABLE(clCreateImage);
 FAILABLE(clCreateKernel);
+FAILABLE(clCreateKernelsInProgram);
 FAILABLE(clCreateProgramWithSource);
 FAILABLE(clCreateSampler);
 FAILABLE(clCreateSubBuffer);
