@@ -1,10 +1,10 @@
-# Run as a script: writes OUTPUT, a C++ table of the FILES under ROOT, and of any PLUGIN.
+# Run as a script: writes OUTPUT, a C++ table of the FILES under ROOT, and of the GUESTS by their targets' names.
 set(arrays "")
 set(rows "")
-foreach(file IN LISTS FILES PLUGIN)
-  if(file STREQUAL PLUGIN)
+foreach(file IN LISTS FILES GUESTS)
+  if(IS_ABSOLUTE ${file})
     file(READ ${file} hex HEX)
-    set(file oclgrind_plugin)
+    string(REGEX REPLACE ".*(embers_[a-z]+)[^/]*$" "\\1" file ${file})
   else()
     file(READ ${ROOT}/${file} hex HEX)
   endif()

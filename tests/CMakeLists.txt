@@ -1,5 +1,21 @@
 include(GoogleTest)
 
+# Small programs for `embers profile` to run.
+if(NOT APPLE)
+  add_executable(profiled profiled/main.cpp profiled/manners.cpp profiled/mistakes.cpp)
+  target_include_directories(profiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(profiled PRIVATE embers_opencl embers_warnings Threads::Threads)
+  set_target_properties(profiled PROPERTIES UNITY_BUILD ${EMBERS_UNITY} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
+if(MINGW)
+  add_library(layered_loader MODULE stand_in/layered_loader_windows.cpp)
+  target_include_directories(layered_loader PRIVATE ${PROJECT_SOURCE_DIR}/app
+    $<TARGET_PROPERTY:OpenCL::OpenCL,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(layered_loader PRIVATE CL_TARGET_OPENCL_VERSION=300)
+  target_compile_options(layered_loader PRIVATE -Wno-deprecated-declarations)
+endif()
+
 # The other tests drive the program through a POSIX shell and preloaded libraries.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_executable(embers_tests collide_test.cpp flow_test.cpp fountain_test.cpp galaxy_test.cpp
@@ -13,7 +29,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 # Libraries that the tests preload, to act out drivers and faults.
-set(stand_ins sharing_driver bad_driver other_machines failing_calls full_disk)
+set(stand_ins sharing_driver bad_driver other_machines failing_calls full_disk second_is_gpu)
 foreach(name ${stand_ins})
   add_library(${name} MODULE stand_in/${name}.cpp)
   target_link_libraries(${name} PRIVATE embers_warnings ${CMAKE_DL_LIBS})
@@ -56,7 +72,7 @@ target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE
 # Optimising the tests' own code would double the time of a build.
 target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
 set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 12)
-add_dependencies(embers_tests embers misuse random_walk ${stand_ins})
+add_dependencies(embers_tests embers misuse profiled random_walk ${stand_ins})
 # The tests find the programs that they run beside themselves.
 set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -68,7 +84,7 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *EachScene.
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*
   Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel*
-  BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples*)
+  BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

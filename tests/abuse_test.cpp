@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/output_file.hpp"
+#include "core/text.hpp"
 #include "demo/saved_files.hpp"
 #include "support/program.hpp"
 
@@ -90,7 +91,7 @@ TEST_F(Abuse, ACorruptCacheIsIgnoredAndThenRebuilt) {
   };
   sweep();
   const std::filesystem::path entry =
-      std::filesystem::directory_iterator(file("../cache/embers"))->path();
+      file(std::string(trim(shell("ls ../cache/embers/* | grep -v ceiling-").out)));
   write_file(entry, R"({"step": 3})");
   EXPECT_EQ(size_in_use(), 3);
   for (const std::string& junk : {std::string(R"({"step": 3)"), std::string(R"({"step": -3})"),

@@ -64,6 +64,8 @@ void refuse_leftovers(const CLI::App& app) {
   const std::vector<std::string> leftovers = app.remaining(true);
   if (leftovers.empty()) return;
   const std::string word = leftovers.front().substr(0, leftovers.front().find('='));
+  if (app.got_subcommand("profile") && !word.starts_with('-'))
+    throw InputError("put -- before the program: embers profile -- {} ...", one_line(word));
   if (!word.starts_with('-')) {
     std::vector<std::string_view> commands;
     for (const Subcommand& command : subcommands().subspan(1)) commands.emplace_back(command.name);
@@ -224,6 +226,14 @@ void read_shell(const CLI::App& app, Arguments& arguments) {
     throw InputError("completions takes a shell's name. {}", suggest("", shell_names));
 }
 
+void read_profiled(const CLI::App& app, std::span<const std::string> rest, Arguments& arguments) {
+  if (rest.size() < 2)
+    throw InputError("profile takes a program to run: embers profile -- ./my-program ARGUMENT...");
+  if (app.count("--device") > 0)
+    throw InputError("--device is not for 'profile': the program chooses its own device.");
+  arguments.profiled.assign(rest.begin() + 1, rest.end());
+}
+
 void read_compared(const CLI::App& app, Arguments& arguments) {
   const CLI::App& compare = *app.get_subcommand("compare");
   if (compare.count("after") == 0 || compare.count("surplus") > 0)
@@ -237,8 +247,11 @@ void read_compared(const CLI::App& app, Arguments& arguments) {
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scenes scenes) {
   CLI::App app("", "embers");
   declare(app);
+  // All that follows is another program's.
+  const std::vector<std::string> words(argv, argv + argc);
+  const auto own_end = std::find(std::ranges::find(words, "profile"), words.end(), "--");
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(own_end - words.begin()), argv);
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", help_text(chosen_command(app), scenes));
     return std::nullopt;
@@ -277,6 +290,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
   }
   read_settings(app, arguments);
   if (arguments.action == Action::compare) read_compared(app, arguments);
+  if (arguments.action == Action::profile) read_profiled(app, {own_end, words.end()}, arguments);
   if (arguments.action == Action::lab) read_lab(app, arguments);
   if (arguments.action == Action::completions) read_shell(app, arguments);
   read_options(app, arguments);

@@ -13,7 +13,7 @@
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, sweep, explain, lab, compare, completions };
+  enum class Action { run, devices, bench, sweep, explain, profile, lab, compare, completions };
   Action action = Action::run;
   void (*command)(const Arguments&) = nullptr;  // that does it
 
@@ -51,6 +51,10 @@ struct Arguments {
     std::shared_ptr<const KernelFile> kernel;
     std::string entry, global, local;  // where they are not the job's
   } against;
+
+  std::vector<std::string> profiled;  // the command
+  std::filesystem::path capture_folder;
+  bool explains = true;
 
   std::string lab;  // empty lists them
   LabOptions lab_options;

@@ -62,6 +62,16 @@ constexpr auto subcommand_table = std::to_array<Subcommand>({
         "explain --kernel mine.cl --entry blur --global 1024x1024"},
        {"Write a scene's source with each line's cost",
         "explain --scene flow --annotate flow.html"}}}},
+    {Action::profile,
+     "profile",
+     "-- COMMAND...",
+     "Run any OpenCL program, and say where its time goes and why",
+     run_profile,
+     "",
+     {{{"Go from a slow program to its mistakes and its slow lines",
+        "profile -- ./my-program input.dat"},
+       {"Keep a trace for Perfetto, and the costly launches as jobs",
+        "profile --trace trace.json --capture jobs -- python3 blur.py"}}}},
     {Action::lab,
      "lab",
      "[NAME]",
@@ -107,7 +117,8 @@ std::vector<Flag> flags_of(const Subcommand& command) {
   for (const Option& option : command_options()) {
     const std::string_view name = option.flag;
     if (!option.serves.include(action) || ((name == "--kernel" || name == "-I") && !takes_kernel) ||
-        (name == "--headless" && (action == Action::compare || action == Action::lab)))
+        (name == "--headless" &&
+         (action == Action::compare || action == Action::lab || action == Action::profile)))
       continue;
     flags.push_back({option.flag, option.values, option.help, "Options"});
   }

@@ -13,6 +13,7 @@
 #include "demo/kernel_trial.hpp"
 #include "interop/trial.hpp"
 #include "jobs/worker/worker.hpp"
+#include "platform/foreground_process.hpp"
 #include "platform/standard_output.hpp"
 #include "report/report.hpp"
 #include "scenes/user_kernel.hpp"
@@ -104,6 +105,8 @@ int run_command_line(int argc, const char* const* argv, Scenes scenes) {
     if (arguments && arguments->settings.kernel && !arguments->job) keep_printf_apart(*arguments);
     if (arguments) arguments->command(*arguments);
     return 0;
+  } catch (const ProgramEnded& ended) {
+    return end_like(ended.result);
   } catch (const InputError& error) {
     log_message(error.what());
     return 2;

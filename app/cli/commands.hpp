@@ -7,8 +7,14 @@
 #include "core/settings_fields.hpp"
 #include "measure/monitor.hpp"
 #include "measure/status.hpp"
+#include "platform/child_process.hpp"
 
 namespace embers {
+
+// Embers is to end as this program did.
+struct ProgramEnded {
+  ChildResult result;
+};
 
 // One file each. They throw on failure.
 void run_demo(const Arguments& arguments);
@@ -16,6 +22,7 @@ void run_devices(const Arguments& arguments);
 void run_bench(const Arguments& arguments);
 void run_sweep(const Arguments& arguments);
 void run_explain(const Arguments& arguments);
+void run_profile(const Arguments& arguments);  // it ends in a ProgramEnded
 void run_lab_command(const Arguments& arguments);
 void run_compare(const Arguments& arguments);
 

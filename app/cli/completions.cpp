@@ -45,7 +45,8 @@ Offer offer_for(std::string_view name, std::string_view values, Scenes scenes) {
     if (name.empty()) words.emplace(command.name);
   }
   return {fmt::format("{}", fmt::join(words, " ")),
-          values.starts_with('F') || values.ends_with(".cl") || name == "compare"};
+          values.starts_with('F') || values.ends_with(".cl") || name == "compare" ||
+              name == "profile" || name == "--capture"};
 }
 
 std::string with_backslashes(std::string_view text, std::string_view special) {

@@ -47,10 +47,12 @@ std::string scene_help(const Scene& scene) {
 std::string help_text(const Subcommand& command, Scenes scenes) {
   const bool is_window = command.action == Arguments::Action::run;
   const std::vector<Flag> flags = flags_of(command);
+  std::vector<std::string_view> usage{is_window ? "[COMMAND]" : command.name};
+  if (!command.operands.empty()) usage.push_back(command.operands);
+  if (!flags.empty())
+    usage.insert(usage.end() - (command.operands.starts_with("--") ? 1 : 0), "[FLAG...]");
   std::string help =
-      fmt::format("{}.\n\nUsage: embers {}{}{}{}\n\nExamples:\n", command.help,
-                  is_window ? "[COMMAND]" : command.name, command.operands.empty() ? "" : " ",
-                  command.operands, flags.empty() ? "" : " [FLAG...]");
+      fmt::format("{}.\n\nUsage: embers {}\n\nExamples:\n", command.help, fmt::join(usage, " "));
   for (const auto& [purpose, arguments] : command.examples)
     help += fmt::format("  # {}\n  embers {}\n", purpose, arguments);
   if (is_window) {

@@ -41,11 +41,25 @@ std::shared_ptr<const KernelFile> read_kernel(const Arguments& arguments, Text p
   return std::make_shared<KernelFile>(load_kernel_file(path, folders));
 }
 
+// It is made only once there is something to put in it.
+void read_capture_folder(Arguments& arguments, Text path) {
+  if (path.empty() || path.starts_with('-')) throw InputError("it needs a folder's name.");
+  fs::path existing = fs::absolute(path);
+  std::error_code missing;
+  while (!fs::exists(existing, missing) && existing.has_relative_path())
+    existing = existing.parent_path();
+  if (!fs::is_directory(existing, missing))
+    throw InputError("{} is not a folder.", existing.string());
+  require_writable(existing / "job.json");
+  arguments.capture_folder = path;
+}
+
 constexpr Commands any;
 constexpr Commands for_demo{Action::run};
 constexpr Commands for_sweep{Action::sweep};
 constexpr Commands for_explain{Action::explain};
 constexpr Commands for_jobs{Action::sweep, Action::explain};
+constexpr Commands for_profile{Action::profile};
 constexpr Commands for_lab{Action::lab};
 constexpr Commands for_compare{Action::compare};
 constexpr Commands for_demo_or_lab{Action::run, Action::lab};
@@ -81,7 +95,10 @@ const std::vector<Option> option_table{
      [](Arguments&, Text) {}},
     {"--csv", "F", "Write the timings, a row for each frame", for_demo,
      read_output<&Arguments::csv>},
-    {"--trace", "F", "Write a Chrome trace, which Perfetto opens", for_demo,
+    {"--trace",
+     "F",
+     "Write a Chrome trace, which Perfetto opens",
+     {Action::run, Action::profile},
      read_output<&Arguments::trace>},
     {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most", for_demo,
      read_output<&Arguments::state_file>},
@@ -123,6 +140,12 @@ const std::vector<Option> option_table{
     {"--annotate", "F.html", "Write the source with each line's cost, as one page", for_explain,
      read_output<&Arguments::annotated>},
 
+    {"--capture", "DIR",
+     "Keep the costliest kernels' launches there as job files, with the program's data",
+     for_profile, read_capture_folder},
+    {"--explain", "on|off", "Replay the costliest kernels, and name their slow lines (on)",
+     for_profile, [](Arguments& a, Text text) { a.explains = parse_switch(text); }},
+
     {"--source", "", "Show each variant's source too", for_lab,
      [](Arguments& a, Text) { a.shows_source = true; }},
     {"--image", "F", "For corners: a PNG, JPEG or PGM", for_lab,
@@ -153,6 +176,7 @@ void check_files(const Arguments& arguments) {
   std::vector<fs::path> inputs(arguments.compared.begin(), arguments.compared.end());
   inputs.push_back(arguments.lab_options.picture);
   inputs.push_back(arguments.job_file);
+  inputs.insert(inputs.end(), arguments.profiled.begin(), arguments.profiled.end());
   for (const auto& kernel : {arguments.settings.kernel, arguments.against.kernel}) {
     if (kernel) inputs.insert(inputs.end(), kernel->files.begin(), kernel->files.end());
   }
@@ -166,7 +190,8 @@ void check_files(const Arguments& arguments) {
                                                         {"--save-state", arguments.state_file},
                                                         {"--save-corners", arguments.corners_file},
                                                         {"--save-job", arguments.saved_job},
-                                                        {"--annotate", arguments.annotated}};
+                                                        {"--annotate", arguments.annotated},
+                                                        {"--capture", arguments.capture_folder}};
   for (const std::string& text : arguments.saved_outputs)
     outputs.emplace_back("--save-output", split_assignment(text, "").second);
   std::map<fs::path, const char*> writers;
@@ -177,7 +202,8 @@ void check_files(const Arguments& arguments) {
       throw InputError("{}: {} writes {} too. Give each its own file.", flag, entry->second,
                        path.string());
     for (const fs::path& input : inputs) {
-      if (std::error_code missing; fs::equivalent(input, path, missing)) {
+      if (std::error_code missing;
+          !fs::is_directory(path, missing) && fs::equivalent(input, path, missing)) {
         throw InputError("{}: {} is an input of this command. Choose another name.", flag,
                          path.string());
       }

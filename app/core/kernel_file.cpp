@@ -23,8 +23,7 @@ constexpr size_t max_includes = 1000;
 constexpr size_t max_include_depth = 32;
 
 // UTF-8 with line feeds, however the editor saved it.
-std::string read_source(const fs::path& path) {
-  std::string text = read_file(path, max_source_bytes);
+std::string clean_source(const fs::path& path, std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.find('\0') != std::string::npos) {
     throw InputError("{} is UTF-16, or not text at all. Save it as UTF-8.", path.string());
@@ -76,7 +75,7 @@ class Expander {
  public:
   explicit Expander(KernelFile& kernel) : kernel_(kernel) {}
 
-  void expand(const fs::path& path) {
+  void expand(const fs::path& path, std::optional<std::string> given = {}) {
     if (std::ranges::count(open_, identity_of(path)) > 0) return;  // its guard would stop it here
     if (open_.size() == max_include_depth || kernel_.files.size() > max_includes ||
         kernel_.source.size() > max_source_bytes) {
@@ -84,8 +83,9 @@ class Expander {
                        kernel_.path.string(), format_bytes(max_source_bytes), max_includes,
                        max_include_depth);
     }
-    const std::string text = read_source(path);
-    kernel_.files.push_back(path);
+    if (!given) kernel_.files.push_back(path);
+    const std::string text =
+        clean_source(path, given ? std::move(*given) : read_file(path, max_source_bytes));
     open_.push_back(identity_of(path));
     mark(path, 1);
     bool in_comment = false;
@@ -176,6 +176,12 @@ KernelFile kernel_file_of(fs::path path, std::string source) {
     const std::string code(trim(without_comments(line, in_comment)));
     if (!code.empty() && !directive(code, "line")) kernel.code += code + "\n";
   }
+  return kernel;
+}
+
+KernelFile expand_kernel(const fs::path& name, std::string text, std::vector<fs::path> folders) {
+  KernelFile kernel{.path = name, .folders = std::move(folders)};
+  Expander(kernel).expand(name, std::move(text));
   return kernel;
 }
 

@@ -30,6 +30,10 @@ struct KernelFile {
 KernelFile load_kernel_file(const std::filesystem::path& path,
                             std::vector<std::filesystem::path> folders = {});
 
+// The same from text that no file holds.
+KernelFile expand_kernel(const std::filesystem::path& name, std::string text,
+                         std::vector<std::filesystem::path> folders);
+
 // A line of a source, and where the #line marks before it say that it comes from.
 struct SourceLine {
   std::string_view text;

@@ -87,8 +87,10 @@ std::string format_count(uint64_t count) {
       return fmt::format("{}{}", count / suffix.factor, suffix.name);
     }
   }
-  return fmt::format("{}", fmt::group_digits(count));
+  return format_whole(count);
 }
+
+std::string format_whole(uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string format_bytes(uint64_t bytes) {
   for (const Suffix& suffix : suffixes) {

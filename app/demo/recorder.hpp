@@ -6,44 +6,14 @@
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "core/running_file.hpp"
 #include "measure/frame_clock.hpp"
 #include "measure/history.hpp"
 #include "render/gl_timer.hpp"
 #include "report/frame_csv.hpp"
-#include "report/trace.hpp"
+#include "report/frame_trace.hpp"
 
 namespace embers {
-
-// A file that is written as the run goes. If that fails, as on a full disk, the run goes on
-// without it, and `commit` throws.
-template <class File>
-class RunningFile {
- public:
-  // An empty path writes no file.
-  explicit RunningFile(const std::filesystem::path& path, const auto&... rest) {
-    if (!path.empty()) file_.emplace(path, rest...);
-  }
-
-  template <class Write>
-  void write(Write add) {
-    try {
-      if (file_) add(*file_);
-    } catch (const Error& error) {
-      log_message(fmt::format("{} The run goes on without it.", error.what()));
-      failure_ = std::current_exception();
-      file_.reset();
-    }
-  }
-
-  void commit() {
-    if (failure_) std::rethrow_exception(failure_);
-    if (file_) file_->commit();
-  }
-
- private:
-  std::optional<File> file_;
-  std::exception_ptr failure_;
-};
 
 // Holds each frame's sample until its GL timer query has come in, then files it.
 class Recorder {
@@ -63,7 +33,7 @@ class Recorder {
   void mark(uint64_t first_frame, SettingChange change) {
     collect(true);
     history_.mark(first_frame, std::move(change));
-    trace_.write([&](Trace& trace) {
+    trace_.write([&](FrameTrace& trace) {
       trace.add_mark(history_.marks().back().label(), since_start_.elapsed_ms());
     });
   }
@@ -79,7 +49,7 @@ class Recorder {
       history_.add(sample);
       csv_.write([&](FrameCsv& csv) { csv.add(frame.clock, frame.resolved); });
       trace_.write(
-          [&](Trace& trace) { trace.add_frame(sample, frame.start_ms, frame.clock.spans); });
+          [&](FrameTrace& trace) { trace.add_frame(sample, frame.start_ms, frame.clock.spans); });
       pending_.pop_front();
     }
   }
@@ -100,7 +70,7 @@ class Recorder {
   GlTimer timer_;
   Stopwatch since_start_;
   std::deque<Pending> pending_;
-  RunningFile<Trace> trace_;
+  RunningFile<FrameTrace> trace_;
   History history_;
   RunningFile<FrameCsv> csv_;
 };

@@ -177,16 +177,24 @@ Comparison compare_reports(const Json& before, const Json& after) try {
          earlier.ms.median, match->ms.median,
          change_between(earlier, *match, earlier.is_kernel ? on_cpu : comparison.noisy)});
   }
+  // Of two profiles. One run of each says too little to gate on.
+  if (before.contains("split_ms") && after.contains("split_ms")) {
+    for (const auto& [name, key] : {std::pair("whole run", "/wall_ms"),
+                                    {"all builds", "/split_ms/builds"},
+                                    {"all transfers", "/split_ms/transfers"},
+                                    {"all kernels", "/split_ms/kernels"}})
+      comparison.timings.push_back({name, false, value_at(before, key), value_at(after, key)});
+  }
   if (comparison.timings.empty()) {
     throw InputError(
-        "the two reports have no timing in common. Give two runs with some frames, two sweeps, or "
-        "two runs of one lab.");
+        "the two reports have no timing in common. Give two runs with some frames, two sweeps, two "
+        "profiles, or two runs of one lab.");
   }
   if (comparison.too_brief) {
     comparison.warnings.push_back(
         {"too-few-samples",
-         fmt::format("A timing with fewer than {} samples is always unclear. Run more frames.",
-                     fewest_samples)});
+         fmt::format("A timing with fewer than {} samples is always unclear. Run more {}.",
+                     fewest_samples, before.contains("split_ms") ? "launches" : "frames")});
   }
   return comparison;
 } catch (const Json::exception& error) {

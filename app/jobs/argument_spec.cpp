@@ -157,6 +157,11 @@ struct SpecReader {
 
 }  // namespace
 
+std::string bytes_spec(std::string_view bytes) {
+  return fmt::format("bytes:{:02x}",
+                     fmt::join(std::vector<uint8_t>(bytes.begin(), bytes.end()), ""));
+}
+
 std::string_view argument_name(std::string_view text) {
   const size_t equals = text.find('=');
   return equals < text.find(':') ? trim(text.substr(0, equals)) : "";

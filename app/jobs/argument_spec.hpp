@@ -39,6 +39,9 @@ struct ArgumentSpec {
   }
 };
 
+// The spec that gives exactly these.
+std::string bytes_spec(std::string_view bytes);
+
 // Empty if it has none.
 std::string_view argument_name(std::string_view text);
 

@@ -61,6 +61,10 @@ Json to_json(const Job& job) {
   return object;
 }
 
+std::string job_text(const Job& job) {
+  return to_json(job).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
 Job parse_job(std::string_view text, const std::filesystem::path& folder) {
   const Json object = parse_json(text);
   if (!object.is_object()) throw InputError("a job is one JSON object, as --save-job writes it.");
@@ -115,7 +119,7 @@ std::vector<std::string> save_job(Job job, const std::filesystem::path& path) {
         std::filesystem::absolute(path).lexically_normal().parent_path());
     files.push_back(file.generic_string());
   });
-  write_file(path, to_json(job).dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  write_file(path, job_text(job));
   return files;
 }
 

@@ -9,6 +9,7 @@ constexpr int job_format = 1;
 constexpr size_t max_job_bytes = 16 * mebi;
 
 Json to_json(const Job& job);
+std::string job_text(const Job& job);
 
 // Throws InputError. The files that it names are taken to be relative to `folder`.
 Job parse_job(std::string_view text, const std::filesystem::path& folder = {});

@@ -4,13 +4,15 @@
 #include <mutex>
 
 #include "core/error.hpp"
-#include "platform/child_process.hpp"
+#include "platform/process_windows.hpp"
 
 namespace embers {
 namespace {
 
 // Quotes by the rules of CommandLineToArgvW: backslashes double only before a quote.
 std::wstring quoted_argument(const std::wstring& argument) {
+  if (!argument.empty() && argument.find_first_of(L" \t\n\"") == std::wstring::npos)
+    return argument;  // cmd.exe wants its flags bare
   std::wstring text = L"\"";
   size_t backslashes = 0;
   for (const wchar_t letter : argument) {
@@ -22,6 +24,21 @@ std::wstring quoted_argument(const std::wstring& argument) {
 }
 
 }  // namespace
+
+std::wstring windows_command_line(const std::vector<std::string>& words) {
+  std::wstring line;
+  for (const std::string& word : words)
+    line += (line.empty() ? L"" : L" ") + quoted_argument(std::filesystem::path(word).wstring());
+  return line;
+}
+
+std::optional<ChildResult> ending_of(void* process, unsigned wait_ms) {
+  if (WaitForSingleObject(process, wait_ms) == WAIT_TIMEOUT) return std::nullopt;
+  DWORD code = 0;
+  GetExitCodeProcess(process, &code);
+  return ChildResult{code >= 0xC0000000 ? ChildResult::End::crashed : ChildResult::End::exited,
+                     static_cast<int>(code)};
+}
 
 struct ChildProcess::Handles {
   ~Handles() {
@@ -39,9 +56,8 @@ struct ChildProcess::Handles {
 ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std::string> arguments,
                            bool /*shielded*/)
     : handles_(std::make_unique<Handles>()) {
-  std::wstring command = quoted_argument(program.wstring());
-  for (const std::string& argument : arguments)
-    command += L" " + quoted_argument(std::filesystem::path(argument).wstring());
+  arguments.insert(arguments.begin(), program.string());
+  std::wstring command = windows_command_line(arguments);
 
   static std::mutex spawning;  // else one child could inherit another's pipes
   const std::lock_guard lock(spawning);
@@ -85,7 +101,7 @@ void ChildProcess::close_input() {
 }
 
 std::optional<ChildResult> ChildProcess::poll(std::string& output) {
-  const bool ended = WaitForSingleObject(handles_->child.hProcess, 1) != WAIT_TIMEOUT;
+  std::optional<ChildResult> end = ending_of(handles_->child.hProcess, 1);
   std::array<char, 16384> block{};
   DWORD count = 0;
   if (PeekNamedPipe(handles_->out, nullptr, 0, nullptr, &count, nullptr) && count > 0 &&
@@ -93,11 +109,7 @@ std::optional<ChildResult> ChildProcess::poll(std::string& output) {
     output.append(block.data(), count);
     return std::nullopt;
   }
-  if (!ended) return std::nullopt;
-  DWORD code = 0;
-  GetExitCodeProcess(handles_->child.hProcess, &code);
-  return ChildResult{code >= 0xC0000000 ? ChildResult::End::crashed : ChildResult::End::exited,
-                     static_cast<int>(code)};
+  return end;
 }
 
 }  // namespace embers

@@ -50,6 +50,12 @@ void catch_interrupts() {
 #endif
 }
 
+void outlast_closed_pipes() {
+#ifndef _WIN32
+  std::signal(SIGPIPE, SIG_IGN);
+#endif
+}
+
 bool interrupted() { return first_seen.load() != SignalClock::time_point{}; }
 
 CrashNotice::CrashNotice(std::string message) : message_(std::move(message)) {

@@ -9,6 +9,9 @@ namespace embers {
 void catch_interrupts();
 bool interrupted();
 
+// A write to a pipe that nobody reads then fails, and does not end the process.
+void outlast_closed_pipes();
+
 // While one exists, a crash prints its message and exits with status 1. Drivers run in this
 // process, and a CPU's runs the user's kernel here too.
 class CrashNotice {

@@ -34,39 +34,6 @@ Json finding_entry(const Finding& finding, const Explanation& explanation) {
   return entry;
 }
 
-Json kernel_entry(const Explanation& explanation, const std::optional<Ceilings>& ceilings) {
-  Json entry = {{"kernel", explanation.kernel},
-                {"findings", Json::array()},
-                {"patterns", Json::array()},
-                {"errors", Json::array()},
-                {"counted", name_of(explanation.counted)},
-                {"ms", nullptr},
-                {"bytes", nullptr},
-                {"flops", nullptr},
-                {"verdict", nullptr},
-                {"roofline", nullptr}};
-  for (const Finding& finding : explanation.findings)
-    entry["findings"].push_back(finding_entry(finding, explanation));
-  for (const Pattern& pattern : explanation.patterns) {
-    Json& own = entry["patterns"].emplace_back(
-        entry_at(name_of(pattern.cause), pattern.place, pattern.text));
-    own.update({{"remedy", pattern.remedy},
-                {"share", pattern.share},
-                {"gain", pattern.gain ? Json(*pattern.gain) : Json()}});
-  }
-  for (const KernelError& error : explanation.errors)
-    entry["errors"].push_back(entry_at(error.id, error.place, error.text));
-  if (!explanation.evidence || !ceilings) return entry;
-  const Evidence& evidence = *explanation.evidence;
-  entry.update(
-      {{"ms", to_json(evidence.whole)},
-       {"verdict", to_json(explanation.verdict)},
-       {"roofline", to_json(roofline_point(evidence.work, evidence.whole.median, *ceilings))}});
-  if (evidence.work.bytes) entry["bytes"] = *evidence.work.bytes;
-  if (evidence.work.flops) entry["flops"] = *evidence.work.flops;
-  return entry;
-}
-
 // Indented, it is code in Markdown and reads as it is on a terminal.
 std::string quoted_line(const Explanation& explanation, const Place& place) {
   const std::string_view source = trim(explanation.source_at(place));
@@ -109,35 +76,70 @@ std::string other_patterns_markdown(const DeviceFacts& device, const Explanation
 
 }  // namespace
 
+Json explanation_entry(const Explanation& explanation, const std::optional<Ceilings>& ceilings) {
+  Json entry = {{"kernel", explanation.kernel},
+                {"findings", Json::array()},
+                {"patterns", Json::array()},
+                {"errors", Json::array()},
+                {"counted", name_of(explanation.counted)},
+                {"ms", nullptr},
+                {"bytes", nullptr},
+                {"flops", nullptr},
+                {"verdict", nullptr},
+                {"roofline", nullptr}};
+  for (const Finding& finding : explanation.findings)
+    entry["findings"].push_back(finding_entry(finding, explanation));
+  for (const Pattern& pattern : explanation.patterns) {
+    Json& own = entry["patterns"].emplace_back(
+        entry_at(name_of(pattern.cause), pattern.place, pattern.text));
+    own.update({{"remedy", pattern.remedy},
+                {"share", pattern.share},
+                {"gain", pattern.gain ? Json(*pattern.gain) : Json()}});
+  }
+  for (const KernelError& error : explanation.errors)
+    entry["errors"].push_back(entry_at(error.id, error.place, error.text));
+  if (!explanation.evidence || !ceilings) return entry;
+  const Evidence& evidence = *explanation.evidence;
+  entry.update(
+      {{"ms", to_json(evidence.whole)},
+       {"verdict", to_json(explanation.verdict)},
+       {"roofline", to_json(roofline_point(evidence.work, evidence.whole.median, *ceilings))}});
+  if (evidence.work.bytes) entry["bytes"] = *evidence.work.bytes;
+  if (evidence.work.flops) entry["flops"] = *evidence.work.flops;
+  return entry;
+}
+
 Json explanation_report(const DeviceFacts& device, std::span<const Explanation> explanations,
                         const std::optional<Ceilings>& ceilings) {
   Json report = report_header(device);
   report.update(
-      kernel_entry(explanations.empty() ? Explanation() : explanations.front(), ceilings));
+      explanation_entry(explanations.empty() ? Explanation() : explanations.front(), ceilings));
   report["kernels"] = Json::array();
   for (size_t i = 1; i < explanations.size(); ++i)
-    report["kernels"].push_back(kernel_entry(explanations[i], ceilings));
+    report["kernels"].push_back(explanation_entry(explanations[i], ceilings));
   report["ceilings"] = ceilings ? to_json(*ceilings) : Json();
   return report;
+}
+
+std::string kernel_markdown(const DeviceFacts& device, const Explanation& explanation) {
+  std::string text = fmt::format(
+      "\n**{}**, {}{}.\n", markdown_text(explanation.kernel), explanation.launch,
+      explanation.evidence ? ": " + format_duration(explanation.evidence->whole.median) : "");
+  for (const KernelError& error : explanation.errors)
+    text += fmt::format("\n**Error: {}{}**\n\n{}{}\n", error.id, at_place(error.place),
+                        quoted_line(explanation, error.place), markdown_text(error.text));
+  for (size_t i = 0; i < explanation.findings.size(); ++i)
+    text += finding_markdown(i + 1, explanation.findings[i], explanation);
+  if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));
+  if (explanation.evidence)
+    text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text()));
+  return text + other_patterns_markdown(device, explanation);
 }
 
 std::string explanation_markdown(const DeviceFacts& device,
                                  std::span<const Explanation> explanations) {
   std::string text = device_markdown(device) + ".\n";
-  for (const Explanation& explanation : explanations) {
-    text += fmt::format(
-        "\n**{}**, {}{}.\n", markdown_text(explanation.kernel), explanation.launch,
-        explanation.evidence ? ": " + format_duration(explanation.evidence->whole.median) : "");
-    for (const KernelError& error : explanation.errors)
-      text += fmt::format("\n**Error: {}{}**\n\n{}{}\n", error.id, at_place(error.place),
-                          quoted_line(explanation, error.place), markdown_text(error.text));
-    for (size_t i = 0; i < explanation.findings.size(); ++i)
-      text += finding_markdown(i + 1, explanation.findings[i], explanation);
-    if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));
-    if (explanation.evidence)
-      text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text()));
-    text += other_patterns_markdown(device, explanation);
-  }
+  for (const Explanation& explanation : explanations) text += kernel_markdown(device, explanation);
   return text;
 }
 

@@ -7,6 +7,9 @@
 
 namespace embers {
 
+Json explanation_entry(const Explanation& explanation, const std::optional<Ceilings>& ceilings);
+std::string kernel_markdown(const DeviceFacts& device, const Explanation& explanation);
+
 // The first kernel's keys stand at the top, and the others follow in `kernels`.
 Json explanation_report(const DeviceFacts& device, std::span<const Explanation> explanations,
                         const std::optional<Ceilings>& ceilings);

@@ -3,56 +3,51 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstdint>
 #include <nlohmann/json.hpp>
-#include <string>
+#include <utility>
 
 #include "core/settings_fields.hpp"
 
 namespace embers {
 namespace {
 
-enum Track { host = 1, opencl, opengl };
-
-Track track_of(Timing timing) {
-  if (timing == Timing::draw) return opengl;
-  return timing > Timing::draw ? opencl : host;
-}
-
-// Whole nanoseconds from both ends, so that rounding cannot make neighbours overlap.
-std::string slice(const Span& span, double start_ms, double ms, uint64_t frame) {
-  const double start_ns = std::round(start_ms * 1e6);
-  const double end_ns = std::round((start_ms + ms) * 1e6);
-  return fmt::format(
-      R"(,{}{{"name":"{}","ph":"X","pid":1,"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"frame":{}}}}})",
-      '\n', span.kernel.empty() ? info_of(span.what).key : span.kernel,
-      static_cast<int>(track_of(span.what)), start_ns / 1000, (end_ns - start_ns) / 1000, frame);
+std::string json_string(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace
 
 Trace::Trace(const std::filesystem::path& path) : file_(path) {
-  file_.write(R"({"displayTimeUnit":"ms","traceEvents":[
-{"name":"process_name","ph":"M","pid":1,"args":{"name":"Embers"}},
-{"name":"thread_name","ph":"M","pid":1,"tid":1,"args":{"name":"Host"}},
-{"name":"thread_name","ph":"M","pid":1,"tid":2,"args":{"name":"OpenCL"}},
-{"name":"thread_name","ph":"M","pid":1,"tid":3,"args":{"name":"OpenGL"}})");
+  file_.write(R"({"displayTimeUnit":"ms","traceEvents":[)");
 }
 
-void Trace::add_frame(const FrameSample& sample, double start_ms, std::span<const Span> spans) {
-  const Span& last = spans.back();
-  std::string events = slice({Timing::frame}, start_ms, last.start_ms + last.ms, sample.number);
-  for (const Span& span : spans) {
-    events += slice(span, start_ms + span.start_ms,
-                    span.what == Timing::draw ? sample.ms[Timing::draw] : span.ms, sample.number);
-  }
-  file_.write(events);
+void Trace::add_event(std::string_view name, char phase, Track track, std::string_view rest) {
+  file_.write(fmt::format(R"({}{{"name":{},"ph":"{}","pid":{},"tid":{},{}}})",
+                          std::exchange(is_empty_, false) ? "\n" : ",\n", json_string(name), phase,
+                          track.process, track.number, rest));
+}
+
+void Trace::name_process(int64_t process, std::string_view name) {
+  add_event("process_name", 'M', {process},
+            fmt::format(R"("args":{{"name":{}}})", json_string(name)));
+}
+
+void Trace::name_track(Track track, std::string_view name) {
+  add_event("thread_name", 'M', track, fmt::format(R"("args":{{"name":{}}})", json_string(name)));
+}
+
+// Whole nanoseconds from both ends, so that rounding cannot make neighbours overlap.
+void Trace::add_slice(std::string_view name, Track track, double start_ms, double ms,
+                      std::string_view arguments) {
+  const double start_ns = std::round(start_ms * 1e6);
+  const double end_ns = std::round((start_ms + ms) * 1e6);
+  add_event(name, 'X', track,
+            fmt::format(R"("ts":{:.3f},"dur":{:.3f},"args":{{{}}})", start_ns / 1000,
+                        (end_ns - start_ns) / 1000, arguments));
 }
 
 void Trace::add_mark(std::string_view label, double at_ms) {
-  const Json event = {{"name", label}, {"ph", "i"}, {"s", "p"},
-                      {"pid", 1},      {"tid", 1},  {"ts", at_ms * 1000}};
-  file_.write(",\n" + event.dump(-1, ' ', false, Json::error_handler_t::replace));
+  add_event(label, 'i', {}, fmt::format(R"("s":"p","ts":{})", at_ms * 1000));
 }
 
 void Trace::commit() {

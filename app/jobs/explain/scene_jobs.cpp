@@ -1,6 +1,4 @@
 // A scene's launches, captured as jobs with their real arguments.
-#include <fmt/ranges.h>
-
 #include "core/output_file.hpp"
 #include "experiments/scene_probe.hpp"
 #include "jobs/explain/explain.hpp"
@@ -49,7 +47,8 @@ Job job_of(const Simulation& run, const LaunchShape& shape,
       .local = local_size_name(shape.local_size)};
   for (const PassedArgument& argument : arguments) {
     if (!argument.bytes.empty()) {
-      job.arguments.push_back(fmt::format("bytes:{:02x}", fmt::join(argument.bytes, "")));
+      job.arguments.push_back(bytes_spec(
+          {reinterpret_cast<const char*>(argument.bytes.data()), argument.bytes.size()}));
     } else if (argument.local_bytes > 0) {
       job.arguments.push_back(fmt::format("local:bytes:{}", argument.local_bytes));
     } else if (argument.buffer() == nullptr) {

@@ -39,7 +39,7 @@ void Simulator::start() {
     throw Error("Oclgrind is not installed. {}", install_advice);
   }
   try {
-    plugin = embedded_file("oclgrind_plugin");
+    plugin = embedded_file("embers_oclgrind");
   } catch (const std::exception&) {
     throw Error(
         "this Embers was built without Oclgrind's headers. Install liboclgrind-dev and llvm-dev, "

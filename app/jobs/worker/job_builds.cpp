@@ -37,11 +37,13 @@ JobBuild& JobBuilds::get(const JobLaunch& launch) {
   const std::pair key(launch.version, launch.defines);
   if (const auto found = builds_.find(key); found != builds_.end()) return found->second;
   if (builds_.size() > most_builds) builds_.clear();
-  JobBuild built = build(launch);
+  JobBuild built = compile(launch);
+  if (launch.version == 0) take_arguments(built, launch);
+  if (launch.version != 0) share_arguments(built, launch);
   return builds_.emplace(key, std::move(built)).first->second;
 }
 
-JobBuild JobBuilds::build(const JobLaunch& launch) {
+JobBuild JobBuilds::compile(const JobLaunch& launch) {
   const Job& job = versions.at(launch.version);
   JobBuild built{.global = job.global_size(launch.defines),
                  .offset = job.global_offset(launch.defines)};
@@ -56,25 +58,18 @@ JobBuild JobBuilds::build(const JobLaunch& launch) {
     for (const auto& [name, value] : list) source += fmt::format("#define {} {}\n", name, value);
   }
   source += job.kernel->source;
-  const auto compile = [&](const std::string& more) {
+  const auto build = [&](const std::string& more) {
     return build_program(context_, source + more, job.build, job.build_options, job.kernel->name(),
                          "-cl-kernel-arg-info");
   };
-  built.kernel = entry_of(compile("").handle, job.kernel->name(), job.entry);
+  built.kernel = entry_of(build("").handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
   built.signature = {
       std::string(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()))),
       parameters_of(built.kernel),
       {},
       job.kernel->code};
-  if (launch.version == 0) take_arguments(built, launch, compile);
-  if (launch.version != 0) share_arguments(built, launch);
-  return built;
-}
-
-void JobBuilds::take_arguments(JobBuild& built, const JobLaunch& launch,
-                               const std::function<Program(const std::string&)>& compile) {
-  const Job& job = versions.front();
+  if (launch.version != 0) return built;
   Signature& signature = built.signature;
   if (!types_) {
     std::vector<std::string> unknown;
@@ -83,10 +78,16 @@ void JobBuilds::take_arguments(JobBuild& built, const JobLaunch& launch,
                           parameter.kind == ArgumentSpec::Kind::sampler || parameter.type == "void";
       if (!opaque && !find_element_type(parameter.type)) unknown.push_back(parameter.type);
     }
-    types_ = probe_types(context_, signature.code, unknown, compile);
+    types_ = probe_types(context_, signature.code, unknown, build);
     parameters = signature.parameters;
   }
   signature.types = *types_;
+  return built;
+}
+
+void JobBuilds::take_arguments(JobBuild& built, const JobLaunch& launch) {
+  const Job& job = versions.front();
+  const Signature& signature = built.signature;
   const Names names = job.names(launch.defines);
   try {
     built.arguments = parse_arguments(signature, job.arguments, names);

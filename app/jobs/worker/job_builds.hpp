@@ -27,15 +27,17 @@ class JobBuilds {
   // Throws InputError if it does not build, or the arguments do not fit.
   JobBuild& get(const JobLaunch& launch);
 
+  // Version 0's, whatever its arguments are.
+  Signature signature() { return compile({}).signature; }
+
   std::vector<Job> versions;
   std::string addresses;  // macros that go before the source of later versions
   std::vector<KernelParameter>
       parameters;  // version 0's; read-only if they are so in every version
 
  private:
-  JobBuild build(const JobLaunch& launch);
-  void take_arguments(JobBuild& built, const JobLaunch& launch,
-                      const std::function<Program(const std::string&)>& compile);
+  JobBuild compile(const JobLaunch& launch);
+  void take_arguments(JobBuild& built, const JobLaunch& launch);
   void share_arguments(JobBuild& built, const JobLaunch& launch);
 
   const ClContext& context_;

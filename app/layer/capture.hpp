@@ -1,0 +1,28 @@
+// Keeps a launch, with what its arguments held just before it.
+#pragma once
+
+#include "layer/submission.hpp"
+
+namespace embers::layer {
+
+struct Shape {
+  cl_uint dimensions = 0;
+  const size_t* global = nullptr;
+  const size_t* local = nullptr;
+  const size_t* offset = nullptr;
+
+  bool is_valid() const { return global != nullptr && dimensions >= 1 && dimensions <= 3; }
+  uint64_t items() const {
+    return global[0] * (dimensions > 1 ? global[1] : 1) * (dimensions > 2 ? global[2] : 1);
+  }
+};
+
+// Which kernels cost most is known only at the end. So each is captured at its first launch, and
+// the costly ones again, ever more rarely. Embers picks the most typical.
+bool is_capture_due(State& own, const Submission& submission);
+
+void capture(Submission& submission, const Kernel& kernel, const Shape& shape);
+
+std::string sampler_spec(cl_sampler sampler);
+
+}  // namespace embers::layer

@@ -1,0 +1,20 @@
+// From a launch that the layer captured to a job.
+#pragma once
+
+#include "compute/context.hpp"
+#include "diagnose/profile.hpp"
+#include "jobs/job.hpp"
+
+namespace embers {
+
+// It builds the kernel to learn its parameters. Throws Error with what is in the way.
+Job job_from(const Capture& capture, const std::string& kernel, const ClContext& context);
+
+Job without_debug_options(Job job);
+
+// Copies the job and its data into `folder`, for the user's eyes alone. It replaces no file.
+std::filesystem::path keep_job(Job job, const std::filesystem::path& folder);
+
+void remove_files(const Capture& capture);
+
+}  // namespace embers

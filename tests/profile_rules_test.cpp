@@ -1,0 +1,88 @@
+// The arithmetic and the rules of `embers profile`, on made-up records.
+#include <gtest/gtest.h>
+
+#include "profile/habit_counter.hpp"
+#include "profile/timeline.hpp"
+
+namespace embers::test {
+namespace {
+
+constexpr layer::Nanoseconds microsecond = 1000;
+constexpr layer::Nanoseconds millisecond = 1000 * microsecond;
+
+TEST(Timeline, CountsEachMomentOnceHoweverManyPeriodsCome) {
+  constexpr int rounds = 400'000;
+  Timeline timeline(0);
+  for (layer::Nanoseconds at = 0; at < rounds * millisecond; at += millisecond) {
+    timeline.add(Activity::waiting, {at + 100 * microsecond, at + 900 * microsecond});
+    timeline.add(Activity::transfers, {at + 500 * microsecond, at + 700 * microsecond});
+    timeline.add(Activity::kernels, {at, at + 600 * microsecond});
+  }
+  const Profile profile{.split = timeline.finish((rounds + 5) * millisecond)};
+  EXPECT_NEAR(profile.ms_in(Activity::kernels), 0.6 * rounds, 1e-3);
+  EXPECT_NEAR(profile.ms_in(Activity::transfers), 0.1 * rounds, 1e-3);
+  EXPECT_NEAR(profile.ms_in(Activity::waiting), 0.2 * rounds, 1e-3);
+  EXPECT_NEAR(profile.ms_in(Activity::host), 0.1 * rounds + 5, 1e-3);
+}
+
+TEST(QueueHistory, FitsEstimatesIntoTheRoomThatAWaitLeaves) {
+  std::vector<PlacedCommand> placed;
+  QueueHistory history([&](const PlacedCommand& command) { placed.push_back(command); });
+  history.add(layer::Command{.call = {0, 1000}, .serial = 1, .is_timed = true});
+  for (const uint64_t serial : {2, 3, 4})
+    history.add(layer::Command{.call = {1000, 2000}, .serial = serial, .estimate_ns = 5000});
+  history.add(layer::Waited{{2000, 20'000}, 0, true});
+  EXPECT_TRUE(placed.empty());
+  history.add(layer::Finished{.serial = 1, .since_queued = {3000, 8000}});
+  ASSERT_EQ(placed.size(), 4U);
+  EXPECT_EQ(placed[1].run.begin, 8000);
+  EXPECT_EQ(placed[2].length, 5000);
+  EXPECT_EQ(placed[3].length, 2000);
+}
+
+// A hundred launches of `kernel`, each followed by `work` on the host, with or without a wait.
+Profile loop_of(layer::Nanoseconds kernel, layer::Nanoseconds work, bool waits) {
+  Profile profile;
+  HabitCounter counter(profile.habits);
+  QueueHistory history([&](const PlacedCommand& command) { counter.add(command); });
+  layer::Nanoseconds host = millisecond;
+  layer::Nanoseconds device = 0;
+  for (uint64_t serial = 1; serial <= 100; ++serial, host += work) {
+    const layer::Nanoseconds start = std::max(host, device);
+    device = start + kernel;
+    history.add(layer::Command{.call = {host, host}, .serial = serial, .is_timed = true});
+    history.add(layer::Finished{.serial = serial, .since_queued = {start - host, device - host}});
+    if (waits) history.add(layer::Waited{{std::exchange(host, device), device}, 0, true});
+  }
+  profile.wall_ms = in_ms(std::max(host, device));
+  profile.split[0] = in_ms(100 * kernel);
+  return profile;
+}
+
+TEST(HostRules, AWaitCostsWhatTheLoopGainsWithoutIt) {
+  for (const auto& [kernel, work] :
+       {std::pair(3 * millisecond, millisecond), {millisecond, 3 * millisecond}}) {
+    const Profile waiting = loop_of(kernel, work, true);
+    const Profile mended = loop_of(kernel, work, false);
+    const std::vector<HostMistake> found = host_mistakes(waiting);
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_EQ(found[0].id, "wait-per-launch");
+    EXPECT_NEAR(found[0].cost_ms.value_or(0), waiting.wall_ms - mended.wall_ms, 3);
+    EXPECT_TRUE(host_mistakes(mended).empty());
+  }
+  EXPECT_TRUE(host_mistakes(loop_of(10 * millisecond, 20 * microsecond, true)).empty());
+}
+
+TEST(HostRules, PageableMemoryCountsOnlyWherePinnedMeasuresFaster) {
+  Profile profile{.wall_ms = 1500};
+  profile.habits.pageable[to_device] = {100, 4'000'000'000, 1000};
+  profile.alternatives.transfers[to_device] = {4, 40, false};
+  EXPECT_TRUE(host_mistakes(profile).empty());
+  profile.alternatives.transfers[to_device].pinning_pays = true;
+  EXPECT_NEAR(host_mistakes(profile).at(0).cost_ms.value_or(0), 900, 1e-6);
+  profile.habits.pageable[to_device].ms = 105;  // as fast as pinned memory already
+  EXPECT_TRUE(host_mistakes(profile).empty());
+}
+
+}  // namespace
+}  // namespace embers::test
