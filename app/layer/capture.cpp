@@ -118,7 +118,6 @@ void keep(Captured record, std::vector<std::string> texts, const std::vector<Par
     texts.back() += ":@" + path;
   }
   const Locked own;
-  own->capture_ns += now() - begin;
   own->journal.write(Worked{{begin, now()}});
   if (is_whole) return own->journal.write(record, texts);
   own->journal.write(NotCaptured{record.kernel, record.device},
@@ -148,7 +147,7 @@ bool is_capture_due(State& own, const Submission& submission) {
       series.timed == 0
           ? series.count <= 2
           : series.mean_ns * static_cast<double>(series.count) >= 0.05 * own.kernel_ns;
-  return may_be_costly && own.capture_ns < 300'000'000 + (now() - own.start) / 20;
+  return may_be_costly && own.capture_ns < 150'000'000 + (now() - own.start) / 50;
 }
 
 void capture(Submission& submission, const Kernel& kernel, const Shape& shape) {
@@ -180,7 +179,8 @@ void capture(Submission& submission, const Kernel& kernel, const Shape& shape) {
   texts[source] = kernel.program->source;
   texts[options] = kernel.program->options;
   own->captured_bytes += bytes;
-  own->capture_ns += static_cast<Nanoseconds>(bytes / 2);  // for the reads, at 2 GB/s
+  own->capture_ns +=
+      static_cast<Nanoseconds>(bytes) + 500'000;  // reading and saving go at about 1 GB/s
   submission.then = [record, texts = std::move(texts), parts = std::move(parts),
                      in_flight](Nanoseconds length) {
     keep({record.kernel, record.device, length}, texts, parts);

@@ -12,7 +12,7 @@ namespace {
 
 constexpr Nanoseconds notable_ns = 20'000;
 
-cl_icd_dispatch hooks{};
+cl_icd_dispatch hooked{};
 cl_icd_dispatch offered{};
 State* current = nullptr;
 
@@ -30,7 +30,7 @@ struct Watched<Which, Member, Result(CL_API_CALL*)(Parameters...)> {
       cl_int*& given = std::get<sizeof...(Parameters) - 1>(arguments);
       status = given = given == nullptr ? status : given;
     }
-    const Result result = std::apply(hooks.*Member, arguments);
+    const Result result = std::apply(hooked.*Member, arguments);
     if constexpr (!std::is_pointer_v<Result>) *status = result;
     called.status = *status;
     called.period.end = now();
@@ -80,9 +80,9 @@ EMBERS_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispa
 
   const size_t bytes = std::min(entries * sizeof(void*), sizeof next);
   std::memcpy(&next, target, bytes);
-  hooks = offered = next;
+  hooked = offered = next;
   for (const auto hook : {hook_queues, hook_memory, hook_transfers, hook_programs, hook_launches})
-    hook(hooks);
+    hook(hooked);
 #define EMBERS_WATCH(function)  \
   if (next.function != nullptr) \
     offered.function =          \

@@ -213,7 +213,7 @@ struct State {
   double kernel_ns = 0;  // so far, as estimated
   bool captures_all = !variable_in_utf8(capture_variable).empty();
   std::set<uint32_t> captured_kernels;
-  Nanoseconds capture_ns = 0;
+  Nanoseconds capture_ns = 0;  // as estimated when each began
   uint64_t captured_bytes = 0;
   std::atomic<uint64_t> bytes_in_flight = 0;  // of captures whose launch has not ended
 };

@@ -164,6 +164,20 @@ class Replays {
                   kernel.device == main_device_ ? profile_.ceilings : of_other_device, monitor_,
                   explanation);
     });
+    // A late launch often writes what the one before it wrote. Its time tells if it does the work.
+    std::erase_if(explanation.warnings,
+                  [](const Warning& warning) { return warning.id == "no-output"; });
+    if (explanation.evidence && kernel.capture && kernel.unoptimised.count == 0 &&
+        !explanation.is_brief) {
+      const double replay_ms = explanation.evidence->whole.median;
+      if (std::max(replay_ms, kernel.capture->ms) >
+          3 * std::min(replay_ms, kernel.capture->ms) + 0.1)
+        explanation.warnings.push_back(
+            {"replay-differs",
+             fmt::format("It takes {}, and took {} in the program. The device may have been busy, "
+                         "or the kernel may use memory that is not among its arguments.",
+                         format_duration(replay_ms), format_duration(kernel.capture->ms))});
+    }
     for (const Warning& warning : explanation.warnings)
       profile_.warnings.push_back(
           {warning.id, fmt::format("In the replay of {}: {}", kernel.name, warning.text)});

@@ -225,7 +225,7 @@ void self_timed(const std::string& /*word*/) {
   std::printf("%f\n", static_cast<double>(total) / 1e6);
 }
 
-void plain(const std::string& word) {
+void plain([[maybe_unused]] const std::string& word) {
 #ifndef _WIN32
   if (word == "fork") {
     cl_uint platforms = 0;
