@@ -32,7 +32,7 @@ function(embers_guest folder)
 endfunction()
 
 if(TARGET embers_oclgrind_headers)
-    embers_guest(oclgrind)
+  embers_guest(oclgrind)
   target_link_libraries(embers_oclgrind PRIVATE embers_oclgrind_headers nlohmann_json::nlohmann_json)
   target_compile_options(embers_oclgrind PRIVATE -fno-rtti -O1)
   set_target_properties(embers_oclgrind PROPERTIES CXX_STANDARD 17)
@@ -62,8 +62,8 @@ add_custom_command(OUTPUT ${embedded_source}
 
 # One library per folder. Further arguments are what it may use.
 function(embers_folder folder)
-    embers_sources(${folder})
-add_library(embers_${folder} STATIC ${sources})
+  embers_sources(${folder})
+  add_library(embers_${folder} STATIC ${sources})
   target_include_directories(embers_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(embers_${folder} PUBLIC ${ARGN} PRIVATE embers_warnings)
   set_target_properties(embers_${folder} PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 0)

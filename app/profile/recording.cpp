@@ -147,9 +147,13 @@ RecordingEnd record_program(const RecordingPlan& plan, Profile& profile) {
   const std::string layers = layers_with(unpack_layer(plan.folder));
   profile.program = one_line(fs::path(plan.command.front()).filename().string());
   const layer::Nanoseconds start = layer::now();
-  ForegroundProcess program(plan.command, {{layers_variable, layers},
-                                           {layer::folder_variable, plan.folder.string()},
-                                           {layer::capture_variable, plan.captures ? "1" : ""}});
+  std::map<std::string, std::string> variables{{layers_variable, layers},
+                                               {layer::folder_variable, plan.folder.string()},
+                                               {layer::capture_variable, plan.captures ? "1" : ""}};
+  // From its second run on, PyOpenCL would hand the driver binaries, which have no lines to
+  // explain.
+  if (plan.captures) variables["PYOPENCL_NO_CACHE"] = "1";
+  ForegroundProcess program(plan.command, variables);
   Ledger ledger(profile, start, plan.trace);  // only now, or the program would inherit that file
   Readers readers(plan.folder, ledger);
   // Whatever goes wrong here, the program runs to its end.
