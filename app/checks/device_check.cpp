@@ -8,7 +8,7 @@
 #include "checks/reference.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
-#include "render/camera.hpp"
+#include "render/solid_shader.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers {
@@ -85,10 +85,9 @@ uint64_t shown_particles(const Simulation& run, const cl::Buffer& output,
     for (uint64_t i = 0; i < run.count; ++i)
       shown += std::ranges::equal(after[i].position, std::span(vertices[i].s, 3)) ? 1 : 0;
   } else if (run.spec.output == OutputStage::solids) {
-    const auto words = run.context.read<cl_uint>(output, run.picture.pixels() + 1);
-    const bool drawn = std::any_of(words.begin(), words.end() - 1,
-                                   [](cl_uint word) { return word != CL_UINT_MAX; });
-    shown = drawn ? run.count - (CL_UINT_MAX - words.back()) : 0;
+    const Coverage coverage = SolidShader::coverage(
+        run.context.read<cl_uint>(output, run.plotted_size().pixels() + 1), run.count);
+    shown = coverage.lit_pixels > 0 ? coverage.particles_on_screen : 0;
   } else {
     for (const cl_uint2& pixel : run.context.read<cl_uint2>(output, run.picture.pixels()))
       shown += pixel.s[0];

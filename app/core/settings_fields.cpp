@@ -211,7 +211,7 @@ Json save_fps_limit(const Settings& settings) {
 constexpr bool look_only = false;
 
 constexpr auto fields = std::to_array<Field>({
-    {"scene", "NAME", "fountain, flow, galaxy or collide (fountain)",
+    {"scene", "NAME", "fountain, flow, galaxy, collide or fluid (fountain)",
      [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
     {"preset", "NAME", "One of the scene's presets; --set wins over it",
      [](Settings& s, Text text) { s.preset = is_word(text, "auto") ? "" : canonical_name(text); },

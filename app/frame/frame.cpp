@@ -3,6 +3,7 @@
 #include "frame/frame.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <glm/geometric.hpp>
 
 namespace embers {
@@ -16,8 +17,9 @@ void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms);
 // The two APIs take turns. With a second buffer the next frame's kernels could overlap the drawing,
 // but that gains next to nothing on a GPU and loses on a CPU. It also shows each frame one late,
 // and mixes drawing into the kernels' times.
-void run_frame(const Stage& stage, const FrameInput& input, Painter& painter, const Canvas& canvas,
+void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
                FrameClock& clock, Monitor& window) {
+  input.gain = static_cast<float>(std::exp2(canvas.look.exposure_stops));
   clock.lap(Timing::other);
 
   // Acquire: once OpenGL has finished with the buffers, they are OpenCL's.
@@ -52,6 +54,7 @@ void draw(const Stage& stage, Painter& painter, const Canvas& canvas) {
   look.step_seconds = stage.simulation->step_seconds();
   look.style = stage.simulation->style;
   look.palette = stage.simulation->palette;
+  look.plotted_size = stage.simulation->plotted_size();
   look.uniforms = stage.simulation->uniforms();
   if (canvas.timer != nullptr) canvas.timer->begin();
   painter.draw(stage.renderer, stage.output->gl(), canvas.camera, look, canvas.framebuffer);

@@ -26,7 +26,7 @@ struct Canvas {
 };
 
 // Acquire, run, release, draw. It leaves OpenGL drawing.
-void run_frame(const Stage& stage, const FrameInput& input, Painter& painter, const Canvas& canvas,
+void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
                FrameClock& clock, Monitor& window);
 
 // The last of those alone.

@@ -126,6 +126,7 @@ struct SceneStyle {
   double spark_metres = 0.024;    // the radius of a usual spark
   double streak_steps = 5;        // of motion, that a streak shows
   std::string_view solid_shader;  // GLSL in place of all the above; see render/solid_shader.hpp
+  bool finishes_picture = false;  // or its kernels do; see render/finished_picture.hpp
 };
 
 // A value that a scene hands to its own shader.

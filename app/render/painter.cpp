@@ -25,13 +25,14 @@ bool clip_to(Rect part, Size size) {
   return true;
 }
 
-void fill_around(Rect hole, Size size) {
+template <class Fill>
+void fill_around(Rect hole, Size size, Fill fill) {
   glEnable(GL_SCISSOR_TEST);
   for (const Rect& part :
        {Rect{0, 0, size.width, hole.top}, Rect{0, hole.bottom, size.width, size.height},
         Rect{0, hole.top, hole.left, hole.bottom},
         Rect{hole.right, hole.top, size.width, hole.bottom}}) {
-    if (clip_to(part, size)) fill_target();
+    if (clip_to(part, size)) fill();
   }
   glDisable(GL_SCISSOR_TEST);
 }
@@ -112,7 +113,10 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
     sparks_.reset();
   }
   last_look_ = look;
-  if (const std::string_view shader = look.style.solid_shader; !shader.empty()) {
+  if (look.style.finishes_picture) {
+    finished_.take(buffers[0], look.plotted_size);
+    if (software_) glFlush();
+  } else if (const std::string_view shader = look.style.solid_shader; !shader.empty()) {
     if (!solids_ || solids_->source != shader) solids_.emplace(shader, shader_start());
     if (software_) glFlush();  // llvmpipe times next to nothing of a query that spans one batch
     solids_->bind(buffers[0], camera, look);
@@ -122,7 +126,9 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   glBindVertexArray(no_vertices_.name());
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glViewport(0, 0, size_.width, size_.height);
-  fill_around(look.plate, size_);
+  fill_around(look.plate, size_,
+              [&] { look.style.finishes_picture ? finished_.show(size_) : fill_target(); });
+  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
   if (look.sparks > 0) {
     if (!sparks_) sparks_.emplace(shader_start());
     sparks_->draw(buffers.back(), camera, look);
@@ -229,8 +235,13 @@ void Painter::blur_glow(const Camera& camera, const Look& look) {
 }
 
 Coverage Painter::coverage(Renderer renderer, std::span<const GlBuffer> buffers) const {
-  if (!last_look_.style.solid_shader.empty())
-    return SolidShader::coverage(buffers[0], size_, last_look_.particles);
+  if (!last_look_.style.solid_shader.empty() || last_look_.style.finishes_picture) {
+    const Size plotted = last_look_.plotted_size;
+    Coverage found =
+        SolidShader::coverage(read_words(buffers[0], plotted.pixels() + 1), last_look_.particles);
+    found.lit_pixels = found.lit_pixels * size_.pixels() / plotted.pixels();
+    return found;
+  }
   if (renderer == Renderer::points) {
     std::vector<float> sums(2 * size_.pixels());
     bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);

@@ -6,6 +6,7 @@
 
 #include "measure/status.hpp"
 #include "render/camera.hpp"
+#include "render/finished_picture.hpp"
 #include "render/gl_objects.hpp"
 #include "render/solid_shader.hpp"
 #include "render/spark_shader.hpp"
@@ -69,6 +70,7 @@ class Painter {
   GlProgram floor_{"fullscreen.vert", {"backdrop.frag"}};
   std::optional<Resolve> resolve_;
   std::optional<SolidShader> solids_;
+  FinishedPicture finished_;
   std::optional<SparkShader> sparks_;
   Look last_look_;
 };

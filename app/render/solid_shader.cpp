@@ -21,10 +21,10 @@ void SolidShader::bind(const GlBuffer& words, const Camera& camera, const Look& 
   glUniform1f(program_.uniform("gain"), static_cast<float>(std::exp2(look.exposure_stops)));
 }
 
-Coverage SolidShader::coverage(const GlBuffer& words, Size size, uint64_t particles) {
-  const std::vector<uint32_t> pixels = read_words(words, size.pixels() + 1);
-  const auto empty = static_cast<size_t>(std::count(pixels.begin(), pixels.end() - 1, UINT32_MAX));
-  return {particles - (UINT32_MAX - pixels.back()), size.pixels() - empty};
+Coverage SolidShader::coverage(std::span<const uint32_t> words, uint64_t particles) {
+  const auto lit = std::ranges::count_if(words.first(words.size() - 1),
+                                         [](uint32_t word) { return word >> 24 != 0xff; });
+  return {particles - (UINT32_MAX - words.back()), static_cast<uint64_t>(lit)};
 }
 
 }  // namespace embers

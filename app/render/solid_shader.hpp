@@ -17,7 +17,8 @@ class SolidShader {
   // Sets up a pass that the caller then draws.
   void bind(const GlBuffer& words, const Camera& camera, const Look& look) const;
 
-  static Coverage coverage(const GlBuffer& words, Size size, uint64_t particles);
+  // It also serves a finished picture, as both leave the top byte of an empty pixel full.
+  static Coverage coverage(std::span<const uint32_t> words, uint64_t particles);
 
   const std::string_view source;
 

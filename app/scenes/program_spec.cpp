@@ -80,6 +80,7 @@ std::string whole_source(const ProgramSpec& spec, const std::string& users_sourc
   std::string source = preamble(spec) + kernel_source("kernels/particle.cl");
   for (const std::string_view file : code.before) source += kernel_source(file);
   source += spec.users_file ? users_source : kernel_source(code.file, code.source);
+  if (!spec.users_file && !code.sequel.empty()) source += kernel_source(code.sequel);
   for (const std::string_view file : code.after) source += kernel_source(file);
   if (spec.output == OutputStage::solids) return source;
   for (const std::string_view file :

@@ -62,6 +62,7 @@ struct BenchCase {
 struct SceneCode {
   std::string_view file;
   std::string_view source;  // if empty, that of the embedded `file`
+  std::string_view sequel;  // a shared file that counts as the end of it, also for --kernel
   std::vector<std::string_view> before;
   std::vector<std::string_view> after;
   std::string_view options;
@@ -114,7 +115,7 @@ struct Scene {
   SceneStyle style;
   std::vector<Preset> presets;  // the first changes nothing
 
-  bool draws_solids() const { return !style.solid_shader.empty(); }
+  bool draws_solids() const { return !style.solid_shader.empty() || style.finishes_picture; }
 
   // These throw InputError.
   size_t kernel_index(std::string_view kernel) const;

@@ -54,7 +54,7 @@ std::vector<KernelWork> Simulation::kernels(bool moving) const {
 }
 
 std::vector<size_t> Simulation::output_bytes() const {
-  if (spec.output == OutputStage::solids) return {(picture.pixels() + 1) * sizeof(cl_uint)};
+  if (spec.output == OutputStage::solids) return {(plotted_size().pixels() + 1) * sizeof(cl_uint)};
   return stage_output_bytes(*this);
 }
 
@@ -127,6 +127,13 @@ cl_float16 Simulation::own_lanes() const {
   lanes.s[12] = static_cast<float>(static_cast<double>(step_number) * frame_seconds);
   lanes.s[13] = static_cast<float>(count);
   lanes.s[14] = static_cast<float>((step_number + uint64_t{seed} * 1'000'003) % (1U << 24));
+  return lanes;
+}
+
+cl_float8 Simulation::palette_lanes(size_t channel) const {
+  cl_float8 lanes{};
+  for (size_t i = 0; i < palette.size(); ++i) lanes.s[i] = palette[i].at(channel);
+  lanes.s[7] = static_cast<float>(palette.size() - 1);
   return lanes;
 }
 

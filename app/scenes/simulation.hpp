@@ -30,6 +30,8 @@ struct FrameInput {
   std::array<float, 3> ray_origin{};
   std::array<float, 3> ray_direction{};
   float pull = 0;
+  // For kernels that finish the picture.
+  float gain = 1;
 
   // As kernels/view.cl takes them.
   cl_float16 view(double step_seconds) const;
@@ -63,6 +65,8 @@ class Simulation {
   // Measured now, which may take as long as a frame.
   virtual std::vector<Reading> readings() { return {}; }
   virtual std::vector<Uniform> uniforms() const { return {}; }
+  // Of the picture that a scene of solids draws. If it finishes that, OpenGL stretches it.
+  virtual Size plotted_size() const { return picture; }
   // Empty if each is 1.
   virtual std::vector<float> masses() const { return {}; }
 
@@ -150,6 +154,8 @@ class Simulation {
   cl_float16 parameter_lanes() const;
   cl_float16 well_lanes() const;
   cl_float16 own_lanes() const;
+  // One of PALETTE_ARGUMENTS.
+  cl_float8 palette_lanes(size_t channel) const;
 
   // What one frame's steps add up to, in the units of the velocities.
   double step_seconds() const { return pace().dt * pace().steps; }

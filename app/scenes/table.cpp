@@ -5,11 +5,12 @@
 namespace embers {
 
 // NOLINTNEXTLINE(readability-redundant-declaration): only where the folder is read as one file
-extern const Scene fountain_scene, flow_scene, galaxy_scene, collide_scene;
+extern const Scene fountain_scene, flow_scene, galaxy_scene, collide_scene, fluid_scene;
 
 // In the order of the number keys.
 Scenes built_in_scenes() {
-  static constexpr std::array table{&fountain_scene, &flow_scene, &galaxy_scene, &collide_scene};
+  static constexpr std::array table{&fountain_scene, &flow_scene, &galaxy_scene, &collide_scene,
+                                    &fluid_scene};
   return table;
 }
 

@@ -29,14 +29,15 @@ std::string printable_kernel(const Scene& scene) {
   const auto middle = names.begin() + static_cast<ptrdiff_t>(names.size() / 2);
   return fmt::format(
       "// Run this with `embers{} --kernel FILE`, and edit it meanwhile: each save reloads it.\n"
-      "{}{}//   Parameters  the sliders: {},\n//               {}\n\n{}",
+      "{}{}//   Parameters  the sliders: {},\n//               {}\n\n{}{}",
       scene_flag(scene), scene.code.guide,
       std::ranges::count(scene.code.before, "kernels/vector.cl") == 0
           ? ""
           : "//   Vector      x, y, z: vector_of, plus, minus, scaled, plus_scaled, inner, "
             "to_ray\n",
       fmt::join(names.begin(), middle, ", "), fmt::join(middle, names.end(), ", "),
-      scene.code.source.empty() ? embedded_file(scene.code.file) : scene.code.source);
+      scene.code.source.empty() ? embedded_file(scene.code.file) : scene.code.source,
+      scene.code.sequel.empty() ? "" : fmt::format("\n{}", embedded_file(scene.code.sequel)));
 }
 
 const Scene& scene_for(const KernelFile& file, Scenes scenes) {

@@ -2,8 +2,8 @@
 // reorder), finds the contacts (collide) and moves them (integrate).
 //
 // The state is two planes of float4: the position with the sphere's number, and the velocity
-// with its count of contacts. It stays in the grid's order. A cell is a range of that order, so it
-// holds any number of spheres. All kernels but scan are one work-item a sphere.
+// with its count of contacts. It stays in the grid's order. All kernels but scan are one work-item
+// a sphere.
 
 #define WALL_BOUNCE 0.2f
 #define STICKING 0.04f  // the most that friction takes of a contact's sliding speed in a step
@@ -19,7 +19,8 @@ typedef struct {
 #define WORLD \
   { count, side, radius, seconds }
 
-// Rows run along x, top layer first. Each has room for the end of its last cell, in whole uint4s.
+// Rows run along x, top layer first.
+INLINE uint row_count(World world) { return world.side * world.side; }
 INLINE uint row_length(World world) { return world.side / 4 * 4 + 4; }
 
 INLINE int cell_along(World world, float coordinate) {
@@ -31,53 +32,9 @@ INLINE uint row_start(World world, int y, int z) {
   return ((world.side - 1 - y) * world.side + z) * row_length(world);
 }
 
-// Counts the spheres of each cell, and gives each its cell and its place in it.
-// Reads 16 bytes and writes 8, beside the atomic.
-__kernel void bin(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global uint* counts,
-                  __global uint2* restrict places, __global uint* restrict taken) {
-  const World world = WORLD;
-  const uint i = get_global_id(0);
-  if (i >= count) return;
-  if (i == 0) *taken = 0;
-  const float4 at = stored[i];
-  const uint cell =
-      row_start(world, cell_along(world, at.y), cell_along(world, at.z)) + cell_along(world, at.x);
-  places[i] = (uint2)(cell, atomic_inc(counts + cell));
-}
-
-// One work-item a row of cells: a prefix sum of their counts, which it clears for the next step.
-// Only the cells of a row need to follow one another, so a row takes its stretch with one atomic,
-// and no second pass has to add the rows up.
-__kernel void scan(WORLD_ARGUMENTS, __global uint4* restrict counts,
-                   __global uint4* restrict starts, __global uint* taken) {
-  const World world = WORLD;
-  const uint row = get_global_id(0);
-  if (row >= side * side) return;
-  const uint begin = row * (row_length(world) / 4);
-  const uint end = begin + row_length(world) / 4;
-  uint4 sums = 0;
-  for (uint n = begin; n < end; ++n) sums += counts[n];
-  const uint total = sums.x + sums.y + sums.z + sums.w;
-  uint next = total > 0 ? atomic_add(taken, total) : 0;
-  for (uint n = begin; n < end; ++n) {
-    const uint4 four = total > 0 ? counts[n] : (uint4)(0);
-    const uint middle = next + four.x + four.y;
-    starts[n] = (uint4)(next, next + four.x, middle, middle + four.z);
-    next = middle + four.z + four.w;
-    if (total > 0) counts[n] = 0;
-  }
-}
-
-// Reads 44 bytes and writes 32.
-__kernel void reorder(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint2* restrict places,
-                      __global const uint* restrict starts, __global float4* restrict sorted) {
-  const Chunk chunk = CHUNK;
-  const uint i = get_global_id(0);
-  if (i >= count) return;
-  const uint to = starts[places[i].x] + places[i].y;
-  if (!in_bounds(chunk, number_of(stored[i]), to, count)) return;
-  sorted[to] = stored[i];
-  sorted[count + to] = stored[capacity + i];
+INLINE uint cell_of(World world, float4 at) {
+  return row_start(world, cell_along(world, at.y), cell_along(world, at.z)) +
+         cell_along(world, at.x);
 }
 
 INLINE Vector xyz_of(float4 value) { return vector_of(value.x, value.y, value.z); }

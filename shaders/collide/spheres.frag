@@ -1,4 +1,4 @@
-// Colours the spheres that kernels/collide/plot.cl drew, among the ball and the box.
+// Colours the spheres that kernels/grid/plot.cl drew, among the ball and the box.
 // A ray's parameter is its depth.
 uniform usamplerBuffer words;
 uniform ivec2 size;

@@ -11,7 +11,7 @@
 
 #include "core/embedded.hpp"
 #include "core/error.hpp"
-#include "scenes/simulation.hpp"
+#include "scenes/grid/grid.hpp"
 
 namespace embers {
 namespace {
@@ -32,8 +32,6 @@ constexpr auto collide_parameters = std::to_array<Parameter>({
     {"speed_colour", "How much speed heats a sphere's colour", 1, 0, 1},
 });
 
-enum CollideBuffer { counts_buffer, starts_buffer, places_buffer, sorted_buffer, taken_buffer };
-
 constexpr double smallest_radius = 0.001;
 
 double radius_for(double asked, uint64_t count) {
@@ -51,7 +49,7 @@ uint64_t most_side(uint64_t count) {
   return static_cast<uint64_t>(std::cbrt(4 * static_cast<double>(count))) + 1;
 }
 
-uint64_t grid_words(uint64_t side) { return side * side * (side / 4 * 4 + 4); }
+Grid cube_of(uint64_t side) { return {side * side, side}; }
 
 // WORLD_ARGUMENTS.
 struct SphereWorld {
@@ -106,8 +104,7 @@ class Collide final : public Simulation {
   std::unique_ptr<Simulation> clone() const override { return std::make_unique<Collide>(*this); }
 
   std::vector<size_t> scratch_bytes() const override {
-    const size_t grid = grid_words(most_side(count)) * sizeof(cl_uint);
-    return {grid, grid, count * sizeof(cl_uint2), 2 * count * sizeof(cl_float4), sizeof(cl_uint)};
+    return cube_of(most_side(count)).scratch_bytes(count);
   }
 
   bool populate() override {
@@ -120,7 +117,6 @@ class Collide final : public Simulation {
   }
 
   void advance(const FrameInput& input) override {
-    const ParticleState::Chunk& chunk = state->chunks.front();
     const SphereWorld world(*this);
     const std::vector<cl::Buffer>& scratch = state->scratch;
     const glm::vec3 from = ball_.centre;
@@ -128,18 +124,12 @@ class Collide final : public Simulation {
     const glm::vec3 velocity = (ball_.centre - from) / static_cast<float>(frame_seconds);
     const auto ball_radius = static_cast<float>(parameter("ball"));
 
-    // CHUNK_ARGUMENTS and WORLD_ARGUMENTS, then `rest`; one work-item a sphere.
     const auto over_spheres = [&](std::string_view kernel, const auto&... rest) {
-      launch(kernel, world.count, chunk.stored, chunk.faults, chunk.capacity, world.count,
-             world.side, world.radius, world.seconds, rest...);
+      launch_each(*this, kernel, world.count, world.side, world.radius, world.seconds, rest...);
     };
     for (cl_uint step = 0; step < world.substeps; ++step) {
       const glm::vec3 centre = from + velocity * (world.seconds * static_cast<float>(step));
-      over_spheres("bin", scratch[counts_buffer], scratch[places_buffer], scratch[taken_buffer]);
-      launch("scan", world.side * world.side, world.count, world.side, world.radius, world.seconds,
-             scratch[counts_buffer], scratch[starts_buffer], scratch[taken_buffer]);
-      over_spheres("reorder", scratch[places_buffer], scratch[starts_buffer],
-                   scratch[sorted_buffer]);
+      sort_into(cube_of(world.side), *this, world.count, world.side, world.radius, world.seconds);
       over_spheres("collide", parameter_lanes(), well_lanes(), own_lanes(), scratch[starts_buffer],
                    scratch[sorted_buffer]);
       over_spheres("integrate", parameter_lanes(), well_lanes(), own_lanes(),
@@ -151,44 +141,19 @@ class Collide final : public Simulation {
   void draw(const FrameInput& input, Outputs outputs) override {
     if (!input.shown) return;
     lead_steps_ = input.lead_steps;
-    const ParticleState::Chunk& chunk = state->chunks.front();
     const SphereWorld world(*this);
-    const auto plot = [&](uint64_t work_items, cl_uint split) {
-      launch("plot", work_items, chunk.stored, chunk.faults, chunk.capacity, world.count,
-             world.lattice, world.radius, parameter_lanes(), well_lanes(), own_lanes(),
-             input.view(frame_seconds), input.focal_pixels, static_cast<cl_uint>(picture.width),
-             static_cast<cl_uint>(picture.height), outputs[0], split);
-    };
-    if (spec.on_cpu) {
-      const size_t bands = band_count(context.device.facts);
-      return plot(bands, static_cast<cl_uint>(bands));
-    }
-    // About a work-item for each column of a sphere in the middle of the box.
-    const float across =
-        2 * world.radius * input.focal_pixels / std::max(input.projection[2][3], 1.0F);
-    const cl_uint lanes = std::bit_floor(static_cast<cl_uint>(std::clamp(across, 1.0F, 32.0F)));
-    const auto words = static_cast<cl_uint>(picture.pixels() + 1);
-    launch("clear", words, outputs[0], words);
-    plot(uint64_t{world.count} * lanes, lanes);
+    plot_spheres(*this, input, {world.radius, input.projection[2][3], world.lattice}, outputs[0]);
   }
 
-  // What collide and plot do depends on the contacts and the view, so their flops are not counted.
+  // What collide does depends on the contacts, so its flops are not counted.
   std::vector<KernelWork> work(bool moving) const override {
+    std::vector<KernelWork> list = plotting_work(*this);
+    if (!moving) return list;
     const SphereWorld world(*this);
-    const auto moves = [&](uint64_t bytes, std::optional<uint64_t> flops = 0) {
-      return Work{bytes * world.substeps, flops, bytes};
-    };
-    std::vector<KernelWork> list;
-    if (moving) {
-      list = {{moves(48 * count, std::nullopt), "collide"},
-              {moves(24 * count), "bin"},
-              {moves(2 * sizeof(cl_uint) * grid_words(world.side)), "scan"},
-              {moves(76 * count), "reorder"},
-              {moves(64 * count, std::nullopt), "integrate"}};
-    }
-    list.push_back({{}, "plot"});
-    const uint64_t bytes = picture.pixels() * sizeof(cl_uint);
-    if (!spec.on_cpu) list.push_back({{bytes, 0, bytes}, "clear"});
+    std::vector<KernelWork> step = cube_of(world.side).sorting_work(count, world.substeps);
+    step.insert(step.begin(), stepped_work("collide", world.substeps, 48 * count));
+    step.push_back(stepped_work("integrate", world.substeps, 64 * count));
+    list.insert(list.begin(), step.begin(), step.end());
     return list;
   }
 
@@ -261,8 +226,10 @@ extern const Scene collide_scene{
     .noun = "spheres",
     .make = make_simulation<Collide>,
     .code = {.file = "kernels/collide/collide.cl",
-             .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/collide/state.cl"},
-             .after = {"kernels/view.cl", "kernels/collide/plot.cl"},
+             .sequel = "kernels/grid/sort.cl",
+             .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/grid/state.cl",
+                        "kernels/collide/state.cl"},
+             .after = {"kernels/view.cl", "kernels/collide/tint.cl", "kernels/grid/plot.cl"},
              .defines = collide_defines,
              .stored = "float4",
              .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
@@ -271,17 +238,12 @@ extern const Scene collide_scene{
                             "float heat(Particle p, float layer, Parameters scene)"}},
     .kernels = {{"collide", "Finds each sphere's contacts, and adds up their pushes.", "collide",
                  256},
-                {"bin", "Counts the spheres in each cell of the grid."},
-                {"scan", "Turns the counts into the start of each cell."},
-                {"reorder", "Copies the spheres into the grid's order."},
+                bin_kernel,
+                scan_kernel,
+                reorder_kernel,
                 {"integrate", "Applies the forces and moves each sphere."},
-                {.name = "plot",
-                 .help = "Draws the shaded spheres.",
-                 .shape = KernelInfo::Shape::banded_on_cpu},
-                {.name = "clear",
-                 .help = "Empties the picture.",
-                 .function = "clear_pixels",
-                 .editable = false}},
+                spheres_kernel,
+                blank_kernel},
     .experiments = {{"collide", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
                     {"collide", Experiment::Part::memory, "WITHOUT_MEMORY"},
                     {"plot", Experiment::Part::arithmetic, "PLOT_WITHOUT_ARITHMETIC"},

@@ -1,10 +1,11 @@
 // Draws shaded spheres into a GL buffer. A pixel is one word, so that the least of them is the
-// nearest sphere: 16 bits of depth, 9 of light and 7 of colour. shaders/collide/spheres.frag reads
-// it. The word after the last pixel counts down from NOTHING, once for each sphere that is out of
-// view.
+// nearest sphere: 16 bits of depth, 9 of light and 7 of colour. The word after the last pixel
+// counts down from NOTHING, once for each sphere that is out of view.
+//
+// The scene defines `tint`: a sphere's colour from 0 to 1, or less than 0 to leave it undrawn.
 
 #define NOTHING UINT_MAX
-#define HALF_DEPTH 1.8f  // the box lies within this of its centre
+#define HALF_DEPTH 1.8f  // the scene lies within this of the depth view.sd
 
 typedef struct {
   float x, y;    // in pixels
@@ -12,6 +13,7 @@ typedef struct {
   float depth;   // these two in units of the 16 bits
   float bulge;
   uint colour;
+  bool hidden;
   int left, right, bottom, top;  // the pixels around it; empty if it is out of view
 } Disc;
 
@@ -20,10 +22,14 @@ typedef struct {
   float focal_pixels;
   uint width, height;
   float lead;  // seconds from the last step to the picture
+  float centre_depth;
 } Lens;
 
-#define LENS \
-  { ROW(view.s0123), ROW(view.s4567), ROW(view.s89ab), focal_pixels, width, height, view.sc }
+#define LENS                                                                                 \
+  {                                                                                          \
+    ROW(view.s0123), ROW(view.s4567), ROW(view.s89ab), focal_pixels, width, height, view.sc, \
+        view.sd                                                                              \
+  }
 #define PLOT_ARGUMENTS                                                                        \
   CHUNK_ARGUMENTS, uint count, uint lattice, float radius, PARAMETER_ARGUMENTS, float16 view, \
       float focal_pixels, uint width, uint height, __global uint *pixels
@@ -41,16 +47,16 @@ INLINE Disc disc_of(float4 at, float4 velocity, uint lattice, float radius, Para
   const float depth = apply_row(lens.to_depth, at.x, at.y, at.z);
   const float scale = 1.0f / depth;
   const float depth_units = 65535.0f / (2.0f * HALF_DEPTH);
-  const Particle p = {at.x, at.y, at.z, velocity.x, velocity.y, velocity.z};
-  const float hot = heat(p, (layer_of(number_of(at), lattice) + 0.5f) / lattice, scene);
+  const float hot = tint(at, velocity, lattice, scene);
   Disc disc;
   disc.x = apply_row(lens.to_column, at.x, at.y, at.z) * scale;
   disc.y = apply_row(lens.to_row, at.x, at.y, at.z) * scale;
   // However far away, a sphere covers the centre of some pixel.
   disc.extent = 0.71f + positive(radius * lens.focal_pixels * scale - 0.71f);
-  disc.depth = (depth - lens.to_depth.offset + HALF_DEPTH) * depth_units;
+  disc.depth = (depth - lens.centre_depth + HALF_DEPTH) * depth_units;
   disc.bulge = radius * depth_units;
   disc.colour = (int)(127.0f * (hot < 1.0f ? positive(hot) : 1.0f));
+  disc.hidden = hot < 0.0f;
   // One at the lens would fill the picture, and keep its few work-items for milliseconds.
   const bool visible = depth > NEAR_PLANE + 4.0f * radius;
   disc.left = pixel_within(disc.x - disc.extent + 0.5f, lens.width);
@@ -97,6 +103,7 @@ __kernel void plot(PLOT_ARGUMENTS, uint bands) {
   for (uint i = 0; i < count; ++i) {
     const Disc disc = DISC(i);
     unseen += out_of_view(disc);
+    if (disc.hidden) continue;
     const int end = disc.top < top ? disc.top : top;
     for (int row = disc.bottom > bottom ? disc.bottom : bottom; row < end; ++row) {
       __global uint* line = pixels + (PLOT_WITHOUT_MEMORY ? bottom : row) * width;
@@ -122,6 +129,7 @@ __kernel void plot(PLOT_ARGUMENTS, uint lanes) {
   if (i >= count) return;
   const Disc disc = DISC(i);
   if (lane == 0 && out_of_view(disc)) atomic_dec(pixels + width * height);
+  if (disc.hidden) return;
   for (int column = disc.left + lane; column < disc.right; column += lanes) {
     for (int row = disc.bottom; row < disc.top; ++row) {
       const uint word = word_at(disc, column, row);

@@ -1,0 +1,312 @@
+// Fluid: water as weakly compressible SPH. A step sorts the particles into a grid (bin, scan,
+// reorder), measures how crowded each is (density), and lets the crowded ones push apart (forces).
+//
+// A neighbour within REACH counts u², where u falls from 1 at no distance to 0 at REACH. Sums over
+// neighbours are integers, so they do not depend on the order within a cell, which varies.
+
+#define REACH 1.8f             // in spacings; about 22 neighbours
+#define REST_CROWDING 1.7477f  // the sum of u² in a cubic lattice
+#define CROWDING_SLOPE 2.294f  // its growth with the density
+#define MOST_DENSITY 1.5f
+#define TOP_SPEED 0.7f  // spacings a step
+
+typedef struct {
+  uint count;
+  int across, high, deep;  // cells: REACH wide and high, and half of it deep, or more
+  Vector cells_per_metre;
+  Tank tank;
+  float seconds;
+} World;
+
+#define WORLD_ARGUMENTS uint count, int4 cells, float4 cells_per_metre, float16 tank, float seconds
+#define WORLD                                                                                    \
+  {                                                                                              \
+    count, cells.x, cells.y, cells.z, {cells_per_metre.x, cells_per_metre.y, cells_per_metre.z}, \
+        TANK, seconds                                                                            \
+  }
+
+// Rows run along z, where water is most often unbroken.
+INLINE uint row_count(World world) { return world.across * world.high; }
+INLINE uint row_length(World world) { return world.deep / 4 * 4 + 4; }
+
+typedef struct {
+  int x, y, z;
+} Cell;
+
+INLINE Cell cell_at(World world, float4 at) {
+  const Cell cell = {between(at.x * world.cells_per_metre.x, 0.0f, world.across - 1),
+                     between(at.y * world.cells_per_metre.y, 0.0f, world.high - 1),
+                     between(at.z * world.cells_per_metre.z, 0.0f, world.deep - 1)};
+  return cell;
+}
+
+INLINE uint cell_of(World world, float4 at) {
+  const Cell cell = cell_at(world, at);
+  return (cell.x * world.high + cell.y) * row_length(world) + cell.z;
+}
+
+typedef struct {
+  uint begin, end;
+} Span;
+
+// The particles of five cells, in one of the nine rows around `cell`.
+INLINE Span span_of(World world, __global const uint* starts, Cell cell, int row) {
+  const uint x = cell.x + row / 3 - 1, y = cell.y + row % 3 - 1;
+  Span span = {0, 0};
+  if (x < world.across && y < world.high) {
+    starts += (x * world.high + y) * row_length(world);
+    span.begin = starts[cell.z > 2 ? cell.z - 2 : 0];
+    span.end = starts[cell.z + 3 < world.deep ? cell.z + 3 : world.deep];
+  }
+  return span;
+}
+
+// How far a point is outside a solid, and the way out.
+typedef struct {
+  float distance;
+  Vector normal;
+} Gap;
+
+INLINE Gap gap_along(Vector way) {
+  const float distance = native_sqrt(inner(way, way) + 1e-20f);
+  const Gap gap = {distance, scaled(way, 1.0f / distance)};
+  return gap;
+}
+
+INLINE Gap gap_to_ball(Tank tank, Vector at) {
+  Gap gap = gap_along(minus(at, tank.ball));
+  gap.distance -= tank.ball_radius;
+  return gap;
+}
+
+INLINE Gap gap_to_block(Tank tank, Vector at) {
+  const float x = at.x - tank.block_x, z = at.z - 0.5f * tank.size.z;
+  const float side_x = x < 0.0f ? -1.0f : 1.0f, side_z = z < 0.0f ? -1.0f : 1.0f;
+  const Vector out = {x * side_x - tank.block_half_length, at.y - tank.block_top,
+                      z * side_z - tank.block_half_depth};
+  if (out.x > 0.0f || out.y > 0.0f || out.z > 0.0f)
+    return gap_along(
+        vector_of(positive(out.x) * side_x, positive(out.y), positive(out.z) * side_z));
+  const Gap by_x = {out.x, {side_x, 0.0f, 0.0f}}, by_y = {out.y, {0.0f, 1.0f, 0.0f}},
+            by_z = {out.z, {0.0f, 0.0f, side_z}};
+  if (out.y > out.x && out.y > out.z) return by_y;
+  if (out.x > out.z) return by_x;
+  return by_z;
+}
+
+// A solid counts as if it were full of water at rest: u² integrated over what lies behind its face.
+typedef struct {
+  float crowding;
+  Vector push;  // the gradient of that, in REACH
+} Solids;
+
+INLINE void feel(Solids* solids, float per_reach, float distance, Vector normal) {
+  const float behind = TURN * REACH * REACH * REACH;
+  // The offset gives a particle of the lattice, half a spacing away, just the crowding of rest.
+  const float q = between(distance * per_reach + 0.0422f, 0.0f, 1.0f), u = 1.0f - q;
+  solids->crowding += behind / 60.0f * u * u * u * u * (2.0f + 3.0f * q);
+  solids->push = plus_scaled(solids->push, normal, behind / 12.0f * u * u * u * (1.0f + 3.0f * q));
+}
+
+INLINE Solids solids_around(Tank tank, Vector at) {
+  const float per_reach = 1.0f / (REACH * tank.spacing);
+  const Vector near = {at.x - tank.paddle, at.y, at.z}, far = minus(tank.size, at);
+  Solids solids = {0.0f, {0.0f, 0.0f, 0.0f}};
+  feel(&solids, per_reach, near.x < far.x ? near.x : far.x,
+       vector_of(near.x < far.x ? 1.0f : -1.0f, 0.0f, 0.0f));
+  feel(&solids, per_reach, near.y < far.y ? near.y : far.y,
+       vector_of(0.0f, near.y < far.y ? 1.0f : -1.0f, 0.0f));
+  feel(&solids, per_reach, near.z < far.z ? near.z : far.z,
+       vector_of(0.0f, 0.0f, near.z < far.z ? 1.0f : -1.0f));
+  if (tank.ball_radius > 0.0f) {
+    const Gap gap = gap_to_ball(tank, at);
+    feel(&solids, per_reach, gap.distance, gap.normal);
+  }
+  if (tank.block_top > 0.0f) {
+    const Gap gap = gap_to_block(tank, at);
+    feel(&solids, per_reach, gap.distance, gap.normal);
+  }
+  return solids;
+}
+
+// The verdict's experiments build this file with a part taken out. Without memory traffic, all
+// work-items take the same 16 short runs, which stay in cache.
+INLINE uint particle_for(uint id, uint count, bool without_memory) {
+  return without_memory ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
+}
+
+// Tries the 130 or so particles of the nine rows. Only a sixth are within reach, so it leaves a
+// mask of those for `forces`: a bit for each place in a row, modulo 32. It reads 20 bytes and
+// writes 40; the neighbours come mostly from cache.
+__kernel void density(WORLD_ARGUMENTS, __global const uint* restrict starts,
+                      __global float4* restrict sorted, __global uint* restrict masks) {
+  const World world = WORLD;
+  if (get_global_id(0) >= count) return;
+  const uint i = particle_for(get_global_id(0), count, DENSITY_WITHOUT_MEMORY);
+  const bool keeps = !(DENSITY_WITHOUT_MEMORY || DENSITY_WITHOUT_ARITHMETIC);
+  const float4 at = sorted[i];
+  const Cell cell = cell_at(world, at);
+  const float per_reach = 1.0f / (REACH * world.tank.spacing);
+  uint sum = 0;
+#pragma unroll
+  for (int row = 0; row < 9; ++row) {
+    const Span span = span_of(world, starts, cell, row);
+    uint mask = 0;
+    for (uint j = span.begin; j < span.end; ++j) {
+      const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
+      const float u = DENSITY_WITHOUT_ARITHMETIC
+                          ? apart.x
+                          : positive(1.0f - per_reach * native_sqrt(inner(apart, apart)));
+      sum += DENSITY_WITHOUT_ARITHMETIC ? as_uint(u) : (int)(u * u * 0x1p18f);
+      mask |= (uint)(u > 0.0f) << (j - span.begin);
+    }
+    if (row == 4 && span.end - span.begin <= 32) mask &= ~(1u << (i - span.begin));
+    if (keeps || (mask ^ sum) == 0x12345678) masks[row * count + i] = mask;
+  }
+  const float crowding = sum * 0x1p-18f - 1.0f + solids_around(world.tank, xyz_of(at)).crowding;
+  const float ratio =
+      between(1.0f + (crowding - REST_CROWDING) / CROWDING_SLOPE, 0.0f, MOST_DENSITY);
+  __global float* word = (__global float*)(sorted + count + i) + 3;
+  if (keeps || ratio == 0.123f) *word = marks(ratio, as_uint(*word) & 255);
+}
+
+INLINE void keep_out(Gap gap, float margin, Vector* at, Vector* velocity) {
+  if (gap.distance >= margin) return;
+  *at = plus_scaled(*at, gap.normal, between(margin - gap.distance, 0.0f, 4.0f * margin));
+  *velocity = plus_scaled(*velocity, gap.normal, positive(-inner(*velocity, gap.normal)));
+}
+
+// Pressure holds the water off the solids. This stops what is too thin to have any, such as a drop.
+INLINE void confine(Tank tank, uint number, Vector* at, Vector* velocity) {
+  // It varies, so that no two end in the same point of a corner.
+  const float margin = tank.spacing * (0.2f + 0.002f * (int)(number % 32));
+  if (tank.ball_radius > 0.0f) keep_out(gap_to_ball(tank, *at), margin, at, velocity);
+  if (tank.block_top > 0.0f) keep_out(gap_to_block(tank, *at), margin, at, velocity);
+  const Vector free = *at;
+  at->x = between(free.x, tank.paddle + margin, tank.size.x - margin);
+  at->y = between(free.y, margin, tank.size.y - margin);
+  at->z = between(free.z, margin, tank.size.z - margin);
+  if (at->x != free.x) velocity->x = 0.0f;
+  if (at->y != free.y) velocity->y = 0.0f;
+  if (at->z != free.z) velocity->z = 0.0f;
+}
+
+// An acceleration round the mouse's ray, in units of `pull`.
+INLINE Vector stirring(Mouse mouse, Vector at, float radius) {
+  const Vector in = scaled(to_ray(mouse, at), 1.0f / radius);
+  const Vector round = {in.y * mouse.dz - in.z * mouse.dy, in.z * mouse.dx - in.x * mouse.dz,
+                        in.x * mouse.dy - in.y * mouse.dx};
+  return scaled(round, mouse.pull * positive(1.0f - inner(in, in)));
+}
+
+// Water that flies fast in thin sheets turns white, and clears in a few seconds. Once a frame.
+INLINE uint next_foam(uint foam, float density, float speed, float fall_speed) {
+  const float made = 255.0f * between(4.0f * (0.78f - density), 0.0f, 1.0f) *
+                     between(3.0f * speed / fall_speed - 0.6f, 0.0f, 1.0f);
+  return (int)between((int)foam + (made > (int)foam ? 0.25f * (made - (int)foam) : -2.0f), 0.0f,
+                      255.0f);
+}
+
+// Pressure and viscosity between neighbours, then the solids, gravity and the move. It reads 68
+// bytes and writes 32. `step` holds:
+//   s012  what gravity adds to a velocity
+//   s3    the speed of sound, in spacings a step
+//   s4    the share of a pair's parting speed that viscosity takes
+//   s5    the floor's coefficient of drag
+//   s6    the speed of a fall from the water's height, or 0 if the foam is to stay as it is
+__kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
+                     __global const uint* restrict starts, __global const float4* restrict sorted,
+                     __global const uint* restrict masks) {
+  const Chunk chunk = CHUNK;
+  const World world = WORLD;
+  const Mouse mouse = MOUSE;
+  if (get_global_id(0) >= count) return;
+  const uint i = particle_for(get_global_id(0), count, WITHOUT_MEMORY);
+  const float4 start = sorted[i], own = sorted[count + i];
+  const Cell cell = cell_at(world, start);
+  const float spacing = world.tank.spacing, per_reach = 1.0f / (REACH * spacing);
+  const float unit_speed = spacing / seconds, to_fixed = 0x1p21f / unit_speed;
+  const float stiffness = unit_speed * step.s3 * step.s3 / (CROWDING_SLOPE * REACH);
+  const float pressure = positive(density_of(own) - 1.0f);
+  const float fixed_stiffness = 2.0f * stiffness * to_fixed, fixed_damping = step.s4 * to_fixed;
+
+  uint sum_x = 0, sum_y = 0, sum_z = 0;
+#pragma unroll
+  for (int row = 0; row < 9; ++row) {
+    const Span span = span_of(world, starts, cell, row);
+    for (uint mask = masks[row * count + i]; mask != 0;) {
+      const uint place = 31 - clz(mask);
+      mask ^= 1u << place;
+      for (uint j = span.begin + place; j < span.end; j += 32) {
+        const float4 other = sorted[count + j];
+        const Vector apart = minus(xyz_of(start), xyz_of(sorted[j]));
+        if (WITHOUT_ARITHMETIC) {
+          sum_x += as_uint(apart.x) ^ as_uint(other.x);
+          continue;
+        }
+        const float squared = inner(apart, apart), inverse = native_rsqrt(squared + 1e-20f);
+        const float parting = inverse * inner(minus(xyz_of(own), xyz_of(other)), apart);
+        const float push = fixed_stiffness * (pressure + positive(density_of(other) - 1.0f)) -
+                           fixed_damping * parting;
+        const float share = push * inverse * positive(1.0f - per_reach * squared * inverse);
+        sum_x += (int)(apart.x * share);
+        sum_y += (int)(apart.y * share);
+        sum_z += (int)(apart.z * share);
+      }
+    }
+  }
+
+  Vector at = xyz_of(start);
+  Vector velocity =
+      plus_scaled(xyz_of(own), vector_of((int)sum_x, (int)sum_y, (int)sum_z), 1.0f / to_fixed);
+  velocity = plus_scaled(velocity, solids_around(world.tank, at).push, stiffness * pressure);
+  velocity = plus(velocity, vector_of(step.s0, step.s1, step.s2));
+  if (mouse.pull != 0.0f)
+    velocity = plus_scaled(velocity, stirring(mouse, at, 0.18f * world.tank.size.x), seconds);
+  const float speed = native_sqrt(inner(velocity, velocity));
+  if (at.y < spacing) {
+    const float kept = 1.0f / (1.0f + step.s5 * speed / unit_speed);
+    velocity.x *= kept;
+    velocity.z *= kept;
+  }
+  if (speed > TOP_SPEED * unit_speed) velocity = scaled(velocity, TOP_SPEED * unit_speed / speed);
+  at = plus_scaled(at, velocity, seconds);
+  check_finite(chunk, number_of(start), at.x + at.y + at.z);
+  confine(world.tank, number_of(start), &at, &velocity);
+
+  const uint foam =
+      step.s6 > 0.0f ? next_foam(foam_of(own), density_of(own), speed, step.s6) : foam_of(own);
+  if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && at.x + velocity.y + foam != -1e-20f) return;
+  stored[i] = (float4)(at.x, at.y, at.z, start.w);
+  stored[capacity + i] = (float4)(velocity.x, velocity.y, velocity.z, marks(density_of(own), foam));
+}
+
+// Moves a few particles from all over the water into the spout, as `layers` new slices of the jet.
+// Each is a disc within a square of `side` by `side`. The newest has fallen `fallen` spacings.
+__kernel void pour(CHUNK_ARGUMENTS, uint count, float16 tank, uint first_turn, uint side,
+                   uint layers, float fallen, float speed) {
+  const Tank t = TANK;
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const float4 at = stored[i];
+  // A prime larger than any count, so that each particle has a turn of its own.
+  const uint turn = ((ulong)number_of(at) * 2654435761u + count - first_turn) % count;
+  if (turn >= layers * side * side) return;
+  uint random = scramble(number_of(at) ^ first_turn);
+  const float x = t.spacing * (turn % side + 0.45f + 0.1f * next_random(&random) - 0.5f * side);
+  const float z =
+      t.spacing * (turn / side % side + 0.45f + 0.1f * next_random(&random) - 0.5f * side);
+  if (x * x + z * z > t.spout_radius * t.spout_radius) return;
+  const float y = positive(t.spout_y - t.spacing * (fallen + turn / (side * side)));
+  stored[i] = (float4)(t.spout_x + x, y, 0.5f * t.size.z + z, at.w);
+  stored[capacity + i] = (float4)(0.0f, -speed, 0.0f, marks(1.0f, 40));
+}
+
+// A particle's colour from 0 to 1, or less than 0 to leave it undrawn. As water, only spray is
+// drawn.
+INLINE float tint(float4 at, float4 velocity, uint lattice, Parameters scene) {
+  if (scene.view == 0.0f) return density_of(velocity) < 0.42f ? 1.0f : -1.0f;
+  if (scene.view == 2.0f) return 32.0f * positive(density_of(velocity) - 1.0f);
+  const float fall = 2.0f * (scene.gravity > 1.0f ? scene.gravity : 1.0f) * scene.column_height;
+  return native_sqrt(inner(xyz_of(velocity), xyz_of(velocity)) / fall);
+}
