@@ -5,15 +5,8 @@ out vec4 colour;
 
 void main() {
   vec2 here = sums_at(ivec2(gl_FragCoord.xy));
-  vec2 noise = fract(vec2(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)),
-                          dot(gl_FragCoord.xy, vec2(0.5698403, -0.7548777)))) - 0.5;
-#if SOFTWARE_GL
-  // One texel, picked with jitter, costs a third of a bilinear fetch and is the same on average.
-  ivec2 texel = ivec2(gl_FragCoord.xy * (1.0 / GLOW_SHRINK) + noise);
-  vec3 shown = texelFetch(backdrop, min(texel, (size - 1) / GLOW_SHRINK), 0).rgb;
-#else
+  float noise = fract(dot(gl_FragCoord.xy, vec2(49472.0, 37345.0) / 65536.0)) - 0.5;
   vec3 shown = texture(backdrop, uv).rgb;
-#endif
   if (here.x > 0.0) {
     // Reinhard's curve of (light + backdrop), with a gamma of 2. The backdrop is stored through the
     // same curve; written this way, it is undone without a division.
@@ -24,5 +17,5 @@ void main() {
   }
 
   // Noise of one 8-bit step hides the bands of the dark gradients.
-  colour = vec4(shown + noise.x / 255.0, 1.0);
+  colour = vec4(shown + noise / 255.0, 1.0);
 }

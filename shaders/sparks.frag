@@ -8,5 +8,5 @@ void main() {
   float back = clamp(-place.x, 0.0, length_in_radii);
   vec2 off = vec2(place.x + back, place.y);
   float cover = max(1.0 - dot(off, off), 0.0) * (1.0 - back / (length_in_radii + 0.5));
-  colour = vec4(cover * light * inversesqrt(light * (1.0 + light) + 1e-12), 1.0);
+  colour = vec4(cover * light, 1.0);
 }

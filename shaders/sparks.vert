@@ -48,5 +48,6 @@ void main() {
   place = corner == 2 ? vec2(-3.0 - 1.5 * length_in_radii, 0.0) : vec2(1.0, corner == 0 ? 2.0 : -2.0);
   vec2 pixel = head.xy / head.z + wide * (along * place.x + vec2(-along.y, along.x) * place.y);
   bool seen = min(head.z, tail.z) > 0.05 && max(light.r, max(light.g, light.b)) > 0.004;
+  light *= inversesqrt(light * (1.0 + light) + 1e-12);
   gl_Position = seen ? vec4(pixel * 2.0 / vec2(size) - 1.0, 0.0, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
 }

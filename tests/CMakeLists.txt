@@ -18,7 +18,7 @@ endif()
 
 # The other tests drive the program through a POSIX shell and preloaded libraries.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_executable(embers_tests collide_test.cpp flow_test.cpp fountain_test.cpp galaxy_test.cpp
+  add_executable(embers_tests collide_test.cpp flow_test.cpp fluid_test.cpp fountain_test.cpp galaxy_test.cpp
     scene_clock_test.cpp splat_test.cpp sweep_test.cpp support/rig.cpp)
   target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(embers_tests PRIVATE embers_cli embers_warnings GTest::gtest_main)
@@ -80,10 +80,10 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
 # .ci/run leaves these to .ci/full, to stay within its time.
 set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled* Window.TheSlowLines*
   Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
-set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *EachScene.HasASweepAndAVerdict*
+set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*
-  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel*
+  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe*
   BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)

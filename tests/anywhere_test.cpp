@@ -136,7 +136,7 @@ using Wayland = ProgramTest;
 TEST_F(Wayland, EachSceneShowsTheSameFrameAsHeadless) {
   if (std::getenv("WAYLAND_DISPLAY") == nullptr)
     GTEST_SKIP() << "no Wayland display; .ci/full starts one";
-  for (const char* scene : {"fountain", "flow", "galaxy", "collide"}) {
+  for (const char* scene : {"fountain", "flow", "galaxy", "collide", "fluid"}) {
     const std::string job = fmt::format(
         "--scene {} --particles 1009 --frames 9 --diagnose off --size 640x480 --ui none "
         "--screenshot ",

@@ -92,8 +92,8 @@ void expect_in_the_box(const Rig& rig) {
 }
 
 TEST(Collide, NothingLeavesTheBoxOrBlowsUpInTenThousandSteps) {
-  Rig rig(spheres_of({.particles = 300}, {{"substeps", 10}, {"stir", 3}, {"ball", 0.45}}));
-  rig.input.focal_pixels = 1;  // nothing is looked at
+  Rig rig(spheres_of({.particles = 300, .picture = {8, 8}},
+                     {{"substeps", 10}, {"stir", 3}, {"ball", 0.45}}));
   for (int frame = 0; frame < 1000; frame += 100) {
     if (frame == 700) rig.simulation.parameters[rig.simulation.scene().parameter_index("stir")] = 0;
     rig.step(100);
@@ -115,6 +115,26 @@ TEST(Collide, TheHarshestSettingsStayInTheBox) {
   expect_in_the_box(rig);
 }
 
+TEST(Collide, ADeepPileTakesTheStepsThatKeepItHard) {
+  const auto deepest_overlap = [](std::map<std::string, double, std::less<>> parameters) {
+    parameters.insert({{"gravity", 20}, {"spring", 0.1}, {"ball", 0}, {"drag", 2}});
+    Rig rig(spheres_of({.particles = 1500, .picture = {8, 8}}, parameters));
+    rig.step(150);
+    const std::vector<Particle> pile = rig.particles();
+    double nearest = 1;
+    for (size_t i = 0; i < pile.size(); ++i) {
+      for (size_t j = 0; j < i; ++j)
+        nearest =
+            std::min(nearest, glm::distance(body_of(pile[i]).position, body_of(pile[j]).position));
+    }
+    const double overlap = 1 - nearest / (2 * rig.reading("radius"));
+    EXPECT_NEAR(rig.reading("overlap"), overlap, 2e-3);
+    return overlap;
+  };
+  EXPECT_LT(deepest_overlap({}), 0.05);
+  EXPECT_GT(deepest_overlap({{"substeps", 8}}), 0.05) << "a count of steps that is set must hold";
+}
+
 TEST(Collide, TheLaunchDoesNotChangeABit) {
   Rig one(spheres_of({.particles = 1000, .local_size = 96}, {}));
   Rig other(spheres_of({.particles = 1000, .local_size = 7}, {}));
@@ -129,7 +149,7 @@ TEST(Collide, TheBallFollowsThePointerAndPushesSpheres) {
   rig.simulation.write(0, std::vector<Particle>{{{0, -0.33F, 0}, {}}});
   rig.input = {.ray_origin = {0, -0.33F, 5}, .ray_direction = {0, 0, -1}, .pull = 1};
   rig.step(10);
-  EXPECT_NEAR(rig.simulation.uniforms().at(0).value[0], 0, 1e-5);
+  EXPECT_NEAR(rig.reading("ball_x"), 0, 1e-5);
   EXPECT_LT(rig.particles()[0].position[0], -0.4);
 }
 
@@ -142,7 +162,7 @@ TEST(Collide, BothKernelsDrawTheNearerSphereAtItsSize) {
     rig.look_from(pose);
     rig.input.moving = false;
     rig.step();
-    const std::vector<uint32_t>& words = pictures.emplace_back(rig.output<uint32_t>());
+    const std::vector<uint32_t>& words = pictures.emplace_back(rig.canvas<uint32_t>());
     EXPECT_EQ(words.back(), UINT32_MAX - 1) << "one is out of view";
     const double extent = reference_pixel(pose, {320, 180}, {0.1, 0, 0.5})->x - 160;
     const auto lit = std::count_if(words.begin(), words.end() - 1,

@@ -115,11 +115,12 @@ class Layout : public testing::TestWithParam<const char*> {
 
   std::optional<Demo> demo_;
 };
-INSTANTIATE_TEST_SUITE_P(Scenes, Layout, testing::Values("fountain", "flow", "galaxy", "collide"),
+INSTANTIATE_TEST_SUITE_P(Scenes, Layout,
+                         testing::Values("fountain", "flow", "galaxy", "collide", "fluid"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(Layout, HoldsEveryTabAndTheOverlay) {
-  const bool is_fullest = std::string_view(GetParam()) == "collide";
+  const bool is_fullest = std::string_view(GetParam()) == "fluid";
   for (const Size size : {Size{1280, 720}, Size{1920, 1080}, Size{3840, 2160}}) {
     if (size.width > 1280 && !is_fullest) break;
     open(size);

@@ -113,6 +113,13 @@ TEST(SmallRun, Collide) {
                .settings = {.scene = "collide", .parameters = {{"substeps", 2}}}});
 }
 
+TEST(SmallRun, Fluid) {
+  run_briefly({.particles = 97,
+               .output = OutputStage::solids,
+               .local_size = 12,
+               .settings = {.scene = "fluid", .parameters = {{"pour", 0.15}, {"stroke", 0.1}}}});
+}
+
 TEST(PlantedRace, LastWriterWins) {
   const Rig rig({.particles = 1});
   const ClContext& context = rig.simulation.context;
@@ -204,6 +211,7 @@ TEST_F(Oclgrind, FindsNothingInTheRemovals) { EXPECT_EQ(complaints("SmallRun.The
 TEST_F(Oclgrind, FindsNothingInFlow) { EXPECT_EQ(complaints("SmallRun.Flow"), ""); }
 TEST_F(Oclgrind, FindsNothingInGalaxy) { EXPECT_EQ(complaints("SmallRun.Galaxy"), ""); }
 TEST_F(Oclgrind, FindsNothingInCollide) { EXPECT_EQ(complaints("SmallRun.Collide"), ""); }
+TEST_F(Oclgrind, FindsNothingInFluid) { EXPECT_EQ(complaints("SmallRun.Fluid"), ""); }
 
 TEST_F(Oclgrind, CountsTheFlopsThatTheRooflineClaims) {
   const std::string out =

@@ -127,8 +127,9 @@ TEST(Presets, EachDiffersAndSetWinsOverIt) {
       Settings settings{.preset = std::string(preset.name)};
       values.insert(scene->parameter_values(settings));
       palettes.insert(preset.palette);
-      settings.parameters["speed_colour"] = 0.125;
-      EXPECT_EQ(scene->parameter_values(settings)[scene->parameter_index("speed_colour")], 0.125);
+      const std::string name = scene->name == "fluid" ? "obstacle" : "speed_colour";
+      settings.parameters[name] = 0.125;
+      EXPECT_EQ(scene->parameter_values(settings)[scene->parameter_index(name)], 0.125);
     }
     EXPECT_EQ(values.size(), 4U) << scene->name;
     EXPECT_EQ(palettes.size(), 4U) << scene->name;

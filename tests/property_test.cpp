@@ -39,7 +39,7 @@ class Property : public testing::Test {
   std::string spaces() { return one_of<const char*>({"", " ", "\t", "  "}); }
 
   Settings any_settings() {
-    Settings s{.scene = one_of<const char*>({"fountain", "flow", "galaxy", "collide"})};
+    Settings s{.scene = one_of<const char*>({"fountain", "flow", "galaxy", "collide", "fluid"})};
     if (below(3) > 0) s.particles = 1 + below(max_particles >> below(36));
     if (below(3) > 0) s.local_size = below(1025);
     for (const char* kernel : {"emit", "scan", "plot"}) {

@@ -73,6 +73,7 @@ TEST_F(EachScene, HasASweepAndAVerdict) {
   for (const auto& [scene, main] :
        {std::pair{"galaxy --particles 1500", "gravity"},
         {"collide --particles 3000 --set substeps=2", "collide"},
+        {"fluid --particles 1500", "forces"},
         {"flow --particles 20011 --set lifetime=60,octaves=8", "step"}}) {
     // A low limit leaves few sizes to compile.
     const Json sweep =
@@ -89,7 +90,7 @@ TEST_F(EachScene, HasASweepAndAVerdict) {
 }
 
 TEST_F(EachScene, RunsItsPrintedKernelAndItsDebugBuild) {
-  for (const std::string scene : {"flow --set lifetime=60", "galaxy", "collide"}) {
+  for (const std::string scene : {"flow --set lifetime=60", "galaxy", "collide", "fluid"}) {
     const std::string small = "--particles 300 --scene " + scene;
     write_file(file("mine.cl"), embers("--print-kernel " + small).out);
     headless(small + " --save-state own.csv");
@@ -110,6 +111,13 @@ TEST_F(EachScene, RunsTheKernelThatFormat1Printed) {
   }
 }
 
+TEST_F(EachScene, ExplainsTheKernelThatIsNamed) {
+  const std::string fluid =
+      "explain --headless --scene fluid --particles 500 --size 64x36 --entry ";
+  EXPECT_TRUE(has(embers(fluid + "smooth").out, "smooth"));
+  expect_refused({{fluid + "smoth", "Did you mean 'smooth'?"}}, "");
+}
+
 TEST_F(EachScene, RefusesWhatItCannotDo) {
   write_file(file("fountain.cl"), embers("--print-kernel").out);
   expect_refused({{"--scene galaxi", "Did you mean 'galaxy'?"},
@@ -122,6 +130,12 @@ TEST_F(EachScene, RefusesWhatItCannotDo) {
                   {"--scene galaxy --kernel fountain.cl", "--print-kernel --scene galaxy"},
                   {"--scene collide --renderer points", "Choose the renderer splat or auto."},
                   {"--scene collide --particles 1001 --set radius=0.1", "only 1,000 spheres"},
+                  {"--scene fluid --set column_width=6", "more than tank_length"},
+                  {"--scene fluid --set column_width=0.001", "within a factor of 200"},
+                  {"--scene fluid --particles 256Ki --set "
+                   "tank_length=0.05,column_width=0.02,column_height=0.02",
+                   "steps a frame"},
+                  {"--scene fluid --set view=sped", "Did you mean 'speed'?"},
                   {"--scene flow --wells 1,2,3", "X,Y,Z,MASS"},
                   {"--wells 1,2,3,1", "fountain has no wells"}},
                  "--headless --frames 1 ");

@@ -18,7 +18,7 @@ std::vector<Sphere> brute_force_step(const Simulation& run, const std::vector<Pa
     return push * normal -
            sliding * std::min(0.04, friction * push / (glm::length(sliding) + 1e-12));
   };
-  const std::array<float, 4> ball = run.uniforms().at(0).value;
+  const std::array ball{0.6, -0.33, 0.0, run.parameter("ball")};
   const double tilt = glm::radians(run.parameter("tilt"));
   std::vector<Sphere> spheres;
   for (size_t i = 0; i < before.size(); ++i) {

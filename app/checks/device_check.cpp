@@ -8,7 +8,8 @@
 #include "checks/reference.hpp"
 #include "core/settings_file.hpp"
 #include "core/text.hpp"
-#include "render/solid_shader.hpp"
+#include "render/camera.hpp"
+#include "scenes/finish.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers {
@@ -52,6 +53,11 @@ Expected expect_collide(const Simulation& run, const Before& before) {
   return expected;
 }
 
+Expected expect_fluid(const Simulation& run, const Before& before) {
+  const std::vector<Body> bodies = water_after_frame(run, before.particles);
+  return {bodies.begin(), bodies.end()};
+}
+
 struct Check {
   std::string_view name;
   std::string_view settings;
@@ -74,6 +80,8 @@ constexpr auto checks = std::to_array<Check>({
     {"collide",
      R"({"scene": "collide", "particles": 1511, "set": "radius=0.07,substeps=1,stir=0"})",
      expect_collide, 2e-3, 60},
+    {"fluid", R"({"scene": "fluid", "particles": 1009, "set": "viscosity=0.05"})", expect_fluid,
+     5e-3, 45},
 });
 
 // The particles that the output shows: all the vertices, or the counts of the pixels.
@@ -84,13 +92,8 @@ uint64_t shown_particles(const Simulation& run, const cl::Buffer& output,
     const auto vertices = run.context.read<cl_float4>(output, run.count);
     for (uint64_t i = 0; i < run.count; ++i)
       shown += std::ranges::equal(after[i].position, std::span(vertices[i].s, 3)) ? 1 : 0;
-  } else if (run.spec.output == OutputStage::solids) {
-    const Coverage coverage = SolidShader::coverage(
-        run.context.read<cl_uint>(output, run.plotted_size().pixels() + 1), run.count);
-    shown = coverage.lit_pixels > 0 ? coverage.particles_on_screen : 0;
-  } else {
-    for (const cl_uint2& pixel : run.context.read<cl_uint2>(output, run.picture.pixels()))
-      shown += pixel.s[0];
+  } else if (const Coverage coverage = coverage_of(run); coverage.lit_pixels > 0) {
+    shown = coverage.particles_on_screen;
   }
   return shown;
 }

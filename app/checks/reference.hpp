@@ -55,7 +55,10 @@ struct Sphere {
   int contacts = 0;
 };
 
-// Collide by trying every pair: one step of a whole frame's length, with the ball at rest.
+// Collide by trying every pair: one step of a whole frame's length, with the ball where it starts.
 std::vector<Sphere> brute_force_step(const Simulation& run, const std::vector<Particle>& before);
+
+// Fluid by trying every pair, through all the steps of a frame, with no ball, paddle or spout.
+std::vector<Body> water_after_frame(const Simulation& run, const std::vector<Particle>& before);
 
 }  // namespace embers

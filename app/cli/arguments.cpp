@@ -177,9 +177,11 @@ void read_job(const CLI::App& app, Arguments& arguments) {
   Job job = from_file ? load_job(arguments.job_file) : Job();
   bool is_wanted = from_file || arguments.against.kernel || !arguments.against.entry.empty() ||
                    !arguments.saved_job.empty() || !arguments.saved_outputs.empty();
+  const bool names_scenes_kernel =
+      arguments.action == Action::explain && app.count("--scene") > 0 && !arguments.settings.kernel;
   for (const JobField& field : job_fields()) {
     if (app.count(field.flag) == 0) continue;
-    is_wanted |= !field.help.empty();
+    is_wanted |= !field.help.empty() && !(names_scenes_kernel && field.one == &Job::entry);
     if (!field.help.empty() && arguments.action != Action::sweep &&
         arguments.action != Action::explain)
       throw InputError("{} is for 'sweep' and 'explain', not for {}. Leave one of them out.",
@@ -191,7 +193,10 @@ void read_job(const CLI::App& app, Arguments& arguments) {
       throw InputError("{} needs a value. See {}.", field.flag, help_command(app));
     if (field.many != nullptr) override_list(job.*field.many, values);
   }
-  if (!is_wanted) return;
+  if (!is_wanted) {
+    arguments.scene_kernel = job.entry;
+    return;
+  }
   Settings& settings = arguments.settings;
   if (settings.kernel) job.kernel = settings.kernel;
   if (!from_file || app.count("--build") > 0) job.build = settings.build;

@@ -46,7 +46,8 @@ struct Arguments {
   std::filesystem::path job_file;
   std::filesystem::path saved_job;
   std::filesystem::path annotated;
-  Job::List saved_outputs;  // NAME=FILE
+  std::string scene_kernel;  // the one to explain; empty for the slowest
+  Job::List saved_outputs;   // NAME=FILE
   struct {
     std::shared_ptr<const KernelFile> kernel;
     std::string entry, global, local;  // where they are not the job's

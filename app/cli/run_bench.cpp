@@ -129,7 +129,7 @@ BenchRow time_row(Demo& demo, const Bench& bench, const SceneCase& subject,
   row.ours = time_frames(demo, ours, entry.settle_frames, monitor);
   if (entry.bare_steps > 0 && row.ours.skipped.empty())
     row.bare_step_ms = time_bare_steps(demo.run().simulation(), entry.bare_steps);
-  if (scene->draws_solids()) return row;
+  if (scene->draws_solids) return row;
 
   monitor.begin_stage(stage + ", the plain way");
   const auto count = static_cast<double>(entry.particles);

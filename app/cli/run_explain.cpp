@@ -37,8 +37,9 @@ void run_explain(const Arguments& arguments) {
       const auto run = assemble(
           ClContext(target.device),
           plan_program(arguments.scene(), settings, target.device, target.renderer), settings);
-      const Camera camera(settings.camera.value_or(run->scene().camera), settings.size);
-      explain_scene(*run, idle_input(camera, *run), ceilings, monitor, explanations);
+      const Camera camera(settings.camera.value_or(run->home), settings.size);
+      explain_scene(*run, idle_input(camera, *run), ceilings, monitor, explanations,
+                    arguments.scene_kernel);
     } catch (const Loss& loss) {
       failure = loss.what();
     }

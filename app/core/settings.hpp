@@ -93,6 +93,8 @@ struct Parameter {
   enum class Cost { nothing, restart, rebuild } cost = Cost::nothing;  // of a change
   std::span<const std::string_view> choices;  // if it has any, its value is an index
   bool unused = false;                        // by the user's kernel
+  // In place of `initial`, from the other parameters and the count. May be null.
+  double (*fitted)(std::span<const double> values, uint64_t particles) = nullptr;
 };
 
 constexpr Parameter choice_parameter(std::string_view name, std::string_view help,

@@ -43,7 +43,7 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
   if (!options_.memory.remark.empty()) controller_->notify(options_.memory.remark);
   if (!options.video.empty()) video_.emplace(options.video, run_->settings().size, !options.live);
   build_ui();  // ImGui finds the size of its windows
-  ImGuiBackend::draw();
+  imgui_.draw(run_->look, run_->settings().size);
   glFinish();
   pacer_.skip();
 }
@@ -87,7 +87,7 @@ bool Demo::frame() {
   }
 
   run_scene(clock);
-  ImGuiBackend::draw();
+  imgui_.draw(run_->look, run_->settings().size);
   clock.lap(Timing::ui);
   glFinish();  // else the swap would be charged with the drawing
   clock.lap(Timing::gl);
@@ -223,7 +223,7 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
   input.moving = false;
   FrameClock untimed;
   run_->run_frame(input, untimed, false);
-  ImGuiBackend::draw();
+  imgui_.draw(run_->look, run_->settings().size);
   write_file(path, screenshot_png());
 }
 

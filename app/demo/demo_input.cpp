@@ -95,7 +95,7 @@ std::vector<Command> Demo::build_ui() {
       interface_.build(run_->status(), run_->history(), findings,
                        run_->investigator().steady_explanations(), controls, draft);
   pointer_ = Interface::pointer();
-  ImGuiBackend::end_frame();
+  imgui_.end_frame();
   controller_->follow(pointer_);
   run_->covered_pixels = interface_.covered_pixels();
   run_->look.plate = interface_.plate();
@@ -121,14 +121,13 @@ void Demo::show_without_scene() {
       controls.busy = fmt::format("{}… {:.1f} s", stage.empty() ? "The device is busy" : stage,
                                   waited_ms / 1000);
     obey(build_ui());
-    Painter::lay_plate(run_->look, size);
   } else {
     fit_ui({.size = size});
     imgui_.begin_frame(true);
     interface_.build_splash(stage.empty() ? "Starting OpenCL" : stage);
-    ImGuiBackend::end_frame();
+    imgui_.end_frame();
   }
-  ImGuiBackend::draw();
+  imgui_.draw(controller_ ? run_->look : Look(), size);
   swap();
 }
 

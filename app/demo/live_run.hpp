@@ -6,6 +6,7 @@
 #include "demo/investigator.hpp"
 #include "demo/memory.hpp"
 #include "demo/recorder.hpp"
+#include "scenes/finish.hpp"
 
 namespace embers {
 
@@ -68,7 +69,10 @@ class LiveRun {
   void conclude(bool diagnoses, Monitor& monitor);
 
   // Of the last frame drawn.
-  Coverage coverage() const { return painter_.coverage(stage().renderer, stage().output->gl()); }
+  Coverage coverage() const {
+    return stage().renderer == Renderer::points ? painter_.points_coverage()
+                                                : coverage_of(*stage().simulation);
+  }
 
   Json report() const;
   CameraPose pose() const { return settings_.camera.value_or(simulation().home); }

@@ -17,13 +17,18 @@ constexpr double clear_lead = 1.15;
 constexpr double worth_advising = 1.05;
 
 // Largest first.
-std::vector<FramePart> parts_of_frame(const Resolved& run, const Summary& summary,
+std::vector<FramePart> parts_of_frame(const Status& status, const Summary& summary,
                                       bool clock_agrees, const std::string& kernels) {
   const auto ms = [&](Timing timing) { return summary[timing].median; };
   const double kernels_ms =
       clock_agrees ? std::min(ms(Timing::kernels), ms(Timing::wait)) : ms(Timing::wait);
+  double finishing_ms = 0;
+  for (const KernelWork& kernel : status.kernels)
+    finishing_ms += kernel.finishes && clock_agrees ? ms(kernel.timing) : 0;
+  finishing_ms = std::min(finishing_ms, kernels_ms);
+  const Resolved& run = status.resolved;
   std::vector<FramePart> parts{
-      {std::nullopt, "the kernels", kernels_ms, kernels},
+      {std::nullopt, "the kernels", kernels_ms - finishing_ms, kernels},
       {Bound::launch, "launching and waiting", ms(Timing::wait) - kernels_ms,
        "The host's wait beyond the kernels' own time."},
       {Bound::transfer,
@@ -31,7 +36,8 @@ std::vector<FramePart> parts_of_frame(const Resolved& run, const Summary& summar
        ms(Timing::acquire) + ms(Timing::release),
        fmt::format("Acquire and release, on the {} path.", name_of(run.interop))},
       {Bound::draw, run.renderer == Renderer::points ? "drawing the points" : "drawing the picture",
-       ms(Timing::gl), "All that OpenGL does, with the glow and the UI."},
+       ms(Timing::gl) + finishing_ms,
+       "The kernels that colour the picture, and all that OpenGL does, with the UI."},
       {Bound::host, "the host's own work", ms(Timing::ui) + ms(Timing::other),
        "Input, and laying out the UI."}};
   std::ranges::stable_sort(parts, std::greater(), &FramePart::ms);
@@ -144,7 +150,7 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
 
   const bool clock_agrees = !findings.ceilings || findings.ceilings->clock_agrees();
   const std::vector<FramePart> parts =
-      parts_of_frame(status.resolved, summary, clock_agrees, kernel_lines(findings));
+      parts_of_frame(status, summary, clock_agrees, kernel_lines(findings));
   const double work_ms = summary[Timing::work].median;
   verdict.frame = parts[0].ms < clear_lead * parts[1].ms ? Bound::unclear
                                                          : parts[0].bound.value_or(verdict.kernel);

@@ -112,7 +112,8 @@ Evidence examine(SceneProbe& probe, const KernelWork& kernel,
 
 // The slowest of the kernels after the first, unless it is far quicker than that one.
 std::optional<KernelWork> slow_kernel(SceneProbe& probe, Monitor& monitor) {
-  const std::vector<KernelWork> kernels = probe.kernels();
+  std::vector<KernelWork> kernels = probe.kernels();
+  std::erase_if(kernels, [](const KernelWork& kernel) { return kernel.finishes; });
   std::vector<Launches> frames(5);
   for (Launches& frame : frames) {
     monitor.checkpoint();

@@ -14,7 +14,9 @@ Settings with_remedy(Settings settings, const Remedy& remedy) {
 // False for one that is in force already, or that this scene or device refuses.
 bool changes_the_scene(const Simulation& run, const Settings& remedied, Renderer renderer) try {
   return plan_program(run.scene(), remedied, run.context.device, renderer) != run.spec ||
-         run.scene().parameter_values(remedied) != run.parameters;
+         run.scene().parameter_values(
+             remedied, resolve_particles(run.scene(), remedied, run.context.device.facts)) !=
+             run.parameters;
 } catch (const InputError&) {
   return false;
 }
@@ -47,7 +49,7 @@ std::vector<Remedy> likely_remedies(const Simulation& run, const Settings& setti
     remedies.push_back({"the splat renderer", "renderer", "splat"});
   const double hand_over_ms =
       ms(Timing::acquire) + ms(Timing::wait) + ms(Timing::release) - ms(Timing::kernels);
-  for (const auto& [path, state, reason] : status.paths) {
+  for (const auto& [path, state, reason, cost] : status.paths) {
     if (hand_over_ms > least_ms && path != now.interop && path != Interop::copy &&
         state != PathStatus::State::fails)
       remedies.push_back(

@@ -79,8 +79,9 @@ std::vector<float> SceneProbe::check_frame(const std::vector<size_t>& local_size
   const std::unique_ptr<Simulation> run = check_.simulation->clone();
   run->local_sizes = local_sizes;
   run->write(0, check_start_);
-  const cl::Buffer& output = check_.outputs.front();
-  const size_t words = run->output_bytes().front() / sizeof(cl_uint);
+  const bool vertices = run->spec.output == OutputStage::points;
+  const cl::Buffer& output = vertices ? check_.outputs.front() : run->canvas();
+  const size_t words = output.getInfo<CL_MEM_SIZE>() / sizeof(cl_uint);
   run->context.fill(output, cl_uint{1}, 0, words * sizeof(cl_uint));
   run->run(check_.input, check_.outputs);
 
@@ -89,7 +90,6 @@ std::vector<float> SceneProbe::check_frame(const std::vector<size_t>& local_size
     values.insert(values.end(), particle.position.begin(), particle.position.end());
     values.insert(values.end(), particle.velocity.begin(), particle.velocity.end());
   }
-  const bool vertices = run->spec.output == OutputStage::points;
   for (const cl_uint word : run->context.read<cl_uint>(output, words))
     values.push_back(vertices ? std::bit_cast<float>(word) : static_cast<float>(word));
   return values;

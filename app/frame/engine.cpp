@@ -196,14 +196,15 @@ void Engine::refresh_status(bool moving) {
                       run_.interop,
                       run_.renderer};
   status_.most_particles = most_particles(*spec.scene, applied_, device.facts);
-  status_.device_bytes = bytes_in_use(simulation) + simulation.picture.pixels() * pixel_bytes;
+  status_.device_bytes = bytes_in_use(simulation) + simulation.canvas_bytes() +
+                         simulation.picture.pixels() * sizeof(cl_uint);
   status_.build = simulation.launcher->program.facts;
   status_.limits =
       simulation.context.limits_of(simulation.kernel_object(spec.scene->kernels.front().name));
   status_.kernels = simulation.kernels(moving);
   status_.noun = spec.scene->noun;
   status_.has_wells = spec.scene->has_wells;
-  status_.draws_solids = spec.scene->draws_solids();
+  status_.draws_solids = spec.scene->draws_solids;
   status_.pace = simulation.pace();
   status_.scene = spec.scene->name;
   status_.kernel_file = spec.users_file;

@@ -20,6 +20,7 @@ void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms);
 void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
                FrameClock& clock, Monitor& window) {
   input.gain = static_cast<float>(std::exp2(canvas.look.exposure_stops));
+  input.glow = static_cast<float>(canvas.look.glow);
   clock.lap(Timing::other);
 
   // Acquire: once OpenGL has finished with the buffers, they are OpenCL's.
@@ -54,8 +55,6 @@ void draw(const Stage& stage, Painter& painter, const Canvas& canvas) {
   look.step_seconds = stage.simulation->step_seconds();
   look.style = stage.simulation->style;
   look.palette = stage.simulation->palette;
-  look.plotted_size = stage.simulation->plotted_size();
-  look.uniforms = stage.simulation->uniforms();
   if (canvas.timer != nullptr) canvas.timer->begin();
   painter.draw(stage.renderer, stage.output->gl(), canvas.camera, look, canvas.framebuffer);
   if (canvas.timer != nullptr) GlTimer::end();
@@ -74,6 +73,7 @@ FrameInput input_through(const Camera& camera, glm::vec2 aim, float pull) {
   const glm::vec3 direction = glm::normalize(camera.rays() * glm::vec3(aim, 1));
   return {.projection = camera.projection_rows(),
           .focal_pixels = camera.focal_pixels(),
+          .pixels_per_metre = camera.pixels_per_metre(),
           .ray_origin = {camera.eye().x, camera.eye().y, camera.eye().z},
           .ray_direction = {direction.x, direction.y, direction.z},
           .pull = pull};

@@ -50,11 +50,8 @@ void Rehearsal::set_up(Stage& stage, const Settings& settings, PathTrials trials
   }
   // A driver may compile at the first launch, and the window must not wait for that.
   simulation.run(input_, simulation.plain_outputs()).back().event.wait();
-  monitor.on_owners_thread([&] {
-    if (stage.renderer == Renderer::splat && !Painter::can_splat(settings.size))
-      throw Error("the picture is too large for splat on this driver.");
-    stage.output = path_of(stage.interop).share(context, simulation.output_bytes());
-  });
+  monitor.on_owners_thread(
+      [&] { stage.output = path_of(stage.interop).share(context, simulation.output_bytes()); });
 } catch (const Cancelled&) {
   throw;
 } catch (const std::exception& error) {

@@ -1,7 +1,5 @@
 #include "frame/renderer_choice.hpp"
 
-#include "core/error.hpp"
-
 namespace embers {
 namespace {
 
@@ -12,15 +10,8 @@ constexpr double points_budget_ms = 1;
 
 Renderer RendererChoice::choose(const Scene& scene, const Settings& settings, uint64_t particles) {
   if (settings.renderer == Renderer::points) return Renderer::points;
-  const bool solids = scene.draws_solids();
-  if (!Painter::can_splat(settings.size)) {
-    if (settings.renderer == Renderer::automatic && !solids) return Renderer::points;
-    throw Error(
-        "this OpenGL driver's buffer textures are too small for splat at {}x{}. Choose points or a "
-        "smaller size.",
-        settings.size.width, settings.size.height);
-  }
-  if (settings.renderer == Renderer::splat || software_ || solids) return Renderer::splat;
+  if (settings.renderer == Renderer::splat || software_ || scene.draws_solids)
+    return Renderer::splat;
   if (!ms_per_point_) ms_per_point_ = painter_.ms_per_point();
   return *ms_per_point_ * static_cast<double>(particles) <= points_budget_ms ? Renderer::points
                                                                              : Renderer::splat;

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "compute/program.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "interop/paths.hpp"
+#include "measure/stats.hpp"
+#include "measure/stopwatch.hpp"
 #include "platform/child_process.hpp"
 #include "platform/system.hpp"
 
@@ -15,7 +18,37 @@ namespace {
 
 constexpr std::chrono::seconds time_limit(15);
 constexpr std::string_view passed_line = "trial passed";
+constexpr std::string_view cost_prefix = "microseconds a frame: ";
 constexpr std::string_view failed_prefix = "trial failed: ";
+
+// What a frame costs on this path apart from its work: the hand-overs, a dozen launches, and a
+// touch by OpenGL.
+double fixed_cost_ms(const ClContext& context, cl::Kernel& kernel, Interop path) {
+  const auto buffers = path_of(path).share(context, {8 * mebi});
+  const GlBuffer target;
+  glBindBuffer(GL_COPY_WRITE_BUFFER, target.name());
+  glBufferData(GL_COPY_WRITE_BUFFER, kibi, nullptr, GL_DYNAMIC_COPY);
+  glBindBuffer(GL_COPY_READ_BUFFER, buffers->gl()[0].name());
+  set_arguments(kernel, buffers->cl()[0], cl_uint{0});
+  std::vector<double> samples(31);
+  for (double& ms : samples) {
+    const Stopwatch watch;
+    buffers->acquire();
+    for (int launch = 0; launch < 12; ++launch)
+      context.launch(kernel, kibi, context.safe_local_size(kernel, 64));
+    buffers->release();
+    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, kibi);
+    glFinish();
+    ms = watch.elapsed_ms();
+  }
+  return summarise(samples).median;
+}
+
+// Only these two share without a copy on a GPU, so only they are worth timing.
+bool is_timed(const Device& device, Interop path) {
+  return (path == Interop::gl_sharing || path == Interop::external) &&
+         external_memory_obstacle(device).empty();
+}
 
 void round_trip(const Device& device, Interop path) {
   constexpr size_t words = 16 * kibi;
@@ -38,6 +71,8 @@ void round_trip(const Device& device, Interop path) {
         throw Error("the driver accepts it, but OpenGL does not see what the kernel wrote.");
     }
   }
+  if (is_timed(device, path))
+    fmt::print("\n{}{:.0f}\n", cost_prefix, 1000 * fixed_cost_ms(context, kernel, path));
 }
 
 // Empty if the child passed.
@@ -87,7 +122,12 @@ bool PathTrials::works(Interop path) {
     std::vector<std::string> arguments{"trial", std::to_string(device_.index),
                                        std::string(name_of(path))};
     if (offscreen_) arguments.emplace_back("--headless");
-    status.reason = failure_of(run_child(own_executable(), arguments, time_limit));
+    const ChildResult child = run_child(own_executable(), arguments, time_limit);
+    status.reason = failure_of(child);
+    if (const size_t at = child.output.find(cost_prefix); at != std::string::npos)
+      status.fixed_cost_ms =
+          static_cast<double>(std::strtol(&child.output[at + cost_prefix.size()], nullptr, 10)) /
+          1000;
     status.state = status.reason.empty() ? PathStatus::State::works : PathStatus::State::fails;
   }
   return status.state == PathStatus::State::works;
@@ -101,6 +141,10 @@ Interop PathTrials::choose(Interop wanted) {
         "works.",
         name_of(wanted), device_.facts.name, statuses_.at(path_index(wanted)).reason);
   }
+  const auto cost = [&](Interop path) { return statuses_[path_index(path)].fixed_cost_ms; };
+  if (works(Interop::gl_sharing) && works(Interop::external) &&
+      cost(Interop::external) < 0.9 * cost(Interop::gl_sharing))
+    return Interop::external;
   std::string reasons;
   std::vector<PathStatus*> order;
   for (PathStatus& status : statuses_) order.push_back(&status);

@@ -19,7 +19,8 @@ class PathTrials {
 
   bool works(Interop path);
 
-  // `wanted`, or for `auto` the first that works. Throws Error with the reasons.
+  // `wanted`, or for `auto` the first that works, unless `external` was timed as quicker. Throws
+  // Error with the reasons.
   Interop choose(Interop wanted);
 
   const std::vector<PathStatus>& statuses() const { return statuses_; }

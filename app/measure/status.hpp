@@ -70,6 +70,7 @@ struct PathStatus {
   Interop path = Interop::copy;
   State state = State::untried;
   std::string reason;
+  double fixed_cost_ms = 0;  // of a frame; 0 if it was not timed
 };
 constexpr auto names_of(PathStatus::State /*kind*/) {
   return name_list("untried", "works", "fails");
@@ -94,7 +95,8 @@ struct KernelWork : Work {
   std::string_view help;
   Timing timing = Timing::main_kernel;
   size_t local_size = 0;
-  bool tunable = true;  // false if its design fixes the local size
+  bool tunable = true;    // false if its design fixes the local size
+  bool finishes = false;  // it only colours the picture, so it counts as drawing
 
   TimingInfo info() const { return {timing, name, name, help}; }
 };
@@ -114,6 +116,11 @@ struct Resolved {
 struct Coverage {
   uint64_t particles_on_screen = 0;
   uint64_t lit_pixels = 0;
+
+  void add_pixel(uint64_t particles) {
+    particles_on_screen += particles;
+    lit_pixels += particles > 0 ? 1 : 0;
+  }
 };
 
 // How a scene is drawn.
@@ -123,16 +130,13 @@ struct SceneStyle {
   double light_m2 = 45;  // of all particles together, as the area it would fill at full brightness
   double glow = 1;
   bool has_floor = true;
-  double spark_metres = 0.024;    // the radius of a usual spark
-  double streak_steps = 5;        // of motion, that a streak shows
-  std::string_view solid_shader;  // GLSL in place of all the above; see render/solid_shader.hpp
-  bool finishes_picture = false;  // or its kernels do; see render/finished_picture.hpp
-};
+  double spark_metres = 0.024;  // the radius of a usual spark
+  double streak_steps = 5;      // of motion, that a streak shows
 
-// A value that a scene hands to its own shader.
-struct Uniform {
-  const char* name;
-  std::array<float, 4> value;
+  // On the pixel that it falls in.
+  double light_of_each(uint64_t particles, double pixels_per_metre) const {
+    return light_m2 * pixels_per_metre * pixels_per_metre / static_cast<double>(particles);
+  }
 };
 
 // What one frame simulates.

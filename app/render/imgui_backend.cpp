@@ -6,8 +6,10 @@
 #include <imgui_impl_opengl3.h>
 
 #include <algorithm>
+#include <glm/common.hpp>
 
 #include "core/error.hpp"
+#include "render/painter.hpp"
 
 namespace embers {
 
@@ -20,6 +22,30 @@ void catch_quick_keys([[maybe_unused]] GLFWwindow* window) {
   for (int key = GLFW_KEY_SPACE; key <= GLFW_KEY_LAST; ++key)
     ImGui::GetIO().KeysDown[key] = glfwGetKey(window, key) == GLFW_PRESS;
 #endif
+}
+
+// The lists that draw only on `plate`. None, if any other draws on it too.
+std::vector<ImDrawList*> lists_on(Rect plate, const ImDrawData& data) {
+  std::vector<ImDrawList*> lists;
+  for (int n = 0; n < data.CmdListsCount; ++n) {
+    glm::vec2 low(FLT_MAX);
+    glm::vec2 high(0);
+    for (const ImDrawVert& vertex : data.CmdLists[n]->VtxBuffer) {
+      const glm::vec2 at = glm::clamp({vertex.pos.x, vertex.pos.y}, glm::vec2(0),
+                                      {data.DisplaySize.x, data.DisplaySize.y});
+      low = glm::min(low, at);
+      high = glm::max(high, at);
+    }
+    const glm::vec2 scale(data.FramebufferScale.x, data.FramebufferScale.y);
+    const glm::vec4 box(low * scale, high * scale);
+    const glm::vec4 edge(plate.left, plate.top, plate.right, plate.bottom);
+    if (box.x >= edge.x && box.y >= edge.y && box.z <= edge.z && box.w <= edge.w) {
+      lists.push_back(data.CmdLists[n]);
+    } else if (box.x < edge.z && box.y < edge.w && box.z > edge.x && box.w > edge.y) {
+      return {};
+    }
+  }
+  return lists;
 }
 
 }  // namespace
@@ -74,8 +100,27 @@ void ImGuiBackend::begin_frame(bool read_window) {
   ImGui::NewFrame();
 }
 
-void ImGuiBackend::end_frame() { ImGui::Render(); }
+void ImGuiBackend::end_frame() {
+  ImGui::Render();
+  kept_lists_.clear();
+}
 
-void ImGuiBackend::draw() { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); }
+// The UI is laid out far less often than it is drawn, and software GL takes milliseconds over it.
+void ImGuiBackend::draw(const Look& look, Size size) {
+  ImDrawData* data = ImGui::GetDrawData();
+  if (kept_lists_.empty()) {
+    Painter::lay_plate(look, size);
+    ImGui_ImplOpenGL3_RenderDrawData(data);
+    if (!software_) return;
+    kept_ = look.plate;
+    kept_lists_ = lists_on(kept_, *data);
+    if (!kept_lists_.empty()) plate_.keep(kept_, surface_.framebuffer(), size);
+    return;
+  }
+  plate_.show(kept_, surface_.framebuffer());
+  if (std::ssize(kept_lists_) == data->CmdListsCount) return;
+  for (ImDrawList* list : kept_lists_) list->CmdBuffer.resize(0);
+  ImGui_ImplOpenGL3_RenderDrawData(data);
+}
 
 }  // namespace embers

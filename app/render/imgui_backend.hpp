@@ -1,7 +1,10 @@
 #pragma once
 
 #include "measure/stopwatch.hpp"
+#include "render/finished_picture.hpp"
 #include "render/surface.hpp"
+
+struct ImDrawList;
 
 namespace embers {
 
@@ -24,14 +27,21 @@ class ImGuiBackend {
 
   // Without `read_window`, the window's size and the pointer are taken to be unchanged.
   void begin_frame(bool read_window);
-  static void end_frame();
-  static void draw();
+  void end_frame();
+
+  // Over its plate. Until the next `end_frame`, software GL then only copies what lies on the
+  // plate.
+  void draw(const Look& look, Size size);
 
  private:
   const Surface& surface_;
   float pixel_scale_ = 1;
   float pixels_per_unit_ = 1;
   Stopwatch since_frame_;
+  bool software_ = current_gl_facts().software;
+  FinishedPicture plate_;
+  Rect kept_{};
+  std::vector<ImDrawList*> kept_lists_;
 };
 
 }  // namespace embers

@@ -21,8 +21,6 @@ struct Look {
   glm::vec3 plate_colour{};
   SceneStyle style;
   Palette palette;
-  std::vector<Uniform> uniforms;
-  Size plotted_size;
 
   // vec3 palette(float heat), with the colours as constants: software GL is slow to read uniforms.
   std::string palette_glsl() const;

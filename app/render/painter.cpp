@@ -7,12 +7,12 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <random>
 
+#include "core/glow.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {
 namespace {
 
-constexpr int smallest_glow_height = 24;
 constexpr GLsizei vertex_bytes = 16;
 // One long draw would freeze the desktop, as one long kernel does.
 constexpr GLint points_at_once = 8 * mebi;
@@ -25,14 +25,13 @@ bool clip_to(Rect part, Size size) {
   return true;
 }
 
-template <class Fill>
-void fill_around(Rect hole, Size size, Fill fill) {
+void fill_around(Rect hole, Size size) {
   glEnable(GL_SCISSOR_TEST);
   for (const Rect& part :
        {Rect{0, 0, size.width, hole.top}, Rect{0, hole.bottom, size.width, size.height},
         Rect{0, hole.top, hole.left, hole.bottom},
         Rect{hole.right, hole.top, size.width, hole.bottom}}) {
-    if (clip_to(part, size)) fill();
+    if (clip_to(part, size)) fill_target();
   }
   glDisable(GL_SCISSOR_TEST);
 }
@@ -42,23 +41,13 @@ void bind_texture(GLenum unit, GLenum kind, const GlTexture& texture) {
   glBindTexture(kind, texture.name());
 }
 
-std::string sums_file(Renderer renderer) { return fmt::format("sums_{}.glsl", name_of(renderer)); }
-
-Size shrunk(Size size, int factor) {
-  return {(size.width + factor - 1) / factor, (size.height + factor - 1) / factor};
-}
-
-template <class Number>
-Coverage add_up(const std::vector<Number>& sums) {
-  Coverage coverage;
-  for (size_t i = 0; i < sums.size(); i += 2) {
-    coverage.particles_on_screen += static_cast<uint64_t>(sums[i]);
-    coverage.lit_pixels += sums[i] > 0 ? 1 : 0;
-  }
-  return coverage;
-}
-
 }  // namespace
+
+Painter::Painter() {
+  GLint texels = 0;  // GL 3.3 promises only 65,536, though drivers give far more
+  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
+  most_buffer_texels_ = static_cast<size_t>(texels);
+}
 
 Painter::Target::Target(Size extent, GLenum format) : size(extent) {
   glBindTexture(GL_TEXTURE_2D, texture.name());
@@ -86,22 +75,14 @@ void Painter::lay_plate(const Look& look, Size size) {
 }
 
 std::string Painter::shader_start() const {
-  return fmt::format("#define GLOW_SHRINK {}\n#define SOFTWARE_GL {:d}\n{}", glow_shrink(),
-                     software_, last_look_.palette_glsl());
+  return fmt::format("#define GLOW_SHRINK {}\n{}", glow_shrink(), last_look_.palette_glsl());
 }
 
-Painter::Resolve::Resolve(Renderer reads, const std::string& start)
-    : renderer(reads),
-      reduce("fullscreen.vert", {sums_file(reads), "light.glsl", "reduce.frag"}, start),
-      compose("fullscreen.vert", {sums_file(reads), "light.glsl", "compose.frag"}, start) {
+Painter::Resolve::Resolve(const std::string& start)
+    : reduce("fullscreen.vert", {"light.glsl", "reduce.frag"}, start),
+      compose("fullscreen.vert", {"light.glsl", "compose.frag"}, start) {
   compose.use();
   glUniform1i(compose.uniform("backdrop"), 1);
-}
-
-bool Painter::can_splat(Size size) {
-  GLint texels = 0;  // GL 3.3 promises only 65,536, though drivers give far more
-  glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
-  return size.pixels() <= static_cast<size_t>(texels);
 }
 
 void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
@@ -109,61 +90,66 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   if (std::exchange(size_, camera.size()) != camera.size()) backdrop_.reset();
   if (look.palette != last_look_.palette || look.style.fades != last_look_.style.fades) {
     resolve_.reset();
-    solids_.reset();
     sparks_.reset();
   }
   last_look_ = look;
-  if (look.style.finishes_picture) {
-    finished_.take(buffers[0], look.plotted_size);
-    if (software_) glFlush();
-  } else if (const std::string_view shader = look.style.solid_shader; !shader.empty()) {
-    if (!solids_ || solids_->source != shader) solids_.emplace(shader, shader_start());
-    if (software_) glFlush();  // llvmpipe times next to nothing of a query that spans one batch
-    solids_->bind(buffers[0], camera, look);
-  } else {
-    bind_light(renderer, buffers.first(buffers.size() - (look.sparks > 0 ? 1 : 0)), camera, look);
+  if (renderer == Renderer::points) {
+    bind_light(buffers.first(buffers.size() - (look.sparks > 0 ? 1 : 0)), camera, look);
+  } else if (software_) {
+    glFlush();  // llvmpipe times next to nothing of a query that spans one batch
   }
   glBindVertexArray(no_vertices_.name());
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
   glViewport(0, 0, size_.width, size_.height);
-  fill_around(look.plate, size_,
-              [&] { look.style.finishes_picture ? finished_.show(size_) : fill_target(); });
-  glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+  if (renderer == Renderer::points) {
+    fill_around(look.plate, size_);
+    lay_plate(look, size_);
+  } else {
+    show_finished(buffers[0], framebuffer);
+  }
   if (look.sparks > 0) {
     if (!sparks_) sparks_.emplace(shader_start());
     sparks_->draw(buffers.back(), camera, look);
   }
-  lay_plate(look, size_);
+}
+
+// A GPU reads the buffer in place, in half the time of two copies. Software GL copies far faster
+// than it shades.
+void Painter::show_finished(const GlBuffer& pixels, GLuint framebuffer) {
+  if (software_ || size_.pixels() > most_buffer_texels_) {
+    finished_.load(pixels, size_);
+    return finished_.show(framebuffer);
+  }
+  if (!finished_shader_)
+    finished_shader_.emplace("fullscreen.vert",
+                             std::initializer_list<std::string_view>{"finished.frag"});
+  finished_shader_->use();
+  glUniform2i(finished_shader_->uniform("size"), size_.width, size_.height);
+  bind_texture(0, GL_TEXTURE_BUFFER, finished_pixels_);
+  glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA8, pixels.name());
+  fill_target();
 }
 
 // Draws the glow, and sets up the pass that composes the picture.
-void Painter::bind_light(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+void Painter::bind_light(std::span<const GlBuffer> buffers, const Camera& camera,
                          const Look& look) {
   if (!backdrop_) {
     glow_.clear();
-    glow_.emplace_back(shrunk(size_, glow_shrink()), GL_RGBA16F);
-    do {
-      glow_.emplace_back(shrunk(glow_.back().size, 2), GL_RGBA16F);
-    } while (glow_.back().size.height > smallest_glow_height);
+    for (const Size level : glow_levels(size_, glow_shrink()))
+      glow_.emplace_back(level, GL_RGBA16F);
     backdrop_.emplace(glow_.front().size, GL_RGBA8);
   }
-  if (renderer == Renderer::points) draw_points(buffers, camera);
+  draw_points(buffers, camera);
 
-  const double pixels_per_m2 = std::pow(camera.pixels_per_metre(), 2);
-  const double gain = look.style.light_m2 * std::exp2(look.exposure_stops) * pixels_per_m2 /
-                      static_cast<double>(look.particles);
+  const double gain = look.style.light_of_each(look.particles, camera.pixels_per_metre()) *
+                      std::exp2(look.exposure_stops);
   const auto read_sums_with = [&](const GlProgram& program) {
     program.use();
     glUniform2i(program.uniform("size"), size_.width, size_.height);
     glUniform1f(program.uniform("gain"), static_cast<float>(gain));
-    if (renderer == Renderer::points) {
-      bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);
-    } else {
-      bind_texture(0, GL_TEXTURE_BUFFER, splat_sums_);
-      glTexBuffer(GL_TEXTURE_BUFFER, GL_RG32UI, buffers[0].name());
-    }
+    bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);
   };
-  if (!resolve_ || resolve_->renderer != renderer) resolve_.emplace(renderer, shader_start());
+  if (!resolve_) resolve_.emplace(shader_start());
 
   glBindVertexArray(no_vertices_.name());
   glow_.front().bind();
@@ -184,10 +170,12 @@ void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camer
   glClear(GL_COLOR_BUFFER_BIT);
   glEnable(GL_BLEND);
   glBlendFunc(GL_ONE, GL_ONE);
-  points_.use();
-  glUniformMatrix4x3fv(points_.uniform("projection"), 1, GL_FALSE,
+  if (!points_)
+    points_.emplace("points.vert", std::initializer_list<std::string_view>{"points.frag"});
+  points_->use();
+  glUniformMatrix4x3fv(points_->uniform("projection"), 1, GL_FALSE,
                        glm::value_ptr(camera.projection()));
-  glUniform2i(points_.uniform("size"), camera.size().width, camera.size().height);
+  glUniform2i(points_->uniform("size"), camera.size().width, camera.size().height);
   const GlVertexArray vertices;  // not kept: it would hold on to buffers that have been replaced
   glBindVertexArray(vertices.name());
   glEnableVertexAttribArray(0);
@@ -212,43 +200,33 @@ void Painter::blur_glow(const Camera& camera, const Look& look) {
     bind_texture(0, GL_TEXTURE_2D, from.texture);
     fill_target();
   };
-  blur_.use();
+  resolve_->blur.use();
   for (size_t level = 1; level < glow_.size(); ++level) pass(glow_[level - 1], glow_[level]);
   glEnable(GL_BLEND);
   glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
   for (size_t level = glow_.size() - 1; level > 1; --level) pass(glow_[level], glow_[level - 1]);
   glDisable(GL_BLEND);
 
-  floor_.use();
-  glUniform1i(floor_.uniform("near_glow"), 1);
-  glUniform1f(floor_.uniform("glow"), static_cast<float>(look.glow * look.style.glow));
-  glUniform1i(floor_.uniform("has_floor"), static_cast<GLint>(look.style.has_floor));
-  const glm::vec3 warm = glm::make_vec3(look.palette[look.palette.size() * 2 / 3].data());
-  glUniform3fv(
-      floor_.uniform("floor_light"), 1,
-      glm::value_ptr(0.004F + 0.028F * warm / (0.2F + std::max({warm.r, warm.g, warm.b}))));
-  glUniform2i(floor_.uniform("size"), size_.width, size_.height);
-  glUniform3fv(floor_.uniform("eye"), 1, glm::value_ptr(camera.eye()));
-  glUniformMatrix3fv(floor_.uniform("rays"), 1, GL_FALSE, glm::value_ptr(camera.rays()));
+  const GlProgram& floor = resolve_->floor;
+  floor.use();
+  glUniform1i(floor.uniform("near_glow"), 1);
+  glUniform1f(floor.uniform("glow"), static_cast<float>(look.glow * look.style.glow));
+  glUniform1i(floor.uniform("has_floor"), static_cast<GLint>(look.style.has_floor));
+  glUniform3fv(floor.uniform("floor_light"), 1, floor_light(look.palette).data());
+  glUniform2i(floor.uniform("size"), size_.width, size_.height);
+  glUniform3fv(floor.uniform("eye"), 1, glm::value_ptr(camera.eye()));
+  glUniformMatrix3fv(floor.uniform("rays"), 1, GL_FALSE, glm::value_ptr(camera.rays()));
   bind_texture(1, GL_TEXTURE_2D, glow_[0].texture);
   pass(glow_[1], *backdrop_);
 }
 
-Coverage Painter::coverage(Renderer renderer, std::span<const GlBuffer> buffers) const {
-  if (!last_look_.style.solid_shader.empty() || last_look_.style.finishes_picture) {
-    const Size plotted = last_look_.plotted_size;
-    Coverage found =
-        SolidShader::coverage(read_words(buffers[0], plotted.pixels() + 1), last_look_.particles);
-    found.lit_pixels = found.lit_pixels * size_.pixels() / plotted.pixels();
-    return found;
-  }
-  if (renderer == Renderer::points) {
-    std::vector<float> sums(2 * size_.pixels());
-    bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);
-    glGetTexImage(GL_TEXTURE_2D, 0, GL_RG, GL_FLOAT, sums.data());
-    return add_up(sums);
-  }
-  return add_up(read_words(buffers[0], 2 * size_.pixels()));
+Coverage Painter::points_coverage() const {
+  std::vector<glm::vec2> sums(size_.pixels());
+  bind_texture(0, GL_TEXTURE_2D, point_sums_->texture);
+  glGetTexImage(GL_TEXTURE_2D, 0, GL_RG, GL_FLOAT, sums.data());
+  Coverage coverage;
+  for (const glm::vec2& sum : sums) coverage.add_pixel(static_cast<uint64_t>(sum.x));
+  return coverage;
 }
 
 double Painter::ms_per_point() {

@@ -96,6 +96,7 @@ Json to_json(const std::vector<PathStatus>& paths) {
   for (const PathStatus& path : paths) {
     list.push_back(
         {{"path", name_of(path.path)}, {"status", name_of(path.state)}, {"reason", path.reason}});
+    if (path.fixed_cost_ms > 0) list.back()["fixed_cost_ms"] = path.fixed_cost_ms;
   }
   return list;
 }

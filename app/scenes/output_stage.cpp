@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "scenes/finish.hpp"
+
 namespace embers {
 namespace {
 
@@ -42,13 +44,11 @@ void show_slice(Simulation& run, std::string_view kernel, bool steps, const Slic
 void launch_bands(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
                   const cl::Buffer& pixels) {
   const std::vector<Slice> slices = output_slices(run);
-  cl::Buffer& fragments = run.state->fragments;
-  cl::Buffer& spans = run.state->spans;
-  if (const uint64_t most = slices.front().count(); spans() == nullptr) {
-    fragments = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE, most * sizeof(cl_uint));
-    spans = cl::Buffer(run.context.handle, CL_MEM_READ_WRITE,
-                       divide_up(most, band_block) * sizeof(cl_uint2));
-  }
+  const uint64_t most = slices.front().count();
+  const cl::Buffer& fragments =
+      ParticleState::sized(run.state->fragments, run.context, most * sizeof(cl_uint));
+  const cl::Buffer& spans = ParticleState::sized(run.state->spans, run.context,
+                                                 divide_up(most, band_block) * sizeof(cl_uint2));
   const auto bands = static_cast<cl_uint>(band_count(run.context.device.facts));
   for (const Slice& slice : slices) {
     show_slice(run, kernel, steps, slice, input, fragments);
@@ -63,13 +63,14 @@ void launch_bands(Simulation& run, std::string_view kernel, bool steps, const Fr
 void launch_pixels_or_points(Simulation& run, std::string_view kernel, bool steps,
                              const FrameInput& input, Outputs outputs) {
   const OutputStage stage = run.spec.output;
-  if (stage == OutputStage::bands) return launch_bands(run, kernel, steps, input, outputs[0]);
+  if (stage == OutputStage::bands) return launch_bands(run, kernel, steps, input, run.canvas());
   if (stage == OutputStage::atomics)
-    run.launch("clear", run.picture.pixels(), outputs[0],
+    run.launch("clear", run.picture.pixels(), run.canvas(),
                static_cast<cl_uint>(run.picture.pixels()));
   const std::vector<Slice> slices = output_slices(run);
   for (size_t i = 0; i < slices.size(); ++i)
-    show_slice(run, kernel, steps, slices[i], input, outputs[stage == OutputStage::points ? i : 0]);
+    show_slice(run, kernel, steps, slices[i], input,
+               stage == OutputStage::points ? outputs[i] : run.canvas());
 }
 
 }  // namespace
@@ -100,7 +101,9 @@ Scene with_output_stage(Scene scene) {
                          .help = "Picks the few particles that OpenGL draws as streaks.",
                          .function = "pick_sparks",
                          .gpu_local_size = 64,
-                         .shape = KernelInfo::Shape::fixed}});
+                         .shape = KernelInfo::Shape::fixed},
+                        glow_kernel,
+                        compose_kernel});
   scene.experiments.insert(scene.experiments.end(),
                            {{"gather", Experiment::Part::arithmetic, "GATHER_WITHOUT_ARITHMETIC"},
                             {"gather", Experiment::Part::memory, "GATHER_WITHOUT_MEMORY"}});
@@ -112,7 +115,7 @@ std::vector<size_t> stage_output_bytes(const Simulation& run) {
   if (run.spec.output == OutputStage::points) {
     for (const Slice& slice : output_slices(run)) sizes.push_back(slice.count() * vertex_bytes);
   } else {
-    sizes.push_back(run.picture.pixels() * pixel_bytes);
+    sizes.push_back(run.picture.pixels() * sizeof(cl_uint));
   }
   if (run.sparks() > 0) sizes.push_back(run.sparks() * spark_bytes);
   return sizes;
@@ -121,7 +124,9 @@ std::vector<size_t> stage_output_bytes(const Simulation& run) {
 void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
                   Outputs outputs) {
   if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
-  if (!input.shown || run.sparks() == 0) return;
+  if (!input.shown) return;
+  if (run.spec.output != OutputStage::points) finish_picture(run, input, outputs[0]);
+  if (run.sparks() == 0) return;
   const ParticleState::Chunk& chunk = run.state->chunks.front();
   launch_slice(run, "sparks", "", run.sparks(), {&chunk, 0, chunk.count}, input.ray(),
                input.view(run.step_seconds()), cl_uint{0}, cl_uint{0}, cl_uint{0},
@@ -151,6 +156,8 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
     kernels.push_back({{std::nullopt, 0}, "gather"});
   }
   if (run.sparks() > 0) kernels.push_back({{}, "sparks"});
+  if (spec.output != OutputStage::points)
+    kernels.insert(kernels.end(), {{{}, "glow"}, {{}, "compose"}});
   return kernels;
 }
 

@@ -96,11 +96,13 @@ std::vector<Parameter> Scene::parameters_with(const KernelFile* file) const {
 }
 
 // The preset comes first, then the kernel's file, then the user's own values.
-std::vector<double> Scene::parameter_values(const Settings& settings) const {
+std::vector<double> Scene::parameter_values(const Settings& settings, uint64_t particles) const {
   if (!has_wells && !settings.wells.empty())
     throw InputError("{} has no wells. Leave them out, or choose the scene flow.", name);
   std::vector<double> values(parameters.size());
-  std::ranges::transform(parameters, values.begin(), &Parameter::initial);
+  std::ranges::transform(parameters, values.begin(), [&](const Parameter& parameter) {
+    return parameter.fitted != nullptr && particles > 0 ? NAN : parameter.initial;
+  });
   Settings of_preset;
   find_field("set").parse(of_preset, preset(settings.preset).set);
   take_values(of_preset, parameters, name, values);
@@ -116,6 +118,9 @@ std::vector<double> Scene::parameter_values(const Settings& settings) const {
     throw InputError("{}: @set: {}", settings.kernel->name(), error.what());
   }
   take_values(settings, all, name, values);
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (std::isnan(values[i])) values[i] = parameters[i].fitted(values, particles);
+  }
   return values;
 }
 

@@ -33,6 +33,12 @@ ParticleState::ParticleState(const ClContext& context, uint64_t count, uint64_t 
   }
 }
 
+const cl::Buffer& ParticleState::sized(cl::Buffer& buffer, const ClContext& context, size_t bytes) {
+  if (buffer() == nullptr || buffer.getInfo<CL_MEM_SIZE>() != bytes)
+    buffer = cl::Buffer(context.handle, CL_MEM_READ_WRITE, bytes);
+  return buffer;
+}
+
 void ParticleState::copy_from(const ParticleState& other) {
   for (size_t i = 0; i < chunks.size(); ++i) {
     queue.enqueueCopyBuffer(other.chunks.at(i).stored, chunks[i].stored, 0, 0,

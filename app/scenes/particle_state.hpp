@@ -51,11 +51,14 @@ struct ParticleState {
   // Covers particles [first, last), in order.
   std::vector<Slice> slices(uint64_t first, uint64_t last, uint64_t slice_limit) const;
 
+  // Makes `buffer` at its first use, and anew when it has another size.
+  static const cl::Buffer& sized(cl::Buffer& buffer, const ClContext& context, size_t bytes);
+
   cl::CommandQueue queue;
 
   std::vector<Chunk> chunks;
-  std::vector<cl::Buffer> scratch;  // between a scene's kernels; it starts as zeros
-  cl::Buffer fragments, spans;      // between the kernels of the bands stage; made on first use
+  std::vector<cl::Buffer> scratch;            // between a scene's kernels; it starts as zeros
+  cl::Buffer canvas, glow, fragments, spans;  // between the kernels that draw; see `sized`
 };
 
 }  // namespace embers

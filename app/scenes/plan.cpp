@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/settings_fields.hpp"
 #include "scenes/declarations.hpp"
+#include "scenes/finish.hpp"
 #include "scenes/output_stage.hpp"
 
 namespace embers {
@@ -77,7 +78,7 @@ void choose_looks(Simulation& run, const Settings& settings) {
     run.palette = parse_palette(preset.palette.empty() ? scene.style.palette : preset.palette);
   if (!settings.palette.empty()) run.palette = parse_palette(settings.palette);
   const uint32_t sparks = run.spec.on_cpu ? 768 : 12288;
-  run.most_sparks = settings.streaks == 0 || scene.draws_solids() ? 0 : sparks;
+  run.most_sparks = settings.streaks == 0 || scene.draws_solids ? 0 : sparks;
 }
 
 }  // namespace
@@ -109,13 +110,13 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
                          Renderer renderer) {
   if (scene.stored_bytes > 0 && settings.state == StateLayout::compact)
     throw InputError("{} has no compact state. Choose full or auto.", scene.name);
-  if (scene.draws_solids() && settings.renderer == Renderer::points)
+  if (scene.draws_solids && settings.renderer == Renderer::points)
     throw InputError("{} draws {}, not points. Choose the renderer splat or auto.", scene.name,
                      scene.noun);
   const uint64_t particles = resolve_particles(scene, settings, device.facts);
   ProgramSpec spec{
       &scene, settings.kernel, scene.stored_bytes > 0 ? StateLayout::full : settings.state,
-      scene.draws_solids() ? OutputStage::solids : output_stage(settings, device.facts, renderer)};
+      scene.draws_solids ? OutputStage::solids : output_stage(settings, device.facts, renderer)};
   spec.spares = declarations_of(settings.kernel.get()).spares;
   if (spec.spares > 0 && !scene.steady)
     throw InputError("{}: @spares is for fountain and flow. Leave it out in {}.",
@@ -162,14 +163,15 @@ std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec
   std::unique_ptr<Simulation> next = same_scene ? earlier->clone() : spec.scene->make(context);
   if (!same_queue) next->context = ClContext(context);
   next->spec = spec;
-  next->parameters = spec.scene->parameter_values(settings);
   next->count = resolve_particles(*spec.scene, settings, context.device.facts);
+  next->parameters = spec.scene->parameter_values(settings, next->count);
   next->wells = settings.wells;
   next->seed = settings.seed;
   next->picture = settings.size;
   choose_looks(*next, settings);
   const bool same_program = same_queue && earlier->spec == spec;
   if (!same_program) next->launcher = std::make_shared<Launcher>(build_scene(context, spec));
+  provide_finisher(*next, earlier);
   if (!same_queue || stored_bytes(earlier->spec) != stored_bytes(spec) ||
       !next->starts_like(*earlier))
     next->state.reset();

@@ -30,8 +30,9 @@ struct KernelInfo {
   size_t gpu_local_size = 128;       // before any sweep
   size_t cpu_local_size = gpu_local_size;
   Shape shape = Shape::tunable;
-  bool splits = true;    // see LaunchShape
-  bool editable = true;  // a --kernel file can change what it does
+  bool splits = true;     // see LaunchShape
+  bool editable = true;   // a --kernel file can change what it does
+  bool finishes = false;  // see KernelWork
 
   bool tunable(bool on_cpu) const {
     return shape == Shape::tunable || (shape == Shape::banded_on_cpu && !on_cpu);
@@ -94,6 +95,7 @@ struct Scene {
   std::vector<Remedy> remedies;  // for the main kernel; build options are added to those in use
   std::span<const Parameter> parameters;  // at most 15
   bool has_wells = false;
+  bool draws_solids = false;  // and finishes the picture with kernels of its own
 
   // Bytes a particle. Only a scene that leaves the first at 0 has a compact layout too.
   uint64_t stored_bytes = 0;
@@ -115,8 +117,6 @@ struct Scene {
   SceneStyle style;
   std::vector<Preset> presets;  // the first changes nothing
 
-  bool draws_solids() const { return !style.solid_shader.empty() || style.finishes_picture; }
-
   // These throw InputError.
   size_t kernel_index(std::string_view kernel) const;
   size_t parameter_index(std::string_view parameter) const;
@@ -129,7 +129,8 @@ struct Scene {
   void file_local_sizes(Settings& settings) const;
 
   // Every parameter's value, in order. It refuses what this scene lacks, and a value out of range.
-  std::vector<double> parameter_values(const Settings& settings) const;
+  // With `particles`, those that nobody has set are fitted to that count.
+  std::vector<double> parameter_values(const Settings& settings, uint64_t particles = 0) const;
 
   // After a change of kernel: drops the values of sliders that are gone, or have another range.
   void drop_stale_parameters(Settings& settings) const;

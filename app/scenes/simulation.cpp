@@ -7,21 +7,6 @@
 
 namespace embers {
 
-cl_float16 FrameInput::view(double step_seconds) const {
-  cl_float16 lanes{};
-  for (size_t row = 0; row < 3; ++row) std::ranges::copy(projection.at(row), &lanes.s[4 * row]);
-  lanes.s[12] = lead_steps * static_cast<float>(step_seconds);
-  return lanes;
-}
-
-cl_float8 FrameInput::ray() const {
-  cl_float8 lanes{};
-  std::ranges::copy(ray_origin, &lanes.s[0]);
-  lanes.s[3] = pull;
-  std::ranges::copy(ray_direction, &lanes.s[4]);
-  return lanes;
-}
-
 Launches Simulation::run(const FrameInput& input, Outputs outputs) {
   launches_.clear();  // of a frame that failed
   if (input.moving) {
@@ -48,14 +33,20 @@ std::vector<KernelWork> Simulation::kernels(bool moving) const {
     const Work counts = spec.users_file && info.editable ? Work() : kernel;
     kernel = {counts,           info.name,
               info.help,        kernel_timing(row),
-              local_sizes[row], info.tunable(spec.on_cpu)};
+              local_sizes[row], info.tunable(spec.on_cpu),
+              info.finishes};
   }
   return list;
 }
 
 std::vector<size_t> Simulation::output_bytes() const {
-  if (spec.output == OutputStage::solids) return {(plotted_size().pixels() + 1) * sizeof(cl_uint)};
+  if (spec.output == OutputStage::solids) return {picture.pixels() * sizeof(cl_uint)};
   return stage_output_bytes(*this);
+}
+
+size_t Simulation::canvas_bytes() const {
+  if (spec.output == OutputStage::solids) return (plotted_size().pixels() + 1) * sizeof(cl_uint);
+  return spec.output == OutputStage::points ? 0 : picture.pixels() * pixel_bytes;
 }
 
 std::vector<cl::Buffer> Simulation::plain_outputs() const {
@@ -69,6 +60,7 @@ std::unique_ptr<Simulation> Simulation::private_copy() const {
   std::unique_ptr<Simulation> copy = clone();
   copy->context = context.with_own_queue();
   copy->launcher = std::make_shared<Launcher>(launcher->program);
+  if (finisher) copy->finisher = std::make_shared<Launcher>(finisher->program);
   copy->state.reset();
   return copy;
 }
@@ -133,6 +125,7 @@ cl_float16 Simulation::own_lanes() const {
 cl_float8 Simulation::palette_lanes(size_t channel) const {
   cl_float8 lanes{};
   for (size_t i = 0; i < palette.size(); ++i) lanes.s[i] = palette[i].at(channel);
+  lanes.s[6] = style.fades ? 0 : 1;
   lanes.s[7] = static_cast<float>(palette.size() - 1);
   return lanes;
 }

@@ -8,6 +8,7 @@
 
 #include "compute/launcher.hpp"
 #include "core/palette.hpp"
+#include "scenes/frame_input.hpp"
 #include "scenes/particle_state.hpp"
 #include "scenes/program_spec.hpp"
 
@@ -17,25 +18,6 @@ struct Particle {
   std::array<float, 3> position;
   std::array<float, 3> velocity;
   bool operator==(const Particle&) const = default;
-};
-
-struct FrameInput {
-  bool moving = true;  // false only redraws
-  bool shown = true;   // false is a step that only catches up with the clock
-  float lead_steps =
-      0;  // the picture shows the particles this far on, so that it is smooth at any rate
-  // Rows that take (x, y, z, 1) to column * depth, row * depth and depth.
-  std::array<std::array<float, 4>, 3> projection{};
-  float focal_pixels = 0;
-  std::array<float, 3> ray_origin{};
-  std::array<float, 3> ray_direction{};
-  float pull = 0;
-  // For kernels that finish the picture.
-  float gain = 1;
-
-  // As kernels/view.cl takes them.
-  cl_float16 view(double step_seconds) const;
-  cl_float8 ray() const;
 };
 
 struct Launch : Enqueued {
@@ -64,8 +46,7 @@ class Simulation {
   virtual Pace pace() const { return {frame_seconds}; }
   // Measured now, which may take as long as a frame.
   virtual std::vector<Reading> readings() { return {}; }
-  virtual std::vector<Uniform> uniforms() const { return {}; }
-  // Of the picture that a scene of solids draws. If it finishes that, OpenGL stretches it.
+  // Of the picture that a scene of solids draws. It may then enlarge that.
   virtual Size plotted_size() const { return picture; }
   // Empty if each is 1.
   virtual std::vector<float> masses() const { return {}; }
@@ -80,11 +61,17 @@ class Simulation {
   // Those that run in a frame, with what each does there.
   std::vector<KernelWork> kernels(bool moving) const;
 
-  // The buffers that `run` writes: a list of vertex buffers, or one buffer of pixels, and then one
+  // The buffers that `run` writes: a list of vertex buffers, or the finished picture, and then one
   // for any sparks.
   std::vector<size_t> output_bytes() const;
   // Those, as buffers that OpenGL has no part in.
   std::vector<cl::Buffer> plain_outputs() const;
+
+  // What the particles are drawn into, and the picture is then made from. Points have none.
+  size_t canvas_bytes() const;
+  const cl::Buffer& canvas() const {
+    return ParticleState::sized(state->canvas, context, canvas_bytes());
+  }
 
   // A clone for another thread: it has its own queue and kernel objects, and no particles yet.
   std::unique_ptr<Simulation> private_copy() const;
@@ -119,7 +106,11 @@ class Simulation {
     return local_sizes.at(scene().kernel_index(kernel));
   }
   cl::Kernel& kernel_object(std::string_view kernel) const {
-    return launcher->kernel(scene().kernels[scene().kernel_index(kernel)].function);
+    const KernelInfo& info = scene().kernels[scene().kernel_index(kernel)];
+    return launcher_of(info).kernel(info.function);
+  }
+  Launcher& launcher_of(const KernelInfo& info) const {
+    return info.finishes && !scene().draws_solids ? *finisher : *launcher;
   }
 
   // A kernel of the table, at its local size.
@@ -139,7 +130,7 @@ class Simulation {
                             local_sizes[row], info.splits};
     if (on_launch) on_launch(info.name, shape, std::vector<PassedArgument>{arguments...});
     launches_.push_back(
-        {launcher->launch(context, shape, arguments...), kernel_timing(row), info.name});
+        {launcher_of(info).launch(context, shape, arguments...), kernel_timing(row), info.name});
   }
 
   // A kernel that runs too seldom to be in the table.
@@ -163,6 +154,7 @@ class Simulation {
   ClContext context;
   ProgramSpec spec;
   std::shared_ptr<Launcher> launcher;
+  std::shared_ptr<Launcher> finisher;  // see scenes/finish.hpp
   std::shared_ptr<ParticleState> state;
   uint64_t count = 0;
   uint64_t step_number = 0;

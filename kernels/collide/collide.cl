@@ -2,8 +2,8 @@
 // reorder), finds the contacts (collide) and moves them (integrate).
 //
 // The state is two planes of float4: the position with the sphere's number, and the velocity
-// with its count of contacts. It stays in the grid's order. All kernels but scan are one work-item
-// a sphere.
+// with its count of contacts, plus half the share of a diameter that the deepest overlaps. It stays
+// in the grid's order. All kernels but scan are one work-item a sphere.
 
 #define WALL_BOUNCE 0.2f
 #define STICKING 0.04f  // the most that friction takes of a contact's sliding speed in a step
@@ -54,11 +54,45 @@ INLINE Vector contact(World world, Parameters scene, Vector normal, float overla
 // A sphere moves at most its radius in a step, so none passes through another.
 INLINE float top_speed(World world) { return world.radius / world.seconds; }
 
-// Searches the nine rows around a sphere, three cells of each. It reads 32 bytes and writes 16; the
-// neighbours come mostly from cache.
-//
-// The order within a cell varies from run to run. Contacts are added up as integers, so the result
+// The order within a cell varies from run to run. Pushes are added up as integers, so the result
 // does not, and each pair's two pushes cancel exactly.
+#define FIXED_POINT 0x1p22f  // of the top speed
+typedef struct {
+  long x, y, z;
+  uint contacts;
+  float nearest;
+} Pushes;
+
+INLINE void add_contacts(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
+                         uint i, const uint* touching, uint found) {
+  const float4 at = sorted[i];
+  const Vector velocity = xyz_of(sorted[world.count + i]);
+  const float to_fixed = FIXED_POINT / top_speed(world);
+  for (uint n = 0; n < found; ++n) {
+    const float4 other = sorted[touching[n]], moving = sorted[world.count + touching[n]];
+    if (WITHOUT_ARITHMETIC) {
+      sum->x += as_uint(other.x) ^ as_uint(moving.x);
+      continue;
+    }
+    Vector apart = minus(xyz_of(at), xyz_of(other));
+    const float squared = inner(apart, apart);
+    // Two in the same place part along x, by their numbers.
+    if (squared < 1e-20f) apart.x = number_of(at) < number_of(other) ? -1e-9f : 1e-9f;
+    const float inverse = native_rsqrt(inner(apart, apart)), distance = squared * inverse;
+    const Vector change = contact(world, scene, scaled(apart, inverse),
+                                  2.0f * world.radius - distance, minus(velocity, xyz_of(moving)));
+    sum->x += (int)(change.x * to_fixed);
+    sum->y += (int)(change.y * to_fixed);
+    sum->z += (int)(change.z * to_fixed);
+    sum->nearest = distance < sum->nearest ? distance : sum->nearest;
+  }
+  sum->contacts += found;
+}
+
+// Searches the nine rows around a sphere, three cells of each. It lists those that touch, and works
+// them out afterwards, when the other work-items of a warp have some too. It reads 32 bytes and
+// writes 16; the neighbours come mostly from cache.
+#define LISTED 16
 __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
                       __global const uint* restrict starts,
                       __global const float4* restrict sorted) {
@@ -71,43 +105,34 @@ __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
   const uint i = WITHOUT_MEMORY ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
 
   const float4 at = sorted[i];
-  const Vector velocity = xyz_of(sorted[count + i]);
-  const int last = side - 1;
   const int x = cell_along(world, at.x), y = cell_along(world, at.y), z = cell_along(world, at.z);
-  const int left = x > 0 ? x - 1 : 0, right = x < last ? x + 2 : side;
+  const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 2 : side;
   const float diameter = 2.0f * radius;
-  const float to_fixed = 0x1p22f / top_speed(world);
-  long sum_x = 0, sum_y = 0, sum_z = 0;
-  uint contacts = 0;
-  for (int row_y = y > 0 ? y - 1 : 0; row_y <= (y < last ? y + 1 : last); ++row_y) {
-    for (int row_z = z > 0 ? z - 1 : 0; row_z <= (z < last ? z + 1 : last); ++row_z) {
+  Pushes sum = {0, 0, 0, 0, diameter};
+  uint touching[LISTED], found = 0;
+  for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < side; ++row_y) {
+    for (int row_z = z > 0 ? z - 1 : 0; row_z <= z + 1 && row_z < side; ++row_z) {
       __global const uint* row = starts + row_start(world, row_y, row_z);
       for (uint j = row[left], end = row[right]; j < end; ++j) {
-        const float4 other = sorted[j];
-        if (WITHOUT_ARITHMETIC) {
-          contacts += as_uint(other.x) ^ (j % 4 == 0 ? as_uint(sorted[count + j].x) : 0);
-          continue;
-        }
-        Vector apart = minus(xyz_of(at), xyz_of(other));
-        const float squared = inner(apart, apart);
-        if (squared >= diameter * diameter || j == i) continue;
-        // Two in the same place part along x, by their numbers.
-        if (squared < 1e-20f) apart.x = number_of(at) < number_of(other) ? -1e-9f : 1e-9f;
-        const float inverse = native_rsqrt(inner(apart, apart));
-        const Vector change =
-            contact(world, scene, scaled(apart, inverse), diameter - squared * inverse,
-                    minus(velocity, xyz_of(sorted[count + j])));
-        sum_x += (int)(change.x * to_fixed);
-        sum_y += (int)(change.y * to_fixed);
-        sum_z += (int)(change.z * to_fixed);
-        ++contacts;
+        const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
+        const bool touches = WITHOUT_ARITHMETIC
+                                 ? (j ^ as_uint(apart.x)) % 4 == 0
+                                 : (inner(apart, apart) < diameter * diameter) & (j != i);
+        if (ON_CPU || touches) touching[found] = j;  // a CPU would guess the branch wrong
+        found += touches;
+        if (found < LISTED) continue;
+        add_contacts(&sum, world, scene, sorted, i, touching, found);
+        found = 0;
       }
     }
   }
-  const Vector next = plus_scaled(velocity, vector_of(sum_x, sum_y, sum_z), 1.0f / to_fixed);
-  if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && next.x + next.y + next.z + contacts != -1e-20f)
+  add_contacts(&sum, world, scene, sorted, i, touching, found);
+  const Vector next = plus_scaled(xyz_of(sorted[count + i]), vector_of(sum.x, sum.y, sum.z),
+                                  top_speed(world) / FIXED_POINT);
+  if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && next.x + next.y + next.z + sum.nearest != -1e-20f)
     return;
-  stored[capacity + i] = (float4)(next.x, next.y, next.z, contacts);
+  stored[capacity + i] = (float4)(next.x, next.y, next.z,
+                                  sum.contacts + 0.5f * positive(1.0f - sum.nearest / diameter));
 }
 
 INLINE float within(float value, float limit) {

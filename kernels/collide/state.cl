@@ -18,11 +18,15 @@ __kernel void place(CHUNK_ARGUMENTS, uint count, uint lattice, float radius, uin
   stored[capacity + i] = 0.0f;
 }
 
-// Each of `shares` work-items adds up the contacts and the speeds of its share of the spheres.
-__kernel void tally(CHUNK_ARGUMENTS, uint count, uint shares, __global float2* sums) {
+// Each of `shares` work-items adds up the contacts and the speeds of its share of the spheres, and
+// finds their deepest overlap.
+__kernel void tally(CHUNK_ARGUMENTS, uint count, uint shares, __global float4* sums) {
   if (get_global_id(0) >= shares) return;
-  float2 sum = 0.0f;
-  for (uint i = get_global_id(0); i < count; i += shares)
-    sum += (float2)(stored[capacity + i].w, length(stored[capacity + i].xyz));
+  float4 sum = 0.0f;
+  for (uint i = get_global_id(0); i < count; i += shares) {
+    const float4 velocity = stored[capacity + i];
+    sum.xy += (float2)(floor(velocity.w), length(velocity.xyz));
+    sum.z = fmax(sum.z, 2.0f * (velocity.w - floor(velocity.w)));
+  }
   sums[get_global_id(0)] = sum;
 }

@@ -101,5 +101,5 @@ __kernel void caustics(VOXEL_ARGUMENTS, __global const float* restrict depths,
                        depths[x * sides.z + (z >= far ? z - far : z)] +
                        depths[x * sides.z + (z + far < sides.z ? z + far : z)];
   const float focus = 1.0f + 0.25f * here * (around - 4.0f * here) / (far * far);
-  light[i] = 0.62f + 0.38f * native_rsqrt((0.06f + focus * focus) / 1.06f);
+  light[i] = 0.3f + 0.7f * native_rsqrt((0.04f + focus * focus) / 1.04f);
 }

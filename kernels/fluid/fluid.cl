@@ -135,9 +135,51 @@ INLINE uint particle_for(uint id, uint count, bool without_memory) {
   return without_memory ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
 }
 
-// Tries the 130 or so particles of the nine rows. Only a sixth are within reach, so it leaves a
-// mask of those for `forces`: a bit for each place in a row, modulo 32. It reads 20 bytes and
-// writes 40; the neighbours come mostly from cache.
+// Adds the u² of a span's particles to `sum`. Returns which are within reach: a bit for each place
+// in the span, modulo 32.
+INLINE uint try_span(__global const float4* sorted, Span span, float4 at, float per_reach,
+                     uint* sum) {
+  uint mask = 0;
+  for (uint j = span.begin; j < span.end; ++j) {
+    const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
+    const float u = DENSITY_WITHOUT_ARITHMETIC
+                        ? apart.x
+                        : positive(1.0f - per_reach * native_sqrt(inner(apart, apart)));
+    *sum += DENSITY_WITHOUT_ARITHMETIC ? as_uint(u) : (int)(u * u * 0x1p18f);
+    mask |= (uint)(u > 0.0f) << (j - span.begin);
+  }
+  return mask;
+}
+
+// The same for a CPU, whose driver does not vectorise so short a loop. It needs a count of 8 or
+// more.
+INLINE uint try_span_in_eights(__global const float4* sorted, uint count, Span span, float4 at,
+                               float per_reach, uint* sum) {
+  int8 sums = 0, bits = 0;
+  for (int j = span.begin; j < (int)span.end; j += 8) {
+    const int first = j + 8 <= (int)count ? j : count - 8;
+    __global const float4* p = sorted + first;
+    const int8 index = first + (int8)(0, 1, 2, 3, 4, 5, 6, 7);
+    const float8 x =
+        (float8)(p[0].x, p[1].x, p[2].x, p[3].x, p[4].x, p[5].x, p[6].x, p[7].x) - at.x;
+    const float8 y =
+        (float8)(p[0].y, p[1].y, p[2].y, p[3].y, p[4].y, p[5].y, p[6].y, p[7].y) - at.y;
+    const float8 z =
+        (float8)(p[0].z, p[1].z, p[2].z, p[3].z, p[4].z, p[5].z, p[6].z, p[7].z) - at.z;
+    const float8 u =
+        DENSITY_WITHOUT_ARITHMETIC ? x : 1.0f - per_reach * native_sqrt(x * x + (y * y + z * z));
+    const int8 near = (u > 0.0f) & (index >= j) & (index < (int)span.end);
+    sums += convert_int8(u * u * 0x1p18f) & near;
+    bits |= (near & 1) << (index - (int)span.begin);
+  }
+  const int4 four_sums = sums.lo + sums.hi, four_bits = bits.lo | bits.hi;
+  *sum += (four_sums.x + four_sums.z) + (four_sums.y + four_sums.w);
+  return (four_bits.x | four_bits.z) | (four_bits.y | four_bits.w);
+}
+
+// Tries the 130 or so particles of the nine rows. Only a fifth are within reach, so it leaves a
+// mask of those for `forces`. It reads 20 bytes and writes 40; the neighbours come mostly from
+// cache.
 __kernel void density(WORLD_ARGUMENTS, __global const uint* restrict starts,
                       __global float4* restrict sorted, __global uint* restrict masks) {
   const World world = WORLD;
@@ -151,15 +193,8 @@ __kernel void density(WORLD_ARGUMENTS, __global const uint* restrict starts,
 #pragma unroll
   for (int row = 0; row < 9; ++row) {
     const Span span = span_of(world, starts, cell, row);
-    uint mask = 0;
-    for (uint j = span.begin; j < span.end; ++j) {
-      const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
-      const float u = DENSITY_WITHOUT_ARITHMETIC
-                          ? apart.x
-                          : positive(1.0f - per_reach * native_sqrt(inner(apart, apart)));
-      sum += DENSITY_WITHOUT_ARITHMETIC ? as_uint(u) : (int)(u * u * 0x1p18f);
-      mask |= (uint)(u > 0.0f) << (j - span.begin);
-    }
+    uint mask = ON_CPU && count >= 8 ? try_span_in_eights(sorted, count, span, at, per_reach, &sum)
+                                     : try_span(sorted, span, at, per_reach, &sum);
     if (row == 4 && span.end - span.begin <= 32) mask &= ~(1u << (i - span.begin));
     if (keeps || (mask ^ sum) == 0x12345678) masks[row * count + i] = mask;
   }
@@ -284,7 +319,7 @@ __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
 // Moves a few particles from all over the water into the spout, as `layers` new slices of the jet.
 // Each is a disc within a square of `side` by `side`. The newest has fallen `fallen` spacings.
 __kernel void pour(CHUNK_ARGUMENTS, uint count, float16 tank, uint first_turn, uint side,
-                   uint layers, float fallen, float speed) {
+                   uint layers, float fallen, float speed, float gravity) {
   const Tank t = TANK;
   const uint i = get_global_id(0);
   if (i >= count) return;
@@ -297,9 +332,15 @@ __kernel void pour(CHUNK_ARGUMENTS, uint count, float16 tank, uint first_turn, u
   const float z =
       t.spacing * (turn / side % side + 0.45f + 0.1f * next_random(&random) - 0.5f * side);
   if (x * x + z * z > t.spout_radius * t.spout_radius) return;
-  const float y = positive(t.spout_y - t.spacing * (fallen + turn / (side * side)));
+  // It wavers, as a real jet does.
+  const float wobble = 0.07f * speed,
+              turns = (int)(first_turn / (side * side) % 4096) * (2.0f / side);
+  const float age =
+      t.spacing * (fallen + turn / (side * side) + 0.5f * next_random(&random)) / speed;
+  const float y = positive(t.spout_y - (speed + 0.5f * gravity * age) * age);
   stored[i] = (float4)(t.spout_x + x, y, 0.5f * t.size.z + z, at.w);
-  stored[capacity + i] = (float4)(0.0f, -speed, 0.0f, marks(1.0f, 40));
+  stored[capacity + i] = (float4)(wobble * sine(0.37f * turns), -speed - gravity * age,
+                                  wobble * sine(0.23f * turns), marks(1.0f, 0));
 }
 
 // A particle's colour from 0 to 1, or less than 0 to leave it undrawn. As water, only spray is

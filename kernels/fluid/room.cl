@@ -13,7 +13,7 @@ INLINE float size_of(float value) { return most(value, -value); }
 #define SUN ((float3)(-0.35f, 0.82f, 0.45f))
 
 typedef struct {
-  float3 from, way, per_way;  // `way` has length 1
+  float3 from, way, per_way;  // `way` has length 1, unless it only crosses a box
 } Ray;
 
 INLINE Ray ray_of(float3 from, float3 way) {
@@ -99,19 +99,19 @@ INLINE Hit first_solid(Tank tank, Ray ray) {
   return hit;
 }
 
-// What the water mirrors: a pale sky, the sun, and a broad lamp behind the tank.
+// What the water mirrors: a pale sky, the sun, and a lamp behind the tank.
 INLINE float3 sky(float3 way) {
   const float up = between(1.5f * way.y + 0.25f, 0.0f, 1.0f);
   const float sun = positive(120.0f * (dot3(way, SUN) - 1.0f) + 1.0f);
   const float lamp =
-      between(14.0f * (dot3(way, (float3)(-0.45f, 0.55f, -0.7f)) - 0.9f), 0.0f, 1.0f);
-  return (float3)(0.05f, 0.07f, 0.12f) + up * (float3)(1.1f, 1.6f, 2.4f) + 160.0f * sun * sun +
-         9.0f * lamp * lamp;
+      between(90.0f * (dot3(way, (float3)(-0.42f, 0.66f, -0.623f)) - 0.98f), 0.0f, 1.0f);
+  return (float3)(0.03f, 0.05f, 0.09f) + up * up * (float3)(0.7f, 1.2f, 2.0f) + 400.0f * sun * sun +
+         36.0f * lamp * lamp;
 }
 
-INLINE float3 night(float3 way) {
-  return (float3)(0.002f, 0.003f, 0.008f) +
-         (float3)(0.006f, 0.01f, 0.02f) / (1.0f + 14.0f * way.y * way.y);
+// Behind the tank, at a share of the picture's height.
+INLINE float3 night(float share) {
+  return (float3)(0.001f, 0.0014f, 0.004f) + (float3)(0.002f, 0.004f, 0.009f) * share * share;
 }
 
 // How much of a pixel, `blur` tiles wide, the joints across one axis cover.
@@ -143,7 +143,6 @@ INLINE float3 colour_of(Tank tank, Ray ray, Hit hit, float footprint, float sunl
   const float corner =
       hit.normal.y != 0.0f ? least(room.x, room.z) : least(room.y, room.x + room.z);
   const float fade = between(1.25f - 1.25f * at.y / tank.size.y, 0.0f, 1.0f);
-  return night(ray.way) +
-         (float3)(0.92f, 0.95f, 1.0f) *
-             (lit * tile * fade * fade * (1.0f - 0.3f / (1.0f + 2.0f * size_of(corner))));
+  return (hit.normal.y != 0.0f ? (float3)(0.95f, 0.92f, 0.8f) : (float3)(0.2f, 0.25f, 0.34f)) *
+         (lit * tile * fade * fade * (1.0f - 0.3f / (1.0f + 2.0f * size_of(corner))));
 }

@@ -37,7 +37,12 @@ INLINE float march(Field field, Ray ray, float limit) {
   const float voxel = 1.0f / field.shape.per_metre.x;
   float last = 0.0f;
   for (float distance = 0.0f; last < limit;) {
-    const float near = water_near(field, from + way * distance);
+    float near = water_near(field, from + way * distance);
+    // In a loop of its own, a CPU need not wait for one voxel before it fetches the next.
+    for (; near == 0.0f && distance < limit; near = water_near(field, from + way * distance)) {
+      last = distance;
+      distance = least(distance + 2.4f * voxel, limit);
+    }
     const float here = near < 0.3f * SURFACE ? near : water_at(field, from + way * distance);
     if (here > SURFACE) {
       if (distance == 0.0f) return 0.0f;
@@ -45,8 +50,8 @@ INLINE float march(Field field, Ray ray, float limit) {
       return blend(last, distance, (SURFACE - before) / (here - before));
     }
     last = distance;
-    distance = least(
-        distance + voxel * (near == 0.0f ? 2.2f : (near < 0.3f * SURFACE ? 1.0f : 0.6f)), limit);
+    distance =
+        least(distance + voxel * (near < 0.3f * SURFACE ? 1.0f : (ON_CPU ? 0.9f : 0.6f)), limit);
   }
   return FAR;
 }
@@ -79,6 +84,7 @@ INLINE float4 surface_at(Field field, float3 place) {
   const Spline x = spline_at(place.x, field.shape.across), y = spline_at(place.y, field.shape.high),
                z = spline_at(place.z, field.shape.deep);
   float4 sum = 0.0f;
+  float all_water = 1.0f;
 #pragma unroll
   for (int n = 0; n < 9; ++n) {
     __global const uint* line =
@@ -91,10 +97,11 @@ INLINE float4 surface_at(Field field, float3 place) {
     const float foam = (int)(line[0] >> 16) * z.weight[0] + (int)(line[1] >> 16) * z.weight[1] +
                        (int)(line[2] >> 16) * z.weight[2];
     const float weight = x.weight[n / 3] * y.weight[n % 3];
+    all_water += water * weight;
     sum += (float4)(water * x.slope[n / 3] * y.weight[n % 3],
                     water * x.weight[n / 3] * y.slope[n % 3], slope * weight, foam * weight);
   }
-  return (float4)(-unit(sum.xyz), sum.w / SURFACE);
+  return (float4)(-unit(sum.xyz), sum.w / all_water);
 }
 
 INLINE float sunlight_at(Field field, __global const float* light, Ray ray, Hit hit) {
@@ -129,23 +136,22 @@ INLINE float3 water_colour(Tank tank, Field field, __global const float* light, 
   const Ray inner_ray = ray_of(at, bent);
   const Hit behind = first_solid(tank, inner_ray);
   const float crossed = thickness(field, inner_ray, behind.distance) * (4.0f / tank.size.x);
-  const float3 through = fading((0.22f + 2.2f * (1.0f - hue)) * crossed);
+  const float3 through = fading((0.5f + 3.4f * (1.0f - hue)) * crossed);
   const float3 seen = colour_of(tank, inner_ray, behind, 1.5f * footprint,
                                 sunlight_at(field, light, inner_ray, behind));
-  const float3 body = seen * through * (0.8f + 0.2f * hue) +
-                      hue * hue * (1.0f - through) * (0.16f + 0.08f * normal.y);
+  const float3 body = seen * through * (0.62f + 0.38f * hue) +
+                      hue * hue * (1.0f - through) * (0.09f + 0.05f * normal.y);
 
   const float3 clear = body * (1.0f - mirrored) + sky(way + normal * (2.0f * facing)) * mirrored;
-  const float foam = between(whiteness * (1.6f * surface.w - 0.12f), 0.0f, 0.92f);
-  return clear * (1.0f - foam) +
-         (1.1f + 1.2f * positive(dot3(normal, SUN))) * foam * (0.85f + 0.15f * hue);
+  const float sunny = positive(dot3(normal, SUN));
+  const float foam =
+      between(whiteness * surface.w * surface.w * (is_cut ? 0.35f : 0.9f), 0.0f, 0.9f);
+  return clear * (1.0f - foam) + (1.1f * (0.55f + 0.45f * hue) + 5.0f * sunny * sunny) * foam;
 }
 
-// One work-item a pixel, which holds a word of kernels/grid/plot.cl and gets its colour. In
-// `camera`:
-//   s012            the eye, in metres
-//   s456, s89a, scde  take (column, row, 1) to the way from it, of depth 1 in plot.cl's units
-//   s3, s7, sb      the depth of the tank's centre, the gain, and a pixel's angle
+// One work-item a pixel, which holds a word of kernels/grid/plot.cl and gets its colour. Its alpha
+// is one short of full where there is water. The eye is in metres, and depths are in plot.cl's
+// units.
 __kernel void trace(float16 tank, VOXEL_ARGUMENTS, PARAMETER_ARGUMENTS, PALETTE_ARGUMENTS,
                     float16 camera, __global const uint* restrict voxels,
                     __global const float* restrict light, uint width, uint height,
@@ -157,22 +163,25 @@ __kernel void trace(float16 tank, VOXEL_ARGUMENTS, PARAMETER_ARGUMENTS, PALETTE_
   if (i >= width * height) return;
   const uint row = i / width, column = i - row * width;
   const float3 per_depth = camera.s456 * (column + 0.5f) + camera.s89a * (row + 0.5f) + camera.scde;
-  const float3 way = unit(per_depth);
-  const Crossing walls = cross_box(ray_of(camera.s012, way), 0.0f, as_three(t.size));
-  const float entry = positive(walls.entry);
-  float3 colour = night(way);
+  const Ray outside = ray_of(camera.s012, per_depth);
+  const Crossing walls = cross_box(outside, 0.0f, as_three(t.size));
+  float3 colour = night(row * (1.0f / height));
   bool has_water = false;
-  if (walls.exit > entry) {
-    const Ray ray = ray_of(camera.s012 + way * entry, way);
+  if (walls.exit > positive(walls.entry)) {
+    const float metres = native_sqrt(dot3(per_depth, per_depth)),
+                entry = positive(walls.entry) * metres;
+    const float3 way = per_depth / metres;
+    const Ray ray = {camera.s012 + per_depth * positive(walls.entry), way,
+                     outside.per_way * metres};
     const Hit solid = first_solid(t, ray);
     const uint word = pixels[i];
     const float depth = camera.s3 + HALF_DEPTH * ((int)(word >> 16) * (2.0f / 65535.0f) - 1.0f);
-    const float drop = word >= 0xfe000000u ? FAR : depth * dot3(per_depth, way) - entry;
+    const float drop = word >= 0xfe000000u ? FAR : depth * metres - entry;
     const float water =
         scene.view == 0.0f ? march(field, ray, most(least(solid.distance, drop), 1e-6f)) : FAR;
-    const float heat = scene.view == 0.0f ? 0.6f : (int)(word & 127) * (1.0f / 127.0f);
+    const float heat = scene.view == 0.0f ? 0.66f : (int)(word & 127) * (1.0f / 127.0f);
     const float3 hue =
-        (float3)(channel_at(reds, heat), channel_at(greens, heat), channel_at(blues, heat));
+        (float3)(PALETTE_AT(reds, heat), PALETTE_AT(greens, heat), PALETTE_AT(blues, heat));
     has_water = water < FAR || drop < solid.distance;
     if (water < FAR) {
       colour = water_colour(t, field, light, ray.from + way * water, way,
@@ -181,14 +190,16 @@ __kernel void trace(float16 tank, VOXEL_ARGUMENTS, PARAMETER_ARGUMENTS, PALETTE_
                             (entry + water) * camera.sb);
     } else if (has_water) {
       const float lit = (int)(word >> 7 & 511) * (1.0f / 510.0f);
-      colour = (scene.view == 0.0f ? 0.5f + 0.25f * hue : hue * lit) * (0.6f + 1.6f * lit) +
+      colour = (scene.view == 0.0f ? (0.9f + 0.8f * hue) * lit : hue * lit) * (0.6f + 1.6f * lit) +
                4.0f * positive(lit - 0.72f);
     } else if (solid.material != OPEN) {
-      colour = colour_of(t, ray, solid, (entry + solid.distance) * camera.sb, 1.0f) *
-               (scene.view == 0.0f ? 1.0f : 0.25f);
+      colour += colour_of(t, ray, solid, (entry + solid.distance) * camera.sb, 1.0f) *
+                (scene.view == 0.0f ? 1.0f : 0.25f);
     }
   }
-  colour *= camera.s7;
-  pixels[i] = pixel_of(tone_mapped(positive(colour.x)), tone_mapped(positive(colour.y)),
-                       tone_mapped(positive(colour.z)), dither_at(column, row), has_water);
+  colour *= 1.5f * camera.s7;
+  colour = colour > 0.0f ? TONE_MAPPED(colour) : 0.0f;
+  const float dither = (int)DITHER_AT(column, row) * 0x1p-16f;
+  pixels[i] =
+      (uint)PACKED_PIXEL((int), colour.x, colour.y, colour.z, dither) - ((uint)has_water << 24);
 }

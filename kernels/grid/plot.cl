@@ -1,4 +1,4 @@
-// Draws shaded spheres into a GL buffer. A pixel is one word, so that the least of them is the
+// Draws shaded spheres. A pixel is one word, so that the least of them is the
 // nearest sphere: 16 bits of depth, 9 of light and 7 of colour. The word after the last pixel
 // counts down from NOTHING, once for each sphere that is out of view.
 //

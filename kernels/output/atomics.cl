@@ -1,4 +1,4 @@
-// Splatting for GPUs: the step adds each particle to its pixel of a GL buffer.
+// Splatting for GPUs: the step adds each particle to its pixel.
 // Bytes a particle: its state read and written. A pixel is a uint2: particles, and their heat.
 //
 // With TILE_SIDE set, a work-group first gathers its run of particles in a square of local memory

@@ -235,7 +235,8 @@ void plain([[maybe_unused]] const std::string& word) {
 #endif
   bump_some(Rig(), 10);
 #ifndef _WIN32
-  while (word == "crash") std::raise(SIGSEGV);  // a driver's LLVM catches the first
+  std::signal(SIGSEGV, SIG_DFL);  // a driver's LLVM or a sanitizer would catch it
+  if (word == "crash") std::raise(SIGSEGV);
   if (word == "kill") std::raise(SIGKILL);
   if (word == "linger") pause();
 #endif

@@ -54,6 +54,8 @@ void Rig::refill(uint64_t particles, size_t local_size, uint64_t first_step, uin
   simulation.step_number = first_step;
   simulation.local_sizes.front() = local_size;
   simulation.populate();
+  if (const size_t bytes = simulation.canvas_bytes(); bytes > 0)
+    simulation.context.fill(simulation.canvas(), cl_uint{0xABABABAB}, 0, bytes);
   outputs.clear();
   for (const size_t bytes : simulation.output_bytes()) {
     std::vector<uint8_t> poison(bytes, 0xAB);  // so that an unwritten word shows
@@ -76,6 +78,7 @@ void Rig::look_from(const CameraPose& pose) {
   const Camera camera(pose, simulation.picture);
   input.projection = camera.projection_rows();
   input.focal_pixels = camera.focal_pixels();
+  input.pixels_per_metre = camera.pixels_per_metre();
 }
 
 std::string scene_of(const std::string& spawn, const std::string& advance,

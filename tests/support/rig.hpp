@@ -49,8 +49,14 @@ struct Rig {
 
   std::vector<Particle> particles() const { return simulation.read(0, simulation.count); }
   double reading(std::string_view key) const;
-  std::vector<Pixel> pixels() const { return output<Pixel>(); }
+  std::vector<Pixel> pixels() const { return canvas<Pixel>(); }
   std::vector<std::array<float, 4>> vertices() const { return output<std::array<float, 4>>(); }
+
+  template <class Element>
+  std::vector<Element> canvas() const {
+    return simulation.context.read<Element>(simulation.canvas(),
+                                            simulation.canvas_bytes() / sizeof(Element));
+  }
 
   template <class Element>
   std::vector<Element> output() const {

@@ -31,7 +31,7 @@ void require(bool kept, std::string_view promise) {
 
 // Good and bad ones. The counts are small so that a CPU keeps up.
 const std::map<std::string_view, std::string_view> values_of{
-    {"scene", "fountain flow galaxy collide nonesuch"},
+    {"scene", "fountain flow galaxy collide fluid nonesuch"},
     {"preset", "auto lotus smoke whirl dune"},
     {"palette", "auto ice #000,#fff #12"},
     {"streaks", "0 1 4"},

@@ -12,10 +12,10 @@ namespace embers {
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
                  Monitor& monitor, Explanation& explanation);
 
-// Each kernel that takes a good part of the scene's frame, the slowest first. `simulation` is read
-// before any other thread gets a turn.
+// Each kernel that takes a good part of the scene's frame, the slowest first, or `only` that one.
+// `simulation` is read before any other thread gets a turn.
 void explain_scene(const Simulation& simulation, const FrameInput& input,
                    std::optional<Ceilings>& ceilings, Monitor& monitor,
-                   std::vector<Explanation>& explanations);
+                   std::vector<Explanation>& explanations, std::string_view only = "");
 
 }  // namespace embers

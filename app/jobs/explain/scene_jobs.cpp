@@ -1,5 +1,7 @@
 // A scene's launches, captured as jobs with their real arguments.
+#include "core/error.hpp"
 #include "core/output_file.hpp"
+#include "core/text.hpp"
 #include "experiments/scene_probe.hpp"
 #include "jobs/explain/explain.hpp"
 
@@ -17,6 +19,7 @@ std::vector<std::string_view> slow_kernels(SceneProbe& probe, Monitor& monitor) 
     monitor.checkpoint();
     const Launches launches = probe.run_frame();
     for (const KernelWork& kernel : probe.kernels()) {
+      if (kernel.finishes) continue;
       const double ms = frame == 0 ? 0 : time_of(launches, kernel.name);  // the first may compile
       times[kernel.name] += ms;
       total += ms;
@@ -32,13 +35,24 @@ std::vector<std::string_view> slow_kernels(SceneProbe& probe, Monitor& monitor) 
   return names;
 }
 
-Job job_of(const Simulation& run, const LaunchShape& shape,
+std::vector<std::string_view> named_kernel(const SceneProbe& probe, std::string_view wanted) {
+  std::vector<std::string_view> names;
+  for (const KernelWork& kernel : probe.kernels()) {
+    if (kernel.name == canonical_name(wanted)) return {kernel.name};
+    names.push_back(kernel.name);
+  }
+  throw InputError("--entry: no kernel '{}' runs with these settings. {}", one_line(wanted),
+                   suggest(wanted, names));
+}
+
+Job job_of(const Simulation& run, std::string_view kernel, const LaunchShape& shape,
            std::span<const PassedArgument> arguments, const std::filesystem::path& folder) {
   const ProgramSpec& spec = run.spec;
   Job job{
       .kernel = std::make_shared<KernelFile>(kernel_file_of(
           spec.users_file ? spec.users_file->path : std::filesystem::path(spec.scene->code.file),
-          run.launcher->program.handle.getInfo<CL_PROGRAM_SOURCE>())),
+          run.launcher_of(run.scene().kernels[run.scene().kernel_index(kernel)])
+              .program.handle.getInfo<CL_PROGRAM_SOURCE>())),
       .build = spec.build,
       .build_options = fmt::format("{} {}", spec.scene->code.options, spec.options),
       .entry = std::string(shape.function),
@@ -69,7 +83,7 @@ Job job_of(const Simulation& run, const LaunchShape& shape,
 
 void explain_scene(const Simulation& simulation, const FrameInput& input,
                    std::optional<Ceilings>& ceilings, Monitor& monitor,
-                   std::vector<Explanation>& explanations) {
+                   std::vector<Explanation>& explanations, std::string_view only) {
   monitor.begin_stage("Capturing the scene's kernels");
   const Device device = simulation.context.device;
   const bool is_built_in = !simulation.spec.users_file;
@@ -80,12 +94,12 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
   {
     SceneProbe probe(simulation, input, model_bytes, monitor);
     model_particles = probe.model_particles();
-    names = slow_kernels(probe, monitor);
+    names = only.empty() ? slow_kernels(probe, monitor) : named_kernel(probe, only);
     Simulation& run = probe.simulation();
     run.on_launch = [&](std::string_view kernel, const LaunchShape& shape,
                         std::span<const PassedArgument> arguments) {
       if (std::ranges::count(names, kernel) > 0 && !jobs.contains(kernel))
-        jobs[kernel] = job_of(run, shape, arguments, folder.path());
+        jobs[kernel] = job_of(run, kernel, shape, arguments, folder.path());
     };
     monitor.aside([&] { probe.run_frame().back().event.wait(); });
   }

@@ -9,12 +9,13 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <numbers>
 
-#include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "scenes/grid/grid.hpp"
 
 namespace embers {
 namespace {
+
+double substeps_for(std::span<const double> values, uint64_t count);
 
 // The ranges of spring and damping are those in which a step is stable.
 constexpr auto collide_parameters = std::to_array<Parameter>({
@@ -24,7 +25,14 @@ constexpr auto collide_parameters = std::to_array<Parameter>({
     {"damping", "Share of the closing speed that a contact takes in one step", 0.06, 0, 0.1},
     {"friction", "Coefficient of friction, also at the walls", 0.2, 0, 1},
     {"drag", "Rate at which velocity is lost, 1/s", 0.2, 0, 3},
-    {"substeps", "Steps in a frame of 1/60 s; more make the spheres harder", 8, 1, 32, true},
+    {.name = "substeps",
+     .help = "Steps in a frame of 1/60 s; more make the spheres harder. Until it is set, a deep "
+             "pile gets more",
+     .initial = 8,
+     .min = 1,
+     .max = 128,
+     .whole = true,
+     .fitted = substeps_for},
     {"radius", "Of a sphere, m; 0 fits it to the count. A change restarts the scene", 0, 0, 0.1,
      false, Parameter::Cost::restart},
     {"ball", "Radius of the ball, which the right button drags, m", 0.3, 0, 0.6},
@@ -39,6 +47,23 @@ double radius_for(double asked, uint64_t count) {
   if (asked > 0) return asked;
   return std::min(std::cbrt(filled_m3 * 3 / (4 * std::numbers::pi * static_cast<double>(count))),
                   0.1);
+}
+
+// A contact gives by the weight on it, times the square of a step, over the spring.
+double substeps_for(std::span<const double> values, uint64_t count) {
+  constexpr double most_overlap = 0.045;  // of a diameter
+  constexpr double worst_load =
+      5;  // measured: on one contact, in columns of spheres as high as the pile
+  const auto value = [&](std::string_view name) {
+    return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
+                  collide_parameters.begin()];
+  };
+  const double diameter = 2 * radius_for(value("radius"), count);
+  const double height = 0.2 * static_cast<double>(count) * std::pow(diameter, 3);
+  const double load = worst_load * value("gravity") * height / diameter;
+  return std::clamp(
+      std::ceil(frame_seconds * std::sqrt(load / (value("spring") * most_overlap * diameter))), 8.0,
+      128.0);
 }
 
 // Spheres along an edge of the starting lattice.
@@ -140,14 +165,21 @@ class Collide final : public Simulation {
 
   void draw(const FrameInput& input, Outputs outputs) override {
     if (!input.shown) return;
-    lead_steps_ = input.lead_steps;
     const SphereWorld world(*this);
-    plot_spheres(*this, input, {world.radius, input.projection[2][3], world.lattice}, outputs[0]);
+    plot_spheres(*this, input, {world.radius, input.projection[2][3], world.lattice});
+    const glm::vec3 at = ball_.centre + ball_.last_move * input.lead_steps;
+    const auto radius = static_cast<float>(parameter("ball"));
+    const int run = spec.on_cpu ? picture.width : 1;
+    launch("shade", divide_up(picture.width, run) * picture.height, palette_lanes(0),
+           palette_lanes(1), palette_lanes(2), input.camera(),
+           cl_float4{{at.x, at.y, at.z, radius}}, input.bounds_of({}, 1),
+           input.bounds_of(at, radius), picture.width, picture.height, run, canvas(), outputs[0]);
   }
 
   // What collide does depends on the contacts, so its flops are not counted.
   std::vector<KernelWork> work(bool moving) const override {
     std::vector<KernelWork> list = plotting_work(*this);
+    list.push_back({{}, "shade"});
     if (!moving) return list;
     const SphereWorld world(*this);
     std::vector<KernelWork> step = cube_of(world.side).sorting_work(count, world.substeps);
@@ -165,30 +197,31 @@ class Collide final : public Simulation {
   std::vector<Reading> readings() override {
     constexpr cl_uint shares = 4096;
     const ParticleState::Chunk& chunk = state->chunks.front();
-    const cl::Buffer sums(context.handle, CL_MEM_WRITE_ONLY, shares * sizeof(cl_float2));
+    const cl::Buffer sums(context.handle, CL_MEM_WRITE_ONLY, shares * sizeof(cl_float4));
     launch_untimed("tally", shares, chunk.stored, chunk.faults, chunk.capacity, chunk.count, shares,
                    sums);
     double contacts = 0;
     double speed = 0;
-    for (const cl_float2& sum : context.read<cl_float2>(sums, shares)) {
+    float overlap = 0;
+    for (const cl_float4& sum : context.read<cl_float4>(sums, shares)) {
       contacts += static_cast<double>(sum.s[0]) / chunk.count;
       speed += static_cast<double>(sum.s[1]) / chunk.count;
+      overlap = std::max(overlap, sum.s[2]);
     }
     const SphereWorld world(*this);
-    return {
+    std::vector<Reading> list{
         {"contacts_per_sphere", contacts,
          fmt::format("{:.2f} contacts per sphere · {} steps a frame", contacts, world.substeps)},
         {"mean_speed", speed},
-        {"radius", world.radius}};
-  }
-
-  std::vector<Uniform> uniforms() const override {
-    const glm::vec3 at = ball_.centre + ball_.last_move * lead_steps_;
-    return {{"ball", {at.x, at.y, at.z, static_cast<float>(parameter("ball"))}}};
+        {"radius", world.radius},
+        {"ball_x", ball_.centre.x},
+        {"ball_y", ball_.centre.y},
+        {"ball_z", ball_.centre.z}};
+    if (!spec.users_file) list.push_back({"overlap", overlap});  // an older file does not record it
+    return list;
   }
 
   Ball ball_;
-  float lead_steps_ = 0;
 };
 
 void plan_collide(ProgramSpec& spec, const Settings& settings, uint64_t particles) {
@@ -229,7 +262,8 @@ extern const Scene collide_scene{
              .sequel = "kernels/grid/sort.cl",
              .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/grid/state.cl",
                         "kernels/collide/state.cl"},
-             .after = {"kernels/view.cl", "kernels/collide/tint.cl", "kernels/grid/plot.cl"},
+             .after = {"kernels/view.cl", "kernels/collide/tint.cl", "kernels/grid/plot.cl",
+                       "kernels/picture.cl", "kernels/collide/shade.cl"},
              .defines = collide_defines,
              .stored = "float4",
              .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
@@ -243,12 +277,15 @@ extern const Scene collide_scene{
                 reorder_kernel,
                 {"integrate", "Applies the forces and moves each sphere."},
                 spheres_kernel,
-                blank_kernel},
+                blank_kernel,
+                finishing_kernel("shade", "Colours the spheres, the ball and the box.",
+                                 "shade_spheres")},
     .experiments = {{"collide", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
                     {"collide", Experiment::Part::memory, "WITHOUT_MEMORY"},
                     {"plot", Experiment::Part::arithmetic, "PLOT_WITHOUT_ARITHMETIC"},
                     {"plot", Experiment::Part::memory, "PLOT_WITHOUT_MEMORY"}},
     .parameters = collide_parameters,
+    .draws_solids = true,
     .stored_bytes = 32,
     .scratch_bytes = 76,
     .plan = plan_collide,
@@ -258,14 +295,12 @@ extern const Scene collide_scene{
     .most_particles = most_spheres,
     // The first fills the box, under the gravity per step of NVIDIA's particles sample.
     .gpu_bench = {{.particles = 256 * kibi,
-                   .set = "radius=0.015625,gravity=17.28,drag=0,stir=0",
+                   .set = "radius=0.015625,gravity=17.28,drag=0,stir=0,substeps=8",
                    .bare_steps = 1000},
-                  {.particles = 2 * mebi, .set = "stir=0", .settle_frames = 600}},
+                  {.particles = 2 * mebi, .set = "stir=0,substeps=8", .settle_frames = 600}},
     .cpu_bench = {{.particles = 4 * kibi, .bare_steps = 1000}},
     .camera = {28, 27, 4.6, {0, -0.25, 0}},
-    .style = {.palette = "candy",
-              .fades = false,
-              .solid_shader = embedded_file("shaders/collide/spheres.frag")},
+    .style = {.palette = "candy", .fades = false},
     .presets = {{"stir", "A ball ploughs through layers of colour"},
                 {"swell",
                  "A large ball makes waves in slippery spheres",

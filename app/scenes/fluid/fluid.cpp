@@ -6,7 +6,8 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/gtc/type_ptr.hpp>
-#include <glm/matrix.hpp>
+
+#include "core/glow.hpp"
 
 namespace embers {
 namespace {
@@ -23,29 +24,16 @@ cl_float4 per_metre(glm::uvec3 parts, const Tank& tank) {
 }
 
 // The same view, of the tank's metres and at another size.
-FrameInput view_of_tank(FrameInput input, const Tank& tank, glm::vec2 shrink) {
+FrameInput view_of_tank(FrameInput input, const Tank& tank, float scale) {
   for (int n = 0; n < 3; ++n) {
     std::array<float, 4>& row = input.projection.at(n);
-    const float factor = n < 2 ? shrink[n] : 1;
+    const float factor = n < 2 ? scale : 1;
     const glm::vec3 axis =
         glm::make_vec3(row.data()) * static_cast<float>(factor * tank.view_scale());
     row = {axis.x, axis.y, axis.z, factor * row[3] - glm::dot(axis, glm::vec3(tank.view_centre()))};
   }
-  input.focal_pixels *= shrink.y;
+  input.focal_pixels *= scale;
   return input;
-}
-
-// `camera` of kernels/fluid/trace.cl.
-cl_float16 camera_lanes(const FrameInput& view, float centre_depth) {
-  const auto& [across, up, ahead] = view.projection;
-  const glm::dmat3 rays = glm::inverse(glm::transpose(glm::dmat3(
-      glm::make_vec3(across.data()), glm::make_vec3(up.data()), glm::make_vec3(ahead.data()))));
-  const glm::mat4 lanes(glm::vec4(-(rays * glm::dvec3(across[3], up[3], ahead[3])), centre_depth),
-                        glm::vec4(rays[0], view.gain), glm::vec4(rays[1], 1 / view.focal_pixels),
-                        glm::vec4(rays[2], 0));
-  cl_float16 result{};
-  std::copy_n(glm::value_ptr(lanes), 16, &result.s[0]);
-  return result;
 }
 
 }  // namespace
@@ -108,22 +96,22 @@ void Fluid::advance(const FrameInput& input) {
 }
 
 void Fluid::pour(const Tank& tank) {
-  const double speed = 0.55 * tank.fall_speed;
+  const double speed = 0.9 * tank.fall_speed;
   const double due = jet_layers_ + speed * frame_seconds / tank.spacing;
   const auto layers = static_cast<cl_uint>(std::floor(due));
   const auto side = static_cast<cl_uint>(std::ceil(2 * fittings_.spout_radius / tank.spacing));
   jet_layers_ = due - layers;
   launch_each(*this, "pour", static_cast<cl_uint>(count), tank_lanes(tank),
               static_cast<cl_uint>(turns_taken_ % count), side, layers,
-              static_cast<float>(jet_layers_), static_cast<float>(speed));
+              static_cast<float>(jet_layers_), static_cast<float>(speed),
+              static_cast<float>(-tank.gravity.y));
   turns_taken_ += uint64_t{layers} * side * side;
 }
 
 // A CPU traces about 360 rows, whatever the window's size.
-Size Fluid::plotted_size() const {
-  const int shrink = spec.on_cpu ? std::max((picture.height + 180) / 360, 1) : 1;
-  return {(picture.width + shrink - 1) / shrink, (picture.height + shrink - 1) / shrink};
-}
+int Fluid::shrink() const { return spec.on_cpu ? std::max((picture.height + 180) / 360, 1) : 1; }
+
+Size Fluid::plotted_size() const { return shrunk(picture, shrink()); }
 
 void Fluid::make_field(const Tank& tank, float lead_seconds) {
   const std::vector<cl::Buffer>& scratch = state->scratch;
@@ -151,17 +139,21 @@ void Fluid::draw(const FrameInput& input, Outputs outputs) {
   if (!input.shown) return;
   const Tank tank(*this);
   const Size size = plotted_size();
-  const FrameInput view = view_of_tank(
-      input, tank, glm::vec2(size.width, size.height) / glm::vec2(picture.width, picture.height));
-  const float centre_depth = input.projection[2][3];
-  const double radius = (shows_water() ? 0.22 : 0.5) * tank.spacing * tank.view_scale();
-  plot_spheres(*this, view, {static_cast<float>(radius), centre_depth}, outputs[0]);
+  const FrameInput view = view_of_tank(input, tank, 1 / static_cast<float>(shrink()));
+  cl_float16 camera = view.camera();
+  camera.s[3] = input.projection[2][3];
+  const double radius = (shows_water() ? 0.2 : 0.5) * tank.spacing * tank.view_scale();
+  plot_spheres(*this, view, {static_cast<float>(radius), camera.s[3]});
   if (shows_water()) make_field(tank, input.lead_steps * static_cast<float>(frame_seconds));
   launch("trace", size.pixels(), tank_lanes(tank), int_lanes(tank.voxels),
          per_metre(tank.voxels, tank), parameter_lanes(), well_lanes(), own_lanes(),
-         palette_lanes(0), palette_lanes(1), palette_lanes(2), camera_lanes(view, centre_depth),
-         state->scratch[field], state->scratch[light], static_cast<cl_uint>(size.width),
-         static_cast<cl_uint>(size.height), outputs[0]);
+         palette_lanes(0), palette_lanes(1), palette_lanes(2), camera, state->scratch[field],
+         state->scratch[light], static_cast<cl_uint>(size.width), static_cast<cl_uint>(size.height),
+         canvas());
+  const int run = spec.on_cpu ? size.width + 1 : 1;
+  launch("enlarge", static_cast<uint64_t>(size.width / run + 1) * picture.height,
+         cl_int4{{picture.width, picture.height, size.width, size.height}}, shrink(), run, canvas(),
+         outputs[0]);
 }
 
 // Flops depend on the neighbours and the view, so they are not counted.
@@ -186,6 +178,7 @@ std::vector<KernelWork> Fluid::work(bool moving) const {
          stepped_work("sound", 1, volume),
          stepped_work("caustics", 1, 2 * volume / tank.voxels.y)});
   }
+  add({{{}, "enlarge"}});
   return list;
 }
 

@@ -24,6 +24,7 @@ class Fluid final : public Simulation {
   std::vector<Reading> readings() override;
   Size plotted_size() const override;
 
+  int shrink() const;
   void pour(const Tank& tank);
   void make_field(const Tank& tank, float lead_seconds);
   bool shows_water() const { return parameter("view") == 0; }

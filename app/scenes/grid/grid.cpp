@@ -15,8 +15,8 @@ std::vector<KernelWork> Grid::sorting_work(uint64_t count, uint32_t steps) const
           stepped_work("reorder", steps, 76 * count, 0)};
 }
 
-void plot_spheres(Simulation& run, const FrameInput& input, const Spheres& spheres,
-                  const cl::Buffer& words) {
+void plot_spheres(Simulation& run, const FrameInput& input, const Spheres& spheres) {
+  const cl::Buffer& words = run.canvas();
   const ParticleState::Chunk& chunk = run.state->chunks.front();
   const Size size = run.plotted_size();
   cl_float16 view = input.view(frame_seconds);

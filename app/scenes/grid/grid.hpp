@@ -1,7 +1,7 @@
 // The host's side of kernels/grid/: the sort that finds neighbours, and the drawing of spheres.
 #pragma once
 
-#include "scenes/simulation.hpp"
+#include "scenes/finish.hpp"
 
 namespace embers {
 
@@ -57,8 +57,8 @@ struct Spheres {
   cl_uint lattice = 0;  // for the scene's `tint`
 };
 
-void plot_spheres(Simulation& run, const FrameInput& input, const Spheres& spheres,
-                  const cl::Buffer& words);
+// Into the canvas.
+void plot_spheres(Simulation& run, const FrameInput& input, const Spheres& spheres);
 std::vector<KernelWork> plotting_work(const Simulation& run);
 
 // A kernel that runs `steps` times, and moves `bytes` each time.

@@ -1,0 +1,161 @@
+// Turns splat's sums into the picture: colour, glow, floor and tone mapping. shaders/ does the same
+// for points. This is a program of its own, so no edit or debug build of a scene touches it.
+//
+// The glow starts from blocks of SHRINK by SHRINK pixels. A row of a block is one vector.
+
+#define INLINE static inline __attribute__((always_inline))
+#if SHRINK == 8
+#define ROW_OF(name) name##8
+#define PAIRS_OF(name) name##16
+#define LANES (0, 1, 2, 3, 4, 5, 6, 7)
+#else
+#define ROW_OF(name) name##4
+#define PAIRS_OF(name) name##8
+#define LANES (0, 1, 2, 3)
+#endif
+#if defined(__clang__) && __clang_major__ >= 11
+#pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, which is all inlined
+#endif
+typedef ROW_OF(float) Floats;
+typedef PAIRS_OF(uint) Sums;  // each pixel's particles and their heat
+
+// Pixels past the end of the row are empty.
+INLINE Sums sums_at(__global const uint* row, int column, int width) {
+  if (column + SHRINK <= width) return PAIRS_OF(vload)(0, row + 2 * column);
+  uint part[2 * SHRINK];
+  for (int n = 0; n < 2 * SHRINK; ++n)
+    part[n] = 2 * column + n < 2 * width ? row[2 * column + n] : 0;
+  return PAIRS_OF(vload)(0, part);
+}
+
+// One work-item a block. `size` is the picture's and then the blocks'.
+__kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
+                           __global const uint* restrict sums, __global float4* restrict glow) {
+  const int i = get_global_id(0), top = i / size.z * SHRINK, left = i % size.z * SHRINK;
+  if (top >= size.y) return;
+  PAIRS_OF(float) lanes = 0.0f;
+  for (int row = top; row < top + SHRINK && row < size.y; ++row)
+    lanes += PAIRS_OF(convert_float)(sums_at(sums + 2 * (size_t)row * size.x, left, size.x));
+#if SHRINK == 8
+  const float4 four = (lanes.s0123 + lanes.s4567) + (lanes.s89ab + lanes.scdef);
+#else
+  const float4 four = lanes.lo + lanes.hi;
+#endif
+  const float count = four.x + four.z;
+  float4 light = 0.0f;
+  if (count > 0.0f) {
+    const float heat = (four.y + four.w) / (255.0f * count);
+    light =
+        (float4)(PALETTE_AT(reds, heat), PALETTE_AT(greens, heat), PALETTE_AT(blues, heat), 0.0f) *
+        (count * gain / (SHRINK * SHRINK));
+    // The cap keeps the nozzle from flooding the picture.
+    light /= 1.0f + (light.x > light.z ? light.x : light.z) / 24.0f;
+  }
+  glow[i] = light;
+}
+
+// A level of the glow's pyramid is an int4: where it starts, its width and its height.
+INLINE float4 bilinear(__global const float4* glow, int4 level, float x, float y) {
+  x = x > 0.5f ? (x - 0.5f < level.y - 1 ? x - 0.5f : level.y - 1) : 0.0f;
+  y = y > 0.5f ? (y - 0.5f < level.z - 1 ? y - 0.5f : level.z - 1) : 0.0f;
+  const int column = x, row = y;
+  __global const float4* at = glow + level.x + row * level.y + column;
+  const int right = column + 1 < level.y, up = row + 1 < level.z ? level.y : 0;
+  const float4 lower = at[0] + (at[right] - at[0]) * (x - column);
+  const float4 upper = at[up] + (at[up + right] - at[up]) * (x - column);
+  return lower + (upper - lower) * (y - row);
+}
+
+// Blurs one level into another, which keeps a share `kept` of its own. One work-item a texel.
+__kernel void blur_glow(int4 from, int4 to, float kept, __global float4* glow) {
+  const int i = get_global_id(0);
+  if (i >= to.y * to.z) return;
+  const float x = (i % to.y + 0.5f) * from.y / to.y, y = (i / to.y + 0.5f) * from.z / to.z;
+  float4 sum = 0.0f;
+  for (int tap = 0; tap < 4; ++tap)
+    sum += bilinear(glow, from, x + (tap & 1 ? 0.75f : -0.75f), y + (tap & 2 ? 0.75f : -0.75f));
+  sum *= 0.25f * (1.0f - kept);
+  glow[to.x + i] = kept > 0.0f ? sum + kept * glow[to.x + i] : sum;
+}
+
+// All that is smooth, in place of the first level: the glow, the floor and the night behind them.
+// It is tone-mapped, and w says whether the block has any light. `lamp` is the floor's, and then
+// the strength of the glow. One work-item a block.
+__kernel void lay_backdrop(int4 size, int4 wide, float16 camera, float4 lamp,
+                           __global float4* glow) {
+  const int i = get_global_id(0);
+  if (i >= size.z * size.w) return;
+  const float x = (i % size.z + 0.5f) / size.z, y = (i / size.z + 0.5f) / size.w;
+  const float4 near = glow[i];
+  float4 light = lamp.w * (0.2f * bilinear(glow, wide, x * wide.y, y * wide.z) + 0.05f * near);
+
+  const float column = x * size.x - 0.5f, row = y * size.y - 0.5f;
+  const float rise = WAY_ALONG(s5, s9, sd);
+  if (rise == rise)
+    light += (float4)(0.0009f, 0.0009f, 0.0026f, 0.0f) / (1.0f + 10.0f * rise * rise);
+  if (rise * camera.s1 < 0.0f) {
+    const float across = camera.s0 - WAY_ALONG(s4, s8, sc) * (camera.s1 / rise);
+    const float deep = camera.s2 - WAY_ALONG(s6, sa, se) * (camera.s1 / rise);
+    const float pool = 1.0f / (1.0f + 0.05f * (across * across + deep * deep));
+    light += lamp * (pool * pool);
+  }
+  light = TONE_MAPPED(light);
+  light.w = near.x + near.y + near.z;
+  glow[i] = light;
+}
+
+// Tone-maps (light + backdrop). The backdrop has been through the same curve; written this way, it
+// is undone without a division.
+INLINE Floats lit(Floats backdrop, Floats light) {
+  const Floats behind = backdrop * backdrop, added = light * (1.0f - behind);
+  return native_sqrt((behind + added) / (1.0f + added));
+}
+
+// A work-item takes `run` blocks of one row of pixels.
+__kernel void compose(int4 size, int run, PALETTE_ARGUMENTS, float gain,
+                      __global const uint* restrict sums, __global const float4* restrict backdrop,
+                      __global int* restrict picture) {
+  const int runs = (size.z + run - 1) / run;
+  const int row = get_global_id(0) / runs, first = get_global_id(0) % runs * run;
+  if (row >= size.y) return;
+  sums += 2 * (size_t)row * size.x;
+  picture += (size_t)(size.y - 1 - row) * size.x;
+
+  // Bilinear: each block's own texel, with a share of the one above or below, and of those beside.
+  const int level = row / SHRINK;
+  const float rise = (row % SHRINK + 0.5f) / SHRINK - 0.5f, share = rise < 0.0f ? -rise : rise;
+  __global const float4* own = backdrop + level * size.z;
+  __global const float4* other = own + (rise < 0.0f ? -(level > 0) : level + 1 < size.w) * size.z;
+#define TEXEL(block) (own[block] + (other[block] - own[block]) * share)
+  const Floats place = ((Floats)LANES + 0.5f) / SHRINK - 0.5f;
+  const Floats to_left = place < 0.0f ? -place : 0.0f, to_right = place > 0.0f ? place : 0.0f;
+#define SPREAD(c) (here.c + (left.c - here.c) * to_left + (right.c - here.c) * to_right)
+
+  float4 left = TEXEL(first - (first > 0)), here = TEXEL(first);
+  for (int block = first; block < first + run && block < size.z; ++block) {
+    const float4 right = TEXEL(block + (block + 1 < size.z));
+    const int column = block * SHRINK;
+    Floats red = SPREAD(x), green = SPREAD(y), blue = SPREAD(z);
+    if (own[block].w > 0.0f) {
+      const PAIRS_OF(float) pairs = PAIRS_OF(convert_float)(sums_at(sums, column, size.x));
+      const Floats heat = pairs.odd / (255.0f * pairs.even + 1e-9f), light = pairs.even * gain;
+      red = lit(red, PALETTE_AT(reds, heat) * light);
+      green = lit(green, PALETTE_AT(greens, heat) * light);
+      blue = lit(blue, PALETTE_AT(blues, heat) * light);
+    }
+    const Floats dither = ROW_OF(convert_float)(ROW_OF(as_int)(
+                              DITHER_AT((ROW_OF(uint))LANES + (uint)column, (uint)row))) *
+                          0x1p-16f;
+    const ROW_OF(int) pixels = PACKED_PIXEL(ROW_OF(convert_int), red, green, blue, dither);
+#if SHRINK == 8
+    store_eight(pixels, picture + column, size.x - column);
+#else
+    if (column + SHRINK <= size.x)
+      vstore4(pixels, 0, picture + column);
+    else
+      store_eight((int8)(pixels, pixels), picture + column, size.x - column);
+#endif
+    left = here;
+    here = right;
+  }
+}
