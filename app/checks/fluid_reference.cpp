@@ -11,7 +11,7 @@ namespace embers {
 namespace {
 
 constexpr double kernel_reach = 1.8;
-constexpr double crowding_at_rest = 1.7477;
+constexpr double crowding_at_rest = 1.72;
 constexpr double crowding_slope = 2.294;
 
 struct Face {
@@ -65,7 +65,8 @@ void keep_inside(const Tank& tank, double block_top, size_t number, Body& body) 
   position = inside;
 }
 
-std::vector<Body> water_step(const Tank& tank, double block_top, const std::vector<Body>& bodies) {
+std::vector<Body> water_step(const Tank& tank, double block_top, double viscosity,
+                             const std::vector<Body>& bodies) {
   const auto closeness = [&](size_t i, size_t j) {
     const double distance = glm::distance(bodies[i].position, bodies[j].position);
     return i == j ? 0 : std::max(1 - distance / (kernel_reach * tank.spacing), 0.0);
@@ -78,6 +79,8 @@ std::vector<Body> water_step(const Tank& tank, double block_top, const std::vect
   }
   const double push =
       std::pow(tank.sound_speed, 2) * tank.seconds / (crowding_slope * kernel_reach * tank.spacing);
+  // The floor does not slip, and is half a spacing below the first layer.
+  const double sticking = viscosity * tank.seconds / (tank.spacing * tank.spacing / 2);
   std::vector<Body> next = bodies;
   for (size_t i = 0; i < bodies.size(); ++i) {
     auto& [position, velocity] = next[i];
@@ -91,7 +94,8 @@ std::vector<Body> water_step(const Tank& tank, double block_top, const std::vect
     velocity += felt_solids(tank, block_top, position).normal * push * squeeze[i] +
                 tank.gravity * tank.seconds;
     const double spacings = glm::length(velocity) * tank.seconds / tank.spacing;
-    if (position.y < tank.spacing) velocity /= 1.0 + glm::dvec3(0.02, 0, 0.02) * spacings;
+    if (position.y < tank.spacing)
+      velocity /= 1.0 + glm::dvec3(1, 0, 1) * (0.02 * spacings + sticking);
     velocity *= std::min(0.7 / spacings, 1.0);
     position += velocity * tank.seconds;
     keep_inside(tank, block_top, i, next[i]);
@@ -106,7 +110,8 @@ std::vector<Body> water_after_frame(const Simulation& run, const std::vector<Par
   std::vector<Body> bodies(before.size());
   std::ranges::transform(before, bodies.begin(), body_of);
   for (uint32_t step = 0; step < tank.steps; ++step)
-    bodies = water_step(tank, run.parameter("obstacle") * tank.column.y, bodies);
+    bodies = water_step(tank, run.parameter("obstacle") * tank.column.y, run.parameter("viscosity"),
+                        bodies);
   return bodies;
 }
 

@@ -103,6 +103,8 @@ int run_command_line(int argc, const char* const* argv, Scenes scenes) {
   try {
     auto arguments = parse_arguments(argc, argv, scenes);
     if (arguments && arguments->settings.kernel && !arguments->job) keep_printf_apart(*arguments);
+    // A profiled program must get the environment as it was.
+    if (arguments && arguments->action != Action::profile) spread_driver_threads();
     if (arguments) arguments->command(*arguments);
     return 0;
   } catch (const ProgramEnded& ended) {

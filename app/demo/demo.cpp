@@ -88,7 +88,7 @@ bool Demo::frame() {
 
   run_scene(clock);
   imgui_.draw(run_->look, run_->settings().size);
-  clock.lap(Timing::ui);
+  clock.lap(run_->status().gl.software ? Timing::gl : Timing::ui);  // software GL draws in the call
   glFinish();  // else the swap would be charged with the drawing
   clock.lap(Timing::gl);
   if (screenshot) take_screenshot();

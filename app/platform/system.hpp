@@ -8,6 +8,10 @@ namespace embers {
 // Call first: sets up what this system needs of a process.
 void prepare_process();
 
+// Linux often wakes two of PoCL's threads on one core, and a kernel then takes twice as long. This
+// gives each its own, unless the user has chosen. Call it before the first OpenCL call.
+void spread_driver_threads();
+
 // "windows", "macos", or a Linux system's name with those that it is like, as "ubuntu debian".
 std::string operating_system();
 

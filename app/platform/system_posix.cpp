@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <sched.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -88,6 +89,16 @@ std::filesystem::path user_config_folder() {
 }
 
 double process_cpu_ms() { return 1000.0 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+void spread_driver_threads() {
+#ifdef __linux__
+  // PoCL takes the first cores, even ones that this process is to keep off.
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+      CPU_COUNT(&allowed) == sysconf(_SC_NPROCESSORS_ONLN))
+    setenv("POCL_AFFINITY", "1", 0);
+#endif
+}
 
 void set_environment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 

@@ -42,6 +42,8 @@ double process_cpu_ms() {
   return (user.dwHighDateTime * 0x1p32 + user.dwLowDateTime) / 1e4;
 }
 
+void spread_driver_threads() {}
+
 void set_environment(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
 
 bool stderr_is_terminal() { return _isatty(2) != 0; }

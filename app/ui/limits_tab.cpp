@@ -70,7 +70,9 @@ void roofline(const View& view, const Ceilings& ceilings, float height) {
   tooltip(
       "The slope is the measured memory ceiling and the flat part the arithmetic ceiling. A kernel "
       "with no arithmetic counted stands at the left edge, by its share of the memory ceiling.");
-  const LogPlot plot(view, height, intensity, rate);
+  // A scene of many kernels needs the room for their rows.
+  const auto extra_rows = static_cast<float>(std::max<size_t>(points.size(), 5) - 5);
+  const LogPlot plot(view, height - extra_rows * (ImGui::GetFontSize() + unit), intensity, rate);
   for (double gflops = ceilings.gflops; gflops > rate.low; gflops /= 10)
     plot.label_up(gflops, format_rate(gflops * 1e9));
   for (int64_t value = 1; static_cast<double>(value) < intensity.high; value *= 10)

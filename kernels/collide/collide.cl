@@ -63,9 +63,22 @@ typedef struct {
   float nearest;
 } Pushes;
 
+INLINE bool touches(World world, __global const float4* sorted, float4 at, uint i, uint j) {
+  const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
+  if (WITHOUT_ARITHMETIC) return (j ^ as_uint(apart.x)) % 4 == 0;
+  return (inner(apart, apart) < 4.0f * world.radius * world.radius) & (j != i);
+}
+
+// Empties the list. A CPU's has yet to be sifted.
 INLINE void add_contacts(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
-                         uint i, const uint* touching, uint found) {
+                         uint i, uint* touching, uint* length) {
   const float4 at = sorted[i];
+  uint found = ON_CPU ? 0 : *length;
+  for (uint n = 0; ON_CPU && n < *length; ++n) {
+    const uint j = touching[found] = touching[n];
+    found += touches(world, sorted, at, i, j);
+  }
+  *length = 0;
   const Vector velocity = xyz_of(sorted[world.count + i]);
   const float to_fixed = FIXED_POINT / top_speed(world);
   for (uint n = 0; n < found; ++n) {
@@ -92,7 +105,7 @@ INLINE void add_contacts(Pushes* sum, World world, Parameters scene, __global co
 // Searches the nine rows around a sphere, three cells of each. It lists those that touch, and works
 // them out afterwards, when the other work-items of a warp have some too. It reads 32 bytes and
 // writes 16; the neighbours come mostly from cache.
-#define LISTED 16
+#define LISTED (ON_CPU ? 64 : 16)
 __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
                       __global const uint* restrict starts,
                       __global const float4* restrict sorted) {
@@ -109,24 +122,28 @@ __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
   const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 2 : side;
   const float diameter = 2.0f * radius;
   Pushes sum = {0, 0, 0, 0, diameter};
-  uint touching[LISTED], found = 0;
+  uint listed[LISTED + 8], length = 0;
   for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < side; ++row_y) {
     for (int row_z = z > 0 ? z - 1 : 0; row_z <= z + 1 && row_z < side; ++row_z) {
       __global const uint* row = starts + row_start(world, row_y, row_z);
-      for (uint j = row[left], end = row[right]; j < end; ++j) {
-        const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
-        const bool touches = WITHOUT_ARITHMETIC
-                                 ? (j ^ as_uint(apart.x)) % 4 == 0
-                                 : (inner(apart, apart) < diameter * diameter) & (j != i);
-        if (ON_CPU || touches) touching[found] = j;  // a CPU would guess the branch wrong
-        found += touches;
-        if (found < LISTED) continue;
-        add_contacts(&sum, world, scene, sorted, i, touching, found);
-        found = 0;
+      uint j = row[left];
+      const uint end = row[right];
+#if ON_CPU
+      // It lists them all, eight at a time, as it would guess the end of each short loop wrong.
+      do {
+        vstore8(j + (uint8)(0, 1, 2, 3, 4, 5, 6, 7), 0, listed + length);
+        length += end - j < 8 ? end - j : 8;
+        if (length >= LISTED) add_contacts(&sum, world, scene, sorted, i, listed, &length);
+      } while ((j += 8) < end);
+#else
+      for (; j < end; ++j) {
+        if (touches(world, sorted, at, i, j)) listed[length++] = j;
+        if (length >= LISTED) add_contacts(&sum, world, scene, sorted, i, listed, &length);
       }
+#endif
     }
   }
-  add_contacts(&sum, world, scene, sorted, i, touching, found);
+  add_contacts(&sum, world, scene, sorted, i, listed, &length);
   const Vector next = plus_scaled(xyz_of(sorted[count + i]), vector_of(sum.x, sum.y, sum.z),
                                   top_speed(world) / FIXED_POINT);
   if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && next.x + next.y + next.z + sum.nearest != -1e-20f)

@@ -5,7 +5,7 @@
 // neighbours are integers, so they do not depend on the order within a cell, which varies.
 
 #define REACH 1.8f             // in spacings; about 22 neighbours
-#define REST_CROWDING 1.7477f  // the sum of u² in a cubic lattice
+#define REST_CROWDING 1.72f    // the sum of u² in water that has flowed
 #define CROWDING_SLOPE 2.294f  // its growth with the density
 #define MOST_DENSITY 1.5f
 #define TOP_SPEED 0.7f  // spacings a step
@@ -249,6 +249,7 @@ INLINE uint next_foam(uint foam, float density, float speed, float fall_speed) {
 //   s4    the share of a pair's parting speed that viscosity takes
 //   s5    the floor's coefficient of drag
 //   s6    the speed of a fall from the water's height, or 0 if the foam is to stay as it is
+//   s7    what viscosity adds to the floor's drag
 __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
                      __global const uint* restrict starts, __global const float4* restrict sorted,
                      __global const uint* restrict masks) {
@@ -300,7 +301,7 @@ __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
     velocity = plus_scaled(velocity, stirring(mouse, at, 0.18f * world.tank.size.x), seconds);
   const float speed = native_sqrt(inner(velocity, velocity));
   if (at.y < spacing) {
-    const float kept = 1.0f / (1.0f + step.s5 * speed / unit_speed);
+    const float kept = 1.0f / (1.0f + step.s7 + step.s5 * speed / unit_speed);
     velocity.x *= kept;
     velocity.z *= kept;
   }

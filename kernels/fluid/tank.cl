@@ -45,7 +45,8 @@ __kernel void place(CHUNK_ARGUMENTS, uint count, float16 tank, uint across, uint
   cell.y += 0.02f * next_random(&random);
   cell.z += 0.02f * next_random(&random);
   const float step_x = width / across, step_z = t.size.z / deep;
-  const float step_y = t.spacing * t.spacing * t.spacing / (step_x * step_z);
+  // A lattice feels as crowded as flowing water that is 1.2% denser.
+  const float step_y = 1.012f * t.spacing * t.spacing * t.spacing / (step_x * step_z);
   const float y = cell.y * step_y, top = step_y * count / (across * deep);
   const float settled = y - squeeze * y * positive(top - 0.5f * y);
   stored[i] = numbered((float3)(cell.x * step_x, between(settled, 0.0f, t.size.y), cell.z * step_z),

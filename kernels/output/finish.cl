@@ -28,6 +28,15 @@ INLINE Sums sums_at(__global const uint* row, int column, int width) {
   return PAIRS_OF(vload)(0, part);
 }
 
+INLINE bool has_particles(Sums sums) {
+#if SHRINK == 8
+  const ulong4 four = as_ulong4(sums.lo | sums.hi);
+#else
+  const ulong4 four = as_ulong4(sums);
+#endif
+  return (four.x | four.y | four.z | four.w) != 0;
+}
+
 // One work-item a block. `size` is the picture's and then the blocks'.
 __kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
                            __global const uint* restrict sums, __global float4* restrict glow) {
@@ -136,9 +145,11 @@ __kernel void compose(int4 size, int run, PALETTE_ARGUMENTS, float gain,
     const float4 right = TEXEL(block + (block + 1 < size.z));
     const int column = block * SHRINK;
     Floats red = SPREAD(x), green = SPREAD(y), blue = SPREAD(z);
-    if (own[block].w > 0.0f) {
-      const PAIRS_OF(float) pairs = PAIRS_OF(convert_float)(sums_at(sums, column, size.x));
-      const Floats heat = pairs.odd / (255.0f * pairs.even + 1e-9f), light = pairs.even * gain;
+    Sums pairs = 0;
+    if (own[block].w > 0.0f) pairs = sums_at(sums, column, size.x);
+    if (has_particles(pairs)) {
+      const Floats count = ROW_OF(convert_float)(ROW_OF(as_int)(pairs.even)), light = count * gain;
+      const Floats heat = ROW_OF(convert_float)(pairs.odd) / (255.0f * count + 1e-9f);
       red = lit(red, PALETTE_AT(reds, heat) * light);
       green = lit(green, PALETTE_AT(greens, heat) * light);
       blue = lit(blue, PALETTE_AT(blues, heat) * light);

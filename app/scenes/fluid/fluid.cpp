@@ -76,9 +76,10 @@ void Fluid::advance(const FrameInput& input) {
   const auto seconds = static_cast<float>(tank.seconds);
 
   const glm::vec3 fall = tank.gravity * tank.seconds;
-  cl_float8 step{{fall.x, fall.y, fall.z,
-                  static_cast<float>(tank.sound_speed * tank.seconds / tank.spacing),
-                  static_cast<float>(tank.damping), floor_drag, 0, 0}};
+  cl_float8 step{
+      {fall.x, fall.y, fall.z, static_cast<float>(tank.sound_speed * tank.seconds / tank.spacing),
+       static_cast<float>(tank.damping), floor_drag, 0,
+       static_cast<float>(2 * parameter("viscosity") * tank.seconds / std::pow(tank.spacing, 2))}};
   cl_float8 ray = input.ray();
   const double stirring = input.pull < 0 ? 1.5 * std::pow(tank.fall_speed, 2) / tank.column.y : 0;
   std::ranges::copy(float_lanes(ray_origin_in(tank, input), stirring).s, &ray.s[0]);
