@@ -1,12 +1,11 @@
 // Tone-maps the particles' light over the backdrop.
 uniform sampler2D backdrop;
-in vec2 uv;
 out vec4 colour;
 
 void main() {
   vec2 here = sums_at(ivec2(gl_FragCoord.xy));
   float noise = fract(dot(gl_FragCoord.xy, vec2(49472.0, 37345.0) / 65536.0)) - 0.5;
-  vec3 shown = texture(backdrop, uv).rgb;
+  vec3 shown = texture(backdrop, gl_FragCoord.xy / vec2(GLOW_SHRINK * textureSize(backdrop, 0))).rgb;
   if (here.x > 0.0) {
     // Reinhard's curve of (light + backdrop), with a gamma of 2. The backdrop is stored through the
     // same curve; written this way, it is undone without a division.

@@ -83,7 +83,7 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself*
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*
-  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe*
+  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe* EachScene.SweepsEvery*
   BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)

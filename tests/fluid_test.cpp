@@ -29,9 +29,10 @@ void set_live(Rig& rig, std::string_view parameter, double value) {
 TEST(Fluid, AStepMatchesEveryPairInDoublePrecision) {
   for (const bool on_cpu : {true, false}) {
     // So large that a frame is one step.
-    Rig rig(water_of(
-        1, "column_width=12,column_height=14,tank_length=30,gravity=2,tilt=20,viscosity=0.1",
-        {.picture = {8, 8}, .as_on_cpu = on_cpu}));
+    Rig rig(water_of(1,
+                     "column_width=12,column_height=14,tank_length=30,obstacle=4,gravity=2,tilt=20,"
+                     "viscosity=0.1",
+                     {.picture = {8, 8}, .as_on_cpu = on_cpu}));
     for (const auto& [count, local_size] :
          {std::pair<uint64_t, size_t>{1, 7}, {7, 7}, {9, 7}, {1031, 96}}) {
       SCOPED_TRACE(count);

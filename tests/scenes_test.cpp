@@ -73,7 +73,7 @@ TEST_F(EachScene, HasASweepAndAVerdict) {
   for (const auto& [scene, main] :
        {std::pair{"galaxy --particles 1500", "gravity"},
         {"collide --particles 3000 --set substeps=2", "collide"},
-        {"fluid --particles 1500", "forces"},
+
         {"flow --particles 20011 --set lifetime=60,octaves=8", "step"}}) {
     // A low limit leaves few sizes to compile.
     const Json sweep =
@@ -87,6 +87,16 @@ TEST_F(EachScene, HasASweepAndAVerdict) {
               sweep["evidence"]["ms"]["whole"]["median"]);
     EXPECT_TRUE(has(sweep["verdict"]["text"], fmt::format("{} kernel", main)));
   }
+}
+
+TEST_F(EachScene, SweepsEveryKernelOfTheWater) {
+  const Json sweep = report(
+      "sweep --headless --size 96x54 --seconds 0.1 --scene fluid --preset pour --particles 1000",
+      "POCL_MAX_WORK_GROUP_SIZE=16");
+  const Json& kernels = sweep["kernels"];
+  EXPECT_EQ(kernels.size(), 11U);
+  for (const Json& kernel : kernels) EXPECT_FALSE(kernel["best"].is_null()) << kernel;
+  EXPECT_EQ(sweep["evidence"]["kernel"], "forces");
 }
 
 TEST_F(EachScene, RunsItsPrintedKernelAndItsDebugBuild) {

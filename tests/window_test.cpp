@@ -152,7 +152,7 @@ TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
   EXPECT_EQ(naive["physics"]["variant"], "naive");
   EXPECT_EQ(naive["coverage"], before["coverage"]) << "the bodies were not kept";
   press("space");
-  EXPECT_EQ(click(750, 21)["kernels"][0]["name"], "collide");
+  EXPECT_EQ(click(690, 21)["kernels"][0]["name"], "collide");
   wait_until([&] { return look()["readings"].contains("contacts_per_sphere"); });
   EXPECT_EQ(press("1")["settings"]["particles"], "auto");
   open_tab(Tab::scene);

@@ -214,7 +214,10 @@ constexpr auto fields = std::to_array<Field>({
     {"scene", "NAME", "fountain, flow, galaxy, collide or fluid (fountain)",
      [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
     {"preset", "NAME", "One of the scene's presets; --set wins over it",
-     [](Settings& s, Text text) { s.preset = is_word(text, "auto") ? "" : canonical_name(text); },
+     [](Settings& s, Text text) {
+       s.preset = is_word(text, "auto") ? "" : canonical_name(text);
+       std::ranges::replace(s.preset, '_', '-');
+     },
      save_name<&Settings::preset>},
     {"particles", "N|auto",
      "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)",

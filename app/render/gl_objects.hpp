@@ -43,7 +43,11 @@ class GlProgram {
   // and then `end`.
   GlProgram(std::string_view vertex_file, std::initializer_list<std::string_view> fragment_files,
             std::string_view start = "", std::string_view end = "");
-  ~GlProgram() { glDeleteProgram(name_); }
+  // Dear ImGui would restore one that is in use, after GL has let it go.
+  ~GlProgram() {
+    glUseProgram(0);
+    glDeleteProgram(name_);
+  }
   GlProgram(const GlProgram&) = delete;
   GlProgram& operator=(const GlProgram&) = delete;
 

@@ -43,7 +43,7 @@ Preset Scene::preset(std::string_view wanted) const {
   if (wanted.empty()) return presets.empty() ? Preset() : presets.front();
   std::vector<std::string_view> names;
   for (const Preset& entry : presets) {
-    if (canonical_name(entry.name) == wanted) return entry;
+    if (canonical_name(entry.name) == canonical_name(wanted)) return entry;
     names.push_back(entry.name);
   }
   throw InputError("'{}' is not a preset of {}. {}", one_line(wanted), name,

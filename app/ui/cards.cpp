@@ -69,7 +69,7 @@ void key_help_card(const View& view, float left) {
       {"Left drag", "orbit; with Shift, pan"},
       {"Middle drag", "pan"},
       {"Wheel", "zoom"},
-      {"Right button", "pull at the scene; with Shift, push"},
+      {"Right button", "pull, or drag the ball; with Shift, push or stir"},
       {"Double click", "place or remove a well, if the scene has them; with Shift, it repels"},
       {"Drop a file", "load a .cl kernel, a screenshot or settings"},
   }};

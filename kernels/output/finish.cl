@@ -56,7 +56,7 @@ __kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
     const float heat = (four.y + four.w) / (255.0f * count);
     light =
         (float4)(PALETTE_AT(reds, heat), PALETTE_AT(greens, heat), PALETTE_AT(blues, heat), 0.0f) *
-        (count * gain / (SHRINK * SHRINK));
+        (count * gain / (min(size.x - left, SHRINK) * min(size.y - top, SHRINK)));
     // The cap keeps the nozzle from flooding the picture.
     light /= 1.0f + (light.x > light.z ? light.x : light.z) / 24.0f;
   }

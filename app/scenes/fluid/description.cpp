@@ -24,7 +24,8 @@ constexpr auto fluid_parameters = std::to_array<Parameter>({
      restarts},
     {"tank_depth", "From front to back, m; 0 fits it to the rest. A change restarts the scene", 0,
      0, 50, false, restarts},
-    {"obstacle", "Height of the block, as a share of column_height", 0.3, 0, 1},
+    {"obstacle", "Height of the block, m; 0 for none. It stops at two thirds of the tank's height",
+     0.65, 0, 5},
     {"stroke", "Of the wave paddle, as a share of the tank's length", 0, 0, 0.2},
     {"period", "Of the wave paddle, s", 2, 0.2, 10},
     {"pour", "Radius of the spout, as a share of the tank's shortest side", 0, 0, 0.15},
@@ -37,7 +38,9 @@ constexpr auto fluid_parameters = std::to_array<Parameter>({
 });
 
 void plan_fluid(ProgramSpec& spec, const Settings& settings, uint64_t particles) {
-  constexpr uint32_t most_steps = 1000;
+  // So that a frame takes a few seconds at most.
+  const uint64_t most_steps =
+      std::min<uint64_t>((spec.on_cpu ? 16 * mebi : gibi) / particles, 1000);
   constexpr double most_slender = 200;
   if (settings.items_per_work_item.value_or(1) != 1)
     throw InputError("fluid has one particle to a work-item. Choose 1 or auto.");
@@ -59,7 +62,8 @@ void plan_fluid(ProgramSpec& spec, const Settings& settings, uint64_t particles)
   }
   if (tank.steps > most_steps) {
     throw InputError(
-        "particles {:.2g} mm apart would take {} steps a frame, and {} is the most. Choose fewer "
+        "particles {:.2g} mm apart would take {} steps a frame, and at this count {} is the most. "
+        "Choose fewer "
         "particles, more water or less viscosity.",
         1000 * tank.spacing, tank.steps, most_steps);
   }
@@ -134,7 +138,7 @@ extern const Scene fluid_scene{
                 {"waves",
                  "A paddle makes waves over a reef",
                  "column_width=0,column_height=0.8,tank_length=6,tank_depth=2,stroke=0.1,period=1."
-                 "7,obstacle=0.7",
+                 "7,obstacle=0.55",
                  "#024,#147,#27a,#4ac,#fff",
                  {{-18, 24, 3.7, {-0.1, -0.25, 0}}}},
                 {"pour",

@@ -48,6 +48,8 @@ Tank::Tank(const Scene& scene, std::span<const double> values, uint64_t count) {
   size.z = column.z =
       or_else(value("tank_depth"), std::min(size.x / 2, 1.2 * std::max(column.x, column.y)));
 
+  block_top = std::min(value("obstacle"), size.y / 1.5);
+
   const auto particles = static_cast<double>(count);
   spacing =
       std::min(std::cbrt(volume_of(column) / particles), std::min({size.x, size.y, size.z}) / 3);
@@ -85,8 +87,7 @@ glm::dvec3 ray_origin_in(const Tank& tank, const FrameInput& input) {
 Fittings::Fittings(const Simulation& run) {
   const Tank tank(run);
   // Under the water, it has to rise from the floor.
-  if (tank.column.x < (block_place - block_half_length) * tank.size.x)
-    block_top = run.parameter("obstacle") * tank.column.y;
+  if (tank.column.x < (block_place - block_half_length) * tank.size.x) block_top = tank.block_top;
 }
 
 Fittings Fittings::after_frame(const Simulation& run, const FrameInput& input) const {
@@ -94,7 +95,7 @@ Fittings Fittings::after_frame(const Simulation& run, const FrameInput& input) c
   const double most = 0.6 * tank.fall_speed * frame_seconds;
   const double narrowest = std::min({tank.size.x, tank.size.y, tank.size.z});
   Fittings next = *this;
-  next.block_top = towards(block_top, run.parameter("obstacle") * tank.column.y, most / 4);
+  next.block_top = towards(block_top, tank.block_top, most / 4);
   next.spout_radius = run.parameter("pour") * narrowest;
 
   next.paddle_turns += frame_seconds / run.parameter("period");

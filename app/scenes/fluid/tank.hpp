@@ -21,7 +21,8 @@ struct Tank {
 
   glm::dvec3 size;
   glm::dvec3 column;
-  double spacing;  // between particles at rest
+  double block_top;  // once it has risen
+  double spacing;    // between particles at rest
   glm::uvec3 cells;
   glm::uvec3 voxels;
 
