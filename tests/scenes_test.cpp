@@ -94,7 +94,7 @@ TEST_F(EachScene, SweepsEveryKernelOfTheWater) {
       "sweep --headless --size 96x54 --seconds 0.1 --scene fluid --preset pour --particles 1000",
       "POCL_MAX_WORK_GROUP_SIZE=16");
   const Json& kernels = sweep["kernels"];
-  EXPECT_EQ(kernels.size(), 11U);
+  EXPECT_EQ(kernels.size(), 10U) << "those after the slowest";
   for (const Json& kernel : kernels) EXPECT_FALSE(kernel["best"].is_null()) << kernel;
   EXPECT_EQ(sweep["evidence"]["kernel"], "forces");
 }

@@ -52,7 +52,7 @@ void sweep_a_scene(const Arguments& arguments, const Settings& settings, const T
                                  {"renderer", name_of(target.renderer)}};
 
   Findings& findings = outcome.findings;
-  const Camera camera(settings.camera.value_or(spec.scene->camera), settings.size);
+  const Camera camera(settings.camera.value_or(run->home), settings.size);
   investigate({.simulation = [&]() -> const Simulation& { return *run; },
                .settings = settings,
                .input = idle_input(camera, *run),
