@@ -71,7 +71,7 @@ class Submission {
 Series& series_of(State& own, uint64_t key, uint64_t size);
 
 // Records the commands that have finished, and lets go of their events.
-void harvest(cl_command_queue queue);
+void harvest(cl_command_queue handle);
 void harvest_all();
 
 // Null for a handle that is no queue.

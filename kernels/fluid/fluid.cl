@@ -273,6 +273,7 @@ __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
     for (uint mask = masks[row * count + i]; mask != 0;) {
       const uint place = 31 - clz(mask);
       mask ^= 1u << place;
+#pragma unroll 1  // it hardly ever goes round again
       for (uint j = span.begin + place; j < span.end; j += 32) {
         const float4 other = sorted[count + j];
         const Vector apart = minus(xyz_of(start), xyz_of(sorted[j]));
@@ -329,15 +330,16 @@ __kernel void pour(CHUNK_ARGUMENTS, uint count, float16 tank, uint first_turn, u
   const uint turn = ((ulong)number_of(at) * 2654435761u + count - first_turn) % count;
   if (turn >= layers * side * side) return;
   uint random = scramble(number_of(at) ^ first_turn);
-  const float x = t.spacing * (turn % side + 0.45f + 0.1f * next_random(&random) - 0.5f * side);
+  // A little sparse, so that no pressure bursts it.
+  const float x =
+      t.spacing * 1.03f * (turn % side + 0.46f + 0.08f * next_random(&random) - 0.5f * side);
   const float z =
-      t.spacing * (turn / side % side + 0.45f + 0.1f * next_random(&random) - 0.5f * side);
+      t.spacing * 1.03f * (turn / side % side + 0.46f + 0.08f * next_random(&random) - 0.5f * side);
   if (x * x + z * z > t.spout_radius * t.spout_radius) return;
   // It wavers, as a real jet does.
   const float wobble = 0.07f * speed,
               turns = (int)(first_turn / (side * side) % 4096) * (2.0f / side);
-  const float age =
-      t.spacing * (fallen + turn / (side * side) + 0.5f * next_random(&random)) / speed;
+  const float age = t.spacing * (fallen + turn / (side * side)) / speed;
   const float y = positive(t.spout_y - (speed + 0.5f * gravity * age) * age);
   stored[i] = (float4)(t.spout_x + x, y, 0.5f * t.size.z + z, at.w);
   stored[capacity + i] = (float4)(wobble * sine(0.37f * turns), -speed - gravity * age,

@@ -52,8 +52,9 @@ double radius_for(double asked, uint64_t count) {
 // A contact gives by the weight on it, times the square of a step, over the spring.
 double substeps_for(std::span<const double> values, uint64_t count) {
   constexpr double most_overlap = 0.045;  // of a diameter
-  constexpr double worst_load =
-      5;  // measured: on one contact, in columns of spheres as high as the pile
+  // Measured: on one contact, in columns of spheres as high as the pile. Among more, the worst is
+  // worse.
+  const double worst_load = std::max(0.292 * std::pow(static_cast<double>(count), 0.25), 5.0);
   const auto value = [&](std::string_view name) {
     return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
                   collide_parameters.begin()];

@@ -34,6 +34,12 @@ class Flow final : public Emitter {
   }
 };
 
+// Its threads stay narrow on the screen, so even the longest runs fit a tile.
+void plan_flow(ProgramSpec& spec, const Settings& settings, uint64_t /*particles*/) {
+  if (!settings.items_per_work_item && spec.items_per_work_item >= 16)
+    spec.items_per_work_item = 64;
+}
+
 }  // namespace
 
 extern const Scene flow_scene = as_emitter(
@@ -43,6 +49,7 @@ extern const Scene flow_scene = as_emitter(
      .code = {.file = "kernels/flow/flow.cl", .before = {"kernels/vector.cl"}},
      .parameters = flow_parameters,
      .has_wells = true,
+     .plan = plan_flow,
      .gpu_particles = 16 * mebi,
      .integrated_particles = mebi,
      .cpu_particles = 128 * kibi,
