@@ -35,8 +35,8 @@ void judge(SweepOutcome& outcome, bool user_counts) {
 
 void sweep_a_scene(const Arguments& arguments, const Settings& settings, const Target& target,
                    SweepOutcome& outcome, Monitor& monitor) {
-  const ProgramSpec spec =
-      plan_program(arguments.scene(), settings, target.device, target.renderer);
+  ProgramSpec spec = plan_program(arguments.scene(), settings, target.device, target.renderer);
+  spec.is_seen = false;
   const std::unique_ptr<Simulation> run = assemble(ClContext(target.device), spec, settings);
   outcome.device = run->context.device.facts;
   outcome.subject =

@@ -9,7 +9,7 @@ namespace {
 // Figures that change faster than this cannot be read.
 constexpr double refresh_ms = 250;
 // While there is no input, the UI is drawn in every frame but laid out only this often.
-constexpr double ui_period_ms = 75;
+constexpr double ui_period_ms = 100;
 
 }  // namespace
 

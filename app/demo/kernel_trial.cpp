@@ -77,9 +77,10 @@ void watch_trial(const Settings& settings, size_t device_index,
 // A few particles through a whole life with the mouse in use, then one frame of many.
 void run_trial_frames(const Scene& scene, Settings settings, const Device& device) {
   const uint64_t particles = resolve_particles(scene, settings, device.facts);
-  const ProgramSpec spec =
+  ProgramSpec spec =
       plan_program(scene, settings, device,
                    settings.renderer == Renderer::points ? Renderer::points : Renderer::splat);
+  spec.is_seen = false;
   settings.size = {64, 36};
   const std::unique_ptr<Simulation> run = assemble(ClContext(device), spec, settings);
   // A driver may compile each kernel again at its first launch.

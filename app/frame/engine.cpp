@@ -60,6 +60,7 @@ void Engine::apply(const Settings& settings, bool restart) {
   try {
     run_ = prepare(settings, restart);
     applied_ = settings;
+    status_.refusals = refusals_of(*run_.simulation, applied_);
   } catch (const std::exception&) {
     const bool made_way = run_.simulation && !run_.simulation->state;
     if (made_way) run_ = prepare(applied_, false);
@@ -209,7 +210,6 @@ void Engine::refresh_status(bool moving) {
   status_.scene = spec.scene->name;
   status_.kernel_file = spec.users_file;
   status_.parameters = spec.scene->parameters_with(spec.users_file.get());
-  status_.refusals = refusals_of(simulation, applied_);
   status_.parameter_values = simulation.parameters;
 
   if (spec.layout == StateLayout::compact) collect_faults();

@@ -17,7 +17,7 @@ int glow_shrink(const Simulation& run) { return run.spec.on_cpu ? 8 : 4; }
 void provide_finisher(Simulation& run, const Simulation* earlier) {
   const bool inherits = earlier != nullptr && earlier->context.queue() == run.context.queue();
   run.finisher = inherits ? earlier->finisher : nullptr;
-  if (run.finisher || run.spec.output == OutputStage::points ||
+  if (run.finisher || !run.spec.is_seen || run.spec.output == OutputStage::points ||
       run.spec.output == OutputStage::solids)
     return;
   run.finisher = std::make_shared<Launcher>(build_program(

@@ -125,7 +125,8 @@ void launch_stage(Simulation& run, std::string_view kernel, bool steps, const Fr
                   Outputs outputs) {
   if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
   if (!input.shown) return;
-  if (run.spec.output != OutputStage::points) finish_picture(run, input, outputs[0]);
+  if (run.spec.output != OutputStage::points && run.spec.is_seen)
+    finish_picture(run, input, outputs[0]);
   if (run.sparks() == 0) return;
   const ParticleState::Chunk& chunk = run.state->chunks.front();
   launch_slice(run, "sparks", "", run.sparks(), {&chunk, 0, chunk.count}, input.ray(),
@@ -156,7 +157,7 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
     kernels.push_back({{std::nullopt, 0}, "gather"});
   }
   if (run.sparks() > 0) kernels.push_back({{}, "sparks"});
-  if (spec.output != OutputStage::points)
+  if (spec.output != OutputStage::points && spec.is_seen)
     kernels.insert(kernels.end(), {{{}, "glow"}, {{}, "compose"}});
   return kernels;
 }

@@ -40,6 +40,7 @@ struct ProgramSpec {
   uint32_t tile_side = 0;  // 0 gathers nothing in local memory
   bool wide_atomics = false;
   bool on_cpu = false;
+  bool is_seen = true;       // false spares splat the build of the kernels that finish its picture
   bool may_saturate = true;  // false where there are too few particles to fill a pixel
   uint32_t spares = 0;       // further floats in each particle
   Build build = Build::release;

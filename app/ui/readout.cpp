@@ -154,19 +154,26 @@ void draw_state(const View& view) {
   if (!controls.busy.empty()) return one_row(controls.busy, colours::warning);
   if (!controls.on_trial.empty())
     return one_row(fmt::format("Compiling and trying {}…", controls.on_trial), colours::warning);
-  if (controls.paused) return one_row("Paused: the kernels only redraw", colours::warning);
+  const auto first = std::ranges::find_if(
+      view.status.readings, [](const Reading& reading) { return !reading.text.empty(); });
+  const std::string reading = first == view.status.readings.end() ? "" : first->text;
+  if (controls.paused) {
+    return one_row(reading.empty() ? "Paused: the kernels only redraw" : "Paused · " + reading,
+                   colours::warning);
+  }
   if (controls.recording && controls.live)
     return one_row(fmt::format("Recording every frame: {:.1f} s", controls.recorded_seconds),
                    colours::dim);
   if (controls.kept_share < 0.9 && !controls.sweeping) {
-    return one_row(fmt::format("Cannot keep up: the scene runs at {:.0f}% of its speed",
-                               std::max(100 * controls.kept_share, 1.0)),
-                   colours::warning);
+    const double percent = std::max(100 * controls.kept_share, 1.0);
+    return one_row(
+        reading.empty()
+            ? fmt::format("Cannot keep up: the scene runs at {:.0f}% of its speed", percent)
+            : fmt::format("{:.0f}% speed · {}", percent, reading),
+        colours::warning);
   }
   if (!controls.activity.empty()) return draw_activity(view);
-  for (const Reading& reading : view.status.readings) {
-    if (!reading.text.empty()) return one_row(reading.text, colours::dim);
-  }
+  if (!reading.empty()) return one_row(reading, colours::dim);
   if (!controls.live) return one_row("One fixed step a frame", colours::dim);
   one_row(view.draft.speed == 1
               ? "Running in real time"

@@ -80,7 +80,20 @@ void parameter_row(View& view, const Parameter& parameter, double value) {
   const std::string name = canonical_name(parameter.name);
   if (parameter.choices.empty()) {
     if (view.draft.parameters.contains(name)) value = view.draft.parameters[name];
-    if (slider_row(view, parameter, value)) view.draft.parameters[name] = value;
+    if (parameter.cost != Parameter::Cost::restart) {
+      if (slider_row(view, parameter, value)) view.draft.parameters[name] = value;
+      return;
+    }
+    // A restart waits until the slider is let go.
+    std::optional<std::pair<std::string, double>>& held = view.controls.held_slider;
+    if (held && held->first == name) value = held->second;
+    const bool is_wide = !parameter.whole && parameter.max >= 10;
+    if (slider_row(view, parameter, value, is_wide ? ImGuiSliderFlags_Logarithmic : 0))
+      held.emplace(name, value);
+    if (held && held->first == name && !ImGui::IsItemActive()) {
+      view.draft.parameters[name] = value;
+      held.reset();
+    }
     return;
   }
   setting_row(view, name, title_case(name), parameter.help);

@@ -70,7 +70,12 @@ ImU32 colour_of(Timing timing) {
                                purple,
                                pink,
                                blue,
-                               grey};
+                               grey,
+                               IM_COL32(168, 112, 60, 255),
+                               IM_COL32(160, 200, 70, 255),
+                               IM_COL32(240, 240, 245, 255),
+                               IM_COL32(30, 140, 140, 255),
+                               IM_COL32(244, 176, 210, 255)};
   if (timing < Timing::main_kernel) return host.at(index_of(timing) - index_of(Timing::acquire));
   return kernels.at((index_of(timing) - index_of(Timing::main_kernel)) % kernels.size());
 }

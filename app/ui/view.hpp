@@ -72,6 +72,7 @@ struct Controls {
   bool help_open = false;
   bool searching = false;
   std::string search_result;
+  std::optional<std::pair<std::string, double>> held_slider;  // a parameter, and where it is
   bool sweeping = false;
   std::string activity;  // of an experiment that is running
   double activity_share = 0;

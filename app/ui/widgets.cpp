@@ -79,8 +79,11 @@ void tooltip(std::string_view words) {
 void row_label(std::string_view label, std::string_view help) {
   ImGui::AlignTextToFramePadding();
   const float left = ImGui::GetCursorPosX();
-  const float width = ImGui::GetFontSize() * 5.6F;
-  one_row(label, colours::dim, width - ImGui::GetStyle().ItemSpacing.x / 2);
+  // A long label takes a little from its control.
+  const float gap = ImGui::GetStyle().ItemSpacing.x / 2;
+  const float needed = ImGui::CalcTextSize(label.data(), label.data() + label.size()).x + gap + 1;
+  const float width = std::clamp(needed, 5.6F * ImGui::GetFontSize(), 6.4F * ImGui::GetFontSize());
+  one_row(label, colours::dim, width - gap);
   tooltip(help);
   ImGui::SameLine(left + width);
   ImGui::SetNextItemWidth(-FLT_MIN);

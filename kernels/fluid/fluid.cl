@@ -273,7 +273,6 @@ __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
     for (uint mask = masks[row * count + i]; mask != 0;) {
       const uint place = 31 - clz(mask);
       mask ^= 1u << place;
-#pragma unroll 1  // it hardly ever goes round again
       for (uint j = span.begin + place; j < span.end; j += 32) {
         const float4 other = sorted[count + j];
         const Vector apart = minus(xyz_of(start), xyz_of(sorted[j]));

@@ -54,7 +54,8 @@ double substeps_for(std::span<const double> values, uint64_t count) {
   constexpr double most_overlap = 0.045;  // of a diameter
   // Measured: on one contact, in columns of spheres as high as the pile. Among more, the worst is
   // worse.
-  const double worst_load = std::max(0.292 * std::pow(static_cast<double>(count), 0.25), 5.0);
+  const double worst_load =
+      std::max(6.6 * std::pow(static_cast<double>(count) / (256 * kibi), 0.68), 5.0);
   const auto value = [&](std::string_view name) {
     return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
                   collide_parameters.begin()];

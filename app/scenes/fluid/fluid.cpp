@@ -210,7 +210,7 @@ std::vector<Reading> Fluid::readings() {
       (static_cast<double>(slice) + 0.5) / shares * tank.size.x + tank.spacing / 2, tank.size.x);
   const double joules = means.w * 1000 * std::pow(tank.spacing, 3) * static_cast<double>(count);
   return {{"front", front,
-           fmt::format("front {:.2f} m · compression {:.1f}% · {:.3g} kJ", front, 100 * means.x,
+           fmt::format("front {:.2f} m · {:.1f}% denser · {:.3g} kJ", front, 100 * means.x,
                        joules / 1000)},
           {"compression", means.x},
           {"energy", joules},
