@@ -105,7 +105,7 @@ INLINE void add_contacts(Pushes* sum, World world, Parameters scene, __global co
 // Searches the nine rows around a sphere, three cells of each. It lists those that touch, and works
 // them out afterwards, when the other work-items of a warp have some too. It reads 32 bytes and
 // writes 16; the neighbours come mostly from cache.
-#define LISTED (ON_CPU ? 64 : 32)
+#define LISTED (ON_CPU ? 64 : 16)
 __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
                       __global const uint* restrict starts,
                       __global const float4* restrict sorted) {

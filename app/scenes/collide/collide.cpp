@@ -52,8 +52,8 @@ double radius_for(double asked, uint64_t count) {
 // A contact gives by the weight on it, times the square of a step, over the spring.
 double substeps_for(std::span<const double> values, uint64_t count) {
   constexpr double most_overlap = 0.045;  // of a diameter
-  // Measured: on one contact, in columns of spheres as high as the pile. Among more, the worst is
-  // worse.
+  // On one contact, in columns of spheres as high as the pile. It is fitted to piles of 256Ki and
+  // 2Mi: among more, the worst is worse.
   const double worst_load =
       std::max(6.6 * std::pow(static_cast<double>(count) / (256 * kibi), 0.68), 5.0);
   const auto value = [&](std::string_view name) {
