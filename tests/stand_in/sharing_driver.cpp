@@ -273,6 +273,14 @@ cl_int clFinish(cl_command_queue queue) {
   return status;
 }
 
+// A new kernel may get the address of one that has gone, and must not get its arguments.
+cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* status) {
+  cl_kernel kernel = NEXT(clCreateKernel)(program, name, status);
+  const Locked driver;
+  driver->shared_arguments.erase(kernel);
+  return kernel;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   const Locked driver;
   cl_mem memory = nullptr;
