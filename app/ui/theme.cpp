@@ -90,12 +90,17 @@ Theme load_theme(float scale, float pixels_per_unit) {
   constexpr std::string_view regular = "assets/fonts/Roboto-Regular.ttf";
   constexpr std::string_view medium = "assets/fonts/Roboto-Medium.ttf";
   const float pixels = scale * pixels_per_unit;
-  return {scale,
-          add_font(regular, 16.5F * pixels),
-          add_font(regular, 15 * pixels),
-          add_font(medium, 17.5F * pixels),
-          add_font(medium, 27 * pixels),
-          add_font("assets/fonts/NotoMono-Regular.ttf", 15 * pixels)};
+  const float body = 16.5F * pixels;
+  const Theme theme{scale,
+                    add_font(regular, body),
+                    add_font(regular, 15 * pixels),
+                    add_font(medium, 17.5F * pixels),
+                    add_font(medium, 27 * pixels),
+                    add_font("assets/fonts/NotoMono-Regular.ttf", 15 * pixels)};
+#if IMGUI_VERSION_NUM >= 19200  // else it keeps the size of the font that has gone
+  ImGui::GetStyle().FontSizeBase = std::round(body);
+#endif
+  return theme;
 }
 
 }  // namespace embers
