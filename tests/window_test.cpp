@@ -164,7 +164,7 @@ TEST_F(Window, TheSearchSettlesOnACount) {
   start("--size 800x720 --renderer splat");
   open_tab(Tab::scene);
   click(640, 121);
-  wait_until([&] { return log().find("60 fps") != std::string::npos; });
+  EXPECT_NO_THROW(await_log("60 fps")) << look()["marks"];
   const Json result = look();
   EXPECT_NE(result["resolved"]["particles"], 20011);
   EXPECT_TRUE(has(log(), "No count holds") ||

@@ -14,17 +14,18 @@ constexpr size_t most_kernels = 2;
 
 std::vector<std::string_view> slow_kernels(SceneProbe& probe, Monitor& monitor) {
   std::map<std::string_view, double> times;
-  double total = 0;
-  for (int frame = 0; frame < 4; ++frame) {
+  // Each one's quickest frame: the first may compile, and a busy machine holds up any.
+  for (int frame = 0; frame < 5; ++frame) {
     monitor.checkpoint();
     const Launches launches = probe.run_frame();
     for (const KernelWork& kernel : probe.kernels()) {
       if (kernel.finishes) continue;
-      const double ms = frame == 0 ? 0 : time_of(launches, kernel.name);  // the first may compile
-      times[kernel.name] += ms;
-      total += ms;
+      double& least = times.try_emplace(kernel.name, HUGE_VAL).first->second;
+      least = std::min(least, time_of(launches, kernel.name));
     }
   }
+  double total = 0;
+  for (const auto& [name, ms] : times) total += ms;
   std::vector<std::string_view> names;
   names.reserve(times.size());
   for (const auto& [name, ms] : times) names.push_back(name);
