@@ -77,7 +77,9 @@ class FailingCalls : public ProgramTest {
     if (!std::filesystem::exists(file("../failed")))
       outcome = run(job, "FAIL=" + function_of(site));
     SCOPED_TRACE(site + "\n" + outcome.err);
-    EXPECT_TRUE(std::filesystem::exists(file("../failed")));
+    // The watchdog asks only if a kernel happens to be running when it wakes.
+    EXPECT_TRUE(std::filesystem::exists(file("../failed")) ||
+                function_of(site) == "clGetEventInfo");
     EXPECT_EQ(shell("ls -A | grep -c part$").out, "0\n");
     if (outcome.status == 0) {
       EXPECT_TRUE(state() == right_state);
