@@ -1,6 +1,7 @@
 // The half of Demo that answers the user. It makes no OpenCL call, and leaves the run as it is, so
 // it also works in the middle of a slow frame or a build.
 #include <GLFW/glfw3.h>
+#include <imgui_internal.h>
 
 #include <bit>
 
@@ -16,6 +17,15 @@ constexpr double key_answer_ms = 35;  // a frame that is quicker answers by itse
 constexpr double pointer_answer_ms = 50;
 constexpr double busy_sign_ms = 200;
 constexpr double longest_exit_ms = 10'000;
+
+// From 1.87 on, ImGui takes about one key or click from its queue in each layout.
+bool input_is_queued() {
+#if IMGUI_VERSION_NUM >= 18700
+  return !ImGui::GetCurrentContext()->InputEventsQueue.empty();
+#else
+  return false;
+#endif
+}
 
 }  // namespace
 
@@ -89,14 +99,18 @@ std::vector<Command> Demo::build_ui() {
   // The type of a texture's handle is a pointer or a number, by ImGui's version.
   controls.lab.picture_texture =
       std::bit_cast<ImTextureID>(uintptr_t{lab_picture_.name_for(findings.lab.picture)});
-  imgui_.begin_frame(input_.stirred());
+  std::vector<Command> commands;
+  do {
+    imgui_.begin_frame(input_.stirred());
+    const std::vector<Command> more =
+        interface_.build(run_->status(), run_->history(), findings,
+                         run_->investigator().steady_explanations(), controls, draft);
+    commands.insert(commands.end(), more.begin(), more.end());
+    pointer_ = Interface::pointer();
+    imgui_.end_frame();
+    controller_->follow(pointer_);
+  } while (input_is_queued());
   input_.note_layout();
-  std::vector<Command> commands =
-      interface_.build(run_->status(), run_->history(), findings,
-                       run_->investigator().steady_explanations(), controls, draft);
-  pointer_ = Interface::pointer();
-  imgui_.end_frame();
-  controller_->follow(pointer_);
   run_->covered_pixels = interface_.covered_pixels();
   run_->look.plate = interface_.plate();
   return commands;
