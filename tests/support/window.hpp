@@ -28,6 +28,8 @@ class Window : public DisplayTest {
       return shell("xdotool search --onlyvisible --name '^Embers$' >../window").status == 0;
     });
     xdotool("windowfocus --sync $(cat ../window)");
+    // GLFW reports no move to where it last saw the pointer, which may be where a test clicks.
+    xdotool("mousemove --window $(cat ../window) 1 1");
     point(900, 560);
   }
 
