@@ -11,7 +11,10 @@
 // Up to six colours; then 0 if it fades to black, else 1; then their number less one.
 #define PALETTE_ARGUMENTS float8 reds, float8 greens, float8 blues
 
-#define ZERO_TO_ONE(value) ((value) > 0.0f ? ((value) < 1.0f ? (value) : 1.0f) : 0.0f)
+// In this form each is one instruction on x86, and not a branch. A NaN gives `limit`.
+#define NO_LESS_THAN(limit, value) ((value) > (limit) ? (value) : (limit))
+#define NO_MORE_THAN(limit, value) ((value) < (limit) ? (value) : (limit))
+#define ZERO_TO_ONE(value) NO_MORE_THAN(1.0f, NO_LESS_THAN(0.0f, value))
 
 // One channel at a heat from 0 to 1. With no table to look up, it works on vectors.
 #define PALETTE_AT(channel, heat)                                          \

@@ -139,21 +139,34 @@ TEST(Presets, EachDiffersAndSetWinsOverIt) {
 
 TEST(Sparks, AreDistinctParticlesAtTheMomentThatIsShown) {
   Rig rig({.particles = 5003,
-           .scene_source = scene_of("p.x = scene.index; p.vy = 60", "", "0.5f"),
+           .scene_source = scene_of("p.x = scene.index / 8192.0f; p.y = 2; p.vy = 60", "", "p.x"),
            .sparks = true});
+  rig.look_from({0, 0, 20, {0, 1, 0}});
   rig.input.lead_steps = -0.25F;
   rig.step();
-  const auto vertices = rig.vertices();
-  ASSERT_EQ(vertices.size(), 5003 + 2 * rig.simulation.sparks());
-  float last = -1;
-  for (size_t i = 5003; i < vertices.size(); i += 2) {
-    EXPECT_GT(vertices[i][0], last);
-    last = vertices[i][0];
-    EXPECT_EQ(vertices[i], vertices.at(static_cast<size_t>(last)));
-    EXPECT_FLOAT_EQ(vertices[i][1], -0.25F);
-    EXPECT_EQ(vertices[i + 1], (std::array<float, 4>{0, 60, 0, 0}));
+  const auto words = rig.vertices();
+  const size_t sparks = rig.simulation.sparks();
+  ASSERT_EQ(words.size(), 5003 + 4 * sparks);
+  const float scale = rig.input.pixels_per_metre;
+  // The sparks, which rise, and then their reflections, which sink.
+  for (const size_t image : {0, 1}) {
+    const float up = image == 0 ? 1 : -1;
+    float last = -1;
+    for (size_t n = 0; n < sparks; ++n) {
+      const size_t first = 5003 + 2 * (image * sparks + n);
+      const auto [column, row, rightwards, upwards] = words[first];
+      const auto [radius, radii, x, brightness] = words[first + 1];  // its heat is its x
+      EXPECT_GT(x, last);
+      last = x;
+      EXPECT_NEAR(column, 160 + x * scale, 0.01);
+      EXPECT_NEAR(row, 90 + (up * 1.75 - 1) * scale, 0.01);
+      EXPECT_NEAR(rightwards, 0, 1e-4);
+      EXPECT_NEAR(upwards, up, 1e-4);
+      EXPECT_NEAR(radius * radii, 0.12 * 180, 0.01) << "as long as a streak may be";
+      EXPECT_GT(brightness, 0);
+    }
+    EXPECT_GT(last * 8192, 4900);
   }
-  EXPECT_GT(last, 4900);
 }
 
 }  // namespace

@@ -43,6 +43,43 @@ TEST_F(Pictures, SplatMatchesPoints) {
   EXPECT_GT(mean_difference(shot("--particles 300k"), shot("--particles 300k --frames 40")), 1);
 }
 
+// On a CPU, splat draws them with a kernel. OpenGL draws those of points.
+TEST_F(Pictures, BothRenderersDrawTheSameStreaks) {
+  for (const char* view : {"", "--camera 100,40,4,0,1,0 --size 333x201"}) {
+    const auto by = [&](const char* renderer, int streaks) {
+      return shot(
+          fmt::format("--particles 700 --renderer {} --streaks {} {}", renderer, streaks, view));
+    };
+    const Picture points = by("points", 2);
+    const Picture splat = by("splat", 2);
+    const Picture bare_points = by("points", 0);
+    const Picture bare_splat = by("splat", 0);
+    const auto added = [](const Picture& with, const Picture& without, size_t i) {
+      return with.rgb[i] - without.rgb[i];
+    };
+    int light = 0;
+    int error = 0;
+    for (size_t i = 0; i < points.rgb.size(); ++i) {
+      light += added(points, bare_points, i);
+      error += std::abs(added(points, bare_points, i) - added(splat, bare_splat, i));
+    }
+    EXPECT_GT(light, 50'000) << view;
+    EXPECT_LT(error, light / 10) << view;
+  }
+}
+
+// Splat leaves the columns behind the panel unpainted.
+TEST_F(Pictures, TheSceneReachesThePanel) {
+  const std::string close_up = "--particles 300k --camera 100,40,4,0,1,0 --size 800x450 --ui panel";
+  const Picture splat = shot(close_up + " --renderer splat");
+  const Picture points = shot(close_up + " --renderer points");
+  // The panel is 230 pixels wide, and a kernel's block 8.
+  for (int column = 230; column < 246; ++column) {
+    const Rect strip{column, 0, column + 1, 450};
+    EXPECT_NEAR(mean_brightness(splat, strip), mean_brightness(points, strip), 1) << column;
+  }
+}
+
 TEST_F(Pictures, EveryPathDrawsTheSame) {
   for (const char* renderer : {"points", "splat"}) {
     const auto by = [&](const char* path) {

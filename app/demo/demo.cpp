@@ -31,9 +31,6 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
   }
   const ImVec4 plate = ImGui::ColorConvertU32ToFloat4(colours::window);
   run_->look.plate_colour = {plate.x, plate.y, plate.z};
-  // A picture that is never shown: GL compiles its shaders while the device sets up the particles.
-  if (run_->status().resolved.renderer == Renderer::splat) run_->redraw();
-  glFinish();
   attendant_.begin_stage("Setting up the particles");
   attendant_.aside([&] { run_->simulation().context.queue.finish(); });
 
@@ -142,6 +139,7 @@ void Demo::run_scene(FrameClock& clock) {
 void Demo::keep_scene() {
   const Size size = run_->settings().size;
   if (!last_scene_ || last_scene_->size != size) last_scene_.emplace(size);
+  Painter::lay_plate(run_->look, size);  // the last frame's UI is still there
   last_scene_->copy_from(surface_->framebuffer(), size);
   since_kept_ = {};
 }

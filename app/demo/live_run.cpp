@@ -59,7 +59,6 @@ void LiveRun::adopt(Settings settings) {
   settings_ = std::move(settings);
   look.exposure_stops = settings_.exposure_stops;
   look.glow = settings_.glow;
-  look.streaks = settings_.streaks;
   investigator_.follow(settings_, paused_);
 }
 

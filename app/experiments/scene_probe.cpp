@@ -51,10 +51,7 @@ SceneProbe::Stage::Stage(const Simulation& full_size, const FrameInput& full_inp
       std::sqrt(static_cast<double>(particles) / static_cast<double>(full_size.count)));
   for (int* side : {&simulation->picture.width, &simulation->picture.height})
     *side = static_cast<int>(std::ceil(static_cast<float>(*side) * scale));
-  input.focal_pixels *= scale;
-  for (const size_t axis : {0, 1}) {
-    for (float& term : input.projection.at(axis)) term *= scale;
-  }
+  input = input.resized(scale);
   simulation->count = particles;
   simulation->allocate();
   outputs = simulation->plain_outputs();

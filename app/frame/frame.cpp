@@ -21,6 +21,7 @@ void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Can
                FrameClock& clock, Monitor& window) {
   input.gain = static_cast<float>(std::exp2(canvas.look.exposure_stops));
   input.glow = static_cast<float>(canvas.look.glow);
+  input.hidden_columns = canvas.look.hidden_columns(canvas.camera.size());
   clock.lap(Timing::other);
 
   // Acquire: once OpenGL has finished with the buffers, they are OpenCL's.
@@ -51,8 +52,7 @@ void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Can
 void draw(const Stage& stage, Painter& painter, const Canvas& canvas) {
   Look look = canvas.look;
   look.particles = stage.simulation->count;
-  look.sparks = stage.simulation->sparks();
-  look.step_seconds = stage.simulation->step_seconds();
+  look.streaks = stage.simulation->draws_streaks() ? 0 : stage.simulation->streaks();
   look.style = stage.simulation->style;
   look.palette = stage.simulation->palette;
   if (canvas.timer != nullptr) canvas.timer->begin();

@@ -11,7 +11,7 @@ namespace embers {
 
 // Buffers that OpenCL writes and OpenGL reads. Each frame goes
 //   acquire(), kernels on cl(), release(), drawing from gl()
-// and neither side may touch them outside its turn. Every word must be written in each turn.
+// and neither side may touch them outside its turn. Nothing is kept from one turn to the next.
 // They must be destroyed before the GL context, and are never resized: make new ones.
 class SharedBuffers {
  public:

@@ -14,12 +14,18 @@ void FinishedPicture::bind(Size size) {
                          0);
 }
 
-void FinishedPicture::load(const GlBuffer& pixels, Size size) {
+void FinishedPicture::load(Rect part, const GlBuffer& pixels, Size size) {
   bind(size);
+  const auto read_from = [](int row_length, int left, int top) {
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, row_length);
+    glPixelStorei(GL_UNPACK_SKIP_PIXELS, left);
+    glPixelStorei(GL_UNPACK_SKIP_ROWS, top);
+  };
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels.name());
-
-  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.width, size.height, GL_BGRA,
-                  GL_UNSIGNED_INT_8_8_8_8_REV, nullptr);
+  read_from(size.width, part.left, part.top);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, part.left, part.top, part.right - part.left,
+                  part.bottom - part.top, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, nullptr);
+  read_from(0, 0, 0);
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
 }
 
@@ -35,7 +41,6 @@ void FinishedPicture::keep(Rect part, GLuint framebuffer, Size size) {
 void FinishedPicture::show(Rect part, GLuint framebuffer) const {
   glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_.name());
   glBindFramebuffer(GL_DRAW_FRAMEBUFFER, framebuffer);
-
   glBlitFramebuffer(part.left, part.top, part.right, part.bottom, part.left,
                     size_.height - part.top, part.right, size_.height - part.bottom,
                     GL_COLOR_BUFFER_BIT, GL_NEAREST);

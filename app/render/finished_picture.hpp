@@ -10,10 +10,9 @@ namespace embers {
 // window's are, so that software GL does each copy with memcpy.
 class FinishedPicture {
  public:
-  void load(const GlBuffer& pixels, Size size);
+  void load(Rect part, const GlBuffer& pixels, Size size);
   void keep(Rect part, GLuint framebuffer, Size size);
   void show(Rect part, GLuint framebuffer) const;
-  void show(GLuint framebuffer) const { show({0, 0, size_.width, size_.height}, framebuffer); }
 
  private:
   void bind(Size size);

@@ -94,7 +94,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   }
   last_look_ = look;
   if (renderer == Renderer::points) {
-    bind_light(buffers.first(buffers.size() - (look.sparks > 0 ? 1 : 0)), camera, look);
+    bind_light(buffers.first(buffers.size() - (look.streaks > 0 ? 1 : 0)), camera, look);
   } else if (software_) {
     glFlush();  // llvmpipe times next to nothing of a query that spans one batch
   }
@@ -103,22 +103,22 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
   glViewport(0, 0, size_.width, size_.height);
   if (renderer == Renderer::points) {
     fill_around(look.plate, size_);
-    lay_plate(look, size_);
   } else {
-    show_finished(buffers[0], framebuffer);
+    show_finished(buffers[0], look, framebuffer);
   }
-  if (look.sparks > 0) {
+  if (look.streaks > 0) {
     if (!sparks_) sparks_.emplace(shader_start());
-    sparks_->draw(buffers.back(), camera, look);
+    sparks_->draw(buffers.back(), look.streaks, size_);
   }
 }
 
 // A GPU reads the buffer in place, in half the time of two copies. Software GL copies far faster
 // than it shades.
-void Painter::show_finished(const GlBuffer& pixels, GLuint framebuffer) {
+void Painter::show_finished(const GlBuffer& pixels, const Look& look, GLuint framebuffer) {
   if (software_ || size_.pixels() > most_buffer_texels_) {
-    finished_.load(pixels, size_);
-    return finished_.show(framebuffer);
+    const Rect seen{look.hidden_columns(size_), 0, size_.width, size_.height};
+    finished_.load(seen, pixels, size_);
+    return finished_.show(seen, framebuffer);
   }
   if (!finished_shader_)
     finished_shader_.emplace("fullscreen.vert",
@@ -127,7 +127,7 @@ void Painter::show_finished(const GlBuffer& pixels, GLuint framebuffer) {
   glUniform2i(finished_shader_->uniform("size"), size_.width, size_.height);
   bind_texture(0, GL_TEXTURE_BUFFER, finished_pixels_);
   glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA8, pixels.name());
-  fill_target();
+  fill_around(look.plate, size_);
 }
 
 // Draws the glow, and sets up the pass that composes the picture.

@@ -19,7 +19,7 @@ class Painter {
  public:
   Painter();
 
-  // `buffers` hold vertices for points, or the picture for splat, and then any sparks.
+  // `buffers` hold vertices for points, or the picture for splat, and then any streaks.
   void draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
             const Look& look, GLuint framebuffer);
 
@@ -49,7 +49,7 @@ class Painter {
     GlProgram floor{"fullscreen.vert", {"backdrop.frag"}};
   };
 
-  void show_finished(const GlBuffer& pixels, GLuint framebuffer);
+  void show_finished(const GlBuffer& pixels, const Look& look, GLuint framebuffer);
   void draw_points(std::span<const GlBuffer> buffers, const Camera& camera);
   void bind_light(std::span<const GlBuffer> buffers, const Camera& camera, const Look& look);
   void blur_glow(const Camera& camera, const Look& look);

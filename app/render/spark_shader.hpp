@@ -2,19 +2,18 @@
 
 #include <string>
 
-#include "render/camera.hpp"
+#include "core/settings.hpp"
 #include "render/gl_objects.hpp"
-#include "render/look.hpp"
 
 namespace embers {
 
-// Draws the few particles of kernels/output/sparks.cl as streaks, over the bound picture.
+// Draws the streaks of kernels/output/sparks.cl over the bound picture.
 class SparkShader {
  public:
   explicit SparkShader(const std::string& start)
       : program_("sparks.vert", {"sparks.frag"}, start) {}
 
-  void draw(const GlBuffer& sparks, const Camera& camera, const Look& look) const;
+  void draw(const GlBuffer& streaks, uint32_t count, Size size) const;
 
  private:
   GlProgram program_;

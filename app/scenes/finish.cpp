@@ -15,18 +15,21 @@ int glow_shrink(const Simulation& run) { return run.spec.on_cpu ? 8 : 4; }
 }  // namespace
 
 void provide_finisher(Simulation& run, const Simulation* earlier) {
-  const bool inherits = earlier != nullptr && earlier->context.queue() == run.context.queue();
-  run.finisher = inherits ? earlier->finisher : nullptr;
-  if (run.finisher || !run.spec.is_seen || run.spec.output == OutputStage::points ||
+  run.finisher = nullptr;
+  if (!run.spec.is_seen || run.spec.output == OutputStage::points ||
       run.spec.output == OutputStage::solids)
     return;
-  run.finisher = std::make_shared<Launcher>(build_program(
-      run.context,
+  if (earlier != nullptr && earlier->context.queue() == run.context.queue())
+    run.finisher = earlier->finisher;
+  if (run.finisher) return;
+  std::string source =
       fmt::format("#define SHRINK {}\n{}{}", glow_shrink(run), kernel_source("kernels/picture.cl"),
-                  kernel_source("kernels/output/finish.cl"))));
+                  kernel_source("kernels/output/finish.cl"));
+  if (run.draws_streaks()) source += kernel_source("kernels/output/streaks.cl");
+  run.finisher = std::make_shared<Launcher>(build_program(run.context, source));
 }
 
-void finish_picture(Simulation& run, const FrameInput& input, const cl::Buffer& picture) {
+void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs) {
   std::vector<cl_int4> levels;
   int texels = 0;
   for (const Size level : glow_levels(run.picture, glow_shrink(run))) {
@@ -57,7 +60,11 @@ void finish_picture(Simulation& run, const FrameInput& input, const cl::Buffer& 
   const int blocks = size.s[2];
   const int run_length = run.spec.on_cpu ? blocks : 1;
   run.launch("compose", static_cast<uint64_t>(blocks / run_length) * run.picture.height, size,
-             run_length, reds, greens, blues, gain, run.canvas(), glow, picture);
+             run_length, input.hidden_columns, reds, greens, blues, gain, run.canvas(), glow,
+             outputs[0]);
+  if (!run.draws_streaks() || run.streaks() == 0) return;
+  run.launch_as("compose", "draw_streaks", divide_up(run.picture.height, 8), size, reds, greens,
+                blues, cl_uint{run.streaks()}, outputs.back(), outputs[0]);
 }
 
 Coverage coverage_of(const Simulation& run) {

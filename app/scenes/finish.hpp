@@ -24,8 +24,8 @@ constexpr KernelInfo compose_kernel =
 // Builds that program if the scene needs it, unless `earlier` has it.
 void provide_finisher(Simulation& run, const Simulation* earlier);
 
-// From the canvas.
-void finish_picture(Simulation& run, const FrameInput& input, const cl::Buffer& picture);
+// From the canvas, into the first output.
+void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs);
 
 // Of the canvas. It reads every pixel back, so it is not for each frame.
 Coverage coverage_of(const Simulation& run);

@@ -6,6 +6,15 @@
 
 namespace embers {
 
+FrameInput FrameInput::resized(float scale) const {
+  FrameInput input = *this;
+  input.focal_pixels *= scale;
+  for (const size_t axis : {0, 1}) {
+    for (float& term : input.projection.at(axis)) term *= scale;
+  }
+  return input;
+}
+
 cl_float16 FrameInput::view(double step_seconds) const {
   cl_float16 lanes{};
   for (size_t row = 0; row < 3; ++row) std::ranges::copy(projection.at(row), &lanes.s[4 * row]);

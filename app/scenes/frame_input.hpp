@@ -23,6 +23,10 @@ struct FrameInput {
   float pull = 0;
   float gain = 1;
   float glow = 1;
+  int hidden_columns = 0;  // on the left, behind the panel; they need no colour
+
+  // The same view, for a picture of `scale` times the size.
+  FrameInput resized(float scale) const;
 
   // As kernels/view.cl and kernels/picture.cl take them.
   cl_float16 view(double step_seconds) const;

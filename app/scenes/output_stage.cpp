@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "scenes/finish.hpp"
 
@@ -73,6 +74,22 @@ void launch_pixels_or_points(Simulation& run, std::string_view kernel, bool step
                stage == OutputStage::points ? outputs[i] : run.canvas());
 }
 
+void pick_sparks(Simulation& run, const FrameInput& input, const cl::Buffer& streaks) {
+  // Where there are many, each is smaller.
+  const double radius =
+      run.style.spark_metres * std::pow(2048.0 / std::max(run.sparks(), 1024U), 0.3);
+  const bool above_floor = input.camera().s[1] > 0;
+  const cl_float8 lens{{input.focal_pixels, input.focal_pixels / input.pixels_per_metre,
+                        static_cast<float>(radius),
+                        static_cast<float>(run.streak_steps * run.step_seconds()), input.gain,
+                        above_floor ? 0.4F : 0}};
+  const ParticleState::Chunk& chunk = run.state->chunks.front();
+  launch_slice(run, "sparks", "", run.streaks(), {&chunk, 0, chunk.count}, input.ray(),
+               input.view(run.step_seconds()), static_cast<cl_uint>(run.picture.width),
+               static_cast<cl_uint>(run.picture.height), cl_uint{0}, cl_uint{run.sparks()},
+               cl_uint{run.streaks()}, lens, streaks);
+}
+
 }  // namespace
 
 Schedule::Schedule(const Simulation& run) {
@@ -98,7 +115,7 @@ Scene with_output_stage(Scene scene) {
                          .shape = KernelInfo::Shape::banded,
                          .editable = false},
                         {.name = "sparks",
-                         .help = "Picks the few particles that OpenGL draws as streaks.",
+                         .help = "Picks the few particles that are also drawn as streaks.",
                          .function = "pick_sparks",
                          .gpu_local_size = 64,
                          .shape = KernelInfo::Shape::fixed},
@@ -117,7 +134,7 @@ std::vector<size_t> stage_output_bytes(const Simulation& run) {
   } else {
     sizes.push_back(run.picture.pixels() * sizeof(cl_uint));
   }
-  if (run.sparks() > 0) sizes.push_back(run.sparks() * spark_bytes);
+  if (run.sparks() > 0) sizes.push_back(run.streaks() * streak_bytes);
   return sizes;
 }
 
@@ -125,13 +142,8 @@ void launch_stage(Simulation& run, std::string_view kernel, bool steps, const Fr
                   Outputs outputs) {
   if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
   if (!input.shown) return;
-  if (run.spec.output != OutputStage::points && run.spec.is_seen)
-    finish_picture(run, input, outputs[0]);
-  if (run.sparks() == 0) return;
-  const ParticleState::Chunk& chunk = run.state->chunks.front();
-  launch_slice(run, "sparks", "", run.sparks(), {&chunk, 0, chunk.count}, input.ray(),
-               input.view(run.step_seconds()), cl_uint{0}, cl_uint{0}, cl_uint{0},
-               cl_uint{run.sparks()}, outputs.back());
+  if (run.sparks() > 0) pick_sparks(run, input, outputs.back());
+  if (run.finisher) finish_picture(run, input, outputs);
 }
 
 std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kernel) {
@@ -157,8 +169,7 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
     kernels.push_back({{std::nullopt, 0}, "gather"});
   }
   if (run.sparks() > 0) kernels.push_back({{}, "sparks"});
-  if (spec.output != OutputStage::points && spec.is_seen)
-    kernels.insert(kernels.end(), {{{}, "glow"}, {{}, "compose"}});
+  if (run.finisher) kernels.insert(kernels.end(), {{{}, "glow"}, {{}, "compose"}});
   return kernels;
 }
 

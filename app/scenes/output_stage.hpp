@@ -7,7 +7,7 @@ namespace embers {
 
 constexpr uint64_t vertex_bytes = 16;
 constexpr uint64_t pixel_bytes = 8;
-constexpr uint64_t spark_bytes = 32;
+constexpr uint64_t streak_bytes = 32;
 
 // kernels/schedule.cl's cohorts. In a scene with no births, a particle's "age" is its index.
 struct Schedule {

@@ -79,6 +79,7 @@ void choose_looks(Simulation& run, const Settings& settings) {
   if (!settings.palette.empty()) run.palette = parse_palette(settings.palette);
   const uint32_t sparks = run.spec.on_cpu ? 768 : 12288;
   run.most_sparks = settings.streaks == 0 || scene.draws_solids ? 0 : sparks;
+  run.streak_steps = settings.streaks * run.style.streak_steps;
 }
 
 }  // namespace

@@ -100,9 +100,10 @@ INLINE bool bounds_meet(int4 bounds, int first, int row) {
   return first + SHADED > bounds.x && row >= bounds.y && first < bounds.z && row < bounds.w;
 }
 
-// A work-item takes `run` pixels of a row. The bounds on the screen save it most of the work.
+// A work-item takes `run` pixels of a row, but none in the first `hidden` columns. The bounds on
+// the screen save it most of the work.
 __kernel void shade_spheres(PALETTE_ARGUMENTS, float16 camera, float4 ball, int4 box_bounds,
-                            int4 ball_bounds, int width, int height, int run,
+                            int4 ball_bounds, int width, int height, int run, int hidden,
                             __global const uint* restrict words, __global int* restrict picture) {
   const int runs = (width + run - 1) / run;
   const int row = get_global_id(0) / runs, begin = get_global_id(0) % runs * run;
@@ -114,7 +115,8 @@ __kernel void shade_spheres(PALETTE_ARGUMENTS, float16 camera, float4 ball, int4
   const Triple shown_night =
       triple_of(TONE_MAPPED(night.x), TONE_MAPPED(night.y), TONE_MAPPED(night.z));
 
-  for (int first = begin; first < begin + run && first < width; first += SHADED) {
+  for (int first = begin > hidden ? begin : hidden; first < begin + run && first < width;
+       first += SHADED) {
 #if ON_CPU
     const uint8 columns = first + (uint8)(0, 1, 2, 3, 4, 5, 6, 7);
     uint part[SHADED] = {0};

@@ -65,8 +65,8 @@ __kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
 
 // A level of the glow's pyramid is an int4: where it starts, its width and its height.
 INLINE float4 bilinear(__global const float4* glow, int4 level, float x, float y) {
-  x = x > 0.5f ? (x - 0.5f < level.y - 1 ? x - 0.5f : level.y - 1) : 0.0f;
-  y = y > 0.5f ? (y - 0.5f < level.z - 1 ? y - 0.5f : level.z - 1) : 0.0f;
+  x = NO_MORE_THAN(level.y - 1.0f, NO_LESS_THAN(0.0f, x - 0.5f));
+  y = NO_MORE_THAN(level.z - 1.0f, NO_LESS_THAN(0.0f, y - 0.5f));
   const int column = x, row = y;
   __global const float4* at = glow + level.x + row * level.y + column;
   const int right = column + 1 < level.y, up = row + 1 < level.z ? level.y : 0;
@@ -120,13 +120,15 @@ INLINE Floats lit(Floats backdrop, Floats light) {
   return native_sqrt((behind + added) / (1.0f + added));
 }
 
-// A work-item takes `run` blocks of one row of pixels.
-__kernel void compose(int4 size, int run, PALETTE_ARGUMENTS, float gain,
+// A work-item takes `run` blocks of one row of pixels, but none in the first `hidden` columns.
+__kernel void compose(int4 size, int run, int hidden, PALETTE_ARGUMENTS, float gain,
                       __global const uint* restrict sums, __global const float4* restrict backdrop,
                       __global int* restrict picture) {
   const int runs = (size.z + run - 1) / run;
-  const int row = get_global_id(0) / runs, first = get_global_id(0) % runs * run;
-  if (row >= size.y) return;
+  const int row = get_global_id(0) / runs, begin = get_global_id(0) % runs * run;
+  const int first = begin > hidden / SHRINK ? begin : hidden / SHRINK;
+  const int end = begin + run < size.z ? begin + run : size.z;
+  if (row >= size.y || first >= end) return;
   sums += 2 * (size_t)row * size.x;
   picture += (size_t)(size.y - 1 - row) * size.x;
 
@@ -141,7 +143,7 @@ __kernel void compose(int4 size, int run, PALETTE_ARGUMENTS, float gain,
 #define SPREAD(c) (here.c + (left.c - here.c) * to_left + (right.c - here.c) * to_right)
 
   float4 left = TEXEL(first - (first > 0)), here = TEXEL(first);
-  for (int block = first; block < first + run && block < size.z; ++block) {
+  for (int block = first; block < end; ++block) {
     const float4 right = TEXEL(block + (block + 1 < size.z));
     const int column = block * SHRINK;
     Floats red = SPREAD(x), green = SPREAD(y), blue = SPREAD(z);

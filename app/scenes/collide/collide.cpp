@@ -13,6 +13,9 @@
 #include "scenes/grid/grid.hpp"
 
 namespace embers {
+
+extern const Scene collide_scene;
+
 namespace {
 
 double substeps_for(std::span<const double> values, uint64_t count);
@@ -57,8 +60,7 @@ double substeps_for(std::span<const double> values, uint64_t count) {
   const double worst_load =
       std::max(6.6 * std::pow(static_cast<double>(count) / (256 * kibi), 0.68), 5.0);
   const auto value = [&](std::string_view name) {
-    return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
-                  collide_parameters.begin()];
+    return values[collide_scene.parameter_index(name)];
   };
   const double diameter = 2 * radius_for(value("radius"), count);
   const double height = 0.2 * static_cast<double>(count) * std::pow(diameter, 3);
@@ -175,7 +177,8 @@ class Collide final : public Simulation {
     launch("shade", divide_up(picture.width, run) * picture.height, palette_lanes(0),
            palette_lanes(1), palette_lanes(2), input.camera(),
            cl_float4{{at.x, at.y, at.z, radius}}, input.bounds_of({}, 1),
-           input.bounds_of(at, radius), picture.width, picture.height, run, canvas(), outputs[0]);
+           input.bounds_of(at, radius), picture.width, picture.height, run, input.hidden_columns,
+           canvas(), outputs[0]);
   }
 
   // What collide does depends on the contacts, so its flops are not counted.
@@ -255,7 +258,7 @@ uint64_t most_spheres(const DeviceFacts& device) {
 
 }  // namespace
 
-extern const Scene collide_scene{
+const Scene collide_scene{
     .name = "collide",
     .about = "Spheres in a grid: five kernels, bound by neighbour searches and launches",
     .noun = "spheres",
@@ -273,7 +276,7 @@ extern const Scene collide_scene{
                             "__kernel void integrate(...)",
                             "float heat(Particle p, float layer, Parameters scene)"}},
     .kernels = {{"collide", "Finds each sphere's contacts, and adds up their pushes.", "collide",
-                 256},
+                 128},
                 bin_kernel,
                 scan_kernel,
                 reorder_kernel,

@@ -23,16 +23,12 @@ cl_float4 per_metre(glm::uvec3 parts, const Tank& tank) {
   return float_lanes(glm::dvec3(parts) / tank.size);
 }
 
-// The same view, of the tank's metres and at another size.
-FrameInput view_of_tank(FrameInput input, const Tank& tank, float scale) {
-  for (int n = 0; n < 3; ++n) {
-    std::array<float, 4>& row = input.projection.at(n);
-    const float factor = n < 2 ? scale : 1;
-    const glm::vec3 axis =
-        glm::make_vec3(row.data()) * static_cast<float>(factor * tank.view_scale());
-    row = {axis.x, axis.y, axis.z, factor * row[3] - glm::dot(axis, glm::vec3(tank.view_centre()))};
+// The same view, of the tank's metres.
+FrameInput view_of_tank(FrameInput input, const Tank& tank) {
+  for (std::array<float, 4>& row : input.projection) {
+    const glm::vec3 axis = glm::make_vec3(row.data()) * static_cast<float>(tank.view_scale());
+    row = {axis.x, axis.y, axis.z, row[3] - glm::dot(axis, glm::vec3(tank.view_centre()))};
   }
-  input.focal_pixels *= scale;
   return input;
 }
 
@@ -140,7 +136,7 @@ void Fluid::draw(const FrameInput& input, Outputs outputs) {
   if (!input.shown) return;
   const Tank tank(*this);
   const Size size = plotted_size();
-  const FrameInput view = view_of_tank(input, tank, 1 / static_cast<float>(shrink()));
+  const FrameInput view = view_of_tank(input.resized(1 / static_cast<float>(shrink())), tank);
   cl_float16 camera = view.camera();
   camera.s[3] = input.projection[2][3];
   const double radius = (shows_water() ? 0.2 : 0.5) * tank.spacing * tank.view_scale();
