@@ -41,11 +41,25 @@ void expect_flow_step(Rig& rig, double tolerance) {
 TEST(Flow, EachAttractorMatchesTheReference) {
   Settings settings{.scene = "flow",
                     .parameters = {{"lifetime", 60}, {"octaves", 3}, {"noise", 3}}};
-  Rig rig({.particles = 1009, .first_step = 1234, .settings = settings});
+  Rig rig({.particles = 1009, .first_step = 1234, .settings = settings, .as_on_cpu = false});
   for (const char* attractor : {"lorenz", "aizawa", "thomas", "halvorsen", "none"}) {
     SCOPED_TRACE(attractor);
     settings.choices["attractor"] = attractor;
     rig.simulation.parameters = rig.simulation.scene().parameter_values(settings);
+    expect_flow_step(rig, 5e-4);
+  }
+}
+
+TEST(Flow, ACpuBuildsInTheAttractorAndTheOctaves) {
+  for (const auto& [attractor, octaves] : {std::pair{"aizawa", 0.0}, {"thomas", 3.0}}) {
+    SCOPED_TRACE(attractor);
+    Rig rig({.particles = 1024,
+             .output = OutputStage::bands,
+             .settings = {.scene = "flow",
+                          .parameters = {{"lifetime", 60}, {"octaves", octaves}, {"noise", 3}},
+                          .choices = {{"attractor", attractor}}},
+             .as_on_cpu = true});
+    EXPECT_EQ(rig.simulation.spec.fixed.size(), 2U);
     expect_flow_step(rig, 5e-4);
   }
 }

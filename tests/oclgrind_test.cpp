@@ -23,6 +23,8 @@ TEST(SmallRun, EveryKernelOfEveryStage) {
       spec.particles = 157;
       spec.chunk_limit = 110;
       spec.picture = {40, 23};
+      spec.sparks = spec.output == OutputStage::bands;
+      if (spec.sparks) spec.as_on_cpu = true;
       Rig rig(spec);
       rig.look_from({0, 20, 30, {0, 3, 0}});
       rig.step(3);
@@ -169,7 +171,13 @@ TEST(Gather, WithoutArithmeticLeavesTheParticles) {
 void step_in_free_flight(const Settings& settings) {
   Rig rig(
       {.particles = 64, .output = OutputStage::atomics, .picture = {40, 23}, .settings = settings});
-  rig.simulation.write(0, std::vector<Particle>(64, {{0, 3, 0}, {1, 1, 1}}));
+  // Spread out, as the noise takes from one to four corners of a cell.
+  std::vector<Particle> particles(64, {{0, 3, 0}, {1, 1, 1}});
+  for (size_t i = 0; i < particles.size(); ++i) {
+    particles[i].position[0] = 0.3F * static_cast<float>(i) - 9;
+    particles[i].position[2] = 1.1F * static_cast<float>(i % 7);
+  }
+  rig.simulation.write(0, particles);
   rig.run_alone("step").back().event.wait();
   const uint64_t flops = rig.simulation.kernels(true).front().flops.value_or(0);
   EXPECT_GT(flops, 0U);
@@ -178,11 +186,10 @@ void step_in_free_flight(const Settings& settings) {
 
 TEST(CountedStep, Fountain) { step_in_free_flight({}); }
 
-// With no noise, which is in float4s: Oclgrind counts a vector's instruction as one.
 TEST(CountedStep, Flow) {
   for (const std::string attractor : {"none", "lorenz", "aizawa", "thomas", "halvorsen"}) {
     step_in_free_flight({.scene = "flow",
-                         .parameters = {{"octaves", 0}, {"lifetime", 60}},
+                         .parameters = {{"octaves", attractor == "none" ? 4 : 0}, {"lifetime", 60}},
                          .choices = {{"attractor", attractor}},
                          .wells = std::vector<Well>(attractor == "lorenz" ? 4 : 0, {1, 2, 3, 1})});
   }

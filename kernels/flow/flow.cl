@@ -7,51 +7,61 @@
 #define WELLS 4
 #define TOP_SPEED 24.0f  // of an attractor, which far from its centre grows without limit
 #define REACH 13.0f      // past this, an attractor's flow turns for home
+#define KEY_X 0x8da6b343u
+#define KEY_Y 0xd8163841u
+#define KEY_Z 0xcb1ab31fu
 
-// Uniform in [-1, 1), from the bits of `hash` at `shift` and below.
-INLINE float4 signed_random(uint4 hash, uint shift) {
-  return as_float4((hash << shift) >> 9 | 0x40000000u) - 3.0f;
+// A CPU driver runs eight particles side by side only if the step has no loop and no branch. So
+// there the host builds in two of the sliders, and what a GPU skips is worked out and weighted by
+// 0.
+#ifdef FIXED_OCTAVES
+#define OCTAVES FIXED_OCTAVES
+#define ATTRACTOR FIXED_ATTRACTOR
+#define NEEDED(condition) true
+#else
+#define OCTAVES (int)scene.octaves
+#define ATTRACTOR scene.attractor
+#define NEEDED(condition) (condition)
+#endif
+
+// Uniform within 2^31 of zero, from the bits of `hash` below its top `shift`.
+INLINE float signed_random(uint hash, uint shift) { return as_int((hash << shift) + 0x80000000u); }
+
+// Adds a lattice point that is these steps from the cell's first, which has the way `d` and the
+// `key`. Its potential is t^3 (a + b x d), where t = 1/2 - |d|^2, and a and b are random.
+INLINE Vector with_corner(Vector sum, Vector d, uint key, bool x, bool y, bool z, int steps) {
+  const float stay = steps * (1.0f / 6), go = stay - 1.0f;
+  if (steps > 0) d = plus(d, vector_of(x ? go : stay, y ? go : stay, z ? go : stay));
+  const float t = 0.5f - d.x * d.x - d.y * d.y - d.z * d.z;
+  if (!NEEDED(t > 0.0f)) return sum;
+  const uint hash = scramble(key + (x ? KEY_X : 0) + (y ? KEY_Y : 0) + (z ? KEY_Z : 0));
+  const Vector b = {signed_random(hash, 15), signed_random(hash, 20), signed_random(hash, 25)};
+  const Vector w = {b.y * d.z + (signed_random(hash, 0) - b.z * d.y),
+                    b.z * d.x + (signed_random(hash, 5) - b.x * d.z),
+                    b.x * d.y + (signed_random(hash, 10) - b.y * d.x)};
+  const float third = t * (1.0f / 3);
+  const Vector curl = {w.y * d.z + (third * b.x - w.z * d.y), w.z * d.x + (third * b.y - w.x * d.z),
+                       w.x * d.y + (third * b.z - w.y * d.x)};
+  // Not positive(t): LLVM would join the corners' four comparisons, and then vectorise no further.
+  return plus_scaled(sum, curl, (t + fabs(t)) * t);
 }
 
-INLINE float sum_of(float4 lanes) { return (lanes.x + lanes.y) + (lanes.z + lanes.w); }
-
-// 3D curl noise on the simplex lattice. Each of the four corners around `at` has the potential
-// t^3 (a + b x d), where d is the way from the corner, t = 1/2 - |d|^2, and a and b are random.
-// This is the curl of their sum, so it has no divergence. The corners are the lanes of a float4.
+// 3D curl noise on the simplex lattice: the curl of the potentials of the four corners around `at`,
+// so it has no divergence.
 INLINE Vector curl_noise(Vector at) {
   const float skew = (at.x + at.y + at.z) * (1.0f / 3);
   const Vector cell = {floor(at.x + skew), floor(at.y + skew), floor(at.z + skew)};
   const float unskew = (cell.x + cell.y + cell.z) * (1.0f / 6);
   const Vector d = {at.x - cell.x + unskew, at.y - cell.y + unskew, at.z - cell.z + unskew};
+  const uint key = (int)cell.x * KEY_X + (int)cell.y * KEY_Y + (int)cell.z * KEY_Z;
 
   // The second corner is a step along the largest of d's axes, the third along all but the least.
   const bool xy = d.x >= d.y, yz = d.y >= d.z, xz = d.x >= d.z;
-  const int4 step_x = -(int4)(0, xy & xz, xy | xz, 1);
-  const int4 step_y = -(int4)(0, !xy & yz, !xy | yz, 1);
-  const int4 step_z = -(int4)(0, !xz & !yz, !xz | !yz, 1);
-  const float4 stay = (float4)(0.0f, 1.0f / 6, 2.0f / 6, 3.0f / 6);
-  const float4 x = d.x + (step_x ? stay - 1.0f : stay);
-  const float4 y = d.y + (step_y ? stay - 1.0f : stay);
-  const float4 z = d.z + (step_z ? stay - 1.0f : stay);
-
-  const uint kx = 0x8da6b343u, ky = 0xd8163841u, kz = 0xcb1ab31fu;
-  uint4 hash = (int)cell.x * kx + (int)cell.y * ky + (int)cell.z * kz + (as_uint4(step_x) & kx) +
-               (as_uint4(step_y) & ky) + (as_uint4(step_z) & kz);
-  hash = (hash ^ (hash >> 16)) * 0x85ebca6bu;  // as scramble()
-  hash = (hash ^ (hash >> 13)) * 0xc2b2ae35u;
-  hash ^= hash >> 16;
-  const float4 bx = signed_random(hash, 15), by = signed_random(hash, 20),
-               bz = signed_random(hash, 25);
-  const float4 wx = by * z + (signed_random(hash, 0) - bz * y);
-  const float4 wy = bz * x + (signed_random(hash, 5) - bx * z);
-  const float4 wz = bx * y + (signed_random(hash, 10) - by * x);
-
-  const float4 falloff = 0.5f - x * x - y * y - z * z;
-  const float4 t = falloff > 0.0f ? falloff : (float4)(0.0f);
-  const float4 third = t * (1.0f / 3), weight = 24.0f * t * t;
-  return vector_of(sum_of(weight * (third * bx + (wy * z - wz * y))),
-                   sum_of(weight * (third * by + (wz * x - wx * z))),
-                   sum_of(weight * (third * bz + (wx * y - wy * x))));
+  Vector sum = with_corner(vector_of(0.0f, 0.0f, 0.0f), d, key, false, false, false, 0);
+  sum = with_corner(sum, d, key, xy & xz, !xy & yz, !xz & !yz, 1);
+  sum = with_corner(sum, d, key, xy | xz, !xy | yz, !xz | !yz, 2);
+  sum = with_corner(sum, d, key, true, true, true, 3);
+  return scaled(sum, 12.0f * 0x1p-31f);
 }
 
 // Each is scaled to about 7 m around the origin, with its own z axis upwards.
@@ -81,8 +91,8 @@ INLINE Vector attractor_flow(Vector at, float which) {
 }
 
 INLINE Vector flow_at(Vector at, Parameters scene) {
-  Vector flow = attractor_flow(at, scene.attractor);
-  if (scene.attractor <= HALVORSEN) {
+  Vector flow = attractor_flow(at, ATTRACTOR);
+  if (ATTRACTOR <= HALVORSEN) {
     flow = scaled(flow, scene.pace);
     flow = scaled(flow, native_rsqrt(1.0f + inner(flow, flow) * (1.0f / (TOP_SPEED * TOP_SPEED))));
     flow = plus_scaled(flow, at, -positive(inner(at, at) * (2.0f / (REACH * REACH)) - 2.0f));
@@ -92,7 +102,10 @@ INLINE Vector flow_at(Vector at, Parameters scene) {
   Vector where = plus_scaled(vector_of(4.0f * cosine(scene.cycle), 0.0f, 4.0f * sine(scene.cycle)),
                              at, native_recip(scene.eddy_size));
   float strength = scene.noise;
-  for (int octave = 0; octave < (int)scene.octaves; ++octave) {
+#ifdef FIXED_OCTAVES
+#pragma unroll
+#endif
+  for (int octave = 0; octave < OCTAVES; ++octave) {
     flow = plus_scaled(flow, curl_noise(where), strength);
     where = plus_scaled(vector_of(0.37f, 0.71f, 0.13f), where, 1.9f);
     strength *= 0.6f;
@@ -106,20 +119,23 @@ Particle advance(Particle p, Parameters scene, Mouse mouse) {
   const Vector at = {p.x, p.y, p.z};
   Vector velocity = {p.vx, p.vy, p.vz};
   float nearness = 0.0f;
-  if (scene.wells[0][3] != 0.0f) {
+  const bool has_wells = scene.wells[0][3] != 0.0f, pulled = mouse.pull != 0.0f;
+  if (NEEDED(has_wells)) {
 #pragma unroll
     for (int n = 0; n < WELLS; ++n) {
       const Vector to =
           minus(vector_of(scene.wells[n][0], scene.wells[n][1], scene.wells[n][2]), at);
       const float inverse = native_rsqrt(inner(to, to) + 0.3f);
-      const float pull = scene.wells[n][3] * scene.well_strength * (inverse * inverse * inverse);
+      float pull = scene.wells[n][3] * scene.well_strength * (inverse * inverse * inverse);
+      pull = has_wells ? pull : 0.0f;
       velocity = plus_scaled(velocity, to, pull * DT);
       nearness += 8.0f * fabs(pull);
     }
   }
-  if (mouse.pull != 0.0f) {
+  if (NEEDED(pulled)) {
     const Vector to = to_ray(mouse, at);
-    const float pull = scene.force / (inner(to, to) + 1.0f);
+    float pull = scene.force / (inner(to, to) + 1.0f);
+    pull = pulled ? pull : 0.0f;
     velocity = plus_scaled(velocity, to, mouse.pull * pull * DT);
     nearness += 2.0f * pull;
   }

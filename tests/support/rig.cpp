@@ -19,6 +19,8 @@ std::unique_ptr<Simulation> simulation_for(const RigSpec& spec) {
   settings.particles = spec.particles;
   settings.size = spec.picture;
   settings.streaks = spec.sparks ? 1 : 0;
+  Device planned = context.device;
+  if (spec.as_on_cpu) planned.facts.type = *spec.as_on_cpu ? DeviceType::cpu : DeviceType::gpu;
   return assemble(context,
                   {.scene = &scene,
                    .users_file = spec.scene_source.empty()
@@ -31,9 +33,9 @@ std::unique_ptr<Simulation> simulation_for(const RigSpec& spec) {
                    .tile_side = spec.tile_side,
                    .wide_atomics = spec.wide_atomics &&
                                    context.device.has_extension("cl_khr_int64_base_atomics"),
-                   .on_cpu = spec.as_on_cpu.value_or(context.device.facts.type == DeviceType::cpu),
+                   .on_cpu = planned.facts.type == DeviceType::cpu,
                    .build = spec.build,
-                   .fixed = plan_program(scene, settings, context.device, Renderer::splat).fixed},
+                   .fixed = plan_program(scene, settings, planned, Renderer::splat).fixed},
                   settings);
 }
 

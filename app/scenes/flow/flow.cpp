@@ -8,7 +8,7 @@ constexpr auto attractors = name_list("lorenz", "aizawa", "thomas", "halvorsen",
 constexpr auto flow_parameters = std::to_array<Parameter>({
     choice_parameter("attractor", "The strange attractor that carries the particles", attractors, 0,
                      Parameter::Cost::nothing),
-    {"octaves", "Evaluations of curl noise in each step, each finer and about 230 flops", 1, 0, 12,
+    {"octaves", "Evaluations of curl noise in each step, each finer and about 170 flops", 1, 0, 12,
      true},
     {"noise", "Speed of the largest eddies, m/s", 0.8, 0, 8},
     {"eddy_size", "Their size, m", 5, 0.5, 15},
@@ -30,12 +30,17 @@ class Flow final : public Emitter {
   uint64_t flops_per_step() const override {
     constexpr std::array<uint64_t, attractors.size()> attractor_flops{44, 57, 87, 54, 0};
     return 82 + attractor_flops.at(static_cast<size_t>(parameter("attractor"))) +
-           230 * static_cast<uint64_t>(parameter("octaves")) + (wells.empty() ? 0 : 90);
+           170 * static_cast<uint64_t>(parameter("octaves")) + (wells.empty() ? 0 : 90);
   }
 };
 
-// Its threads stay narrow on the screen, so even the longest runs fit a tile.
 void plan_flow(ProgramSpec& spec, const Settings& settings, uint64_t /*particles*/) {
+  if (spec.on_cpu) {
+    const std::vector<double> values = spec.scene->parameter_values(settings);
+    for (const char* name : {"attractor", "octaves"})
+      spec.fixed.emplace(name, values[spec.scene->parameter_index(name)]);
+  }
+  // Its threads stay narrow on the screen, so even the longest runs fit a tile.
   if (!settings.items_per_work_item && spec.items_per_work_item >= 16)
     spec.items_per_work_item = 64;
 }
