@@ -15,14 +15,14 @@
 
 // One interaction, for a float or a vector of them. A body's pull on itself comes to zero.
 // With denormals off, NVIDIA's rsqrt is one instruction; its native_rsqrt still checks for them.
-#define INTERACT(Type, source)                                                       \
-  {                                                                                  \
-    const Type dx = source.x - x, dy = source.y - y, dz = source.z - z;              \
-    const Type inverse = rsqrt(dx * dx + (dy * dy + (dz * dz + softening_squared))); \
-    const Type strength = (source.w * inverse) * (inverse * inverse);                \
-    ax += dx * strength;                                                             \
-    ay += dy * strength;                                                             \
-    az += dz * strength;                                                             \
+#define INTERACT(Type, source)                                                        \
+  {                                                                                   \
+    const Type dx = source.x - x, dy = source.y - y, dz = source.z - z;               \
+    const Type strength =                                                             \
+        source.w * inverse_cube(dx * dx + (dy * dy + (dz * dz + softening_squared))); \
+    ax += dx * strength;                                                              \
+    ay += dy * strength;                                                              \
+    az += dz * strength;                                                              \
   }
 
 // The verdict's experiments build this file with a part taken out.
@@ -47,7 +47,7 @@ INLINE void load_tile(__local float4* tile, __global const float4* bodies, uint 
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// The fast way on a CPU or at a small count. A work-item keeps ITEMS bodies in registers, so that
+// The fast way at a small count. A work-item keeps ITEMS bodies in registers, so that
 // each source is loaded once for all of them; on a CPU they are the lanes of a vector. Splitting
 // the sources into parts gives every compute unit work, even at a small count.
 #if ON_CPU && defined(__clang__) && __clang_major__ >= 11
@@ -64,6 +64,26 @@ typedef WIDE(float, ITEMS) Floats;
 #define LOAD_FLOATS(from) WIDE(vload, ITEMS)(0, from)
 #define STORE_FLOATS(value, to) WIDE(vstore, ITEMS)(value, 0, to)
 #endif
+
+// Of a distance, from its square. An x86 takes longer over a root and a division than over all the
+// rest, so there one of Newton's steps brings the processor's estimate to within a millionth.
+#if ITEMS == 16 && defined(__AVX512F__)
+#define ESTIMATE(value) __builtin_ia32_rsqrt14ps512_mask(value, value, 0xffff)
+#elif ITEMS == 16 && defined(__AVX__)
+#define ESTIMATE(value) \
+  (Floats)(__builtin_ia32_rsqrtps256(value.lo), __builtin_ia32_rsqrtps256(value.hi))
+#elif ITEMS == 8 && defined(__AVX__)
+#define ESTIMATE(value) __builtin_ia32_rsqrtps256(value)
+#endif
+INLINE Floats inverse_cube(Floats squared) {
+#ifdef ESTIMATE
+  const Floats guess = ESTIMATE(squared), square = guess * guess;
+  return (guess * square) * (2.5f - (1.5f * squared) * square);
+#else
+  const Floats inverse = rsqrt(squared);
+  return inverse * inverse * inverse;
+#endif
+}
 
 // With `potential`, x of the result is the sum of mass over distance instead.
 // No `restrict` here: inlined, it becomes an instruction that Oclgrind does not know.
@@ -119,6 +139,82 @@ __kernel void gravity(GRAVITY_ARGUMENTS) {
   __local float4 tile[TILE];
   sum_sources(bodies, count, first, last, parts, softening_squared, pulls, tile, false);
 }
+
+#if ON_CPU && ITEMS == 16
+
+// One value of each body in a tile. PoCL's vstore16 would store a row in four pieces.
+typedef union {
+  float of[TILE];
+  float16 rows[TILE / 16];
+} Column;
+
+INLINE float sum_of(float16 lanes) {
+  const float8 eight = lanes.lo + lanes.hi;
+  const float4 four = eight.lo + eight.hi;
+  return (four.x + four.z) + (four.y + four.w);
+}
+
+// The fastest way on a CPU. It pairs blocks as gravity_paired does, below, but a block is a tile,
+// and one work-item takes two of them whole.
+__kernel void gravity_by_tiles(__global const float4* restrict bodies, uint count,
+                               uint first_offset, float softening_squared,
+                               __global float4* restrict pulls, uint parts) {
+  const uint blocks = (count + TILE - 1) / TILE;
+  const uint block = get_global_id(0) % blocks, part = get_global_id(0) / blocks;
+  if (part >= parts) return;
+  const uint offset = first_offset + part;
+  const uint own = block * TILE, other = (block + offset) % blocks * TILE;
+  // Blocks that are half way round from each other would meet twice.
+  const uint rows = WITHOUT_ARITHMETIC || (2 * offset == blocks && block >= offset) ? 0 : TILE / 16;
+
+  Column xs, ys, zs, masses, ax, ay, az;
+  for (uint n = 0; n < TILE; ++n) {
+    const float4 body = source_at(bodies, own + n);
+    xs.of[n] = body.x;
+    ys.of[n] = body.y;
+    zs.of[n] = body.z;
+    masses.of[n] = body.w;
+    ax.of[n] = ay.of[n] = az.of[n] = WITHOUT_ARITHMETIC ? body.x : 0.0f;
+  }
+  // Two sources at a time, as each step of one would wait for the last.
+  for (uint n = 0; n < TILE && other + n < count; n += 2) {
+    const float4 source[2] = {source_at(bodies, other + n), source_at(bodies, other + n + 1)};
+    float16 rx[2] = {0}, ry[2] = {0}, rz[2] = {0};
+    for (uint row = 0; row < rows; ++row) {
+      float16 dx[2], dy[2], dz[2], cube[2];
+#pragma unroll
+      for (int k = 0; k < 2; ++k) {
+        dx[k] = source[k].x - xs.rows[row];
+        dy[k] = source[k].y - ys.rows[row];
+        dz[k] = source[k].z - zs.rows[row];
+        cube[k] =
+            inverse_cube(dx[k] * dx[k] + (dy[k] * dy[k] + (dz[k] * dz[k] + softening_squared)));
+      }
+#pragma unroll
+      for (int k = 0; k < 2; ++k) {
+        const float16 pull = source[k].w * cube[k], reaction = masses.rows[row] * cube[k];
+        ax.rows[row] += dx[k] * pull;
+        ay.rows[row] += dy[k] * pull;
+        az.rows[row] += dz[k] * pull;
+        rx[k] -= dx[k] * reaction;
+        ry[k] -= dy[k] * reaction;
+        rz[k] -= dz[k] * reaction;
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < 2; ++k) {
+      const float4 reaction = (float4)(sum_of(rx[k]), sum_of(ry[k]), sum_of(rz[k]), 0.0f);
+      if (other + n + k < count)
+        add_pull(pulls + (2 * part + 1) * count + other + n + k,
+                 offset == 0 ? (float4)(0.0f) : reaction, first_offset);
+    }
+  }
+  for (uint n = 0; n < TILE && own + n < count; ++n)
+    add_pull(pulls + 2 * part * count + own + n, (float4)(ax.of[n], ay.of[n], az.of[n], 0.0f),
+             first_offset);
+}
+
+#endif
 
 INLINE float4 body_or_none(__global const float4* bodies, uint index, uint count) {
   return index < count ? source_at(bodies, index) : (float4)(0.0f);

@@ -20,7 +20,7 @@ constexpr auto galaxy_parameters = std::to_array<Parameter>({
                      1, Parameter::Cost::restart),
     choice_parameter("variant",
                      "Sources from global memory; from tiles in local memory; or several bodies to "
-                     "a work-item, and on a GPU each force used twice",
+                     "a work-item, and each force used twice",
                      variant_names, 2, Parameter::Cost::rebuild),
     {"gravity", "The gravitational constant; the total mass is 1", 1, 0.1, 4},
     {"softening", "The length within which gravity fades", 0.05, 0.001, 0.5},
@@ -92,24 +92,40 @@ uint64_t most_offsets_at_once(const DeviceFacts& device, uint64_t count) {
   return std::min<uint64_t>(divide_up(device.standard_units() * 32 * kibi, count), 65);
 }
 
-// How gravity_paired is launched.
+// How gravity_paired or gravity_by_tiles is launched.
 struct Pairing {
   uint64_t blocks;
   uint64_t offsets;
   uint64_t offsets_at_once;
 };
 
-// Its blocks are work-groups, so it needs their size, and enough of them to fill a GPU.
+// A GPU's blocks are work-groups, so it needs their size.
+bool pairs_by_groups(const Simulation& run, size_t local_size) {
+  return local_size <= run.context.size_limit(run.launcher->kernel("gravity_paired")) &&
+         2 * local_size * sizeof(cl_float4) <= run.context.device.facts.local_memory_bytes;
+}
+
+// PoCL puts the private tiles of a whole work-group on one stack. A file from an earlier
+// --print-kernel lacks the kernel.
+bool pairs_by_tiles(const Simulation& run, size_t local_size) {
+  return run.spec.items_per_work_item == most_bodies_each && local_size <= 32 &&
+         (!run.spec.users_file ||
+          run.spec.users_file->code.find("gravity_by_tiles") != std::string::npos);
+}
+
+// It takes enough work-groups to fill the device.
 std::optional<Pairing> pairing_of(const Simulation& run) {
   const DeviceFacts& device = run.context.device.facts;
   const size_t local_size = run.size_of("gravity");
-  if (!is_fast(run) || run.spec.on_cpu || local_size == driver_local_size ||
-      local_size > run.context.size_limit(run.launcher->kernel("gravity_paired")) ||
-      2 * local_size * sizeof(cl_float4) > device.local_memory_bytes)
+  const bool by_tiles = run.spec.on_cpu;
+  if (!is_fast(run) || local_size == driver_local_size ||
+      !(by_tiles ? pairs_by_tiles : pairs_by_groups)(run, local_size))
     return std::nullopt;
-  const uint64_t blocks = divide_up(run.count, local_size * run.spec.items_per_work_item);
+  const uint64_t blocks =
+      divide_up(run.count, by_tiles ? tile_bodies : local_size * run.spec.items_per_work_item);
   const uint64_t offsets = blocks / 2 + 1;
-  if (blocks * offsets < 4 * device.standard_units()) return std::nullopt;
+  if (blocks * offsets < (by_tiles ? 2 * local_size : 4) * device.standard_units())
+    return std::nullopt;
   const uint64_t launches = divide_up(offsets, most_offsets_at_once(device, run.count));
   return Pairing{blocks, offsets, divide_up(offsets, launches)};
 }
@@ -122,19 +138,26 @@ cl_uint planes_of_pulls(const Simulation& run) {
 void launch_gravity(Simulation& run) {
   const size_t local_size = run.size_of("gravity");
   const auto pairing = pairing_of(run);
+  const char* paired = run.spec.on_cpu ? "gravity_by_tiles" : "gravity_paired";
   auto launch = [&, first = true](uint64_t work_items, const auto&... arguments) mutable {
     if (!std::exchange(first, false))
       run.context.queue.flush();  // else a driver may send them all as one
-    run.launch_as("gravity", pairing ? "gravity_paired" : "gravity", work_items, arguments...);
+    run.launch_as("gravity", pairing ? paired : "gravity", work_items, arguments...);
   };
   if (!pairing) return over_all_pairs(run, is_fast(run), local_size, launch);
   const cl::LocalSpaceArg row = cl::Local(local_size * sizeof(cl_float4));
   for (uint64_t first = 0; first < pairing->offsets; first += pairing->offsets_at_once) {
-    const uint64_t groups =
-        pairing->blocks * std::min(pairing->offsets_at_once, pairing->offsets - first);
-    launch(groups * local_size, run.state->scratch[bodies_buffer], static_cast<cl_uint>(run.count),
-           static_cast<cl_uint>(first), softening_squared(run), run.state->scratch[pulls_buffer],
-           row, row);
+    const uint64_t offsets = std::min(pairing->offsets_at_once, pairing->offsets - first);
+    const auto meet = [&](uint64_t work_items_each, const auto&... rest) {
+      launch(pairing->blocks * offsets * work_items_each, run.state->scratch[bodies_buffer],
+             static_cast<cl_uint>(run.count), static_cast<cl_uint>(first), softening_squared(run),
+             run.state->scratch[pulls_buffer], rest...);
+    };
+    if (run.spec.on_cpu) {
+      meet(1, static_cast<cl_uint>(offsets));
+    } else {
+      meet(local_size, row, row);
+    }
   }
 }
 
@@ -145,7 +168,7 @@ void launch_drift(Simulation& run, double seconds) {
 }
 
 void plan_galaxy(ProgramSpec& spec, const Settings& settings, uint64_t /*particles*/) {
-  const uint32_t items = settings.items_per_work_item.value_or(8);
+  const uint32_t items = settings.items_per_work_item.value_or(spec.on_cpu ? most_bodies_each : 8);
   const bool fast = spec.fixed.at("variant") == static_cast<double>(GravityVariant::fast);
   spec.items_per_work_item = fast ? std::bit_floor(std::min(items, most_bodies_each)) : 1;
   spec.tile_side = 0;
@@ -274,7 +297,7 @@ extern const Scene galaxy_scene = with_output_stage(
                          "float heat(Particle p, float rank, Parameters scene)"}},
      .kernels = {{.name = "gravity",
                   .help = "Adds up the pull of every body on every other.",
-                  .cpu_local_size = 32,
+                  .cpu_local_size = 16,
                   .splits = false},
                  {"drift", "Moves each body half a step, to where gravity is taken."},
                  {"integrate", "Applies the forces and moves each body."},
