@@ -63,49 +63,131 @@ typedef struct {
   float nearest;
 } Pushes;
 
-INLINE bool touches(World world, __global const float4* sorted, float4 at, uint i, uint j) {
-  const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
-  if (WITHOUT_ARITHMETIC) return (j ^ as_uint(apart.x)) % 4 == 0;
-  return (inner(apart, apart) < 4.0f * world.radius * world.radius) & (j != i);
-}
-
-// Empties the list. A CPU's has yet to be sifted.
-INLINE void add_contacts(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
-                         uint i, uint* touching, uint* length) {
-  const float4 at = sorted[i];
-  uint found = ON_CPU ? 0 : *length;
-  for (uint n = 0; ON_CPU && n < *length; ++n) {
-    const uint j = touching[found] = touching[n];
-    found += touches(world, sorted, at, i, j);
+INLINE void add_contact(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
+                        uint i, uint j) {
+  const float4 at = sorted[i], other = sorted[j], moving = sorted[world.count + j];
+  ++sum->contacts;
+  if (WITHOUT_ARITHMETIC) {
+    sum->x += as_uint(other.x) ^ as_uint(moving.x);
+    return;
   }
-  *length = 0;
-  const Vector velocity = xyz_of(sorted[world.count + i]);
+  Vector apart = minus(xyz_of(at), xyz_of(other));
+  const float squared = inner(apart, apart);
+  // Two in the same place part along x, by their numbers.
+  if (squared < 1e-20f) apart.x = number_of(at) < number_of(other) ? -1e-9f : 1e-9f;
+  const float inverse = native_rsqrt(squared < 1e-20f ? 1e-18f : squared),
+              distance = squared * inverse;
+  const Vector change =
+      contact(world, scene, scaled(apart, inverse), 2.0f * world.radius - distance,
+              minus(xyz_of(sorted[world.count + i]), xyz_of(moving)));
   const float to_fixed = FIXED_POINT / top_speed(world);
-  for (uint n = 0; n < found; ++n) {
-    const float4 other = sorted[touching[n]], moving = sorted[world.count + touching[n]];
-    if (WITHOUT_ARITHMETIC) {
-      sum->x += as_uint(other.x) ^ as_uint(moving.x);
-      continue;
-    }
-    Vector apart = minus(xyz_of(at), xyz_of(other));
-    const float squared = inner(apart, apart);
-    // Two in the same place part along x, by their numbers.
-    if (squared < 1e-20f) apart.x = number_of(at) < number_of(other) ? -1e-9f : 1e-9f;
-    const float inverse = native_rsqrt(inner(apart, apart)), distance = squared * inverse;
-    const Vector change = contact(world, scene, scaled(apart, inverse),
-                                  2.0f * world.radius - distance, minus(velocity, xyz_of(moving)));
-    sum->x += (int)(change.x * to_fixed);
-    sum->y += (int)(change.y * to_fixed);
-    sum->z += (int)(change.z * to_fixed);
-    sum->nearest = distance < sum->nearest ? distance : sum->nearest;
-  }
-  sum->contacts += found;
+  sum->x += (int)(change.x * to_fixed);
+  sum->y += (int)(change.y * to_fixed);
+  sum->z += (int)(change.z * to_fixed);
+  sum->nearest = distance < sum->nearest ? distance : sum->nearest;
 }
 
-// Searches the nine rows around a sphere, three cells of each. It lists those that touch, and works
-// them out afterwards, when the other work-items of a warp have some too. It reads 32 bytes and
-// writes 16; the neighbours come mostly from cache.
-#define LISTED (ON_CPU ? 64 : 16)
+// 1 or 0.
+INLINE uint touches(World world, float4 at, float4 other, uint j) {
+  const Vector apart = minus(xyz_of(at), xyz_of(other));
+  if (WITHOUT_ARITHMETIC) return (j ^ as_uint(apart.x)) % 4 == 0;
+  const float reach = 4.0f * world.radius * world.radius;
+  return as_uint(apart.x * apart.x + (apart.y * apart.y + (apart.z * apart.z - reach))) >> 31;
+}
+
+#define NEIGHBOUR_ARGUMENTS                                                \
+  Pushes *sum, World world, Parameters scene, __global const uint *starts, \
+      __global const float4 *sorted, uint i, int left, int right, int y, int z
+
+#if ON_CPU
+
+// A CPU would guess the end of each short loop wrong. So it lists all the neighbours, eight at a
+// time, and then sifts the list without a branch.
+#define LISTED 64
+INLINE void add_listed(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
+                       uint i, uint* listed, uint length) {
+  uint found = 0;
+  for (uint n = 0; n < length; ++n) {
+    const uint j = listed[found] = listed[n];
+    found += touches(world, sorted[i], sorted[j], j) & (j != i);
+  }
+  for (uint n = 0; n < found; ++n) add_contact(sum, world, scene, sorted, i, listed[n]);
+}
+
+INLINE void add_neighbours(NEIGHBOUR_ARGUMENTS) {
+  uint listed[LISTED + 8], length = 0;
+  for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < world.side; ++row_y) {
+    for (int row_z = z > 0 ? z - 1 : 0; row_z <= z + 1 && row_z < world.side; ++row_z) {
+      __global const uint* row = starts + row_start(world, row_y, row_z);
+      uint j = row[left];
+      const uint end = row[right];
+      do {
+        vstore8(j + (uint8)(0, 1, 2, 3, 4, 5, 6, 7), 0, listed + length);
+        length += end - j < 8 ? end - j : 8;
+        if (length < LISTED) continue;
+        add_listed(sum, world, scene, sorted, i, listed, length);
+        length = 0;
+      } while ((j += 8) < end);
+    }
+  }
+  add_listed(sum, world, scene, sorted, i, listed, length);
+}
+
+#else
+
+// A bit for each of up to 32 spheres that touches, from the top down. It tests four at a time, so
+// that their loads overlap, and drops the bits past `length`.
+INLINE uint touching(World world, __global const float4* sorted, uint i, uint first, uint length) {
+  const float4 at = sorted[i];
+  uint bits = 0, tested = 0;
+#pragma unroll 1
+  for (; tested < length; tested += 4) {
+    __global const float4* four = sorted + first + tested;
+    bits <<= 4;
+#pragma unroll
+    for (uint n = 0; n < 4; ++n) bits |= touches(world, at, four[n], n) << (3 - n);
+  }
+  const uint itself = i - first < 32 ? 0x80000000u >> (i - first) : 0;
+  return bits >> (tested - length) << (32 - length) & ~itself;
+}
+
+// A GPU notes the contacts first, and works them out when the whole warp has some. It needs a
+// second round only where three cells hold more than 32 spheres.
+INLINE void add_neighbours(NEIGHBOUR_ARGUMENTS) {
+  for (uint done = 0, longest = 1; done < longest; done += 32) {
+    uint2 runs[9];  // the first sphere, and the bits
+    uint listed = 0;
+    for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < world.side; ++row_y) {
+      uint firsts[3], lengths[3];
+#pragma unroll
+      for (int n = 0; n < 3; ++n) {
+        const bool inside = (uint)(z - 1 + n) < world.side;
+        __global const uint* row = starts + row_start(world, row_y, inside ? z - 1 + n : z);
+        firsts[n] = row[left];
+        lengths[n] = inside ? row[right] - firsts[n] : 0;
+      }
+#pragma unroll
+      for (int n = 0; n < 3; ++n) {
+        longest = max(longest, lengths[n]);
+        if (lengths[n] <= done) continue;
+        const uint first = firsts[n] + done;
+        const uint bits = touching(world, sorted, i, first, min(lengths[n] - done, 32u));
+        if (bits != 0) runs[listed++] = (uint2)(first, bits);
+      }
+    }
+    for (uint2 run = 0; run.y != 0 || listed > 0;) {
+      if (run.y == 0) run = runs[--listed];
+      const uint place = clz(run.y);
+      run.y ^= 0x80000000u >> place;
+      add_contact(sum, world, scene, sorted, i, run.x + place);
+    }
+  }
+}
+
+#endif
+
+// Searches the nine rows around a sphere, three cells of each. It reads 32 bytes and writes 16; the
+// neighbours come mostly from cache.
 __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
                       __global const uint* restrict starts,
                       __global const float4* restrict sorted) {
@@ -122,28 +204,7 @@ __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
   const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 2 : side;
   const float diameter = 2.0f * radius;
   Pushes sum = {0, 0, 0, 0, diameter};
-  uint listed[LISTED + 8], length = 0;
-  for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < side; ++row_y) {
-    for (int row_z = z > 0 ? z - 1 : 0; row_z <= z + 1 && row_z < side; ++row_z) {
-      __global const uint* row = starts + row_start(world, row_y, row_z);
-      uint j = row[left];
-      const uint end = row[right];
-#if ON_CPU
-      // It lists them all, eight at a time, as it would guess the end of each short loop wrong.
-      do {
-        vstore8(j + (uint8)(0, 1, 2, 3, 4, 5, 6, 7), 0, listed + length);
-        length += end - j < 8 ? end - j : 8;
-        if (length >= LISTED) add_contacts(&sum, world, scene, sorted, i, listed, &length);
-      } while ((j += 8) < end);
-#else
-      for (; j < end; ++j) {
-        if (touches(world, sorted, at, i, j)) listed[length++] = j;
-        if (length >= LISTED) add_contacts(&sum, world, scene, sorted, i, listed, &length);
-      }
-#endif
-    }
-  }
-  add_contacts(&sum, world, scene, sorted, i, listed, &length);
+  add_neighbours(&sum, world, scene, starts, sorted, i, left, right, y, z);
   const Vector next = plus_scaled(xyz_of(sorted[count + i]), vector_of(sum.x, sum.y, sum.z),
                                   top_speed(world) / FIXED_POINT);
   if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && next.x + next.y + next.z + sum.nearest != -1e-20f)

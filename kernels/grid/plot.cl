@@ -75,7 +75,8 @@ INLINE uint word_at(Disc disc, int column, int row) {
   const float facing = 1.0f - x * x - y * y;
   if (PLOT_WITHOUT_ARITHMETIC) return facing > 0.0f ? (uint)(int)disc.depth << 16 : NOTHING;
   const float z = native_sqrt(positive(facing));
-  float gleam = positive(-0.22f * x + 0.34f * y + 0.914f * z);
+  float gleam = -0.22f * x + 0.34f * y + 0.914f * z;
+  gleam = gleam > 0.25f ? gleam : 0.25f;  // its 32nd power would be denormal, and slow
   gleam *= gleam;
   gleam *= gleam;
   gleam *= gleam;
@@ -87,6 +88,29 @@ INLINE uint word_at(Disc disc, int column, int row) {
 }
 
 #if ON_CPU
+
+// Whether its disc may have rows from `bottom` to `top`. This takes no division, and no colour.
+INLINE bool may_reach(float4 at, float4 velocity, float radius, Lens lens, int bottom, int top) {
+  at += velocity * lens.lead;
+  const float depth = apply_row(lens.to_depth, at.x, at.y, at.z);
+  const float from_middle =
+      apply_row(lens.to_row, at.x, at.y, at.z) - 0.5f * (bottom + top) * depth;
+  return fabs(from_middle) < radius * lens.focal_pixels + (0.5f * (top - bottom) + 1.0f) * depth;
+}
+
+// Whether these rows of it lie behind what is drawn already, as most spheres of a pile do.
+INLINE bool is_covered(Disc disc, __global const uint* pixels, uint width, int bottom, int top) {
+  if (disc.right + 7 > (int)width) return false;
+  const uint nearest = (uint)(int)(disc.depth - disc.bulge - 1.0f) << 16;
+  int8 open = 0;
+  for (int column = disc.left; column < disc.right; column += 8) {
+    for (int row = bottom; row < top; ++row)
+      open |= (vload8(0, pixels + row * width + column) >= nearest) &
+              (column + (int8)(0, 1, 2, 3, 4, 5, 6, 7) < disc.right);
+  }
+  const long4 four = as_long4(open);
+  return (four.x | four.y | four.z | four.w) == 0;
+}
 
 // One work-item a band of rows, which it alone owns, so it needs no atomics. It clears them first.
 __kernel void plot(PLOT_ARGUMENTS, uint bands) {
@@ -101,11 +125,15 @@ __kernel void plot(PLOT_ARGUMENTS, uint bands) {
     pixels[i] = NOTHING;
   uint unseen = 0;
   for (uint i = 0; i < count; ++i) {
+    if (band != 0 && !may_reach(stored[i], stored[capacity + i], radius, lens, bottom, top))
+      continue;
     const Disc disc = DISC(i);
+    const int first = disc.bottom > bottom ? disc.bottom : bottom,
+              end = disc.top < top ? disc.top : top;
     unseen += out_of_view(disc);
-    if (disc.hidden) continue;
-    const int end = disc.top < top ? disc.top : top;
-    for (int row = disc.bottom > bottom ? disc.bottom : bottom; row < end; ++row) {
+    if (disc.hidden || (!PLOT_WITHOUT_MEMORY && is_covered(disc, pixels, width, first, end)))
+      continue;
+    for (int row = first; row < end; ++row) {
       __global uint* line = pixels + (PLOT_WITHOUT_MEMORY ? bottom : row) * width;
       // In whole eights where the row has room, which leaves the vector code no remainder.
       const int padded = disc.left + ((disc.right - disc.left + 7) & ~7);

@@ -28,6 +28,7 @@ __kernel void scan(WORLD_ARGUMENTS, __global uint4* restrict counts,
   uint4 sums = 0;
   for (uint n = begin; n < end; ++n) sums += counts[n];
   const uint total = sums.x + sums.y + sums.z + sums.w;
+  if (total == 0 && starts[end - 1].w == 0) return;  // it was empty in the last step too
   uint next = total > 0 ? atomic_add(taken, total) : 0;
   for (uint n = begin; n < end; ++n) {
     const uint4 four = total > 0 ? counts[n] : (uint4)(0);

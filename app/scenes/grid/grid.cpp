@@ -5,8 +5,9 @@
 
 namespace embers {
 
+// A search may read three places past the last of the sorted particles.
 std::vector<size_t> Grid::scratch_bytes(uint64_t count) const {
-  return {bytes(), bytes(), count * sizeof(cl_uint2), 2 * count * sizeof(cl_float4),
+  return {bytes(), bytes(), count * sizeof(cl_uint2), (2 * count + 3) * sizeof(cl_float4),
           sizeof(cl_uint)};
 }
 
