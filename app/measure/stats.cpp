@@ -11,7 +11,7 @@ namespace embers {
 
 Stats summarise(std::vector<double> samples) {
   if (samples.empty()) return {};
-  std::ranges::sort(samples);
+  if (!std::ranges::is_sorted(samples)) std::ranges::sort(samples);  // most timings are all zeros
   const size_t count = samples.size();
   const auto percentile = [&](size_t percent) {
     return samples[divide_up(count * percent, 100) - 1];

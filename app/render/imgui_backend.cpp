@@ -24,28 +24,14 @@ void catch_quick_keys([[maybe_unused]] GLFWwindow* window) {
 #endif
 }
 
-// The lists that draw only on `plate`. None, if any other draws on it too.
-std::vector<ImDrawList*> lists_on(Rect plate, const ImDrawData& data) {
-  std::vector<ImDrawList*> lists;
-  for (int n = 0; n < data.CmdListsCount; ++n) {
-    glm::vec2 low(FLT_MAX);
-    glm::vec2 high(0);
-    for (const ImDrawVert& vertex : data.CmdLists[n]->VtxBuffer) {
-      const glm::vec2 at = glm::clamp({vertex.pos.x, vertex.pos.y}, glm::vec2(0),
-                                      {data.DisplaySize.x, data.DisplaySize.y});
-      low = glm::min(low, at);
-      high = glm::max(high, at);
-    }
-    const glm::vec2 scale(data.FramebufferScale.x, data.FramebufferScale.y);
-    const glm::vec4 box(low * scale, high * scale);
-    const glm::vec4 edge(plate.left, plate.top, plate.right, plate.bottom);
-    if (box.x >= edge.x && box.y >= edge.y && box.z <= edge.z && box.w <= edge.w) {
-      lists.push_back(data.CmdLists[n]);
-    } else if (box.x < edge.z && box.y < edge.w && box.z > edge.x && box.w > edge.y) {
-      return {};
-    }
-  }
-  return lists;
+bool lies_on(Rect plate, const ImDrawList& list, const ImDrawData& data) {
+  const glm::vec2 display(data.DisplaySize.x, data.DisplaySize.y);
+  const glm::vec2 scale(data.FramebufferScale.x, data.FramebufferScale.y);
+  const glm::vec4 edge(plate.left, plate.top, plate.right, plate.bottom);
+  return std::ranges::all_of(list.VtxBuffer, [&](const ImDrawVert& vertex) {
+    const glm::vec2 at = glm::clamp({vertex.pos.x, vertex.pos.y}, glm::vec2(0), display) * scale;
+    return at.x >= edge.x && at.y >= edge.y && at.x <= edge.z && at.y <= edge.w;
+  });
 }
 
 }  // namespace
@@ -102,25 +88,29 @@ void ImGuiBackend::begin_frame(bool read_window) {
 
 void ImGuiBackend::end_frame() {
   ImGui::Render();
-  kept_lists_.clear();
+  kept_.reset();
 }
 
-// The UI is laid out far less often than it is drawn, and software GL takes milliseconds over it.
+// The UI is laid out far less often than it is drawn. Software GL takes milliseconds over it, and a
+// GPU's driver most of the host's time in a frame.
 void ImGuiBackend::draw(const Look& look, Size size) {
   ImDrawData* data = ImGui::GetDrawData();
-  if (kept_lists_.empty()) {
-    Painter::lay_plate(look, size);
-    ImGui_ImplOpenGL3_RenderDrawData(data);
-    if (!software_) return;
-    kept_ = look.plate;
-    kept_lists_ = lists_on(kept_, *data);
-    if (!kept_lists_.empty()) plate_.keep(kept_, surface_.framebuffer(), size);
-    return;
+  if (kept_) {
+    if (data->TotalVtxCount > 0) ImGui_ImplOpenGL3_RenderDrawData(data);
+    return plate_.show(*kept_, surface_.framebuffer());
   }
-  plate_.show(kept_, surface_.framebuffer());
-  if (std::ssize(kept_lists_) == data->CmdListsCount) return;
-  for (ImDrawList* list : kept_lists_) list->CmdBuffer.resize(0);
+  Painter::lay_plate(look, size);
   ImGui_ImplOpenGL3_RenderDrawData(data);
+  if (look.plate.right <= look.plate.left) return;
+  plate_.keep(kept_.emplace(look.plate), surface_.framebuffer(), size);
+  for (int n = 0; n < data->CmdListsCount; ++n) {
+    ImDrawList* list = data->CmdLists[n];
+    if (!lies_on(look.plate, *list, *data)) continue;
+    data->TotalVtxCount -= list->VtxBuffer.Size;
+    list->CmdBuffer.resize(0);
+    list->IdxBuffer.resize(0);
+    list->VtxBuffer.resize(0);
+  }
 }
 
 }  // namespace embers

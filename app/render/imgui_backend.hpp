@@ -1,10 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "measure/stopwatch.hpp"
 #include "render/finished_picture.hpp"
 #include "render/surface.hpp"
-
-struct ImDrawList;
 
 namespace embers {
 
@@ -29,8 +29,7 @@ class ImGuiBackend {
   void begin_frame(bool read_window);
   void end_frame();
 
-  // Over its plate. Until the next `end_frame`, software GL then only copies what lies on the
-  // plate.
+  // Over its plate. Until the next `end_frame`, what lies on the plate is then only copied.
   void draw(const Look& look, Size size);
 
  private:
@@ -38,10 +37,8 @@ class ImGuiBackend {
   float pixel_scale_ = 1;
   float pixels_per_unit_ = 1;
   Stopwatch since_frame_;
-  bool software_ = current_gl_facts().software;
   FinishedPicture plate_;
-  Rect kept_{};
-  std::vector<ImDrawList*> kept_lists_;
+  std::optional<Rect> kept_;
 };
 
 }  // namespace embers
