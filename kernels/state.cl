@@ -87,6 +87,7 @@ INLINE void store(Chunk chunk, size_t i, Particle p) {
   if (in_bounds(chunk, i, i, chunk.capacity)) write_state(chunk, i, p);
 }
 
+#if !EMBERS_EXPERIMENT
 // To and from the host's six floats a particle. One work-item a particle.
 __kernel void export_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global float* plain) {
   const Chunk chunk = CHUNK;
@@ -103,3 +104,4 @@ __kernel void import_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global c
   if (begin + n >= end) return;
   store(chunk, begin + n, particle_of(vload3(2 * n, plain), vload3(2 * n + 1, plain)));
 }
+#endif

@@ -59,6 +59,8 @@ std::string preamble(const ProgramSpec& spec) {
 
   define("CYCLE_STEPS", fmt::format("{}u", cycle_steps));
   define("OUTPUT_PROJECTS", int{spec.output != OutputStage::points});
+  // An experiment times one kernel, and a GPU's driver would compile them all.
+  define("EMBERS_EXPERIMENT", int{!spec.experiment.empty()});
   for (const Experiment& experiment : spec.scene->experiments)
     define(experiment.macro, int{experiment.macro == spec.experiment});
   if (spec.scene->code.defines != nullptr) {

@@ -23,6 +23,7 @@ float2 spot_along_curve(uint along) {
   return (float2)((along + in_square.x) / EMITTER_SQUARES, in_square.y);
 }
 
+#if !EMBERS_EXPERIMENT
 // Gives birth to particles [begin, end), one work-item each; writes their state and reads nothing.
 // Each is also stepped to its present age, in at most `grow_up` steps, so the scene starts in full
 // flow.
@@ -56,3 +57,4 @@ __kernel void emit(CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PA
   }
   store(chunk, i, p);
 }
+#endif

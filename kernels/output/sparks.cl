@@ -6,6 +6,7 @@
 // seconds of motion in a streak, the gain, and the gain of a reflection. A streak is eight floats:
 //   s01  its head, in pixels      s4  its radius, in pixels    s6  its heat
 //   s23  the way that it moves    s5  its length, in radii     s7  its brightness, or 0 if unseen
+#if !EMBERS_EXPERIMENT
 __kernel void pick_sparks(FRAME_ARGUMENTS, uint sparks, uint count, float8 lens,
                           __global float* restrict streaks) {
   const Frame frame = FRAME(false);
@@ -43,3 +44,4 @@ __kernel void pick_sparks(FRAME_ARGUMENTS, uint sparks, uint count, float8 lens,
                    head.heat, seen ? lens.s4 * size * share * haze : 0.0f),
           get_global_id(0), streaks);
 }
+#endif
