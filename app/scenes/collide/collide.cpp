@@ -13,9 +13,6 @@
 #include "scenes/grid/grid.hpp"
 
 namespace embers {
-
-extern const Scene collide_scene;
-
 namespace {
 
 double substeps_for(std::span<const double> values, uint64_t count);
@@ -60,7 +57,8 @@ double substeps_for(std::span<const double> values, uint64_t count) {
   const double worst_load =
       std::max(6.6 * std::pow(static_cast<double>(count) / (256 * kibi), 0.68), 5.0);
   const auto value = [&](std::string_view name) {
-    return values[collide_scene.parameter_index(name)];
+    return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
+                  collide_parameters.begin()];
   };
   const double diameter = 2 * radius_for(value("radius"), count);
   const double height = 0.2 * static_cast<double>(count) * std::pow(diameter, 3);
@@ -258,7 +256,7 @@ uint64_t most_spheres(const DeviceFacts& device) {
 
 }  // namespace
 
-const Scene collide_scene{
+extern const Scene collide_scene{
     .name = "collide",
     .about = "Spheres in a grid: five kernels, bound by neighbour searches and launches",
     .noun = "spheres",
