@@ -95,22 +95,23 @@ void ImGuiBackend::end_frame() {
 // GPU's driver most of the host's time in a frame.
 void ImGuiBackend::draw(const Look& look, Size size) {
   ImDrawData* data = ImGui::GetDrawData();
-  if (kept_) {
-    if (data->TotalVtxCount > 0) ImGui_ImplOpenGL3_RenderDrawData(data);
-    return plate_.show(*kept_, surface_.framebuffer());
+  if (!kept_) {
+    Painter::lay_plate(look, size);
+    ImGui_ImplOpenGL3_RenderDrawData(data);
+    if (look.plate.right > look.plate.left)
+      plate_.keep(kept_.emplace(look.plate), surface_.framebuffer(), size);
+    return;
   }
-  Painter::lay_plate(look, size);
-  ImGui_ImplOpenGL3_RenderDrawData(data);
-  if (look.plate.right <= look.plate.left) return;
-  plate_.keep(kept_.emplace(look.plate), surface_.framebuffer(), size);
   for (int n = 0; n < data->CmdListsCount; ++n) {
     ImDrawList* list = data->CmdLists[n];
-    if (!lies_on(look.plate, *list, *data)) continue;
+    if (!lies_on(*kept_, *list, *data)) continue;
     data->TotalVtxCount -= list->VtxBuffer.Size;
     list->CmdBuffer.resize(0);
     list->IdxBuffer.resize(0);
     list->VtxBuffer.resize(0);
   }
+  if (data->TotalVtxCount > 0) ImGui_ImplOpenGL3_RenderDrawData(data);
+  plate_.show(*kept_, surface_.framebuffer());
 }
 
 }  // namespace embers
