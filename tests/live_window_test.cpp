@@ -39,6 +39,19 @@ TEST_F(Window, AnswersWhileAKernelNeverEndsAndStillSavesItsTimings) {
   EXPECT_TRUE(has(read_text(file("t.csv")), "\n0,20011,64,"));
 }
 
+// Most frames leave out what the panel hides, but the one that stands in for them must not.
+TEST_F(Window, AnswersWhileAKernelNeverEndsWithTheWholeScene) {
+  write_file(file("mine.cl"), edited_kernel("if (get_local_size(0) == 32) " + endless_loop));
+  start("--kernel mine.cl --local-size 64");
+  xdotool("sleep 1 key bracketleft sleep 3 key h h");
+  // The night is darker than the panel, and an unpainted buffer is black.
+  wait_until([&] {
+    shell("ffmpeg -y -f x11grab -window_id $(cat ../window) -i $DISPLAY -frames:v 1 seen.png");
+    const double brightness = mean_brightness(read_png(file("seen.png")), {0, 0, 380, 100});
+    return brightness > 2 && brightness < 15;
+  });
+}
+
 TEST_F(Window, ASavedKernelThatHangsOrFaultsNeverGoesLive) {
   write_file(file("mine.cl"), edited_kernel(""));
   start("--kernel mine.cl");

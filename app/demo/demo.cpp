@@ -125,21 +125,22 @@ void Demo::run_scene(FrameClock& clock) {
   input.lead_steps = stride.lead_steps;
   clock.sample.steps = input.moving ? stride.steps : 0;
   clock.sample.between_steps = stride.steps == 0;
-  run_->run_frame(input, clock);
-  if (input.moving) pacer_.note_step(clock.sample.ms[Timing::wait]);
 
-  // Software GL takes milliseconds over the copy, so it makes one only where it may be needed.
-  const bool needed = !run_->status().gl.software || input_.stirred() ||
-                      clock.sample.ms[Timing::wait] > 15 || run_->investigator().busy() ||
-                      since_kept_.elapsed_ms() > 2000;
-  if (options_.live && needed) keep_scene();
+  // Software GL takes milliseconds over the copy, so it makes one only where it may be needed. The
+  // panel may be gone when the copy is shown.
+  const bool keeps =
+      options_.live && (!run_->status().gl.software || input_.stirred() || waited_long_ ||
+                        run_->investigator().busy() || since_kept_.elapsed_ms() > 2000);
+  run_->run_frame(input, clock, keeps);
+  if (input.moving) pacer_.note_step(clock.sample.ms[Timing::wait]);
+  waited_long_ = clock.sample.ms[Timing::wait] > 25;
+  if (keeps) keep_scene();
   clock.lap(Timing::gl);
 }
 
 void Demo::keep_scene() {
   const Size size = run_->settings().size;
   if (!last_scene_ || last_scene_->size != size) last_scene_.emplace(size);
-  Painter::lay_plate(run_->look, size);  // the last frame's UI is still there
   last_scene_->copy_from(surface_->framebuffer(), size);
   since_kept_ = {};
 }
@@ -220,7 +221,7 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
   FrameInput input = controller_->next_input(pointer_);
   input.moving = false;
   FrameClock untimed;
-  run_->run_frame(input, untimed, false);
+  run_->run_frame(input, untimed, false, false);
   imgui_.draw(run_->look, run_->settings().size);
   write_file(path, screenshot_png());
 }

@@ -67,6 +67,7 @@ class Demo {
   bool minimised_ = false;
   bool screenshot_wanted_ = false;
   bool video_toggled_ = false;
+  bool waited_long_ = false;  // for the last frame's kernels
   bool key_unanswered_ = false;
   std::optional<Stopwatch> since_quit_;
   Stopwatch since_refresh_;

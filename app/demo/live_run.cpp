@@ -85,8 +85,14 @@ void LiveRun::set_paused(bool paused) {
   mark({paused ? "paused" : "resumed"});
 }
 
-void LiveRun::run_frame(const FrameInput& input, FrameClock& clock, bool timed) {
-  Canvas target = canvas();
+Canvas LiveRun::canvas(bool whole) const {
+  Canvas target{camera(), look, surface_.framebuffer()};
+  if (whole) target.look.plate = {};
+  return target;
+}
+
+void LiveRun::run_frame(const FrameInput& input, FrameClock& clock, bool whole, bool timed) {
+  Canvas target = canvas(whole);
   if (timed) target.timer = &recorder_.draw_timer();
   embers::run_frame(stage(), input, painter_, target, clock, window_);
   drawn_ = true;

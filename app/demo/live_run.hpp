@@ -43,13 +43,14 @@ class LiveRun {
 
   void set_paused(bool paused);
 
-  // An untimed frame is followed by no `end_frame`.
-  void run_frame(const FrameInput& input, FrameClock& clock, bool timed = true);
+  // An untimed frame is followed by no `end_frame`. Only a `whole` one is drawn behind the panel
+  // too.
+  void run_frame(const FrameInput& input, FrameClock& clock, bool whole, bool timed = true);
   void catch_up(FrameInput input, uint32_t steps);
   void end_frame(FrameClock clock);
 
-  // Draws whatever the buffers hold.
-  void redraw() { draw(stage(), painter_, canvas()); }
+  // Draws all of whatever the buffers hold.
+  void redraw() { draw(stage(), painter_, canvas(true)); }
 
   // Brings the status, the statistics and the verdict up to date.
   void refresh();
@@ -94,7 +95,7 @@ class LiveRun {
 
  private:
   const Stage& stage() const { return engine_.stage(); }
-  Canvas canvas() const { return {camera(), look, surface_.framebuffer()}; }
+  Canvas canvas(bool whole = false) const;
   void adopt(Settings settings);
   void mark(SettingChange change);
   void take_readings();
