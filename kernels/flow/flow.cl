@@ -12,8 +12,7 @@
 #define KEY_Z 0xcb1ab31fu
 
 // A CPU driver runs eight particles side by side only if the step has no loop and no branch. So
-// there the host builds in two of the sliders, and what a GPU skips is worked out and weighted by
-// 0.
+// there the host builds in two of the sliders, and what a GPU would skip gets a weight of zero.
 #ifdef FIXED_OCTAVES
 #define OCTAVES FIXED_OCTAVES
 #define ATTRACTOR FIXED_ATTRACTOR
@@ -27,8 +26,9 @@
 // Uniform within 2^31 of zero, from the bits of `hash` below its top `shift`.
 INLINE float signed_random(uint hash, uint shift) { return as_int((hash << shift) + 0x80000000u); }
 
-// Adds a lattice point that is these steps from the cell's first, which has the way `d` and the
-// `key`. Its potential is t^3 (a + b x d), where t = 1/2 - |d|^2, and a and b are random.
+// Adds the curl of one corner of a cell, whose first corner is at -`d` and has this `key`. x, y and
+// z say which of the `steps` lead from that one to this. With d the way from this corner, its
+// potential is t^3 (a + b x d), where t = 1/2 - |d|^2, and a and b are random.
 INLINE Vector with_corner(Vector sum, Vector d, uint key, bool x, bool y, bool z, int steps) {
   const float stay = steps * (1.0f / 6), go = stay - 1.0f;
   if (steps > 0) d = plus(d, vector_of(x ? go : stay, y ? go : stay, z ? go : stay));

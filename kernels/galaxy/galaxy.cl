@@ -65,8 +65,8 @@ typedef WIDE(float, ITEMS) Floats;
 #define STORE_FLOATS(value, to) WIDE(vstore, ITEMS)(value, 0, to)
 #endif
 
-// Of a distance, from its square. An x86 takes longer over a root and a division than over all the
-// rest, so there one of Newton's steps brings the processor's estimate to within a millionth.
+// 1 / distance^3. An x86 takes longer over a root and a division than over all the rest, so there
+// one of Newton's steps brings the processor's estimate to within a millionth.
 #if ITEMS == 16 && defined(__AVX512F__)
 #define ESTIMATE(value) __builtin_ia32_rsqrt14ps512_mask(value, value, 0xffff)
 #elif ITEMS == 16 && defined(__AVX__)

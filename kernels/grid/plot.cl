@@ -90,7 +90,8 @@ INLINE uint word_at(Disc disc, int column, int row) {
 #if ON_CPU
 
 // Whether its disc may have rows from `bottom` to `top`. This takes no division, and no colour.
-INLINE bool may_reach(float4 at, float4 velocity, float radius, Lens lens, int bottom, int top) {
+INLINE bool disc_may_reach(float4 at, float4 velocity, float radius, Lens lens, int bottom,
+                           int top) {
   at += velocity * lens.lead;
   const float depth = apply_row(lens.to_depth, at.x, at.y, at.z);
   const float from_middle =
@@ -99,7 +100,8 @@ INLINE bool may_reach(float4 at, float4 velocity, float radius, Lens lens, int b
 }
 
 // Whether these rows of it lie behind what is drawn already, as most spheres of a pile do.
-INLINE bool is_covered(Disc disc, __global const uint* pixels, uint width, int bottom, int top) {
+INLINE bool disc_is_covered(Disc disc, __global const uint* pixels, uint width, int bottom,
+                            int top) {
   if (disc.right + 7 > (int)width) return false;
   const uint nearest = (uint)(int)(disc.depth - disc.bulge - 1.0f) << 16;
   int8 open = 0;
@@ -125,13 +127,13 @@ __kernel void plot(PLOT_ARGUMENTS, uint bands) {
     pixels[i] = NOTHING;
   uint unseen = 0;
   for (uint i = 0; i < count; ++i) {
-    if (band != 0 && !may_reach(stored[i], stored[capacity + i], radius, lens, bottom, top))
+    if (band != 0 && !disc_may_reach(stored[i], stored[capacity + i], radius, lens, bottom, top))
       continue;
     const Disc disc = DISC(i);
     const int first = disc.bottom > bottom ? disc.bottom : bottom,
               end = disc.top < top ? disc.top : top;
     unseen += out_of_view(disc);
-    if (disc.hidden || (!PLOT_WITHOUT_MEMORY && is_covered(disc, pixels, width, first, end)))
+    if (disc.hidden || (!PLOT_WITHOUT_MEMORY && disc_is_covered(disc, pixels, width, first, end)))
       continue;
     for (int row = first; row < end; ++row) {
       __global uint* line = pixels + (PLOT_WITHOUT_MEMORY ? bottom : row) * width;
