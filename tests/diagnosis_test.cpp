@@ -52,7 +52,7 @@ TEST_F(Diagnosis, BlamesTooFewParticles) {
 }
 
 TEST_F(Diagnosis, BlamesPointsAndTheCopy) {
-  const Json result = diagnosed("--particles 512Ki --renderer points --interop copy");
+  const Json result = diagnosed("--particles 2Mi --renderer points --interop copy");
   EXPECT_EQ(result["verdict"]["bound"], "draw") << result["verdict"];
   EXPECT_EQ(result["verdict"]["try"]["renderer"], "splat");
   EXPECT_TRUE(has_warning(result, "copy-path"));
