@@ -55,7 +55,8 @@ std::string build_or_state(const Status& status) {
 }
 
 std::string kernel_rate(const Status& status, const Rates& rates) {
-  if (rates.interactions_per_s > 0) return format_rate(rates.interactions_per_s) + " pairs/s";
+  if (rates.interactions_per_s > 0)
+    return format_rate(rates.interactions_per_s) + " interactions/s";
   if (status.kernels.front().bytes) return format_rate(rates.kernel_gb_s * 1e9) + "B/s";
   return fmt::format("{} {}/s", format_rate(rates.particles_per_s), status.noun);
 }
