@@ -33,7 +33,7 @@ TEST_F(Window, AnswersWhileAKernelNeverEndsAndStillSavesItsTimings) {
   xdotool("key bracketleft sleep 3 key h");
   wait_until(panel_is_up);
   xdotool("key Escape");
-  wait_until([&] { return std::filesystem::exists(file("../status")); });
+  await_end();
   EXPECT_EQ(read_text(file("../status")), "1\n");
   EXPECT_TRUE(has(log(), "a kernel was still running"));
   EXPECT_TRUE(has(read_text(file("t.csv")), "\n0,20011,64,"));
@@ -91,7 +91,7 @@ TEST_F(Window, RemembersItsSettingsUnlessTheyCrashed) {
            {"vsync", "on"}}.get<std::map<std::string, Json>>())
     EXPECT_EQ(again[key], value) << key;
   shell("kill -KILL $(cat ../pid)");
-  wait_until([&] { return std::filesystem::exists(file("../status")); });
+  await_end();
 
   start("");
   const Json after_crash = look()["settings"];

@@ -13,7 +13,10 @@ namespace embers::test {
 
 class Window : public DisplayTest {
  protected:
-  void TearDown() override { shell("test -e ../status || kill -KILL $(cat ../pid)"); }
+  // Waits for the end, or the next test could take the dying window for its own.
+  void TearDown() override {
+    if (shell("test ! -e ../status && kill -KILL $(cat ../pid)").status == 0) await_end();
+  }
 
   // A long device name would wrap, and move the controls that the tests click.
   void start(const std::string& arguments, const std::string& prefix = "") {
@@ -87,9 +90,13 @@ class Window : public DisplayTest {
     return look();
   }
 
+  void await_end() const {
+    wait_until([&] { return std::filesystem::exists(file("../status")); });
+  }
+
   void finish(const std::string& how = "xdotool key Escape") const {
     shell(how);
-    wait_until([&] { return std::filesystem::exists(file("../status")); });
+    await_end();
     EXPECT_EQ(read_text(file("../status")), "0\n") << log();
   }
 
