@@ -65,15 +65,15 @@ TEST(Galaxy, PairedForcesMatchForOddAndEvenNumbersOfBlocks) {
 TEST(Galaxy, ACpusPairedTilesMatchForOddAndEvenNumbersOfThem) {
   Rig rig(galaxy_of({.local_size = 3, .items = 16, .as_on_cpu = true}, "fast"));
   rig.simulation.context.device.facts.compute_units = 1;
-  for (const uint64_t count : {256 * 3, 256 * 3 + 1, 256 * 5 - 17, 256 * 17 + 5}) {
+  for (const uint64_t count : {300, 256 * 3, 256 * 3 + 1, 256 * 5 - 17, 256 * 17 + 5}) {
     SCOPED_TRACE(count);
     rig.refill(count, 3);
     EXPECT_EQ(rig.simulation.kernels(true).front().flops, 13 * count * count)
         << "not the paired one";
     expect_leapfrog(rig);
   }
-  rig.refill(300, 3);
-  EXPECT_EQ(rig.simulation.kernels(true).front().flops, 18 * 300 * 300) << "too few to pair";
+  rig.refill(200, 3);
+  EXPECT_EQ(rig.simulation.kernels(true).front().flops, 18 * 200 * 200) << "too few to pair";
   expect_leapfrog(rig);
 }
 

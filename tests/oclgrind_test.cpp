@@ -106,6 +106,14 @@ TEST(SmallRun, Galaxy) {
                  .items = variant == "fast" ? 2U : 1U,
                  .settings = {.scene = "galaxy", .choices = {{"variant", variant}}}});
   }
+  Rig tiles({.particles = 261,
+             .local_size = 3,
+             .items = 16,
+             .settings = {.scene = "galaxy"},
+             .as_on_cpu = true});
+  tiles.simulation.context.device.facts.compute_units = 1;
+  EXPECT_EQ(tiles.simulation.kernels(true).front().flops, 13 * 261 * 261) << "not the paired one";
+  tiles.step();
 }
 
 TEST(SmallRun, Collide) {

@@ -113,7 +113,7 @@ bool pairs_by_tiles(const Simulation& run, size_t local_size) {
           run.spec.users_file->code.find("gravity_by_tiles") != std::string::npos);
 }
 
-// It takes enough work-groups to fill the device.
+// It takes enough pairs of blocks to fill the device.
 std::optional<Pairing> pairing_of(const Simulation& run) {
   const DeviceFacts& device = run.context.device.facts;
   const size_t local_size = run.size_of("gravity");
@@ -124,8 +124,7 @@ std::optional<Pairing> pairing_of(const Simulation& run) {
   const uint64_t blocks =
       divide_up(run.count, by_tiles ? tile_bodies : local_size * run.spec.items_per_work_item);
   const uint64_t offsets = blocks / 2 + 1;
-  if (blocks * offsets < (by_tiles ? 2 * local_size : 4) * device.standard_units())
-    return std::nullopt;
+  if (blocks * offsets < 4 * device.standard_units()) return std::nullopt;
   const uint64_t launches = divide_up(offsets, most_offsets_at_once(device, run.count));
   return Pairing{blocks, offsets, divide_up(offsets, launches)};
 }
