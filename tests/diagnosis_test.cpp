@@ -1,4 +1,5 @@
 // Planted causes, on the real device. Each is large enough that no noise can hide it.
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -56,6 +57,17 @@ TEST_F(Diagnosis, BlamesPointsAndTheCopy) {
   EXPECT_EQ(result["verdict"]["bound"], "draw") << result["verdict"];
   EXPECT_EQ(result["verdict"]["try"]["renderer"], "splat");
   EXPECT_TRUE(has_warning(result, "copy-path"));
+}
+
+TEST_F(Diagnosis, TimesAnotherStateLayoutUnderPointsToo) {
+  write_file(file("loop.cl"), edited_kernel(busy_loop("2000")));
+  const Json tried =
+      diagnosed("--kernel loop.cl --particles 4096 --renderer points")["remedies"]["tried"];
+  const auto compact = std::find_if(tried.begin(), tried.end(), [](const Json& remedy) {
+    return remedy["try"].value("state", "") == "compact";
+  });
+  ASSERT_NE(compact, tried.end()) << tried;
+  EXPECT_GT(compact->at("ms")["median"], 0) << *compact;
 }
 
 TEST_F(Diagnosis, TheSlowestKernelHasExperimentsOfItsOwn) {

@@ -43,11 +43,11 @@ void Rehearsal::set_up(Stage& stage, const Settings& settings, PathTrials trials
       assemble(context, plan_program(copy_->scene(), settings, context.device, stage.renderer),
                settings, copy_.get(), tuned);
   Simulation& simulation = *stage.simulation;
-  for (const size_t bytes : simulation.output_bytes()) take_room(bytes);
   if (!simulation.state) {
     take_room(simulation.count * stored_bytes(simulation.spec));
     simulation.fill(copy_.get());
   }
+  for (const size_t bytes : simulation.output_bytes()) take_room(bytes);
   // A driver may compile at the first launch, and the window must not wait for that.
   simulation.run(input_, simulation.plain_outputs()).back().event.wait();
   monitor.on_owners_thread(

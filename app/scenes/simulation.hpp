@@ -62,7 +62,7 @@ class Simulation {
   std::vector<KernelWork> kernels(bool moving) const;
 
   // The buffers that `run` writes: a list of vertex buffers, or the finished picture, and then one
-  // for any streaks.
+  // for any streaks. It needs the state, whose chunks divide the vertices.
   std::vector<size_t> output_bytes() const;
   // Those, as buffers that OpenGL has no part in.
   std::vector<cl::Buffer> plain_outputs() const;
@@ -101,10 +101,9 @@ class Simulation {
   }
   double parameter_or(std::string_view name, double otherwise) const;
   uint32_t sparks() const { return static_cast<uint32_t>(std::min<uint64_t>(count, most_sparks)); }
-  uint32_t streaks() const {
-    return style.has_floor ? 2 * sparks() : sparks();
-  }  // with reflections
-  // Else OpenGL draws them.
+  // A floor reflects each spark.
+  uint32_t streaks() const { return style.has_floor ? 2 * sparks() : sparks(); }
+  // If not, OpenGL draws them.
   bool draws_streaks() const { return spec.on_cpu && spec.output != OutputStage::points; }
   float held_pull() const { return static_cast<float>(parameter_or(hold_force_parameter.name, 0)); }
   size_t size_of(std::string_view kernel) const {
