@@ -121,6 +121,15 @@ TEST_F(Abuse, TwoInstancesShareAFolderAndACache) {
   EXPECT_EQ(cached, 2);  // the sweep's winners and the ceiling
 }
 
+// A lock that vanishes while it is looked at gives the same error as a file in its place.
+TEST_F(Abuse, ANameWhoseLockCannotBeMadeIsPassedOver) {
+  write_file(file(".shot.png.lock"), "");
+  OutputFile shot(file("shot.png"), OutputFile::IfTaken::renumber);
+  shot.write("picture");
+  EXPECT_EQ(shot.commit(), file("shot-2.png"));
+  EXPECT_EQ(read_text(file("shot-2.png")), "picture");
+}
+
 TEST_F(Abuse, ScreenshotsOfOneMomentGetNamesOfTheirOwn) {
   const std::filesystem::path before = std::filesystem::current_path();
   std::filesystem::current_path(file(""));

@@ -70,9 +70,13 @@ fs::path OutputFile::commit_as_new() {
                     target_.extension().string());
     fs::path path = target_.parent_path() / name;
     const fs::path lock = target_.parent_path() / fmt::format(".{}.lock", name);
-    if (!fs::create_directory(lock)) continue;
-    const bool is_new = !fs::exists(fs::symlink_status(path));
     std::error_code error;
+    if (!fs::create_directory(lock, error)) {
+      // The library calls it an error if the holder lets go just as we find it taken.
+      if (!error || error == std::errc::file_exists) continue;
+      throw Error("cannot write {}: {}.", path.string(), error.message());
+    }
+    const bool is_new = !fs::exists(fs::symlink_status(path));
     if (is_new) fs::rename(partial_, path, error);
     fs::remove(lock);
     if (error) throw Error("cannot write {}: {}.", path.string(), error.message());
