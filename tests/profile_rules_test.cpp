@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "profile/habit_counter.hpp"
+#include "profile/ledger.hpp"
 #include "profile/timeline.hpp"
 
 namespace embers::test {
@@ -82,6 +83,32 @@ TEST(HostRules, PageableMemoryCountsOnlyWherePinnedMeasuresFaster) {
   EXPECT_NEAR(host_mistakes(profile).at(0).cost_ms.value_or(0), 900, 1e-6);
   profile.habits.pageable[to_device].ms = 105;  // as fast as pinned memory already
   EXPECT_TRUE(host_mistakes(profile).empty());
+}
+
+TEST(Ledger, KeepsAFirstLaunchOnlyIfItsRepeatIsFarFromTypical) {
+  const auto keeps_first = [](double later_ms, const char* later_size) {
+    Profile profile;
+    Ledger ledger(profile, 0, {});
+    const size_t kernel = ledger.kernel_called("gather", 0);
+    PlacedCommand launch;
+    launch.is_timed = true;
+    launch.length = 3 * millisecond;
+    for (int i = 0; i < 20; ++i) ledger.add_launch(kernel, launch);
+    std::vector<std::string> texts(layer::first_argument);
+    texts[layer::global] = "1024";
+    ledger.add_capture(kernel, {3.4, texts, true});
+    texts[layer::global] = later_size;
+    ledger.add_capture(kernel, {later_ms, texts, false});
+    ledger.close(100 * millisecond);
+    const std::optional<Capture>& kept = profile.kernels.at(0).capture;
+    EXPECT_TRUE(kept);
+    return kept && kept->is_first;
+  };
+  EXPECT_FALSE(keeps_first(1.2, "1024")) << "a busy device slowed the others";
+  EXPECT_FALSE(keeps_first(7.9, "1024")) << "a busy device slowed this one";
+  EXPECT_TRUE(keeps_first(0.1, "1024")) << "the repeat has next to nothing to do";
+  EXPECT_TRUE(keeps_first(1.2, "512"));
+  EXPECT_FALSE(keeps_first(3, "512"));
 }
 
 }  // namespace

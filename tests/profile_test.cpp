@@ -161,7 +161,8 @@ TEST_F(Profiling, SaysWhyAKernelCannotBeReplayed) {
 
 TEST_F(Profiling, NamesTheSlowLineOfATypicalLaunch) {
   const Json kernel = profile(program("scatter"), "--explain on").second["kernels"][0];
-  EXPECT_EQ(kernel["patterns"][0]["id"], "uncoalesced") << "only the later launches' data scatters";
+  ASSERT_FALSE(kernel.at("patterns").empty()) << "the later launches' data scatters: " << kernel;
+  EXPECT_EQ(kernel["patterns"][0]["id"], "uncoalesced");
   EXPECT_EQ(kernel["patterns"][0]["line"], 3);
   EXPECT_EQ(kernel["patterns"][0]["file"], "gather.cl");
 }

@@ -38,6 +38,7 @@ struct ProfiledDevice {
 struct Capture {
   double ms = 0;
   std::vector<std::string> texts;
+  bool is_first = false;  // of the kernel's launches of about this size
 };
 
 struct ProfiledKernel {

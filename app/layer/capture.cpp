@@ -181,9 +181,9 @@ void capture(Submission& submission, const Kernel& kernel, const Shape& shape) {
   own->captured_bytes += bytes;
   own->capture_ns +=
       static_cast<Nanoseconds>(bytes) + 500'000;  // reading and saving go at about 1 GB/s
-  submission.then = [record, texts = std::move(texts), parts = std::move(parts),
-                     in_flight](Nanoseconds length) {
-    keep({record.kernel, record.device, length}, texts, parts);
+  submission.then = [record, is_first = submission.series->count == 0, texts = std::move(texts),
+                     parts = std::move(parts), in_flight](Nanoseconds length) {
+    keep({record.kernel, record.device, is_first, length}, texts, parts);
   };
 }
 

@@ -156,6 +156,7 @@ enum CaptureText : uint8_t {
 struct Captured {
   uint32_t kernel = 0;
   uint8_t device = 0;
+  bool is_first = false;  // of the kernel's launches of about this size
   Nanoseconds length = 0;
 };
 

@@ -22,6 +22,11 @@ double typical_ms(std::vector<double> samples) {
   return 0;
 }
 
+bool has_same_code_and_sizes(const Capture& one, const Capture& other) {
+  return std::equal(one.texts.begin(), one.texts.begin() + layer::first_argument,
+                    other.texts.begin());
+}
+
 }  // namespace
 
 std::string_view kind_name(layer::Kind kind) {
@@ -71,8 +76,9 @@ void Ledger::add_capture(size_t kernel, Capture capture) {
   samples_[kernel].newest = std::move(capture);
 }
 
-// A first launch often sees data that is all zeros, so the later one wins unless it is clearly less
-// typical.
+// The later one wins unless it is clearly less typical. A first launch often sees data that is all
+// zeros, and cold memory or a busy device can make its time look typical all the same. So against a
+// repeat of itself, it needs a far wider lead.
 void Ledger::choose_capture(size_t kernel) {
   std::optional<Capture> other = std::exchange(samples_[kernel].newest, std::nullopt);
   std::optional<Capture>& kept = profile.kernels[kernel].capture;
@@ -80,7 +86,10 @@ void Ledger::choose_capture(size_t kernel) {
   const auto distance = [&](const Capture& capture) {
     return std::abs(std::log((capture.ms + 1e-6) / (typical + 1e-6)));
   };
-  if (other && (!kept || distance(*other) < distance(*kept) + 0.2)) std::swap(kept, other);
+  if (!other) return;
+  const bool repeats_first = kept && kept->is_first && has_same_code_and_sizes(*kept, *other);
+  if (!kept || distance(*other) < distance(*kept) + (repeats_first ? std::log(4.0) : 0.2))
+    std::swap(kept, other);
   if (other) remove_files(*other);
 }
 

@@ -107,7 +107,7 @@ void ProcessReader::take(const layer::Waited& waited) {
 void ProcessReader::take(const layer::Captured& captured) {
   texts_.pop_back();
   ledger_.add_capture(kernel_row(captured.kernel, captured.device),
-                      {in_ms(captured.length), std::exchange(texts_, {""})});
+                      {in_ms(captured.length), std::exchange(texts_, {""}), captured.is_first});
 }
 
 void ProcessReader::take(const layer::NotCaptured& refusal) {
