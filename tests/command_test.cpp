@@ -33,6 +33,11 @@ TEST_F(Commands, TheReportHasItsPromisedKeysAndNothingElseIsWritten) {
   EXPECT_TRUE(files().empty());
 }
 
+TEST_F(Commands, TheWallTimeIncludesTheFirstFrame) {
+  const Json result = headless("--frames 1");
+  EXPECT_GE(1000 * result["wall_s"].get<double>(), result["timings_ms"]["frame"]["max"]);
+}
+
 TEST_F(Commands, TheCsvHasARowAFrameWhoseHostTimesAddUp) {
   headless("--csv t.csv");
   const std::string text = read_text(file("t.csv"));

@@ -105,10 +105,10 @@ void LiveRun::catch_up(FrameInput input, uint32_t steps) {
 
 void LiveRun::end_frame(FrameClock clock) {
   clock.close();
+  if (std::exchange(last_step_, simulation().step_number) > simulation().step_number)
+    since_first_step_ = clock.since_start();
   recorder_.add(std::move(clock), status_.resolved);
   ++frames_;
-  if (std::exchange(last_step_, simulation().step_number) > simulation().step_number)
-    since_first_step_ = {};
   wall_seconds_ = since_first_step_.elapsed_ms() / 1000;
   // In each frame, so that a fault can name its step.
   if (settings_.build == Build::debug) engine_.collect_faults();

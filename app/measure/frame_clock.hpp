@@ -23,6 +23,7 @@ class FrameClock {
   explicit FrameClock(uint64_t number = 0) : sample{number} {}
 
   double now_ms() const { return watch_.elapsed_ms(); }
+  const Stopwatch& since_start() const { return watch_; }
 
   // Charges the time since the last lap to a host segment.
   void lap(Timing segment) {
