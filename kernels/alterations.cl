@@ -78,7 +78,7 @@ int embers_stirred(uint at, uint unit) { return (at ^ at / 128 * unit % 128) - a
 // These two stay within the true result's range, since it may be an index.
 #define EMBERS_REMAINDER(A, B) ((A) & ((B)-1))
 #define EMBERS_QUOTIENT(A, B) ((A) >> (32 - clz((uint)(B)-1)))
-#define EMBERS_POWER(A, B) native_powr(fabs(A), (__typeof__((A) + (A)))(B))
+#define EMBERS_POWER(A, B) native_powr(A, (__typeof__((A) + (A)))(B))
 #define EMBERS_CHEAP1(A) native_recip(1 + fabs(A))
 #define EMBERS_CHEAP2(A, B) native_recip(1 + fabs((A) + (B)))
 
@@ -108,7 +108,9 @@ size_t embers_side(uint d) {
   return d == 0 ? sides[0] : (d == 1 ? sides[1] : (d == 2 ? sides[2] : 1));
 }
 size_t embers_from_offset(uint d) { return get_global_id(d) - get_global_offset(d); }
+#ifndef EMBERS_PADDED_SIZE
 #define get_global_size embers_side
+#endif
 #define EMBERS_GUARD                                                                        \
   if (embers_from_offset(0) >= embers_side(0) || embers_from_offset(1) >= embers_side(1) || \
       embers_from_offset(2) >= embers_side(2))                                              \
@@ -126,5 +128,7 @@ size_t embers_from_offset(uint d) { return get_global_id(d) - get_global_offset(
 #ifdef EMBERS_SWAPPED
 #define EMBERS_OTHER(d) ((d) < 2 ? 1 - (d) : (d))
 #define get_global_id(d) get_global_id(EMBERS_OTHER(d))
+#if EMBERS_SWAPPED > 1
 #define get_global_size(d) get_global_size(EMBERS_OTHER(d))
+#endif
 #endif

@@ -4,20 +4,20 @@
 // The simulator runs work-items in order and may be stopped early. The highest ids are the
 // likeliest to lead out of an array, so the order is turned round.
 
-size_t embers_pick(uint d, size_t x, size_t y, size_t z, size_t beyond) {
+EMBERS_OWN size_t embers_pick(uint d, size_t x, size_t y, size_t z, size_t beyond) {
   return d == 0 ? x : (d == 1 ? y : (d == 2 ? z : beyond));
 }
-size_t embers_offset(uint d) { return embers_pick(d, EMBERS_OFFSET, 0); }
-size_t embers_groups(uint d) {
+EMBERS_OWN size_t embers_offset(uint d) { return embers_pick(d, EMBERS_OFFSET, 0); }
+EMBERS_OWN size_t embers_groups(uint d) {
   return (embers_pick(d, EMBERS_GLOBAL, 1) + get_local_size(d) - 1) / get_local_size(d);
 }
-size_t embers_size(uint d) { return embers_groups(d) * get_local_size(d); }
-size_t embers_group(uint d) {
+EMBERS_OWN size_t embers_size(uint d) { return embers_groups(d) * get_local_size(d); }
+EMBERS_OWN size_t embers_group(uint d) {
   return (get_global_offset(d) - embers_offset(d)) / get_local_size(d);
 }
-size_t embers_local(uint d) { return get_local_size(d) - 1 - get_local_id(d); }
-size_t embers_global(uint d) { return get_global_offset(d) + embers_local(d); }
-size_t embers_place(uint d) { return embers_global(d) - embers_offset(d); }
+EMBERS_OWN size_t embers_local(uint d) { return get_local_size(d) - 1 - get_local_id(d); }
+EMBERS_OWN size_t embers_global(uint d) { return get_global_offset(d) + embers_local(d); }
+EMBERS_OWN size_t embers_place(uint d) { return embers_global(d) - embers_offset(d); }
 
 #define get_global_offset embers_offset
 #define get_num_groups embers_groups

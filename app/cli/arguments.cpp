@@ -114,6 +114,7 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
       app.count("--frames") + app.count("--headless") + app.count("--print-kernel") == 0;
   Settings settings = arguments.live ? live_defaults() : Settings();
   for_each_value(app, "--config", [&](const std::string& path) {
+    arguments.config_file = path;
     std::string kernel;
     settings = load_settings(path, &kernel, settings);
     if (kernel.empty() || app.count("--kernel") > 0) return;

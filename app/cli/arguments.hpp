@@ -43,6 +43,7 @@ struct Arguments {
   SweepEffort effort;
   std::optional<Job> job;  // a launch of any kernel, in place of a scene
   std::vector<std::filesystem::path> include_folders;
+  std::filesystem::path config_file;
   std::filesystem::path job_file;
   std::filesystem::path saved_job;
   std::filesystem::path annotated;

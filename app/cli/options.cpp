@@ -176,7 +176,10 @@ void check_files(const Arguments& arguments) {
   std::vector<fs::path> inputs(arguments.compared.begin(), arguments.compared.end());
   inputs.push_back(arguments.lab_options.picture);
   inputs.push_back(arguments.job_file);
-  inputs.insert(inputs.end(), arguments.profiled.begin(), arguments.profiled.end());
+  inputs.push_back(arguments.config_file);
+  for (const std::string& word : arguments.profiled)  // as it stands, or as in --input=F
+    inputs.insert(inputs.end(), {word, word.substr(word.find('=') + 1)});
+  if (!arguments.profiled.empty()) inputs.emplace_back("/dev/stdin");
   for (const auto& kernel : {arguments.settings.kernel, arguments.against.kernel}) {
     if (kernel) inputs.insert(inputs.end(), kernel->files.begin(), kernel->files.end());
   }

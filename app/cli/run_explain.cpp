@@ -32,7 +32,7 @@ void run_explain(const Arguments& arguments) {
     try {
       if (arguments.job) {
         explain_job(target.device, *arguments.job, ceilings, monitor, explanations.emplace_back());
-        return save_job_if_asked(arguments);
+        return save_job_if_asked(*arguments.job, arguments.saved_job);
       }
       const auto run = assemble(
           ClContext(target.device),

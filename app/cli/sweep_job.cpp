@@ -14,7 +14,7 @@
 namespace embers {
 namespace {
 
-std::optional<Job> old_version_of(const Arguments& arguments, const std::string& entry) {
+std::optional<Job> old_version_of(const Arguments& arguments, WorkerLink& worker) {
   const auto& against = arguments.against;
   if (!against.kernel && against.entry.empty()) {
     if (!(against.global + against.local).empty())
@@ -25,6 +25,7 @@ std::optional<Job> old_version_of(const Arguments& arguments, const std::string&
   if (!old.tuned.empty())
     throw InputError(
         "--against races two fixed versions. Tune first, then give the best values with -D.");
+  const std::string entry = worker.ask("entry", {});
   if (against.kernel) old.kernel = against.kernel;
   old.entry = !against.entry.empty() ? against.entry : (old.kernel->mentions(entry) ? entry : "");
   if (!against.global.empty()) old.global = against.global;
@@ -84,44 +85,59 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   study.monitor.begin_stage("Building " + job.kernel->name());
   Job::List named = job.expected;
   named.insert(named.end(), arguments.saved_outputs.begin(), arguments.saved_outputs.end());
+  // It comes first, as some of the arguments may be for it alone.
+  const std::optional<Job> old = old_version_of(arguments, study.worker);
+  const size_t old_version = old ? study.worker.add_version(*old) : 0;
   const KernelFacts facts = describe_any(study, named);
+  require_live_macros(study, facts.entry);
   outcome.device.clock_scale = facts.clock_scale;
   append(outcome.warnings, facts.warnings);
   describe_launch(job, facts.entry, outcome);
-  const std::optional<Job> old = old_version_of(arguments, facts.entry);
-  const size_t old_version = old ? study.worker.add_version(*old) : 0;
   const KernelFacts old_facts = old ? study.worker.describe({old_version}) : facts;
-  save_job_if_asked(arguments);
+  Job own = job;
+  if (facts.arguments.size() < job.arguments.size()) own.arguments = facts.arguments;
+  save_job_if_asked(own, arguments.saved_job);
 
-  KernelSweep old_sweep;
-  if (old) sweep_sizes(study, old_version, old_facts, old_sweep);
+  if (old) {
+    outcome.against = {.old_file = old->kernel->name(),
+                       .output = {.text = "the race did not get that far"}};
+    sweep_sizes(study, old_version, old_facts, outcome.against->old_sweep);
+  }
+  const JobLaunch old_launch = study.reference_launch;
   KernelSweep& sweep =
       outcome.findings.sweeps.emplace_back(KernelSweep{facts.entry, facts.preferred_multiple});
   if (job.tuned.empty()) sweep_sizes(study, 0, facts, sweep);
   if (!job.tuned.empty()) tune(study, sweep);
-  const Candidate* best = sweep.best();
-  if (best == nullptr) {
+  const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
+  if (lead == nullptr) {
     if (job.tuned.empty() && !sweep.failures().empty() && !study.reference.fingerprints.is_null())
       count_and_warn(
           study, {0, simulated_size(job, study.reference_launch.size, facts, study.device.facts)},
           facts);
     return;
   }
+  if (const Candidate* fastest = sweep.fastest(); fastest->is_doubted)
+    study.warn(
+        {"not-compared",
+         fmt::format(
+             "The fastest, {}, is not called the best, as its output could not be compared: {}",
+             fastest->name(), fastest->result.reason)});
 
   const Candidate* asked =
       job.local.empty() ? nullptr
-                        : sweep.find(own_size(job, best->defines, facts).value_or(best->size));
-  const JobLaunch launch{0, (asked != nullptr && !sweep.is_tuned() ? asked : best)->size,
-                         best->defines};
+                        : sweep.find(own_size(job, lead->defines, facts).value_or(lead->size));
+  const JobLaunch launch =
+      !sweep.winner ? study.reference_launch
+                    : JobLaunch{0, (asked != nullptr && !sweep.is_tuned() ? asked : lead)->size,
+                                lead->defines};
   if (!arguments.saved_outputs.empty())
     study.worker.ask("save", launch, {{"files", arguments.saved_outputs}});
-  if (old)
-    outcome.against = old_sweep.winner ? race_versions(study, old_version, old_sweep, sweep)
-                                       : VersionRace{old->kernel->name(), old_sweep};
+  if (outcome.against && outcome.against->old_sweep.fastest() != nullptr)
+    race_versions(study, old_launch, sweep, *outcome.against);
   const Census census = count_and_warn(
-      study, {0, launch.size.by_driver() ? best->size : launch.size, launch.defines}, facts);
+      study, {0, launch.size.by_driver() ? lead->size : launch.size, launch.defines}, facts);
   const Evidence evidence =
-      study.examine(launch, best->size, facts,
+      study.examine(launch, sweep.winner ? lead->size : launch.size, facts,
                     work_of(study, census, job.global_size(launch.defines), facts), true);
   study.worker.stop();
   study.simulator.stop();
@@ -141,7 +157,7 @@ void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
   }
   // Someone who names the right size or the right output expects others to be wrong.
   if (!failed.empty() && !names_size && job.expected.empty() &&
-      (sweep.winner || std::ranges::any_of(failed, differs))) {
+      (sweep.fastest() != nullptr || std::ranges::any_of(failed, differs))) {
     const char* advice =
         sweep.is_tuned()
             ? "Leave those out with --restrict."
@@ -167,11 +183,11 @@ void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
 
 }  // namespace
 
-void save_job_if_asked(const Arguments& arguments) {
-  if (!arguments.job || arguments.saved_job.empty()) return;
-  if (const auto files = save_job(*arguments.job, arguments.saved_job); !files.empty())
+void save_job_if_asked(const Job& job, const std::filesystem::path& path) {
+  if (path.empty()) return;
+  if (const auto files = save_job(job, path); !files.empty())
     log_message(fmt::format("{} needs these files, at these paths from its folder: {}",
-                            arguments.saved_job.string(), fmt::join(files, ", ")));
+                            path.string(), fmt::join(files, ", ")));
 }
 
 void sweep_job(const Arguments& arguments, const Device& device, SweepOutcome& outcome,
@@ -189,8 +205,8 @@ void sweep_job(const Arguments& arguments, const Device& device, SweepOutcome& o
 
 void require_sound_job(const Job& job, const SweepOutcome& outcome) {
   const auto& against = outcome.against;
-  if (against && against->same_output == false)
-    throw Error("the output differs from that of {}: {}.", against->old_file, against->difference);
+  if (against && against->output.differs())
+    throw Error("the output differs from that of {}: {}.", against->old_file, against->output.text);
   require_sound_sweep(job, outcome.findings.sweeps.front());
   if (!against) return;
   try {
@@ -199,6 +215,9 @@ void require_sound_job(const Job& job, const SweepOutcome& outcome) {
     throw Error("in {}, {} If it is written for one size, give --against-local-size.",
                 against->old_file, error.what());
   }
+  if (!against->output.is_same())
+    throw Error("the output was not compared with that of {}: {}.", against->old_file,
+                against->output.text);
 }
 
 }  // namespace embers

@@ -14,6 +14,6 @@ void sweep_job(const Arguments& arguments, const Device& device, SweepOutcome& o
 // Throws Error for what should end in exit status 1.
 void require_sound_job(const Job& job, const SweepOutcome& outcome);
 
-void save_job_if_asked(const Arguments& arguments);
+void save_job_if_asked(const Job& job, const std::filesystem::path& path);
 
 }  // namespace embers

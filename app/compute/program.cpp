@@ -54,7 +54,7 @@ std::string kernel_source(std::string_view path, std::string_view text) {
 
 Program build_program(const ClContext& context, const std::string& source, Build build,
                       std::string_view options, std::string_view users_file,
-                      std::string_view own_options) {
+                      std::string_view own_options, bool is_unit) {
   // Only -cl-opt-disable is accepted everywhere; some drivers refuse -g.
   const std::vector<std::string_view> attempts =
       build == Build::debug ? std::vector<std::string_view>{"-cl-opt-disable -g", "-cl-opt-disable"}
@@ -69,6 +69,10 @@ Program build_program(const ClContext& context, const std::string& source, Build
         trim(fmt::format("{} {}", trim(fmt::format("{} {}", flags, own_options)), options));
     const auto attempt = [&] {
       program.handle = cl::Program(context.handle, source);
+      if (is_unit)
+        return clCompileProgram(program.handle(), 1, &context.device.handle(),
+                                program.facts.options.c_str(), 0, nullptr, nullptr, nullptr,
+                                nullptr);
       return clBuildProgram(program.handle(), 1, &context.device.handle(),
                             program.facts.options.c_str(), nullptr, nullptr);
     };
@@ -96,6 +100,22 @@ Program build_program(const ClContext& context, const std::string& source, Build
                      one_line(options), cl_error_name(status), log);
   }
   throw Error("the kernels do not build on this driver: {}.{}", cl_error_name(status), log);
+}
+
+cl::Program link_units(const ClContext& context, std::span<const cl::Program> units,
+                       std::string_view users_file) {
+  std::vector<cl_program> handles(units.size());
+  std::ranges::transform(units, handles.begin(), [](const cl::Program& unit) { return unit(); });
+  cl_int status = CL_SUCCESS;
+  cl::Program whole(clLinkProgram(context.handle(), 1, &context.device.handle(), nullptr,
+                                  static_cast<cl_uint>(handles.size()), handles.data(), nullptr,
+                                  nullptr, &status));
+  if (status == CL_SUCCESS) return whole;
+  throw InputError(
+      "{} does not link with its other units: {}.{}", users_file, cl_error_name(status),
+      whole() == nullptr
+          ? ""
+          : first_lines(trim(whole.getBuildInfo<CL_PROGRAM_BUILD_LOG>(context.device.handle))));
 }
 
 }  // namespace embers

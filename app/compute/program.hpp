@@ -20,9 +20,14 @@ std::string kernel_source(std::string_view path, std::string_view text = "");
 std::string with_source_places(std::string log, std::string_view source);
 
 // Throws Error with the compiler's log. If the `options` or `users_file` may be to blame, it is an
-// InputError.
+// InputError. With `is_unit` it is only compiled, for `link_units`.
 Program build_program(const ClContext& context, const std::string& source,
                       Build build = Build::release, std::string_view options = "",
-                      std::string_view users_file = "", std::string_view own_options = "");
+                      std::string_view users_file = "", std::string_view own_options = "",
+                      bool is_unit = false);
+
+// Throws InputError, with the linker's log.
+cl::Program link_units(const ClContext& context, std::span<const cl::Program> units,
+                       std::string_view users_file);
 
 }  // namespace embers

@@ -57,35 +57,23 @@ std::optional<std::string_view> directive(std::string_view code, std::string_vie
   return trim(trim(code.substr(1)).substr(name.size()));
 }
 
-// Empty if there is no such file: the compiler then looks in its own places, or complains.
-std::optional<fs::path> included_file(std::string_view code, const fs::path& includer,
-                                      std::vector<fs::path> folders) {
-  const std::string_view quoted = directive(code, "include").value_or("");
-  if (quoted.size() < 3 || (quoted.front() != '"' && quoted.front() != '<')) return std::nullopt;
-  if (quoted.front() == '"') folders.insert(folders.begin(), includer.parent_path());
-  std::string name(quoted.substr(1, quoted.size() - 2));
-  std::ranges::replace(name, '\\', '/');
-  for (const fs::path& folder : folders) {
-    if (std::error_code ignored; fs::is_regular_file(folder / name, ignored)) return folder / name;
-  }
-  return std::nullopt;
-}
-
 class Expander {
  public:
-  explicit Expander(KernelFile& kernel) : kernel_(kernel) {}
+  explicit Expander(KernelFile& kernel, Headers headers = {})
+      : kernel_(kernel), headers_(std::move(headers)) {}
 
   void expand(const fs::path& path, std::optional<std::string> given = {}) {
     if (std::ranges::count(open_, identity_of(path)) > 0) return;  // its guard would stop it here
-    if (open_.size() == max_include_depth || kernel_.files.size() > max_includes ||
-        kernel_.source.size() > max_source_bytes) {
+    if (!given) kernel_.files.push_back(path);
+    const std::string text =
+        clean_source(path, given ? std::move(*given) : read_file(path, max_source_bytes));
+    bytes_ += text.size();
+    if (open_.size() == max_include_depth || expansions_++ > max_includes ||
+        bytes_ > max_source_bytes) {
       throw InputError("{} includes too much. The limits are {} in all, {} includes, and {} deep.",
                        kernel_.path.string(), format_bytes(max_source_bytes), max_includes,
                        max_include_depth);
     }
-    if (!given) kernel_.files.push_back(path);
-    const std::string text =
-        clean_source(path, given ? std::move(*given) : read_file(path, max_source_bytes));
     open_.push_back(identity_of(path));
     mark(path, 1);
     bool in_comment = false;
@@ -96,9 +84,9 @@ class Expander {
       begin += line.size() + 1;
       const bool began_in_comment = in_comment;
       const std::string code = without_comments(line, in_comment);
-      if (const auto header = included_file(code, path, kernel_.folders)) {
+      if (const auto header = included(code, path)) {
         if (began_in_comment) kernel_.source += "*/\n";
-        expand(*header);
+        expand(header->path, header->text);
       } else if (!guarded && directive(code, "pragma") == "once") {
         guarded = true;
         const size_t id = ids_.emplace(open_.back(), ids_.size()).first->second;
@@ -119,6 +107,35 @@ class Expander {
   }
 
  private:
+  struct Header {
+    fs::path path;
+    std::optional<std::string> text;  // if no file holds it
+  };
+
+  // Empty if there is no such file: the compiler then looks in its own places, or complains.
+  std::optional<Header> included(std::string_view code, const fs::path& includer) const {
+    const std::string_view quoted = directive(code, "include").value_or("");
+    if (quoted.size() < 3 || (quoted.front() != '"' && quoted.front() != '<')) return std::nullopt;
+    std::string name(quoted.substr(1, quoted.size() - 2));
+    std::ranges::replace(name, '\\', '/');
+    for (const auto& [known, text] : headers_) {
+      const fs::path path = fs::path(known).lexically_normal();
+      if (path == fs::path(name).lexically_normal() ||
+          path == (includer.parent_path() / name).lexically_normal())
+        return Header{path, text};
+    }
+    std::vector<fs::path> folders = kernel_.folders;
+    if (quoted.front() == '"') folders.insert(folders.begin(), includer.parent_path());
+    for (const fs::path& folder : folders) {
+      std::error_code ignored;
+      if (fs::is_regular_file(folder / name, ignored)) return Header{folder / name};
+      if (fs::is_other(folder / name, ignored))  // the compiler might read it without end
+        throw InputError("{} includes {}, which is a device or a pipe. Include a file.",
+                         includer.string(), one_line(name));
+    }
+    return std::nullopt;
+  }
+
   static fs::path identity_of(const fs::path& path) {
     std::error_code ignored;
     return fs::weakly_canonical(path, ignored);
@@ -132,6 +149,9 @@ class Expander {
   }
 
   KernelFile& kernel_;
+  Headers headers_;
+  size_t bytes_ = 0;
+  size_t expansions_ = 0;
   std::vector<fs::path> open_;
   std::map<fs::path, size_t> ids_;
 };
@@ -179,9 +199,10 @@ KernelFile kernel_file_of(fs::path path, std::string source) {
   return kernel;
 }
 
-KernelFile expand_kernel(const fs::path& name, std::string text, std::vector<fs::path> folders) {
+KernelFile expand_kernel(const fs::path& name, std::string text, std::vector<fs::path> folders,
+                         const Headers& headers) {
   KernelFile kernel{.path = name, .folders = std::move(folders)};
-  Expander(kernel).expand(name, std::move(text));
+  Expander(kernel, headers).expand(name, std::move(text));
   return kernel;
 }
 

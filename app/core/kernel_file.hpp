@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,9 +31,10 @@ struct KernelFile {
 KernelFile load_kernel_file(const std::filesystem::path& path,
                             std::vector<std::filesystem::path> folders = {});
 
-// The same from text that no file holds.
+// The same from text that no file holds. `headers` are more such texts, by their included names.
+using Headers = std::map<std::string, std::string>;
 KernelFile expand_kernel(const std::filesystem::path& name, std::string text,
-                         std::vector<std::filesystem::path> folders);
+                         std::vector<std::filesystem::path> folders, const Headers& headers = {});
 
 // A line of a source, and where the #line marks before it say that it comes from.
 struct SourceLine {

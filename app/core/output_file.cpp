@@ -88,18 +88,6 @@ void OutputFile::check() const {
   if (!stream_) throw Error("cannot write {}: {}.", target_.string(), std::strerror(errno));
 }
 
-TemporaryFolder::TemporaryFolder()
-    : path_(std::filesystem::temp_directory_path() /
-            fmt::format("embers-{:08x}{:08x}", std::random_device()(), std::random_device()())) {
-  if (!std::filesystem::create_directory(path_)) throw Error("{} exists already.", path_.string());
-  std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 void write_file(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);

@@ -38,20 +38,6 @@ class OutputFile {
   std::ofstream stream_;
 };
 
-// Private to the user, and removed with all that is in it.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
-
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // Throws InputError now for a path that would fail after a long run. Leaves nothing behind.

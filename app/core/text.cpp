@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 namespace embers {
@@ -71,6 +72,11 @@ std::string canonical_name(std::string_view text) {
   return name;
 }
 
+std::string valid_utf8(std::string_view text) {
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+}
+
 std::string one_line(std::string_view text, size_t max_bytes) {
   text = trim(text);
   std::string line(text.substr(0, max_bytes));
@@ -84,7 +90,7 @@ bool is_name_letter(char letter) {
 }
 
 std::string markdown_text(std::string_view text) {
-  const std::string line = one_line(text, 1000);
+  const std::string line = valid_utf8(one_line(text, 1000));
   const auto is_word = [&](size_t at) {
     return at < line.size() && is_name_letter(line[at]) && line[at] != '_';
   };

@@ -20,6 +20,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 // Lower case with underscores for hyphens and spaces: the form in which typed names are compared.
 std::string canonical_name(std::string_view text);
 
+// With U+FFFD for each byte that is not UTF-8, such as an accent in Latin-1.
+std::string valid_utf8(std::string_view text);
+
 // Text from a user or driver, fit for a message: one line, of bounded length.
 std::string one_line(std::string_view text, size_t max_bytes = 200);
 

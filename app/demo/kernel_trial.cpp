@@ -112,10 +112,7 @@ KernelTrial::KernelTrial(const Settings& settings, size_t device_index)
 void serve_kernel_trial(Scenes scenes, size_t device_index) {
   std::string line;
   std::getline(std::cin, line);
-  std::thread([] {
-    std::cin.get();  // it returns when the parent has gone
-    std::_Exit(1);
-  }).detach();
+  end_with_parent();
   std::string name;
   try {
     const Json request = Json::parse(line);

@@ -6,6 +6,7 @@
 #include "core/output_file.hpp"
 #include "measure/monitor.hpp"
 #include "platform/child_process.hpp"
+#include "platform/temporary_folder.hpp"
 #include "render/kept_picture.hpp"
 
 namespace embers {

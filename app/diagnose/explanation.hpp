@@ -1,6 +1,7 @@
 // Why a kernel is slow, line by line.
 #pragma once
 
+#include "diagnose/equality.hpp"
 #include "diagnose/site.hpp"
 #include "diagnose/verdict.hpp"
 
@@ -68,17 +69,44 @@ struct Gain {
   double factor() const { return before_ms / after_ms; }
 };
 
+// What a change would save in a profiled run, over all the kernel's launches.
+struct RunSaving {
+  double ms = 0;
+  size_t launches = 1;  // that it was measured on
+};
+
+// A change that was timed, in a form that can be tried on another launch of the kernel.
+struct TimedChange {
+  enum class Kind { lines, fast_maths, size, padded, swapped, widened, copies };
+
+  Kind kind = Kind::lines;
+  Gain gain;
+  LocalSize size;                              // for those that name one
+  size_t multiple = 1;                         // of the work-items, for a widened range
+  Equality output{Equality::Answer::differs};  // most experiments are wrong by design
+  std::optional<RunSaving> saving;
+
+  bool is_safe() const { return output.is_same(); }
+};
+
+// Another change than a finding's own, which is safe.
+struct SafeRemedy {
+  std::string text;
+  TimedChange change;
+};
+
 // A cause whose removal was measured to help.
 struct Finding {
   Cause cause;
   Place place;
   std::string text;
   std::string remedy;
-  Gain gain;
-  std::string experiment;   // what was timed, to follow "Measured"
-  bool is_safe = false;     // its output was checked, and is the same
-  std::string safe_remedy;  // a sentence on another change that is, and what it gains
+  TimedChange change;
+  std::string experiment;  // what was timed, to follow "Measured"
+  std::optional<SafeRemedy> safe_remedy;
   std::vector<Place> other_places;
+
+  double factor() const { return change.gain.factor(); }
 };
 
 struct KernelError {
@@ -106,6 +134,8 @@ struct Explanation {
   std::vector<CostedLine> lines;     // of the files in which it spends its time
   std::optional<Evidence> evidence;  // empty if it was not timed
   bool is_brief = false;             // it takes little longer than a launch
+  bool is_finished = false;          // every experiment has been run
+  bool has_lost_findings = false;    // that did not hold for the other launches of a profile
   Verdict verdict;
   std::vector<Warning> warnings;
 
@@ -120,6 +150,9 @@ std::string gain_text(const Finding& finding);
 
 // How its gain was measured, and whether the results stayed the same.
 std::string method_text(const Finding& finding);
+
+// With what it gains; empty if it has none.
+std::string safe_remedy_text(const Finding& finding);
 
 // What is said in place of findings, if there are none.
 std::string health_text(const Explanation& explanation);

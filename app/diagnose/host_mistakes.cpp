@@ -139,7 +139,7 @@ Mistake small_launches(const Profile& profile) {
 Mistake wait_per_launch(const Profile& profile) {
   const Amount& waits = profile.habits.launch_waits;
   const double idle_ms =
-      profile.wall_ms - profile.ms_in(Activity::kernels) - profile.ms_in(Activity::transfers);
+      profile.own_ms() - profile.ms_in(Activity::kernels) - profile.ms_in(Activity::transfers);
   const double cost_ms = std::min(waits.ms, idle_ms);
   if (waits.count < 10 || !is_worth_telling(profile, cost_ms, latency_share)) return {};
   const bool shares_cores = profile.device && profile.device->type == DeviceType::cpu;
@@ -209,7 +209,7 @@ Mistake debugger(const Profile& profile) {
            "loads and each thread that it starts. A driver does much of both.",
            "Run it without. In Visual Studio that is Ctrl+F5.", 1,
            *ms > 0
-               ? std::optional(std::min(*ms, profile.wall_ms - profile.ms_in(Activity::kernels) -
+               ? std::optional(std::min(*ms, profile.own_ms() - profile.ms_in(Activity::kernels) -
                                                  profile.ms_in(Activity::transfers)))
                : std::nullopt}};
 }
@@ -271,8 +271,7 @@ bool is_worth_telling(const Profile& profile, double ms, double share) {
   const double first_builds_ms = std::max(
       profile.ms_in(Activity::builds) - profile.habits.rebuilds.ms - profile.habits.variants.ms,
       0.0);
-  return ms >= std::max(least_cost_ms, share * (profile.wall_ms - first_builds_ms -
-                                                profile.ms_in(Activity::embers)));
+  return ms >= std::max(least_cost_ms, share * (profile.own_ms() - first_builds_ms));
 }
 
 std::vector<HostMistake> host_mistakes(const Profile& profile) {
@@ -283,7 +282,7 @@ std::vector<HostMistake> host_mistakes(const Profile& profile) {
     Mistake mistake = rule(profile);
     if (!mistake) continue;
     // Threads may waste the same moment several times over.
-    if (mistake->cost_ms) mistake->cost_ms = std::min(*mistake->cost_ms, profile.wall_ms);
+    if (mistake->cost_ms) mistake->cost_ms = std::min(*mistake->cost_ms, profile.own_ms());
     found.push_back(std::move(*mistake));
   }
   std::ranges::stable_sort(found, std::greater(),

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "core/kernel_file.hpp"
 #include "diagnose/explanation.hpp"
 
 namespace embers {
@@ -36,9 +37,22 @@ struct ProfiledDevice {
 
 // A launch as the layer recorded it.
 struct Capture {
+  struct Argument {
+    std::string spec;
+    std::string result;  // the file with what the launch left in it, if it changed it
+  };
+  struct Unit {
+    std::string source, options;
+    Headers headers;
+  };
+
   double ms = 0;
-  std::vector<std::string> texts;
-  bool is_first = false;  // of the kernel's launches of about this size
+  std::string working_folder, global, local, offset;
+  std::vector<Argument> arguments;
+  std::vector<Unit> units;
+  bool has_results = false;
+  uint64_t values = 0;  // a hash of the arguments that are not memory
+  double share = 1;     // of the kernel's time, that it stands for
 };
 
 struct ProfiledKernel {
@@ -48,9 +62,10 @@ struct ProfiledKernel {
   Amount unoptimised;
   Stats ms;  // of those that were timed
 
-  std::optional<Capture> capture;
-  std::string not_replayed;  // why
-  std::string job;           // its file, if it was kept
+  std::vector<Capture> captures;             // the most typical first
+  std::array<uint64_t, 3> range_divisors{};  // of all its launches
+  std::string not_replayed;                  // why
+  std::string job;                           // its file, if it was kept
   std::optional<Explanation> explanation;
   std::optional<double> optimised_share;  // of its time, that it takes without the debug options
   std::optional<double> gpu_share;        // that it takes on the GPU
@@ -137,6 +152,8 @@ struct Profile {
   std::vector<HostMistake> mistakes;
   std::vector<Warning> warnings;
 
+  // Without what Embers added.
+  double own_ms() const { return wall_ms - ms_in(Activity::embers); }
   double ms_in(Activity activity) const { return split.at(static_cast<size_t>(activity)); }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnose/comparison.hpp"
+#include "diagnose/equality.hpp"
 #include "measure/sweep.hpp"
 
 namespace embers {
@@ -11,10 +12,14 @@ struct VersionRace {
   KernelSweep old_sweep;
   Candidate old_best;
   Candidate new_best;
+  Candidate old_launch;  // at the local size that the user gave, or else at the driver's
   Change change = Change::same;
-  std::optional<bool> same_output;  // empty if the old version's own output varies
-  std::string difference;
+  Equality output;
 
+  bool was_run() const { return old_best.result.timed(); }
+  double speedup_over_launch() const {
+    return old_launch.result.ms.median / new_best.result.ms.median;
+  }
   double speedup() const { return old_best.result.ms.median / new_best.result.ms.median; }
 };
 

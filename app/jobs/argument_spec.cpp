@@ -48,9 +48,10 @@ struct SpecReader {
       if (computed && lane.scalar.is_real() && numbers[i].find('/') != std::string_view::npos)
         throw InputError("'{}' would be a division of whole numbers. Give the result.",
                          one_line(numbers[i]));
-      lane.scalar.parse(
-          computed ? std::to_string(evaluate(numbers[i], names)) : std::string(numbers[i]),
-          &spec.value[start + lane.offset]);
+      const std::string number =
+          computed ? std::to_string(evaluate(numbers[i], names)) : std::string(numbers[i]);
+      for (size_t n = 0; n < lane.repeats; ++n)
+        lane.scalar.parse(number, &spec.value[start + lane.offset + n * lane.step]);
     }
   }
 
@@ -81,7 +82,7 @@ struct SpecReader {
   void fill(std::string_view text) {
     const auto parts = split(text, '=');
     const std::string word = lower_case(parts[0]);
-    if (word == "zero" && parts.size() == 1) return;
+    if (word == "zero" && parts.size() == 1) return fill("0");
     if (word != "random" && word != "ramp") {
       if (is_expression(text) && !names.contains(text) &&
           text.find_first_of("*/%(+") == std::string_view::npos)
@@ -114,15 +115,13 @@ struct SpecReader {
     if (words.empty() || words.size() > (from_file ? 2 : 3) || (!sized && (image || !from_file)))
       throw InputError("give {}, then a fill such as :random or :@FILE.",
                        image ? "image:TYPE:WxH" : "buffer:TYPE:COUNT");
-    const std::string type = lower_case(words[0]);
-    spec.normalised = image && type.starts_with("unorm");
-    spec.type = type_named(spec.normalised ? "uchar" + type.substr(5) : words[0]);
+    if (image) {
+      const std::string type = lower_case(words[0]);
+      const bool is_plain = type.find('/') == std::string::npos && !type.starts_with("unorm");
+      spec.format = is_plain ? PixelFormat::of(type_named(words[0])) : PixelFormat::named(type);
+    }
+    spec.type = image ? spec.format.storage() : type_named(words[0]);
     spec.extent = sized ? evaluate_range(words[1], names) : Range{0};
-    if (image && (spec.type.is_struct || spec.type.scalar().bytes > 4 ||
-                  spec.type.lanes.size() == 3 || spec.type.lanes.size() > 4))
-      throw InputError(
-          "an image is WxH, with 1, 2 or 4 channels of up to 32 bits, as in "
-          "image:float4:1920x1080.");
     if (words.size() == 3) fill(words[2]);
   }
 
@@ -182,7 +181,7 @@ ArgumentSpec parse_argument(std::string_view text, const Names& names, const Own
   try {
     if (kind == "buffer" || kind == "scratch" || kind == "image") {
       spec.kind = kind == "image" ? Kind::image : Kind::buffer;
-      spec.compared = kind != "scratch";
+      spec.is_scratch = kind == "scratch";
       read.memory(rest);
     } else if (spec.fill == Fill::file) {
       throw InputError("only a buffer or an image is read from a file.");

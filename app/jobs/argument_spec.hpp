@@ -6,13 +6,14 @@
 
 #include "jobs/element_type.hpp"
 #include "jobs/expression.hpp"
+#include "jobs/pixel_format.hpp"
 
 namespace embers {
 
 // One --arg. docs/kernels.md has its forms.
 struct ArgumentSpec {
   enum class Kind { value, buffer, image, local, sampler };
-  enum class Fill { zero, constant, ramp, random, file };
+  enum class Fill { none, constant, ramp, random, file };  // with none it holds zeros
 
   std::string text;
   std::string name;  // empty if it goes by position
@@ -20,16 +21,18 @@ struct ArgumentSpec {
   ElementType type;
   std::string value;  // the bytes of a value, or of the element that a constant fill repeats
   Range extent;       // in elements; a width of 0 takes all that its file or parent has
-  Fill fill = Fill::zero;
+  Fill fill = Fill::none;
   std::vector<double> bounds;  // a ramp's start and step, or a random fill's lowest and highest
   std::filesystem::path file;
+  PixelFormat format;  // of an image
   std::string parent;  // of a sub-buffer
   uint64_t first = 0;  // its first element there
   bool is_null = false;
-  bool compared = true;     // false for scratch, whose content may depend on the local size
-  bool per_item = false;    // local memory, for each work-item of a group
-  bool normalised = false;  // an 8-bit image that is read as floats; a sampler's coordinates
-  bool linear = false;      // a sampler's filter
+  bool stands_for_triples = false;  // plain numbers, where the kernel takes float3 or the like
+  bool is_scratch = false;          // its content may depend on the local size
+  bool per_item = false;            // local memory, for each work-item of a group
+  bool normalised = false;          // a sampler's coordinates
+  bool linear = false;              // a sampler's filter
   std::string addressing = "edge";
 
   size_t place = 0;  // among the arguments of the job's own kernel, once they are matched

@@ -54,6 +54,19 @@ std::string Scalar::text_at(const char* from) const {
   });
 }
 
+size_t ElementType::numbers() const {
+  size_t count = 0;
+  for (const Lane& lane : lanes) count += lane.repeats;
+  return count;
+}
+
+std::string ElementType::path_at(const Lane& lane, size_t at) const {
+  std::string member = lane.member;
+  if (lane.repeats > 1)
+    member.insert(member.find("[]") + 1, std::to_string((at % bytes - lane.offset) / lane.step));
+  return fmt::format("[{}]{}", at / bytes, member);
+}
+
 std::span<const ElementType> built_in_types() {
   static const std::vector<ElementType> all = [] {
     constexpr auto whole = Scalar::Kind::signed_whole;

@@ -34,7 +34,7 @@ constexpr auto job_table = std::to_array<JobField>({
     {"expect", "--expect", "NAME=F.npy", "Check an output against this file", nullptr,
      &Job::expected},
     {"tolerance", "--tolerance", "SHARE",
-     "By which two reals may differ and count as the same (0.0001)", &Job::tolerance},
+     "By which two reals may differ and count as the same (0.0001 for floats)", &Job::tolerance},
     {"time_limit", "--time-limit", "SECONDS", "For one run of the kernel (10)", &Job::time_limit},
     {"bytes", "--bytes", "N", "Bytes that one launch reads and writes, for the roofline",
      &Job::bytes},

@@ -19,6 +19,13 @@ struct Job {
   Build build = Build::release;
   std::string build_options;
 
+  // Compiled by itself, and linked with the kernel's file.
+  struct Unit {
+    std::shared_ptr<const KernelFile> file;
+    std::string build_options;
+  };
+  std::vector<Unit> units;
+
   // Each has a row in `job_fields`. One that was not given is empty.
   std::string entry, global, local, offset, pad, bytes, flops, tolerance, time_limit;
   List arguments, defines, tuned, restrictions, expected;
@@ -37,8 +44,8 @@ struct Job {
   double time_limit_s() const {
     return time_limit.empty() ? 10 : parse_real(time_limit, 0.01, 86400);
   }
-  double relative_tolerance() const {
-    return tolerance.empty() ? 1e-4 : parse_real(tolerance, 0, 1);
+  std::optional<double> relative_tolerance() const {
+    return tolerance.empty() ? std::nullopt : std::optional(parse_real(tolerance, 0, 1));
   }
   Work work() const;
 

@@ -23,8 +23,52 @@ Job::List list_of(const Json& value) {
   return list;
 }
 
+Json lines_of(std::string_view source) {
+  Json lines = Json::array();
+  while (!source.empty()) {
+    const std::string_view line = source.substr(0, source.find('\n'));
+    lines.push_back(line);
+    source.remove_prefix(std::min(line.size() + 1, source.size()));
+  }
+  return lines;
+}
+
+std::string source_of(const Json& lines) {
+  std::string source;
+  for (const std::string& line : list_of(lines)) source += line + "\n";
+  return source;
+}
+
+Job::Unit unit_of(const Json& entry) {
+  if (!entry.is_object() || !entry.contains("source"))
+    throw InputError("each has a 'source', and may have a 'name' and 'build_options'.");
+  return {std::make_shared<KernelFile>(kernel_file_of(
+              scalar_text(entry.value("name", Json("unit.cl"))), source_of(entry["source"]))),
+          scalar_text(entry.value("build_options", Json("")))};
+}
+
+// A captured buffer of float3 and the like has its padding, but was once saved without a count.
+void count_captured_triples(Job& job) {
+  for (std::string& text : job.arguments) {
+    const size_t at = text.find("3:@");
+    const size_t start = text.find("=buffer:");
+    if (at == std::string::npos || start > at || text.find("-data/", at) == std::string::npos ||
+        !text.ends_with(".bin"))
+      continue;
+    const auto type = find_element_type(text.substr(start + 8, at - start - 7));
+    std::error_code missing;
+    const uintmax_t bytes = std::filesystem::file_size(text.substr(at + 3), missing);
+    if (type && !missing) text.insert(at + 1, fmt::format(":{}", bytes / type->bytes));
+  }
+}
+
 void read_field(Job& job, const std::string& key, const Json& value) {
-  std::vector<std::string_view> keys{"format", "kernel", "source", "build", "build_options"};
+  std::vector<std::string_view> keys{"format", "kernel",        "source",
+                                     "build",  "build_options", "units"};
+  if (key == "units") {
+    for (const Json& entry : value) job.units.push_back(unit_of(entry));
+    return;
+  }
   if (key == "build" || key == "build_options") {
     Settings settings{.build = job.build, .build_options = job.build_options};
     find_field(key).parse(settings, scalar_text(value));
@@ -52,12 +96,10 @@ Json to_json(const Job& job) {
     if (field.one != nullptr && !(job.*field.one).empty()) object[field.key] = job.*field.one;
     if (field.many != nullptr && !(job.*field.many).empty()) object[field.key] = job.*field.many;
   }
-  Json& lines = object["source"] = Json::array();
-  for (std::string_view rest = job.kernel->source; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    lines.push_back(line);
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-  }
+  object["source"] = lines_of(job.kernel->source);
+  for (const auto& [file, options] : job.units)
+    object["units"].push_back(
+        {{"name", file->name()}, {"build_options", options}, {"source", lines_of(file->source)}});
   return object;
 }
 
@@ -86,8 +128,7 @@ Job parse_job(std::string_view text, const std::filesystem::path& folder) {
       if (key == "kernel") {
         kernel = trim(scalar_text(entry.value()));
       } else if (key == "source") {
-        source.emplace();
-        for (const std::string& line : list_of(entry.value())) *source += line + "\n";
+        source = source_of(entry.value());
       } else if (key != "format") {
         read_field(job, key, entry.value());
       }
@@ -100,6 +141,7 @@ Job parse_job(std::string_view text, const std::filesystem::path& folder) {
   job.kernel = std::make_shared<KernelFile>(source ? kernel_file_of(kernel, *source)
                                                    : load_kernel_file(folder / kernel));
   job.visit_files([&](std::filesystem::path& path) { path = folder / path; });
+  count_captured_triples(job);
   return job;
 }
 

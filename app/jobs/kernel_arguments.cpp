@@ -1,7 +1,6 @@
 #include "jobs/kernel_arguments.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -17,18 +16,6 @@ using Kind = ArgumentSpec::Kind;
 constexpr size_t watched_bytes = 4 * kibi;
 constexpr size_t most_guard_bytes = 64 * mebi;
 constexpr char guard_value = 0x5A;
-
-cl::ImageFormat format_of(const ArgumentSpec& spec) {
-  const Scalar& scalar = spec.type.scalar();
-  const size_t lanes = spec.type.lanes.size();
-  const cl_channel_order order = lanes == 1 ? CL_R : (lanes == 2 ? CL_RG : CL_RGBA);
-  if (spec.normalised) return {order, CL_UNORM_INT8};
-  if (scalar.is_real())
-    return {order, static_cast<cl_channel_type>(scalar.bytes == 2 ? CL_HALF_FLOAT : CL_FLOAT)};
-  const cl_channel_type eight_bits =
-      scalar.kind == Scalar::Kind::signed_whole ? CL_SIGNED_INT8 : CL_UNSIGNED_INT8;
-  return {order, eight_bits + std::countr_zero(scalar.bytes)};
-}
 
 cl_addressing_mode addressing_of(const ArgumentSpec& spec) {
   if (spec.addressing == "repeat") return CL_ADDRESS_REPEAT;
@@ -103,7 +90,7 @@ void KernelArguments::allocate(Argument& argument, const KernelParameter& parame
   cl_image_desc shape{kind.type, width, height, depth, kind.dimensions == 3 ? depth : height};
   shape.buffer = argument.buffer();
   const bool own_memory = shape.buffer == nullptr;
-  const cl::ImageFormat format = format_of(spec);
+  const cl::ImageFormat format(spec.format.order, spec.format.type);
   cl_int status = CL_SUCCESS;
   argument.image =
       cl::Image2D(clCreateImage(context_.handle(), own_memory ? filled : CL_MEM_READ_WRITE, &format,
@@ -157,8 +144,30 @@ void KernelArguments::bind(cl::Kernel& kernel, std::span<const ArgumentSpec> spe
   }
 }
 
-void KernelArguments::restore() const {
-  for (const Argument& argument : arguments_) {
+void KernelArguments::write(const Argument& argument, std::string_view content) const {
+  if (argument.buffer() == nullptr) {
+    context_.queue.enqueueWriteImage(argument.image, CL_TRUE, {}, argument.spec.extent.sides(), 0,
+                                     0, content.data());
+  } else {
+    context_.queue.enqueueWriteBuffer(argument.buffer, CL_TRUE, 0, content.size(), content.data());
+  }
+}
+
+void KernelArguments::restore(const Contents& contents) {
+  for (Argument& argument : arguments_) {
+    const size_t place = argument.spec.place;
+    if (const auto other = contents.find(place); other != contents.end()) {
+      if (argument.pristine() == nullptr && argument.displaced.empty())
+        argument.displaced = read(argument.spec);
+      const std::string& content = other->second;
+      // Tuned values may change its size.
+      if (content.size() >= argument.bytes)
+        write(argument, std::string_view(content).substr(0, argument.bytes));
+      if (content.size() < argument.bytes)
+        write(argument, given(place).replace(0, content.size(), content));
+      continue;
+    }
+    if (!argument.displaced.empty()) write(argument, std::exchange(argument.displaced, {}));
     if (argument.pristine() == nullptr) continue;
     if (argument.buffer() == nullptr) {
       context_.queue.enqueueCopyBufferToImage(argument.pristine, argument.image, 0, {},
@@ -202,9 +211,13 @@ std::string KernelArguments::read(const ArgumentSpec& output) const {
   return bytes;
 }
 
-bool KernelArguments::is_unchanged(const ArgumentSpec& output) const {
-  const Argument& argument = arguments_.at(output.place);
-  return std::ranges::equal(read(output), context_.read<char>(argument.pristine, argument.bytes));
+std::string KernelArguments::given(size_t place) const {
+  const Argument& argument = arguments_.at(place);
+  if (argument.pristine() == nullptr)
+    return argument.displaced.empty() ? read(argument.spec) : argument.displaced;
+  std::string bytes(argument.bytes, '\0');
+  context_.queue.enqueueReadBuffer(argument.pristine, CL_TRUE, 0, bytes.size(), bytes.data());
+  return bytes;
 }
 
 uint64_t KernelArguments::memory_bytes() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/context.hpp"
+#include "jobs/equality/inputs.hpp"
 #include "jobs/signature.hpp"
 
 namespace embers {
@@ -16,8 +17,8 @@ class KernelArguments {
   // Values and local memory are those of `specs`, and all else is taken from here, by `place`.
   void bind(cl::Kernel& kernel, std::span<const ArgumentSpec> specs, size_t group_size) const;
 
-  // Enqueues a copy over everything that the kernel may have written.
-  void restore() const;
+  // Puts back everything that may have changed, and then writes `contents` over that.
+  void restore(const Contents& contents = {});
 
   // The name of a buffer that was written past its end since the last call; empty if none was.
   std::string overrun() const;
@@ -25,7 +26,9 @@ class KernelArguments {
   // Those that the kernel may write.
   std::vector<const ArgumentSpec*> outputs() const;
   std::string read(const ArgumentSpec& output) const;
-  bool is_unchanged(const ArgumentSpec& output) const;
+
+  // What a buffer or an image holds at the start.
+  std::string given(size_t place) const;
 
   const cl::Buffer& buffer(const ArgumentSpec& spec) const {
     return arguments_.at(spec.place).buffer;
@@ -40,11 +43,13 @@ class KernelArguments {
     cl::Buffer buffer;
     cl::Image2D image;  // of any kind
     cl::Sampler sampler;
-    cl::Buffer pristine;  // null if the kernel only reads it
+    cl::Buffer pristine;    // null if the kernel only reads it
+    std::string displaced;  // what such a one held, while it has other contents
   };
 
   void allocate(Argument& argument, const KernelParameter& parameter, bool restores,
                 uint64_t work_items);
+  void write(const Argument& argument, std::string_view content) const;
   void make_sub_buffer(Argument& argument) const;
 
   ClContext context_;

@@ -9,7 +9,7 @@ namespace embers {
 namespace {
 
 constexpr size_t most_members = 256;
-constexpr size_t most_lanes = 4096;
+constexpr size_t most_lanes = 4096;  // past which an array becomes a run
 
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words;
@@ -105,7 +105,14 @@ ElementType type_from(const std::string& name, const std::vector<Member>& member
     const cl_uint* answer = &answers[1 + 3 * i];
     const ElementType part =
         answer[2] != 0 ? built_in_types()[answer[2] - 1] : *find_element_type("uchar");
-    for (size_t n = 0; n < answer[1] / part.bytes && type.lanes.size() < most_lanes; ++n) {
+    const size_t count = answer[1] / part.bytes;
+    if (count > 1 && type.lanes.size() + count * part.lanes.size() > most_lanes) {
+      for (const Lane& lane : part.lanes)
+        type.lanes.push_back({answer[0] + lane.offset, lane.scalar,
+                              members[i].path + "[]" + lane.member, count, part.bytes});
+      continue;
+    }
+    for (size_t n = 0; n < count; ++n) {
       for (const Lane& lane : part.lanes) {
         type.lanes.push_back({answer[0] + n * part.bytes + lane.offset, lane.scalar,
                               members[i].path +

@@ -113,6 +113,8 @@ ImageKind image_kind(const KernelParameter& parameter) {
       {"image1d_array_t", {CL_MEM_OBJECT_IMAGE1D_ARRAY, 2}},
       {"image2d_t", {CL_MEM_OBJECT_IMAGE2D, 2}},
       {"image2d_array_t", {CL_MEM_OBJECT_IMAGE2D_ARRAY, 3}},
+      {"image2d_depth_t", {CL_MEM_OBJECT_IMAGE2D, 2}},
+      {"image2d_array_depth_t", {CL_MEM_OBJECT_IMAGE2D_ARRAY, 3}},
       {"image3d_t", {CL_MEM_OBJECT_IMAGE3D, 3}}};
   return kinds.contains(parameter.type) ? kinds.at(parameter.type) : ImageKind();
 }
@@ -168,6 +170,9 @@ std::vector<ArgumentSpec> parse_arguments(const Signature& signature,
     const std::string name = argument.name;
     argument = parse_argument(argument.text, names, types);
     argument.name = name;
+    // A file of plain numbers may lack the padding of a vector of three.
+    if (const auto own = types.find("auto"); own != types.end() && own->second.is_padded_triple())
+      argument.stands_for_triples = !argument.type.is_padded_triple();
   }
   return match_arguments(signature, given);
 }
@@ -182,7 +187,7 @@ std::vector<Warning> type_warnings(const Signature& signature,
     std::string wanted;
     if (parameter.kind == Kind::image) {
       const auto kind = pixel_kind(parameter, signature.code);
-      if (kind && kind != (argument.normalised ? Scalar::Kind::real : argument.type.scalar().kind))
+      if (kind && kind != argument.format.kind())
         wanted = name_list("signed whole numbers", "unsigned whole numbers", "reals")
                      .at(static_cast<size_t>(*kind));
     } else if (const auto type = find_element_type(parameter.type, signature.types);

@@ -14,13 +14,6 @@ TuningSpace::TuningSpace(const Job& job) {
             std::ranges::count(job.fixed_defines(), name, &Defines::value_type::first) >
         0)
       throw InputError("{} is given twice, by --tune or -D. Keep one.", name);
-    if (job.kernel->code.find(name) == std::string::npos &&
-        (job.global + job.local).find(name) == std::string::npos &&
-        std::ranges::none_of(job.arguments, [&, &name = name](const std::string& argument) {
-          return argument.find(name) != std::string::npos;
-        }))
-      throw InputError("--tune: nothing in {} or in its sizes uses {}. Check its spelling.",
-                       job.kernel->name(), name);
     Job::List& values = parameters.emplace_back(name, Job::List()).second;
     for (const std::string_view value : split(list, ',')) {
       if (value.empty()) throw InputError("--tune: '{}' has an empty value.", one_line(text));

@@ -1,13 +1,17 @@
 #include "layer/capture.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace embers::layer {
 namespace {
 
 constexpr uint64_t most_launch_bytes = uint64_t{1} << 30;
 constexpr uint64_t most_first_bytes = 4 * most_launch_bytes;  // of all first captures together
+constexpr uint64_t most_held_bytes = 4 * most_launch_bytes;
+constexpr const char* unreadable = "the driver would not let one of its arguments be read.";
 constexpr size_t most_kernels = 1024;
+constexpr size_t most_unsaved = 4;  // of one kernel
 
 std::string sides_text(const size_t* sides, size_t dimensions) {
   std::string text;
@@ -16,32 +20,12 @@ std::string sides_text(const size_t* sides, size_t dimensions) {
   return text;
 }
 
-// Empty for a format that a job cannot have.
-std::string pixel_type(cl_image_format format) {
-  static constexpr std::array<std::pair<cl_channel_type, const char*>, 9> types{
-      {{CL_UNORM_INT8, "unorm"},
-       {CL_SIGNED_INT8, "char"},
-       {CL_SIGNED_INT16, "short"},
-       {CL_SIGNED_INT32, "int"},
-       {CL_UNSIGNED_INT8, "uchar"},
-       {CL_UNSIGNED_INT16, "ushort"},
-       {CL_UNSIGNED_INT32, "uint"},
-       {CL_HALF_FLOAT, "half"},
-       {CL_FLOAT, "float"}}};
-  const cl_channel_order order = format.image_channel_order;
-  for (const auto& [type, name] : types) {
-    if (type == format.image_channel_data_type &&
-        (order == CL_R || order == CL_RG || order == CL_RGBA))
-      return std::string(name) + (order == CL_R ? "" : (order == CL_RG ? "2" : "4"));
-  }
-  return "";
-}
-
 // One argument, spelt nearly as --arg spells it. Only the kernel's signature can tell the rest.
 struct Part {
   std::string spec;
   Region region;
-  std::shared_ptr<Snapshot> content;
+  bool is_writable = false;
+  std::shared_ptr<Snapshot> before, after;
 };
 
 Part image_part(cl_mem image, size_t pixel_bytes) {
@@ -55,17 +39,17 @@ Part image_part(cl_mem image, size_t pixel_bytes) {
     part.region.sides.at(dimensions++) = length;
     part.region.bytes *= length;
   }
-  const std::string type =
-      pixel_type(info<cl_image_format>(next.clGetImageInfo, image, CL_IMAGE_FORMAT));
-  if (!type.empty())
-    part.spec = "image:" + type + ":" + sides_text(part.region.sides.data(), dimensions);
+  const auto format = info<cl_image_format>(next.clGetImageInfo, image, CL_IMAGE_FORMAT);
+  part.spec = "image:" + std::to_string(format.image_channel_order) + ":" +
+              std::to_string(format.image_channel_data_type) + ":" +
+              sides_text(part.region.sides.data(), dimensions);
   return part;
 }
 
 // Returns what is in the way, if anything is.
 const char* describe(const Kernel& kernel, std::vector<Part>& parts) {
   constexpr const char* shared_memory = "it takes pointers to shared virtual memory (SVM).";
-  if (kernel.program->source.empty())
+  if (!kernel.program->units)
     return "it came from a binary, with no source. If the program caches its builds, clear or turn "
            "off that cache.";
   if (kernel.reaches_shared_memory) return shared_memory;
@@ -82,7 +66,6 @@ const char* describe(const Kernel& kernel, std::vector<Part>& parts) {
       parts.push_back({"local:bytes:" + std::to_string(argument.size)});
     } else if (argument.memory && argument.memory->pixel_bytes > 0) {
       parts.push_back(image_part(handle, argument.memory->pixel_bytes));
-      if (parts.back().spec.empty()) return "it takes an image in a format that a job cannot have.";
     } else if (argument.memory && twin != parts.end()) {
       parts.push_back({"sub:" + std::to_string(twin - parts.begin())});
     } else if (argument.memory) {
@@ -93,97 +76,217 @@ const char* describe(const Kernel& kernel, std::vector<Part>& parts) {
       parts.push_back(
           {sampler != own->samplers.end() ? sampler->second : "bytes:" + argument.bytes});
     }
+    parts.back().is_writable =
+        parts.back().region.memory != nullptr && (argument.memory->flags & CL_MEM_READ_ONLY) == 0;
   }
   return nullptr;
 }
 
-// Counts a capture's memory for as long as it is held.
-struct InFlight {
-  explicit InFlight(uint64_t amount) : bytes(amount) { state().bytes_in_flight += bytes; }
-  ~InFlight() { state().bytes_in_flight -= bytes; }
-  InFlight(const InFlight&) = delete;
-  InFlight& operator=(const InFlight&) = delete;
+uint64_t shape_hash(const Kernel& kernel, const Shape& shape) {
+  uint64_t hash = kernel.program->identity;
+  for (const size_t* sides : {shape.global, shape.local})
+    hash = mixed(hash, sides == nullptr ? 0 : hash_of(sides, shape.dimensions * sizeof(size_t)));
+  return hash;
+}
 
-  uint64_t bytes;
+uint64_t values_hash(const Kernel& kernel) {
+  uint64_t hash = 0;
+  for (const Argument& argument : kernel.arguments)
+    hash = mixed(hash, argument.memory ? argument.memory->bytes
+                                       : hash_of(argument.bytes.data(), argument.bytes.size()));
+  return hash;
+}
+
+// What the program waits for: making the snapshots, and copying into them.
+Nanoseconds cost_of(const Kernel& kernel, const Queue& queue) {
+  double ns = 0;
+  for (const Argument& argument : kernel.arguments) {
+    if (argument.memory)
+      ns += 400'000 + static_cast<double>(argument.memory->bytes) * (queue.is_on_cpu ? 1.0 : 0.01);
+  }
+  return static_cast<Nanoseconds>(ns);
+}
+
+void note_range(State& own, KernelHistory& history, const Command& command, const Shape& shape) {
+  Ranges ranges{history.divisors, command.subject, command.device};
+  for (size_t d = 0; d < 3; ++d)
+    ranges.divisors.at(d) =
+        std::gcd(ranges.divisors.at(d), d < shape.dimensions ? shape.global[d] : 1);
+  if (std::exchange(history.divisors, ranges.divisors) != ranges.divisors)
+    own.journal.write(ranges);
+}
+
+// A launch on its way to Embers.
+struct HeldLaunch {
+  Captured record;
+  std::vector<std::string> texts;
+  std::vector<Part> parts;
+  std::shared_ptr<const std::vector<Unit>> units;
+  KernelHistory* history = nullptr;
+  uint64_t bytes = 0;
+  std::atomic<size_t> unfinished = 1;  // the launch, and the copies after it
 };
 
-void keep(Captured record, std::vector<std::string> texts, const std::vector<Part>& parts) {
-  const Nanoseconds begin = now();
-  bool is_whole = true;
-  for (const Part& part : parts) {
-    texts.push_back(part.spec);
-    if (!part.content) continue;
-    const std::string path = Locked()->journal.new_file(".bin");
-    is_whole = is_whole && create_private_file(path, part.content->data.get(), part.content->bytes);
-    texts.back() += ":@" + path;
+// Returns what is in the way, if anything is.
+const char* write_files(HeldLaunch& launch) {
+  for (Part& part : launch.parts) {
+    std::string result;
+    const auto before = part.before ? part.before->read() : nullptr;
+    const auto after = part.after ? part.after->read() : nullptr;
+    if ((part.before && !before) || (part.after && !after)) return unreadable;
+    const auto write = [&](const char* data, std::string& path) {
+      path = Locked()->journal.new_file(".bin");
+      return create_private_file(path, data, part.region.bytes);
+    };
+    std::string path;
+    if ((before && !write(before.get(), path)) ||
+        (before && after && std::memcmp(before.get(), after.get(), part.region.bytes) != 0 &&
+         !write(after.get(), result)))
+      return "the temporary folder has no room for its arguments.";
+    launch.texts.insert(launch.texts.end(), {before ? part.spec + ":@" + path : part.spec, result});
   }
-  const Locked own;
-  own->journal.write(Worked{{begin, now()}});
-  if (is_whole) return own->journal.write(record, texts);
-  own->journal.write(NotCaptured{record.kernel, record.device},
-                     {"the temporary folder has no room for its arguments."});
+  return nullptr;
+}
+
+void forget(KernelHistory& history, size_t place) {
+  history.unsaved.erase(history.unsaved.begin() + static_cast<ptrdiff_t>(place));
+  history.chores.erase(history.chores.begin() + static_cast<ptrdiff_t>(place));
+}
+
+void save(HeldLaunch& launch, uint64_t chore) {
+  {
+    const Locked own;
+    const std::vector<uint64_t>& chores = launch.history->chores;
+    const auto place = std::ranges::find(chores, chore);
+    if (place == chores.end()) return;
+    forget(*launch.history, static_cast<size_t>(place - chores.begin()));
+  }
+  if (const char* obstacle = write_files(launch))
+    return Locked()->journal.write(NotCaptured{launch.record.kernel, launch.record.device},
+                                   {obstacle});
+  for (const Unit& unit : *launch.units) {
+    launch.texts.insert(launch.texts.end(),
+                        {unit.source, unit.options, std::to_string(unit.headers.size())});
+    for (const auto& [name, text] : unit.headers)
+      launch.texts.insert(launch.texts.end(), {name, text});
+  }
+  Locked()->journal.write(launch.record, launch.texts);
+}
+
+// Most captures give way to a later one before their turn comes, and are never read.
+void finish_part(const std::shared_ptr<HeldLaunch>& launch) {
+  if (--launch->unfinished > 0) return;
+  Chores& chores = state().chores;
+  const uint64_t chore = chores.new_number();
+  std::vector<uint64_t> needless;
+  {
+    const Locked own;
+    KernelHistory& history = *launch->history;
+    history.unsaved.push_back(launch->record.specimen);
+    history.chores.push_back(chore);
+    while (const auto spare = history.times.spare(history.unsaved, most_unsaved, true)) {
+      needless.push_back(history.chores[*spare]);
+      forget(history, *spare);
+    }
+  }
+  const Nanoseconds begin = now();
+  for (const uint64_t other : needless) chores.cancel(other);
+  chores.add(chore, launch->bytes, [launch, chore] { save(*launch, chore); });
+  Locked()->journal.write(Worked{{begin, now()}});
 }
 
 }  // namespace
 
-bool is_capture_due(State& own, const Submission& submission) {
+bool is_capture_due(State& own, const Submission& submission, const Kernel& kernel,
+                    const Shape& shape) {
   Series& series = *submission.series;
   const Command& command = submission.command;
-  if (series.count < series.next_capture ||
-      !(own.captures_all || command.is_debug || submission.queue()->passes_over_gpu) ||
-      !own.journal.is_read())
+  const Queue& queue = *submission.queue();
+  if (!(own.captures_all || command.is_debug || queue.passes_over_gpu) || !own.journal.is_read())
     return false;
+  KernelHistory& history = own.histories[uint64_t{command.subject} << 8 | command.device];
+  series.kernel = &history;
+  note_range(own, history, command, shape);
+  history.ns_since_capture += series.mean_ns;
+  const uint64_t last = series.count_when_captured;
+  if (last > 0 && series.count <= last + last / 2) return false;
+  const uint64_t launch = mixed(shape_hash(kernel, shape), values_hash(kernel));
   // Steps that share no factor, so that a program's cycle does not always show the same phase.
-  series.next_capture = series.count == 0 ? 2 : 4 * series.count + 3;
-  if (!own.captured_kernels.contains(command.subject)) {
-    if (own.captured_kernels.size() >= most_kernels || own.captured_bytes > most_first_bytes) {
-      series.next_capture = series.count + 1;
-      if (series.mean_ns * static_cast<double>(series.count) <= 0.05 * own.kernel_ns) return false;
-    }
-    own.captured_kernels.insert(command.subject);
-    return true;
+  if (last > 1 && launch == series.captured_launch && series.count < 4 * last - 1) return false;
+
+  const bool is_costly = series.mean_ns * static_cast<double>(series.count) >= 0.05 * own.kernel_ns;
+  const Nanoseconds cost = cost_of(kernel, queue);
+  if (own.captured_kernels.contains(command.subject)) {
+    // A host that runs ahead of the device has no times yet.
+    const Nanoseconds allowance =
+        (queue.is_on_cpu ? 150'000'000 : 10'000'000) + (now() - own.start) / 100;
+    const bool is_spared_for =
+        (series.count <= 2 || series.timed == 0) && own.capture_ns < allowance;
+    const bool is_earned =
+        std::max(history.ns_since_capture, static_cast<double>(now() - history.captured_at)) >=
+        20 * static_cast<double>(cost);
+    if ((series.timed > 0 && !is_costly) || !(is_spared_for || is_earned)) return false;
+  } else if ((own.captured_kernels.size() >= most_kernels ||
+              own.captured_bytes > most_first_bytes) &&
+             (series.timed == 0 || !is_costly)) {
+    return false;
   }
-  const bool may_be_costly =
-      series.timed == 0
-          ? series.count <= 2
-          : series.mean_ns * static_cast<double>(series.count) >= 0.05 * own.kernel_ns;
-  return may_be_costly && own.capture_ns < 150'000'000 + (now() - own.start) / 50;
+  own.captured_kernels.insert(command.subject);
+  own.capture_ns += cost;
+  series.count_when_captured = series.count + 1;
+  series.captured_launch = launch;
+  history.captured_at = now();
+  history.ns_since_capture = 0;
+  return true;
 }
 
 void capture(Submission& submission, const Kernel& kernel, const Shape& shape) {
-  const Captured record{kernel.number, submission.command.device};
+  const auto launch = std::make_shared<HeldLaunch>();
+  Captured& record =
+      launch->record = {{0, submission.series->count == 0, shape_hash(kernel, shape)},
+                        values_hash(kernel),
+                        kernel.number,
+                        static_cast<uint16_t>(kernel.arguments.size()),
+                        submission.command.device,
+                        submission.can_look_after()};
   const auto refuse = [&](const char* reason) {
     Locked()->journal.write(NotCaptured{record.kernel, record.device}, {reason});
   };
-  std::vector<Part> parts;
-  if (const char* obstacle = describe(kernel, parts)) return refuse(obstacle);
-  uint64_t bytes = 0;
-  for (const Part& part : parts) bytes += part.region.bytes;
-  if (bytes > most_launch_bytes)
+  if (const char* obstacle = describe(kernel, launch->parts)) return refuse(obstacle);
+  for (const Part& part : launch->parts) launch->bytes += part.region.bytes;
+  if (launch->bytes > most_launch_bytes)
     return refuse("it is too large: its arguments hold more than 1 GiB.");
-  if (state().bytes_in_flight > most_launch_bytes)
+  if (state().snapshot_bytes > most_held_bytes / 2) state().chores.hurry();
+  if (state().snapshot_bytes > most_held_bytes)
     return refuse("too many other large launches were being captured at the time.");
-  const auto in_flight = std::make_shared<InFlight>(bytes);
-  for (Part& part : parts) {
-    if (part.region.memory != nullptr) part.content = submission.snapshot(part.region);
-    if (part.region.memory != nullptr && !part.content)
-      return refuse("the driver would not let one of its arguments be read.");
+  for (Part& part : launch->parts) {
+    if (part.region.memory != nullptr) part.before = submission.snapshot(part.region);
+    if (part.region.memory != nullptr && !part.before) return refuse(unreadable);
   }
-  std::vector<std::string> texts{working_folder_in_utf8(),
-                                 "",
-                                 "",
-                                 sides_text(shape.global, shape.dimensions),
-                                 sides_text(shape.local, shape.dimensions),
-                                 sides_text(shape.offset, shape.dimensions)};
-  const Locked own;
-  texts[source] = kernel.program->source;
-  texts[options] = kernel.program->options;
-  own->captured_bytes += bytes;
-  own->capture_ns +=
-      static_cast<Nanoseconds>(bytes) + 500'000;  // reading and saving go at about 1 GB/s
-  submission.then = [record, is_first = submission.series->count == 0, texts = std::move(texts),
-                     parts = std::move(parts), in_flight](Nanoseconds length) {
-    keep({record.kernel, record.device, is_first, length}, texts, parts);
+  launch->texts = {working_folder_in_utf8(), sides_text(shape.global, shape.dimensions),
+                   sides_text(shape.local, shape.dimensions),
+                   sides_text(shape.offset, shape.dimensions)};
+  {
+    const Locked own;
+    launch->units = kernel.program->units;
+    launch->history = submission.series->kernel;
+    own->captured_bytes += launch->bytes;
+  }
+  submission.then = [launch](Nanoseconds length) {
+    launch->record.specimen.ns = static_cast<double>(length);
+    finish_part(launch);
+  };
+  ++launch->unfinished;
+  submission.once_sent = [launch, &submission] {
+    for (Part& part : launch->parts) {
+      if (!part.is_writable || !launch->record.has_results) continue;
+      ++launch->unfinished;
+      part.after = submission.snapshot(part.region,
+                                       [launch](const auto& /*taken*/) { finish_part(launch); });
+      if (!part.after) --launch->unfinished;
+      launch->record.has_results &= part.after != nullptr;
+    }
+    finish_part(launch);
   };
 }
 

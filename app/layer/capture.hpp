@@ -1,4 +1,4 @@
-// Keeps a launch, with what its arguments held just before it.
+// Keeps a launch, with what its arguments held just before it and just after.
 #pragma once
 
 #include "layer/submission.hpp"
@@ -17,9 +17,11 @@ struct Shape {
   }
 };
 
-// Which kernels cost most is known only at the end. So each is captured at its first launch, and
-// the costly ones again, ever more rarely. Embers picks the most typical.
-bool is_capture_due(State& own, const Submission& submission);
+// Notes a launch, and says whether to capture it. Which kernels cost most, and which of their
+// launches, is known only at the end. So each is captured at its first launch, and the costly ones
+// again, ever more rarely.
+bool is_capture_due(State& own, const Submission& submission, const Kernel& kernel,
+                    const Shape& shape);
 
 void capture(Submission& submission, const Kernel& kernel, const Shape& shape);
 

@@ -112,7 +112,7 @@ cl_int submit_launch(Submission& submission, cl_kernel handle, const Shape& shap
     }
     ++own->launches;
     own->kernel_ns += submission.series->mean_ns;
-    if (is_capture_due(*own, submission)) captured = *kernel;
+    if (is_capture_due(*own, submission, *kernel, shape)) captured = *kernel;
   }
   if (captured) capture(submission, *captured, shape);
   return submission.send(enqueue);

@@ -92,21 +92,14 @@ cl_int CL_API_CALL release_memory(cl_mem handle) {
 
 }  // namespace
 
-uint64_t fingerprint_of(const void* data, size_t bytes) {
-  constexpr size_t samples = 12;
-  constexpr size_t each = 32;
-  if (bytes <= samples * each) return hash_of(data, bytes);
-  std::array<char, samples * each> taken{};
-  for (size_t i = 0; i < samples; ++i)
-    std::copy_n(static_cast<const char*>(data) + (bytes - each) * i / (samples - 1), each,
-                &taken.at(i * each));
-  return mixed(hash_of(taken.data(), taken.size()), bytes);
-}
-
 // A buffer that is still in use two rounds later could not have given way to the next.
 void touch(State& own, Memory& memory, Command& command) {
   const bool is_first_use = std::exchange(memory.is_untouched, false);
   command.is_first_use |= is_first_use;
+  for (auto& [place, upload] : memory.uploads) {
+    if (!is_read(command.kind))
+      upload.users |= user_bit(static_cast<uint64_t>(command.kind), command.subject);
+  }
   if (!memory.made_again) return;
   command.uses_made_again |= is_first_use;
   if (memory.size_class->round < memory.round + 2) return;

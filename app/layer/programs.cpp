@@ -21,14 +21,41 @@ bool has_debug_option(std::string_view options) {
   return false;
 }
 
-cl_program add_program(cl_program handle, Period creation, std::string source, uint64_t content) {
+constexpr size_t most_binaries = 4096;
+
+// A binary that came from a build in this process has that build's source.
+cl_program add_program(cl_program handle, Period creation, uint64_t content,
+                       std::optional<std::string> source = {}) {
   const auto program = std::make_shared<Program>(
-      Program{.content = content,
-              .digitless_content = source.empty() ? content : digitless_hash(source),
+      Program{.is_from_source = source.has_value(),
+              .content = content,
+              .digitless_content = source ? digitless_hash(*source) : content,
               .creation = creation});
-  program->source = std::move(source);
-  Locked()->programs.add(handle, program);
+  if (source) program->units = std::make_shared<std::vector<Unit>>(1, Unit{std::move(*source)});
+  const Locked own;
+  if (const auto origin = own->binaries.find(content); origin != own->binaries.end())
+    std::tie(program->units, program->is_debug) =
+        std::tie(origin->second.units, origin->second.is_debug);
+  own->programs.add(handle, program);
   return handle;
+}
+
+cl_int CL_API_CALL get_program_info(cl_program handle, cl_program_info what, size_t room,
+                                    void* value, size_t* size) {
+  const cl_int status = next.clGetProgramInfo(handle, what, room, value, size);
+  if (status != CL_SUCCESS || what != CL_PROGRAM_BINARIES || value == nullptr) return status;
+  std::vector<size_t> lengths(std::min<size_t>(room / sizeof(void*), 1024));
+  next.clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, lengths.size() * sizeof(size_t),
+                        lengths.data(), nullptr);
+  const Locked own;
+  const std::shared_ptr<Program> program = own->programs.find(handle);
+  for (size_t i = 0; i < lengths.size() && program && own->binaries.size() < most_binaries; ++i) {
+    const void* binary = lengths[i] > 0 ? static_cast<void* const*>(value)[i] : nullptr;
+    if (binary != nullptr)
+      own->binaries[hash_of(binary, lengths[i])] = {.units = program->units,
+                                                    .is_debug = program->is_debug};
+  }
+  return status;
 }
 
 cl_program CL_API_CALL create_from_source(cl_context context, cl_uint count, const char** parts,
@@ -45,7 +72,7 @@ cl_program CL_API_CALL create_from_source(cl_context context, cl_uint count, con
     source += part.substr(0, part.find('\0'));
   }
   const uint64_t content = hash_of(source.data(), source.size());
-  return add_program(handle, creation, std::move(source), content);
+  return add_program(handle, creation, content, std::move(source));
 }
 
 cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint count,
@@ -55,39 +82,39 @@ cl_program CL_API_CALL create_from_binary(cl_context context, cl_uint count,
   const Nanoseconds begin = now();
   cl_program handle =
       next.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, status);
-  return handle == nullptr
-             ? nullptr
-             : add_program(handle, {begin, now()}, "", hash_of(binaries[0], lengths[0]));
+  return handle == nullptr ? nullptr
+                           : add_program(handle, {begin, now()}, hash_of(binaries[0], lengths[0]));
 }
 
 cl_program CL_API_CALL create_from_il(cl_context context, const void* code, size_t bytes,
                                       cl_int* status) {
   const Nanoseconds begin = now();
   cl_program handle = next.clCreateProgramWithIL(context, code, bytes, status);
-  return handle == nullptr ? nullptr
-                           : add_program(handle, {begin, now()}, "", hash_of(code, bytes));
+  return handle == nullptr ? nullptr : add_program(handle, {begin, now()}, hash_of(code, bytes));
 }
 
 // A build for another device is not a repeat.
 void note_build(Period period, cl_program handle, cl_uint device_count, const cl_device_id* devices,
-                const char* given, bool counts) {
+                const char* given, decltype(Unit::headers) headers = {}) {
   std::array<cl_device_id, 64> all{};
   if (devices == nullptr && handle != nullptr)
     next.clGetProgramInfo(handle, CL_PROGRAM_DEVICES, sizeof all, all.data(), nullptr);
   if (devices != nullptr)
     std::copy_n(devices, std::min<size_t>(device_count, all.size()), all.begin());
-  const uint64_t where = mixed(hash_of(all.data(), sizeof all), counts ? 1 : 2);
+  const uint64_t where = hash_of(all.data(), sizeof all);
   const std::string options = given == nullptr ? "" : given;
   const Locked own;
   const std::shared_ptr<Program> program = own->programs.find(handle);
   if (!program) return own->journal.write(Built{.period = period, .counts = false});
-  program->options = options;
-  program->is_debug = has_debug_option(options);
+  program->is_debug = has_debug_option(options) || (program->is_debug && !program->is_from_source);
+  if (program->is_from_source)
+    program->units = std::make_shared<std::vector<Unit>>(
+        1, Unit{program->units->front().source, options, std::move(headers)});
   program->identity =
       mixed(mixed(program->content, where), hash_of(options.data(), options.size()));
   program->family = mixed(mixed(program->digitless_content, where), digitless_hash(options));
   program->kernels_made.clear();
-  own->journal.write(Built{period, program->identity, program->family, counts});
+  own->journal.write(Built{period, program->identity, program->family});
   own->journal.write(
       Built{std::exchange(program->creation, {}), program->identity, program->family, false});
 }
@@ -98,7 +125,7 @@ cl_int CL_API_CALL build(cl_program program, cl_uint count, const cl_device_id* 
                          const char* options, Notify notify, void* data) {
   const Nanoseconds begin = now();
   const cl_int status = next.clBuildProgram(program, count, devices, options, notify, data);
-  note_build({begin, now()}, program, count, devices, options, true);
+  note_build({begin, now()}, program, count, devices, options);
   return status;
 }
 
@@ -108,11 +135,17 @@ cl_int CL_API_CALL compile(cl_program program, cl_uint count, const cl_device_id
   const Nanoseconds begin = now();
   const cl_int status = next.clCompileProgram(program, count, devices, options, header_count,
                                               headers, names, notify, data);
-  note_build({begin, now()}, program, count, devices, options, true);
+  const Period period{begin, now()};
+  decltype(Unit::headers) texts;
+  for (cl_uint i = 0; status == CL_SUCCESS && i < header_count; ++i) {
+    const Locked own;
+    if (const auto header = own->programs.find(headers[i]); header && header->is_from_source)
+      texts.emplace_back(names[i], header->units->front().source);
+  }
+  note_build(period, program, count, devices, options, std::move(texts));
   return status;
 }
 
-// The result is taken for its parts, one after another, under all their options.
 cl_program CL_API_CALL link(cl_context context, cl_uint count, const cl_device_id* devices,
                             const char* options, cl_uint part_count, const cl_program* parts,
                             Notify notify, void* data, cl_int* status) {
@@ -122,19 +155,18 @@ cl_program CL_API_CALL link(cl_context context, cl_uint count, const cl_device_i
   const Period period{begin, now()};
   const auto whole = std::make_shared<Program>();
   const Locked own;
+  std::vector<Unit> units;
   bool has_source = true;
   for (cl_uint i = 0; handle != nullptr && i < part_count; ++i) {
     const std::shared_ptr<Program> part = own->programs.find(parts[i]);
-    has_source &= part && !part->source.empty();
+    has_source &= part && part->units;
     if (!part) continue;
-    whole->source += (i == 0 ? "" : "\n") + part->source;
-    if (whole->options.find(part->options) == std::string::npos)
-      whole->options += " " + part->options;
+    if (part->units) units.insert(units.end(), part->units->begin(), part->units->end());
     whole->is_debug |= part->is_debug;
     whole->identity = part->identity;
     whole->family = part->family;
   }
-  if (!has_source) whole->source.clear();
+  if (has_source) whole->units = std::make_shared<std::vector<Unit>>(std::move(units));
   if (handle != nullptr) own->programs.add(handle, whole);
   own->journal.write(Built{period, whole->identity, whole->family, false});
   return handle;
@@ -160,6 +192,7 @@ void hook_programs(cl_icd_dispatch& hooks) {
   hooks.clCreateProgramWithSource = create_from_source;
   hooks.clCreateProgramWithBinary = create_from_binary;
   hooks.clCreateProgramWithIL = create_from_il;
+  hooks.clGetProgramInfo = get_program_info;
   hooks.clBuildProgram = build;
   hooks.clCompileProgram = compile;
   hooks.clLinkProgram = link;

@@ -34,7 +34,8 @@ Queue* add_queue(cl_command_queue handle, bool hides_profiling,
   const auto bits =
       info<cl_command_queue_properties>(next.clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
   const bool is_switched = hides_profiling && can_switch_profiling(handle);
-  const bool passes_over_gpu = is_only(device, CL_DEVICE_TYPE_CPU) && has_gpu();
+  const bool is_on_cpu = is_only(device, CL_DEVICE_TYPE_CPU);
+  const bool passes_over_gpu = is_on_cpu && has_gpu();
   const std::vector names{
       text_info(next.clGetDeviceInfo, device, CL_DEVICE_NAME),
       text_info(next.clGetPlatformInfo,
@@ -50,6 +51,7 @@ Queue* add_queue(cl_command_queue handle, bool hides_profiling,
   Queue& queue = own->queues[handle];
   queue.device = static_cast<uint8_t>(number);
   queue.passes_over_gpu = passes_over_gpu;
+  queue.is_on_cpu = is_on_cpu;
   queue.in_order = (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
   queue.is_profiled = hides_profiling || (bits & profiling) != 0;
   queue.is_switched = is_switched;
@@ -213,13 +215,38 @@ template <auto Create, class... Parameters>
 cl_context CL_API_CALL create_context(Parameters... parameters) {
   const Nanoseconds begin = now();
   cl_context context = (next.*Create)(parameters...);
-  if (context != nullptr) note_if_again(Thing::context, begin);
+  if (context == nullptr) return nullptr;
+  note_if_again(Thing::context, begin);
+  Locked()->context_references[context] = 1;
   return context;
+}
+
+cl_int CL_API_CALL retain_context(cl_context context) {
+  ++Locked()->context_references[context];
+  return next.clRetainContext(context);
+}
+
+// The layer's snapshots must not keep it alive.
+void let_go_of_contexts() {
+  harvest_all();
+  state().chores.finish();
+}
+
+cl_int CL_API_CALL release_context(cl_context context) {
+  bool is_last = false;
+  {
+    const Locked own;
+    is_last = own->context_references[context]-- <= 1;
+    if (is_last) own->context_references.erase(context);
+  }
+  if (is_last) let_go_of_contexts();
+  return release_owner<&cl_icd_dispatch::clReleaseContext, &cl_icd_dispatch::clGetContextInfo,
+                       CL_CONTEXT_REFERENCE_COUNT, Thing::context>(context);
 }
 
 cl_int CL_API_CALL get_context_info(cl_context context, cl_context_info what, size_t room,
                                     void* value, size_t* size) {
-  if (what == CL_CONTEXT_REFERENCE_COUNT) harvest_all();
+  if (what == CL_CONTEXT_REFERENCE_COUNT) let_go_of_contexts();
   return next.clGetContextInfo(context, what, room, value, size);
 }
 
@@ -245,8 +272,8 @@ void hook_queues(cl_icd_dispatch& hooks) {
   hooks.clCreateContext = create_context<&Table::clCreateContext>;
   hooks.clCreateContextFromType = create_context<&Table::clCreateContextFromType>;
   hooks.clGetContextInfo = get_context_info;
-  hooks.clReleaseContext = release_owner<&Table::clReleaseContext, &Table::clGetContextInfo,
-                                         CL_CONTEXT_REFERENCE_COUNT, Thing::context>;
+  hooks.clRetainContext = retain_context;
+  hooks.clReleaseContext = release_context;
   hooks.clCreateCommandQueue = create_queue;
   hooks.clCreateCommandQueueWithProperties = create_queue_with;
   hooks.clGetCommandQueueInfo = get_queue_info;

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "layer/calls.hpp"
+#include "layer/launch_times.hpp"
 
 namespace embers::layer {
 
@@ -51,7 +52,7 @@ struct Called {
   int32_t status = 0;
 };
 
-// The layer's own hashing and writing.
+// The layer's own hashing and writing, where the program had to wait for it.
 struct Worked {
   Period period;
 };
@@ -78,7 +79,7 @@ struct MadeAgain {
 
 enum class Kind : uint8_t {
   kernel,
-  snapshot,  // a read of the layer's own
+  snapshot,  // a copy of the layer's own
   write,
   read,
   write_image,
@@ -143,21 +144,24 @@ struct Compared {
   bool is_same = false;
 };
 
-// A launch. Its texts are these, and then one for each argument.
-enum CaptureText : uint8_t {
-  working_folder,
-  source,
-  options,
-  global,
-  local,
-  offset,
-  first_argument
-};
+// A launch. Its texts are the working folder, the global and local size and the offset. Then each
+// argument has two: its spec, and the file with what the launch left in it, if that is something
+// else. Each unit of its program has its source, its options, a count of headers, and the name and
+// the text of each of those.
 struct Captured {
+  Specimen specimen;
+  uint64_t values = 0;  // a hash of the arguments that are not memory
+  uint32_t kernel = 0;
+  uint16_t arguments = 0;
+  uint8_t device = 0;
+  bool has_results = false;
+};
+
+// The greatest common divisor of each side of a kernel's ranges, whenever it changes.
+struct Ranges {
+  std::array<uint64_t, 3> divisors{};
   uint32_t kernel = 0;
   uint8_t device = 0;
-  bool is_first = false;  // of the kernel's launches of about this size
-  Nanoseconds length = 0;
 };
 
 // Text: why not.
@@ -166,7 +170,8 @@ struct NotCaptured {
   uint8_t device = 0;
 };
 
-using Record = std::variant<TextPiece, DeviceSeen, KernelSeen, Called, Worked, Built, MadeAgain,
-                            Filled, Command, Finished, Waited, Compared, Captured, NotCaptured>;
+using Record =
+    std::variant<TextPiece, DeviceSeen, KernelSeen, Called, Worked, Built, MadeAgain, Filled,
+                 Command, Finished, Waited, Compared, Captured, NotCaptured, Ranges>;
 
 }  // namespace embers::layer

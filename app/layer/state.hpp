@@ -20,6 +20,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "layer/chores.hpp"
 #include "layer/journal.hpp"
 
 namespace embers::layer {
@@ -34,13 +35,26 @@ void hook_transfers(cl_icd_dispatch& hooks);
 void hook_programs(cl_icd_dispatch& hooks);
 void hook_launches(cl_icd_dispatch& hooks);
 
+// One kernel on one device, whichever program it comes from.
+struct KernelHistory {
+  LaunchTimes times;
+  std::array<uint64_t, 3> divisors{};
+  Nanoseconds captured_at = 0;
+  double ns_since_capture = 0;
+  std::vector<Specimen> unsaved;  // its captures that are still on the device
+  std::vector<uint64_t> chores;   // that will save them
+};
+
 // Commands that should take about the same time.
 struct Series {
   uint64_t count = 0;
   uint64_t timed = 0;
   double mean_ns = 0;  // of the latest, as is the spread
   double spread_ns = 0;
-  uint64_t next_capture = 0;  // a count
+  uint64_t count_when_timed = 0;
+  KernelHistory* kernel = nullptr;
+  uint64_t count_when_captured = 0;  // with that launch; 0 if none has been
+  uint64_t captured_launch = 0;      // a hash of its range and its values
 };
 
 // A command whose event the layer holds.
@@ -49,11 +63,13 @@ struct Pending {
   uint64_t serial = 0;
   Series* series = nullptr;
   std::function<void(Nanoseconds)> then;  // gets its length, if it succeeds
+  uint64_t stands_for = 1;                // commands of its series
 };
 
 struct Queue {
   uint8_t device = 0;
   bool passes_over_gpu = false;
+  bool is_on_cpu = false;
   bool in_order = true;
   bool is_profiled = false;
   bool hides_profiling = false;
@@ -78,6 +94,29 @@ struct Checks {
   }
 };
 
+// Decides when the host's data is worth hashing whole: always, until it has proved to change most
+// of the time, or has long stayed the same.
+struct Watch {
+  bool is_suspect = false;
+  uint64_t same = 0, changed = 0;
+  uint64_t same_in_a_row = 0;
+
+  bool is_open() const { return is_suspect && changed < same + 4; }
+  bool takes_on_trust() const { return same_in_a_row >= 64 && same_in_a_row % 7 != 0; }
+  void add(bool is_same) {
+    ++(is_same ? same : changed);
+    same_in_a_row = is_same ? same_in_a_row + 1 : 0;
+  }
+};
+
+// The last write to one place in a buffer or an image.
+struct Upload {
+  uint64_t fingerprint = 0;
+  std::optional<uint64_t> hash;
+  uint64_t users = 0;  // a bit for each kernel or kind of command that has had the memory since
+  Watch watch;
+};
+
 // Buffers of about one size. A round ends with a launch or a release.
 struct SizeClass {
   uint64_t round = 0;
@@ -95,13 +134,20 @@ struct Memory {
   SizeClass* size_class = nullptr;
   uint64_t round = 0;
   std::optional<MadeAgain> made_again;
-  std::map<size_t, uint64_t> uploads;  // the last fingerprint at each offset
-  Checks checks;
+  std::map<size_t, Upload> uploads;   // by a hash of the place
+  std::map<uint32_t, Checks> checks;  // by the subject of their suspicion
+};
+
+// What was compiled in one piece.
+struct Unit {
+  std::string source;
+  std::string options;
+  std::vector<std::pair<std::string, std::string>> headers;  // by name, as they were handed over
 };
 
 struct Program {
-  std::string source;  // empty if it came as a binary
-  std::string options;
+  std::shared_ptr<const std::vector<Unit>> units;  // null if its source was never seen
+  bool is_from_source = false;
   uint64_t content = 0;
   uint64_t digitless_content = 0;
   uint64_t identity = 0;  // these two are those of its last `Built`
@@ -178,6 +224,7 @@ struct ReadBack {
   const void* destination = nullptr;
   size_t bytes = 0;
   std::optional<uint64_t> fingerprint;  // unless it did not block
+  std::optional<uint64_t> hash;         // if it is watched too
   uint64_t waits = 0;                   // before it
   std::shared_ptr<Comparison> check;
 };
@@ -191,8 +238,10 @@ struct State {
   std::map<cl_device_id, bool> can_switch;
   // A queue stays after its release, as its events may.
   std::unordered_map<cl_command_queue, Queue> queues;
+  std::unordered_map<cl_context, size_t> context_references;  // the program's own
   Held<cl_mem, Memory> memories;
   Held<cl_program, Program> programs;
+  std::unordered_map<uint64_t, Program> binaries;  // that the program has asked for, by their hash
   Held<cl_kernel, Kernel> kernels;
   std::unordered_map<cl_sampler, std::string> samplers;  // as a job spells them
   std::unordered_map<std::string, uint32_t> kernel_numbers;
@@ -200,7 +249,9 @@ struct State {
   std::unordered_map<uint64_t, SizeClass> size_classes;
   std::map<const char*, size_t> pinned;  // mapped ranges
   std::deque<ReadBack> read_backs;
-  std::unordered_map<uint32_t, Checks> round_trips;
+  std::unordered_map<uint32_t, std::pair<Checks, Watch>> round_trips;
+  std::unordered_map<uint64_t, KernelHistory> histories;
+  Chores chores;
 
   uint64_t commands = 0;
   uint64_t launches = 0;
@@ -215,7 +266,7 @@ struct State {
   std::set<uint32_t> captured_kernels;
   Nanoseconds capture_ns = 0;  // as estimated when each began
   uint64_t captured_bytes = 0;
-  std::atomic<uint64_t> bytes_in_flight = 0;  // of captures whose launch has not ended
+  std::atomic<uint64_t> snapshot_bytes = 0;  // that are held now
 };
 
 // It is never destroyed, as other threads may call OpenCL while the process exits.
@@ -240,6 +291,9 @@ inline uint64_t mixed(uint64_t one, uint64_t other) {
 inline uint64_t hash_of(const void* data, size_t bytes) {
   return std::hash<std::string_view>()({static_cast<const char*>(data), bytes});
 }
+
+// Of every byte, on several threads.
+uint64_t whole_hash(const void* data, size_t bytes);
 
 // A hash of a few samples: the same data has the same one, and other data may.
 uint64_t fingerprint_of(const void* data, size_t bytes);

@@ -66,7 +66,10 @@ bool harvest_oldest(cl_command_queue handle, Queue& queue) {
   {
     const Locked own;
     --own->pending;
-    if (times.end > 0) add_time(*oldest.series, static_cast<double>(times.length()));
+    const auto ns = static_cast<double>(times.length());
+    if (times.end > 0) add_time(*oldest.series, ns);
+    if (oldest.series->kernel != nullptr)
+      oldest.series->kernel->times.add(ns, static_cast<double>(oldest.stands_for));
     own->journal.write(Finished{reinterpret_cast<uintptr_t>(handle), oldest.serial, times, status});
   }
   if (oldest.then && status == CL_COMPLETE) oldest.then(times.length());
@@ -121,49 +124,29 @@ Submission::~Submission() {
   for (cl_event event : snapshots_) next.clReleaseEvent(event);
 }
 
-std::shared_ptr<Snapshot> Submission::snapshot(const Region& region,
-                                               std::function<void(const Snapshot&)> then_with) {
-  auto taken = std::make_shared<Snapshot>(
-      Snapshot{std::unique_ptr<char[]>(new (std::nothrow) char[region.bytes]), region.bytes});
-  if (!taken->data || queue_ == nullptr || !queue_->is_profiled) return nullptr;
-  const auto own_command = [&](cl_uint count, const cl_event* waits, auto enqueue) {
-    cl_event event = nullptr;
-    Submission own(handle_, count, waits, &event);
-    own.command.kind = Kind::snapshot;
-    own.then = [taken](Nanoseconds) {};  // the memory must outlive the read
-    if (own.send([&](auto... rest) { return enqueue(own, rest...); }) != CL_SUCCESS) return false;
-    snapshots_.push_back(event);
-    return true;
+std::shared_ptr<Snapshot> Submission::snapshot(const Region& region, const Taken& then_with) {
+  if (queue_ == nullptr || !queue_->is_profiled) return nullptr;
+  const Nanoseconds start = now();
+  auto taken = std::make_shared<Snapshot>(handle_, region.bytes);
+  if (taken->buffer == nullptr) return nullptr;
+  cl_event event = nullptr;
+  Submission own(handle_, is_sent_ ? 1 : wait_count_, is_sent_ ? &own_event_ : waits_, &event);
+  own.command.kind = Kind::snapshot;
+  own.then = [taken, then_with](Nanoseconds) {
+    if (then_with) then_with(taken);
   };
-  const auto read = [&](cl_mem from, size_t start) {
-    return [&, from, start](Submission& own, auto... rest) {
-      if (then_with) own.then = [taken, then_with](Nanoseconds) { then_with(*taken); };
-      return region.is_image
-                 ? next.clEnqueueReadImage(handle_, from, CL_FALSE, region.origin.data(),
-                                           region.sides.data(), 0, 0, taken->data.get(), rest...)
-                 : next.clEnqueueReadBuffer(handle_, from, CL_FALSE, start, region.bytes,
-                                            taken->data.get(), rest...);
-    };
-  };
-  const auto flags = info<cl_mem_flags>(next.clGetMemObjectInfo, region.memory, CL_MEM_FLAGS);
-  if ((flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0)
-    return own_command(wait_count_, waits_, read(region.memory, region.origin[0])) ? taken
-                                                                                   : nullptr;
-
-  if (region.is_image) return nullptr;
-  cl_mem copy =
-      next.clCreateBuffer(info<cl_context>(next.clGetMemObjectInfo, region.memory, CL_MEM_CONTEXT),
-                          CL_MEM_READ_WRITE, region.bytes, nullptr, nullptr);
-  if (copy == nullptr) return nullptr;
-  const bool is_taken =
-      own_command(wait_count_, waits_,
-                  [&](Submission&, auto... rest) {
-                    return next.clEnqueueCopyBuffer(handle_, region.memory, copy, region.origin[0],
-                                                    0, region.bytes, rest...);
-                  }) &&
-      own_command(1, &snapshots_.back(), read(copy, 0));
-  next.clReleaseMemObject(copy);
-  return is_taken ? taken : nullptr;
+  const cl_int status = own.send([&](auto... rest) {
+    return region.is_image ? next.clEnqueueCopyImageToBuffer(handle_, region.memory, taken->buffer,
+                                                             region.origin.data(),
+                                                             region.sides.data(), 0, rest...)
+                           : next.clEnqueueCopyBuffer(handle_, region.memory, taken->buffer,
+                                                      region.origin[0], 0, region.bytes, rest...);
+  });
+  Locked()->journal.write(Worked{{start, now()}});
+  if (status != CL_SUCCESS) return nullptr;
+  snapshots_.push_back(event);
+  if (is_sent_ && !command.in_order) next.clEnqueueBarrierWithWaitList(handle_, 1, &event, nullptr);
+  return taken;
 }
 
 void Submission::begin() {
@@ -185,8 +168,9 @@ void Submission::begin() {
     // Out of order, no estimate could be placed in time.
     const bool is_paid_for = event_ != nullptr && queue_ != nullptr && !queue_->is_switched;
     const bool is_wanted = is_paid_for || !command.in_order || is_sampled(*own, *series);
-    command.is_timed = then || (queue_ != nullptr && queue_->is_profiled && is_wanted &&
-                                own->pending < most_pending && own->journal.is_read());
+    command.is_timed = then || once_sent ||
+                       (queue_ != nullptr && queue_->is_profiled && is_wanted &&
+                        own->pending < most_pending && own->journal.is_read());
   }
   if (queue_ != nullptr) unswitched_ = switch_profiling(handle_, *queue_, command.is_timed);
   command.call.begin = now();
@@ -197,17 +181,26 @@ cl_int Submission::end(cl_int status) {
   unswitched_ = {};
   if (status != CL_SUCCESS) return status;
   if (command.is_timed && event_ != nullptr) next.clRetainEvent(own_event_ = *event_);
+  // Another thread may collect the event before the snapshots have been made to wait for it.
+  if (once_sent) next.clRetainEvent(own_event_);
   bool is_due = false;
   {
     const Locked own;
     command.serial = ++own->commands;
     own->journal.write(command);
     if (command.is_timed) {
-      queue_->pending.push_back({own_event_, command.serial, series, std::move(then)});
+      queue_->pending.push_back(
+          {own_event_, command.serial, series, std::move(then),
+           series->count - std::exchange(series->count_when_timed, series->count)});
       ++own->pending;
       // A program that never waits still has its times taken, in batches.
       is_due = queue_->pending.size() % 8 == 0 && command.kind != Kind::snapshot;
     }
+  }
+  is_sent_ = true;
+  if (once_sent) {
+    snapshots_.push_back(own_event_);
+    once_sent();
   }
   if (command.blocks) harvest_all();
   if (is_due) harvest(handle_);

@@ -1,23 +1,9 @@
 // One command of the program's on its way to the driver, and the timing of it.
 #pragma once
 
-#include "layer/state.hpp"
+#include "layer/snapshot.hpp"
 
 namespace embers::layer {
-
-// A part of a buffer in bytes, or of an image in pixels.
-struct Region {
-  cl_mem memory = nullptr;
-  size_t bytes = 0;
-  bool is_image = false;
-  std::array<size_t, 3> origin{};
-  std::array<size_t, 3> sides{};
-};
-
-struct Snapshot {
-  std::unique_ptr<char[]> data;
-  size_t bytes = 0;
-};
 
 class Submission {
  public:
@@ -26,10 +12,13 @@ class Submission {
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
-  // Reads what the region holds just before the command runs, without blocking. Null if it cannot.
-  // The data is there when `then` is called, or the command's own.
-  std::shared_ptr<Snapshot> snapshot(const Region& region,
-                                     std::function<void(const Snapshot&)> then = {});
+  // Copies what the region holds just before the command runs; or once that has been sent, just
+  // after it. Null if it cannot. `then` is called when the copy has ended.
+  using Taken = std::function<void(const std::shared_ptr<Snapshot>&)>;
+  std::shared_ptr<Snapshot> snapshot(const Region& region, const Taken& then = {});
+
+  // Whether later commands can be kept from writing before such a copy.
+  bool can_look_after() const { return command.in_order || !Locked()->has_user_events; }
 
   // `enqueue` takes the wait list and the event.
   template <class Enqueue>
@@ -50,6 +39,7 @@ class Submission {
   Command command;
   Series* series = nullptr;
   std::function<void(Nanoseconds)> then;  // see `Pending`
+  std::function<void()> once_sent;
 
  private:
   void begin();
@@ -62,6 +52,7 @@ class Submission {
   const cl_event* waits_;
   cl_event* event_;
   cl_event own_event_ = nullptr;
+  bool is_sent_ = false;
   std::shared_lock<std::shared_mutex> unswitched_;
   std::vector<cl_event> snapshots_;
   std::vector<cl_event> all_waits_;
@@ -79,5 +70,9 @@ Queue* queue_of(cl_command_queue queue);
 
 // Notes that a command uses the memory.
 void touch(State& own, Memory& memory, Command& command);
+
+inline uint64_t user_bit(uint64_t kind, uint64_t subject) {
+  return uint64_t{1} << mixed(mixed(kind, 0), subject) % 64;
+}
 
 }  // namespace embers::layer

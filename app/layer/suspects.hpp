@@ -1,5 +1,5 @@
-// Uploads that may be needless. A fingerprint raises the suspicion, and now and then all the bytes
-// are compared with what the device really held.
+// Uploads that may be needless. A fingerprint raises the suspicion, and from then on the host's
+// data is hashed whole. Now and then it is also compared with what the device really held.
 #pragma once
 
 #include "layer/submission.hpp"

@@ -56,20 +56,41 @@ void KernelSweep::rank() {
   winner.reset();
   // One that was dropped after a sample or two does not beat those that went the distance.
   size_t enough = 1;
-  for (const Candidate& candidate : candidates)
-    enough = std::max(enough, std::min<size_t>(candidate.result.ms.count, 5));
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.is_doubted)
+      enough = std::max(enough, std::min<size_t>(candidate.result.ms.count, 5));
+  }
   for (size_t i = 0; i < candidates.size(); ++i) {
     const Result& result = candidates[i].result;
-    if (!result.timed() || result.ms.count < enough || result.ms.median <= 0 ||
-        (candidates[i].size.by_driver() && !is_tuned()))
+    if (!result.timed() || candidates[i].is_doubted || result.ms.count < enough ||
+        result.ms.median <= 0 || (candidates[i].size.by_driver() && !is_tuned()))
       continue;
     if (!winner || result.ms.median < best()->result.ms.median) winner = i;
   }
   for (Candidate& candidate : candidates) {
     candidate.ties = winner && &candidate != best() && candidate.result.timed() &&
+                     !candidate.is_doubted &&
                      !clearly_slower(candidate.result.ms, best()->result.ms, tie_margin) &&
                      !clearly_slower(best()->result.ms, candidate.result.ms, tie_margin);
   }
+}
+
+const Candidate* KernelSweep::fastest() const {
+  const Candidate* found = best();
+  for (const Candidate& candidate : candidates) {
+    if (candidate.is_doubted && (is_tuned() || !candidate.size.by_driver()) &&
+        (found == nullptr || candidate.result.ms.median < found->result.ms.median))
+      found = &candidate;
+  }
+  return found;
+}
+
+void KernelSweep::doubt_all(const std::string& reason) {
+  for (Candidate& candidate : candidates) {
+    if (candidate.result.timed())
+      std::tie(candidate.is_doubted, candidate.result.reason) = std::pair(true, reason);
+  }
+  rank();
 }
 
 void KernelSweep::withhold_winner() {
@@ -86,7 +107,7 @@ std::vector<const Candidate*> KernelSweep::failures() const {
 }
 
 void require_winner(const KernelSweep& sweep) {
-  if (sweep.winner) return;
+  if (sweep.fastest() != nullptr) return;
   // The reason of a size that was tried says most.
   const auto tried = std::ranges::find_if(sweep.candidates, [](const Candidate& candidate) {
     return candidate.result.reason.starts_with("it");

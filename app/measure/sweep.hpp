@@ -30,8 +30,9 @@ using Defines = std::vector<std::pair<std::string, std::string>>;
 struct Candidate {
   LocalSize size;
   Result result;
-  bool ties = false;  // the samples cannot tell it from the winner
-  Defines defines;    // of the parameters that are being tuned
+  bool ties = false;        // the samples cannot tell it from the winner
+  Defines defines;          // of the parameters that are being tuned
+  bool is_doubted = false;  // its output was not compared, for its result's reason
 
   std::string name() const;
 };
@@ -42,18 +43,23 @@ struct KernelSweep {
   std::vector<Candidate> candidates;  // the driver's choice, then by size
   size_t untried = 0;                 // that a search passed over, and that are not listed
   std::optional<size_t> winner;       // an index; never the driver's choice, which names no size
+  std::string check;  // how the winner's output was found the same, if it is a job's
 
   bool is_tuned() const { return !candidates.empty() && !candidates.front().defines.empty(); }
   const Candidate* best() const { return winner ? &candidates.at(*winner) : nullptr; }
+  const Candidate* fastest() const;             // that names a size, doubted or not
   const Candidate* find(LocalSize size) const;  // timed, and with the winner's tuned values
   std::vector<const Candidate*> failures() const;
 
   // Picks the winner and its ties from the candidates' results.
   void rank();
   void withhold_winner();
+
+  // Of every candidate that has a time.
+  void doubt_all(const std::string& reason);
 };
 
-// Throws Error, with the reason, if it has none.
+// Throws Error, with the reason, if it has none, unless that is for doubt alone.
 void require_winner(const KernelSweep& sweep);
 
 struct SweepPlan {

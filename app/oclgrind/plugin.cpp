@@ -21,6 +21,8 @@ class Watcher final : public Plugin {
   struct Tally {
     WarpCounter warps;
     RaceFinder races;
+    // What atomics left, or each group would be handed the same places in a list.
+    std::map<char*, std::string> counters;
   };
 
   bool isThreadSafe() const override { return false; }
@@ -39,9 +41,17 @@ class Watcher final : public Plugin {
     if (counts && (!kept_ || plan["is_first"]))
       kept_.emplace(Tally{{plan["warp_lanes"], plan["segment_bytes"]}, {}});
     tally_ = counts && kept_ ? &*kept_ : nullptr;
+    if (tally_ == nullptr) return;
+    for (const auto& [place, bytes] : tally_->counters) {
+      overwritten_.emplace_back(place, std::string(place, bytes.size()));
+      std::memcpy(place, bytes.data(), bytes.size());
+    }
   }
 
   void kernelEnd(const KernelInvocation* /*launch*/) override {
+    if (tally_ != nullptr) {
+      for (auto& [place, bytes] : tally_->counters) bytes.assign(place, bytes.size());
+    }
     for (; !overwritten_.empty(); overwritten_.pop_back()) {
       const auto& [place, bytes] = overwritten_.back();
       std::memcpy(place, bytes.data(), bytes.size());
@@ -155,6 +165,7 @@ class Watcher final : public Plugin {
     if (!access.writes || !watching_ || access.memory.getAddressSpace() != AddrSpaceGlobal) return;
     auto* place = static_cast<char*>(access.memory.getPointer(access.address));
     overwritten_.emplace_back(place, std::string(place, access.size));
+    if (access.is_atomic && tally_ != nullptr) tally_->counters[place].resize(access.size);
   }
 
   const Kernel* kernel_ = nullptr;

@@ -27,6 +27,7 @@ class RaceFinder {
     now_.is_atomic = access.is_atomic;
     now_.writes = access.writes;
     for (size_t at = 0; at < access.size; at += 4) {
+      if (is_passed_over(access, written, at)) continue;
       Cell& cell = cells_[space][access.address + at];
       now_.value = 0;
       if (written != nullptr)
@@ -58,6 +59,36 @@ class RaceFinder {
   struct Cell {
     Use writer, reader;
   };
+
+  // The compiler loads and stores a whole vector for the sake of some of its lanes.
+  static bool is_passed_over(const MemoryAccess& access, const uint8_t* written, size_t at) {
+    const llvm::Instruction* instruction = access.instruction();
+    if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(instruction)) {
+      const llvm::Value* value = store->getValueOperand();
+      return (llvm::isa<llvm::InsertElementInst>(value) ||
+              llvm::isa<llvm::ShuffleVectorInst>(value)) &&
+             written != nullptr &&
+             std::memcmp(written + at, access.memory.getPointer(access.address + at),
+                         std::min<size_t>(4, access.size - at)) == 0;
+    }
+    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(instruction->getType());
+    if (vector == nullptr || !llvm::isa<llvm::LoadInst>(instruction) ||
+        vector->getScalarSizeInBits() < 32)
+      return false;
+    const auto lane = static_cast<int>(8 * at / vector->getScalarSizeInBits());
+    return std::none_of(
+        instruction->use_begin(), instruction->use_end(), [&](const llvm::Use& use) {
+          if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(use.getUser()))
+            return llvm::is_contained(
+                shuffle->getShuffleMask(),
+                lane + static_cast<int>(use.getOperandNo() * vector->getNumElements()));
+          const auto* extract = llvm::dyn_cast<llvm::ExtractElementInst>(use.getUser());
+          const auto* index = extract != nullptr
+                                  ? llvm::dyn_cast<llvm::ConstantInt>(extract->getIndexOperand())
+                                  : nullptr;
+          return index == nullptr || index->equalsInt(lane);
+        });
+  }
 
   bool is_concurrent(const Use& other) const {
     return other.instruction != nullptr &&

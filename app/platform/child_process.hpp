@@ -42,6 +42,9 @@ class ChildProcess {
   std::unique_ptr<Handles> handles_;
 };
 
+// For a child to call. It then ends as soon as its parent does, even in a kernel that never would.
+void end_with_parent();
+
 // Kills it at the time limit.
 inline ChildResult run_child(const std::filesystem::path& program,
                              std::vector<std::string> arguments, std::chrono::milliseconds limit) {

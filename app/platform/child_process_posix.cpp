@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstring>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "core/error.hpp"
@@ -76,6 +77,16 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
 ChildProcess::~ChildProcess() {
   kill();
   for (int ms = 0; ms < 2000 && !handles_->has_ended(); ++ms) usleep(1000);
+}
+
+// The parent holds the other end of stdin.
+void end_with_parent() {
+  std::thread([] {
+    pollfd input{STDIN_FILENO, POLLHUP, 0};
+    while (::poll(&input, 1, -1) <= 0) {
+    }
+    std::_Exit(1);
+  }).detach();
 }
 
 void ChildProcess::kill() {

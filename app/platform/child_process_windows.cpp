@@ -42,13 +42,14 @@ std::optional<ChildResult> ending_of(void* process, unsigned wait_ms) {
 
 struct ChildProcess::Handles {
   ~Handles() {
-    for (HANDLE handle : {in, out, child.hThread, child.hProcess}) {
+    for (HANDLE handle : {in, out, child.hThread, child.hProcess, job}) {
       if (handle != nullptr) CloseHandle(handle);
     }
   }
 
   HANDLE in = nullptr;
   HANDLE out = nullptr;
+  HANDLE job = CreateJobObjectW(nullptr, nullptr);
   PROCESS_INFORMATION child{};
 };
 
@@ -76,12 +77,19 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
                      nullptr, &startup, &handles_->child);
   for (HANDLE theirs : {startup.hStdInput, startup.hStdOutput}) CloseHandle(theirs);
   if (!started) throw Error("cannot start {}.", program.string());
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+  SetInformationJobObject(handles_->job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+  AssignProcessToJobObject(handles_->job, handles_->child.hProcess);
 }
 
 ChildProcess::~ChildProcess() {
   kill();
   WaitForSingleObject(handles_->child.hProcess, 2000);
 }
+
+// The system does it, through the job that the parent holds.
+void end_with_parent() {}
 
 void ChildProcess::kill() { TerminateProcess(handles_->child.hProcess, 1); }
 

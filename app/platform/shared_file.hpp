@@ -35,4 +35,7 @@ std::string variable_in_utf8(const char* name);
 // A child of fork() calls it first.
 void call_after_fork(void (*function)());
 
+// False where the process's other threads are gone by then, as on Windows.
+bool call_at_exit(void (*function)());
+
 }  // namespace embers

@@ -61,4 +61,6 @@ std::string variable_in_utf8(const char* name) {
 
 void call_after_fork(void (*function)()) { pthread_atfork(nullptr, nullptr, function); }
 
+bool call_at_exit(void (*function)()) { return std::atexit(function) == 0; }
+
 }  // namespace embers

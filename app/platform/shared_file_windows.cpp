@@ -70,4 +70,6 @@ std::string variable_in_utf8(const char* name) {
 
 void call_after_fork(void (* /*function*/)()) {}
 
+bool call_at_exit(void (* /*function*/)()) { return false; }
+
 }  // namespace embers

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 namespace embers {
@@ -26,6 +27,10 @@ std::filesystem::path user_config_folder();
 double process_cpu_ms();
 
 void set_environment(const char* name, const std::string& value);
+
+// A lock on a file of this user's, until the result goes or the process ends. Null if it is held
+// already, or there is no such file.
+std::shared_ptr<void> lock_own_file(const std::filesystem::path& path);
 
 bool debugger_attached();
 bool stderr_is_terminal();

@@ -1,5 +1,8 @@
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sched.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -101,6 +104,18 @@ void spread_driver_threads() {
 }
 
 void set_environment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+std::shared_ptr<void> lock_own_file(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  if (file < 0) return nullptr;
+  const std::shared_ptr<int> held(new int(file), [](const int* own) {
+    close(*own);
+    delete own;
+  });
+  struct stat status {};
+  const bool is_own = fstat(file, &status) == 0 && status.st_uid == geteuid();
+  return is_own && flock(file, LOCK_EX | LOCK_NB) == 0 ? held : nullptr;
+}
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 

@@ -46,6 +46,11 @@ void spread_driver_threads() {}
 
 void set_environment(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
 
+std::shared_ptr<void> lock_own_file(const std::filesystem::path& path) {
+  HANDLE file = CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_EXISTING, 0, nullptr);
+  return file == INVALID_HANDLE_VALUE ? nullptr : std::shared_ptr<void>(file, CloseHandle);
+}
+
 bool stderr_is_terminal() { return _isatty(2) != 0; }
 
 void* library_symbol(const char* library, const char* symbol) {

@@ -42,6 +42,7 @@ std::array<Alternatives::Rates, 2> transfer_rates(const ClContext& context, cons
   monitor.begin_stage("Measuring transfers on " + context.device.facts.name);
   Amount large = profile.habits.pageable[to_device];
   large.add(profile.habits.pageable[to_host]);
+  if (large.count == 0) large = host_traffic(profile);
   const uint64_t bytes =
       std::clamp(large.count == 0 ? 16 * mebi : large.bytes / large.count, 64 * kibi, 32 * mebi);
   const auto side = static_cast<size_t>(std::sqrt(static_cast<double>(bytes) / sizeof(float)));
@@ -146,6 +147,11 @@ void measure_alternatives(const ClContext& context, Profile& profile, Monitor& m
     if (!profile.ceilings) profile.ceilings = measure_ceilings(context, monitor);
     row.ceiling_gb_s =
         row.kind == "copy" ? profile.ceilings->copy_gb_s / 2 : profile.ceilings->bandwidth_gb_s();
+  }
+  // A cache, or a driver that puts a copy off, can beat what was measured. It is then no ceiling.
+  for (ProfiledTransfer& row : profile.transfers) {
+    const double gb_s = per_second(static_cast<double>(row.amount.bytes), row.amount.ms) / 1e9;
+    row.ceiling_gb_s = gb_s > 1.1 * row.ceiling_gb_s ? 0 : std::max(row.ceiling_gb_s, gb_s);
   }
 }
 

@@ -4,19 +4,15 @@
 
 #include "core/output_file.hpp"
 #include "core/text.hpp"
+#include "jobs/explain/source_text.hpp"
 #include "jobs/job_file.hpp"
 #include "jobs/worker/job_builds.hpp"
 #include "layer/debug_options.hpp"
-#include "layer/records.hpp"
 
 namespace embers {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::span<const std::string> specs_of(const Capture& capture) {
-  return std::span(capture.texts).subspan(layer::first_argument);
-}
 
 // Empty for an argument that has none.
 fs::path file_of(std::string_view spec) {
@@ -64,8 +60,9 @@ std::string value_spec(std::string_view bytes, const std::optional<ElementType>&
   return bytes_spec(bytes);
 }
 
-std::string argument_spec(const std::string& spec, const KernelParameter& parameter,
+std::string argument_spec(const Capture::Argument& argument, const KernelParameter& parameter,
                           const Signature& signature) {
+  const std::string& spec = argument.spec;
   using Kind = ArgumentSpec::Kind;
   const std::optional<ElementType> type = find_element_type(parameter.type, signature.types);
   if (spec.starts_with("bytes:")) {
@@ -78,48 +75,98 @@ std::string argument_spec(const std::string& spec, const KernelParameter& parame
   if (spec.starts_with("sub:"))
     return "sub:" + signature.parameters.at(std::stoul(spec.substr(4))).name;
   if (spec.starts_with("local:") && parameter.kind == Kind::buffer) return "null";
-  if (!spec.starts_with("buffer:")) return spec;
   const fs::path file = file_of(spec);
-  if (type) fs::resize_file(file, round_up(fs::file_size(file), type->bytes));
-  return fmt::format("buffer:{}:@{}", !type ? "uchar" : (type->is_struct ? "auto" : type->name),
-                     file.string());
+  if (spec.starts_with("image:")) {
+    const std::vector<std::string_view> words = split(spec, ':');
+    const auto number = [&](size_t at) {
+      return static_cast<uint32_t>(parse_count(words.at(at), 0, UINT32_MAX));
+    };
+    return fmt::format("image:{}:{}:@{}", PixelFormat{number(1), number(2)}.name(), words.at(3),
+                       file.string());
+  }
+  if (!spec.starts_with("buffer:")) return spec;
+  const size_t count = divide_up(fs::file_size(file), type ? type->bytes : 1);
+  for (const fs::path& path : {file, fs::path(argument.result)}) {
+    if (type && !path.empty()) fs::resize_file(path, count * type->bytes);
+  }
+  return fmt::format("buffer:{}:{}:@{}", !type ? "uchar" : (type->is_struct ? "auto" : type->name),
+                     count, file.string());
+}
+
+Job::List results_of(const Capture& capture, std::span<const KernelParameter> parameters) {
+  Job::List results;
+  for (size_t i = 0; i < parameters.size() && capture.has_results; ++i) {
+    const auto& [spec, result] = capture.arguments[i];
+    bool is_written = !parameters[i].read_only;
+    for (size_t other = 0; other < parameters.size(); ++other)
+      is_written |=
+          !parameters[other].read_only && capture.arguments[other].spec == fmt::format("sub:{}", i);
+    if (is_written && !file_of(spec).empty())
+      results.push_back(fmt::format("{}={}", parameters[i].name,
+                                    result.empty() ? file_of(spec).string() : result));
+  }
+  return results;
+}
+
+Job::Unit unit_from(const Capture::Unit& unit, const std::string& name,
+                    const fs::path& working_folder) {
+  std::vector<fs::path> folders;
+  std::string options = portable_options(unit.options, working_folder, folders);
+  return {std::make_shared<KernelFile>(expand_kernel(name, unit.source, folders, unit.headers)),
+          std::move(options)};
+}
+
+// The one that defines the kernel, as far as that can be told without a compiler.
+size_t own_unit(const Capture& capture, const std::string& kernel) {
+  const auto merit = [&](const Capture::Unit& unit) {
+    const KernelFile file = *unit_from(unit, "", capture.working_folder).file;
+    return std::pair(std::ranges::count(SourceText(file.source).functions, kernel,
+                                        &SourceText::Function::name) > 0,
+                     file.code.find(kernel) != std::string::npos);
+  };
+  if (capture.units.size() == 1) return 0;
+  return static_cast<size_t>(std::ranges::max_element(capture.units, {}, merit) -
+                             capture.units.begin());
 }
 
 }  // namespace
 
-Job job_from(const Capture& capture, const std::string& kernel, const ClContext& context) {
-  const std::vector<std::string>& texts = capture.texts;
-  std::vector<fs::path> folders;
-  Job job{.build_options =
-              portable_options(texts[layer::options], texts[layer::working_folder], folders),
-          .entry = kernel,
-          .global = texts[layer::global],
-          .local = texts[layer::local]};
-  if (texts[layer::offset].find_first_not_of("0x") != std::string::npos)
-    job.offset = texts[layer::offset];
+Replay replay_of(const Capture& capture, const std::string& kernel, const ClContext& context) {
+  Job job{.entry = kernel, .global = capture.global, .local = capture.local};
+  if (capture.offset.find_first_not_of("0x") != std::string::npos) job.offset = capture.offset;
   if (const double limit_s = std::ceil(capture.ms / 200); limit_s > job.time_limit_s())
     job.time_limit = fmt::format("{}", limit_s);
-  job.kernel =
-      std::make_shared<KernelFile>(expand_kernel(kernel + ".cl", texts[layer::source], folders));
+  const size_t own = own_unit(capture, kernel);
+  for (size_t i = 0; i < capture.units.size(); ++i) {
+    Job::Unit unit =
+        unit_from(capture.units[i], i == own ? kernel + ".cl" : fmt::format("unit-{}.cl", i + 1),
+                  capture.working_folder);
+    if (i == own) std::tie(job.kernel, job.build_options) = std::tie(unit.file, unit.build_options);
+    if (i != own) job.units.push_back(std::move(unit));
+  }
 
   JobBuilds builds(context, false);
   builds.versions = {job};
   const Signature signature = builds.signature();
-  if (signature.parameters.size() != specs_of(capture).size())
+  if (signature.parameters.size() != capture.arguments.size())
     throw Error("it builds with other parameters than it had in the program.");
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     const KernelParameter& parameter = signature.parameters[i];
     job.arguments.push_back(fmt::format("{}={}", parameter.name,
-                                        argument_spec(specs_of(capture)[i], parameter, signature)));
+                                        argument_spec(capture.arguments[i], parameter, signature)));
   }
   check_job(job);
-  return job;
+  return {job, results_of(capture, signature.parameters)};
 }
 
 Job without_debug_options(Job job) {
-  std::vector<std::string_view> words = split(job.build_options, ' ');
-  std::erase_if(words, layer::turns_optimiser_off);
-  job.build_options = fmt::format("{}", fmt::join(words, " "));
+  const auto clear = [](std::string& options) {
+    std::vector<std::string_view> words = split(options, ' ');
+    std::erase_if(words, layer::turns_optimiser_off);
+    options = fmt::format("{}", fmt::join(words, " "));
+  };
+  clear(job.build_options);
+  for (Job::Unit& unit : job.units) clear(unit.build_options);
   return job;
 }
 
@@ -157,7 +204,10 @@ fs::path keep_job(Job job, const fs::path& folder) {
 
 void remove_files(const Capture& capture) {
   std::error_code ignored;
-  for (const std::string& spec : specs_of(capture)) fs::remove(file_of(spec), ignored);
+  for (const auto& [spec, result] : capture.arguments) {
+    fs::remove(file_of(spec), ignored);
+    fs::remove(result, ignored);
+  }
 }
 
 }  // namespace embers

@@ -7,8 +7,13 @@
 
 namespace embers {
 
+struct Replay {
+  Job job;
+  Job::List results;  // NAME=FILE, with what each output held after the launch in the program
+};
+
 // It builds the kernel to learn its parameters. Throws Error with what is in the way.
-Job job_from(const Capture& capture, const std::string& kernel, const ClContext& context);
+Replay replay_of(const Capture& capture, const std::string& kernel, const ClContext& context);
 
 Job without_debug_options(Job job);
 

@@ -3,8 +3,10 @@
 #include "core/text.hpp"
 #include "diagnose/warnings.hpp"
 #include "jobs/explain/explain.hpp"
+#include "jobs/job_file.hpp"
 #include "profile/alternatives.hpp"
-#include "profile/captured_job.hpp"
+#include "profile/replay_check.hpp"
+#include "profile/savings.hpp"
 
 namespace embers {
 namespace {
@@ -86,6 +88,28 @@ class Replays {
     return contexts_.try_emplace(used, device_of(used)).first->second;
   }
 
+  // Throws Error if it computes something else than the program's launch did.
+  Job checked_job(const ProfiledKernel& kernel, const Capture& capture) {
+    const Replay replay = replay_of(capture, kernel.name, context_of(kernel.device));
+    Equality check{.text =
+                       plan_.measures ? "one launch takes too long." : "Embers was told to end."};
+    if (plan_.measures && capture.ms <= longest_replay_ms) {
+      monitor_.begin_stage("Checking the replay of " + kernel.name);
+      check = check_replay(device_of(kernel.device), replay);
+    }
+    if (check.differs())
+      throw Error(
+          "it then writes something else than it did in the program: {} It may use memory that is "
+          "not among its arguments, or two of them may overlap.",
+          check.text);
+    if (!check.is_same() && &capture == &kernel.captures.front())
+      warn_if_failed(
+          fmt::format("The replay of {} could not be checked against the program's launch",
+                      kernel.name),
+          check.text, "replay-unchecked");
+    return replay.job;
+  }
+
   // Null if the kernel cannot be replayed, which its row then says.
   const Job* job_of(size_t rank) {
     ProfiledKernel& kernel = profile_.kernels[rank];
@@ -93,8 +117,9 @@ class Replays {
     if (!kernel.not_replayed.empty()) return nullptr;
     monitor_.checkpoint();
     kernel.not_replayed = attempt([&] {
-      if (!kernel.capture) throw Error("none of its launches was both captured and seen to end.");
-      jobs_[rank] = job_from(*kernel.capture, kernel.name, context_of(kernel.device));
+      if (kernel.captures.empty())
+        throw Error("the program ended before any of its launches had been saved.");
+      jobs_[rank] = checked_job(kernel, kernel.captures.front());
     });
     return kernel.not_replayed.empty() ? &jobs_[rank] : nullptr;
   }
@@ -102,10 +127,11 @@ class Replays {
   // The same, if it is also brief enough to run many times.
   const Job* brief_job_of(size_t rank) {
     ProfiledKernel& kernel = profile_.kernels[rank];
-    if (!kernel.capture || kernel.capture->ms <= longest_replay_ms) return job_of(rank);
+    if (kernel.captures.empty() || kernel.captures.front().ms <= longest_replay_ms)
+      return job_of(rank);
     kernel.not_replayed = fmt::format(
         "one launch takes {}. Keep it with --capture, and give that to 'embers explain --job'.",
-        format_duration(kernel.capture->ms));
+        format_duration(kernel.captures.front().ms));
     return nullptr;
   }
 
@@ -139,7 +165,7 @@ class Replays {
     warn_if_failed(
         kernel.name + " was not replayed", attempt([&] {
           if (const Job optimised = without_debug_options(*job);
-              kernel.unoptimised.count > 0 && optimised.build_options != job->build_options) {
+              kernel.unoptimised.count > 0 && to_json(optimised) != to_json(*job)) {
             monitor_.begin_stage(
                 fmt::format("Replaying {} without the debug options", kernel.name));
             kernel.optimised_share = time_share(*job, device, optimised, device, monitor_);
@@ -153,30 +179,60 @@ class Replays {
         }));
   }
 
+  // Launches with the same sizes and values may differ in time by the machine's noise alone.
+  std::vector<OtherLaunch> retry_on_others(const ProfiledKernel& kernel, const Ceilings& ceilings,
+                                           const Changes& changes) {
+    const Capture& own = kernel.captures.front();
+    std::vector<OtherLaunch> others;
+    for (const Capture& other : std::span(kernel.captures).subspan(1)) {
+      const bool is_alike = other.global == own.global && other.values == own.values &&
+                            std::max(own.ms, other.ms) < 3 * std::min(own.ms, other.ms);
+      if (changes.empty() || is_alike || other.ms > longest_replay_ms) continue;
+      warn_if_failed(fmt::format("The gains of {} leave out {:.0f}% of its time", kernel.name,
+                                 100 * other.share),
+                     attempt([&] {
+                       const Job job = without_debug_options(checked_job(kernel, other));
+                       monitor_.begin_stage(
+                           fmt::format("Timing the changes on another launch of {}", kernel.name));
+                       others.push_back({other.share, retry_changes(device_of(kernel.device), job,
+                                                                    ceilings, changes, monitor_)});
+                     }));
+    }
+    return others;
+  }
+
   void explain(size_t rank) {
     ProfiledKernel& kernel = profile_.kernels[rank];
     const Job* job = plan_.explains ? brief_job_of(rank) : nullptr;
     if (job == nullptr) return;
     std::optional<Ceilings> of_other_device;
+    std::optional<Ceilings>& ceilings =
+        kernel.device == main_device_ ? profile_.ceilings : of_other_device;
     Explanation explanation{kernel.name};
-    kernel.not_replayed = attempt([&] {
-      explain_job(device_of(kernel.device), without_debug_options(*job),
-                  kernel.device == main_device_ ? profile_.ceilings : of_other_device, monitor_,
-                  explanation);
-    });
+    std::vector<OtherLaunch> others;
+    try {
+      kernel.not_replayed = attempt([&] {
+        explain_job(device_of(kernel.device), without_debug_options(*job), ceilings, monitor_,
+                    explanation);
+      });
+      if (ceilings) others = retry_on_others(kernel, *ceilings, changes_of(explanation));
+    } catch (const Cancelled&) {
+      if (!explanation.findings.empty()) kernel.explanation = std::move(explanation);
+      throw;
+    }
+    weigh_gains(explanation, kernel, others);
     // A late launch often writes what the one before it wrote. Its time tells if it does the work.
     std::erase_if(explanation.warnings,
                   [](const Warning& warning) { return warning.id == "no-output"; });
-    if (explanation.evidence && kernel.capture && kernel.unoptimised.count == 0 &&
-        !explanation.is_brief) {
+    if (explanation.evidence && kernel.unoptimised.count == 0 && !explanation.is_brief) {
       const double replay_ms = explanation.evidence->whole.median;
-      if (std::max(replay_ms, kernel.capture->ms) >
-          3 * std::min(replay_ms, kernel.capture->ms) + 0.1)
+      if (std::max(replay_ms, kernel.captures.front().ms) >
+          3 * std::min(replay_ms, kernel.captures.front().ms) + 0.1)
         explanation.warnings.push_back(
             {"replay-differs",
              fmt::format("It takes {}, and took {} in the program. The device may have been busy, "
                          "or the kernel may use memory that is not among its arguments.",
-                         format_duration(replay_ms), format_duration(kernel.capture->ms))});
+                         format_duration(replay_ms), format_duration(kernel.captures.front().ms))});
     }
     for (const Warning& warning : explanation.warnings)
       profile_.warnings.push_back(

@@ -24,7 +24,7 @@ bool is_only_a_question(const layer::Called& called) {
   if (name.starts_with("clGet") && name.find("Info") != std::string_view::npos)
     return called.status == CL_INVALID_VALUE || called.status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE ||
            called.status == CL_INVALID_OPERATION;
-  return called.status == CL_DEVICE_NOT_FOUND;
+  return called.status == CL_DEVICE_NOT_FOUND || called.status == CL_INVALID_KERNEL_NAME;
 }
 
 // A small transfer's time is the allocation's, if it is the first use of its buffer.

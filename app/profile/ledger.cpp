@@ -1,8 +1,5 @@
 #include "profile/ledger.hpp"
 
-#include <cmath>
-#include <numeric>
-
 #include "core/text.hpp"
 #include "jobs/signature.hpp"
 #include "profile/captured_job.hpp"
@@ -12,20 +9,7 @@ namespace {
 
 constexpr size_t most_samples = 4096;
 
-// Half of the kernel's time goes on launches that are at least this long.
-double typical_ms(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  double rest = std::accumulate(samples.begin(), samples.end(), 0.0) / 2;
-  for (const double ms : samples) {
-    if ((rest -= ms) <= 0) return ms;
-  }
-  return 0;
-}
-
-bool has_same_code_and_sizes(const Capture& one, const Capture& other) {
-  return std::equal(one.texts.begin(), one.texts.begin() + layer::first_argument,
-                    other.texts.begin());
-}
+constexpr size_t most_captures = 3;
 
 }  // namespace
 
@@ -60,8 +44,9 @@ void Ledger::add_launch(size_t kernel, const PlacedCommand& launch) {
   const Amount one{1, 0, in_ms(launch.length)};
   profile.kernels[kernel].launches.add(one);
   if (launch.is_debug) profile.kernels[kernel].unoptimised.add(one);
-  if (!launch.is_timed) return;
   Samples& samples = samples_[kernel];
+  samples.times.add(static_cast<double>(launch.length));
+  if (!launch.is_timed) return;
   if (++samples.seen <= most_samples) return samples.ms.push_back(one.ms);
   if (const size_t place = random_() % samples.seen; place < most_samples)
     samples.ms[place] = one.ms;
@@ -71,37 +56,41 @@ void Ledger::add_transfer(layer::Kind kind, uint64_t bytes, layer::Nanoseconds l
   transfers_[kind].add({1, bytes, in_ms(length)});
 }
 
-void Ledger::add_capture(size_t kernel, Capture capture) {
-  choose_capture(kernel);
-  samples_[kernel].newest = std::move(capture);
+void Ledger::add_capture(size_t kernel, Capture capture, layer::Specimen specimen) {
+  capture.ms = specimen.ns / 1e6;
+  profile.kernels[kernel].captures.push_back(std::move(capture));
+  samples_[kernel].specimens.push_back(specimen);
+  thin_captures(kernel, most_captures + 1, true);
 }
 
-// The later one wins unless it is clearly less typical. A first launch often sees data that is all
-// zeros, and cold memory or a busy device can make its time look typical all the same. So against a
-// repeat of itself, it needs a far wider lead.
-void Ledger::choose_capture(size_t kernel) {
-  std::optional<Capture> other = std::exchange(samples_[kernel].newest, std::nullopt);
-  std::optional<Capture>& kept = profile.kernels[kernel].capture;
-  const double typical = typical_ms(samples_[kernel].ms);
-  const auto distance = [&](const Capture& capture) {
-    return std::abs(std::log((capture.ms + 1e-6) / (typical + 1e-6)));
-  };
-  if (!other) return;
-  const bool repeats_first = kept && kept->is_first && has_same_code_and_sizes(*kept, *other);
-  if (!kept || distance(*other) < distance(*kept) + (repeats_first ? std::log(4.0) : 0.2))
-    std::swap(kept, other);
-  if (other) remove_files(*other);
+void Ledger::thin_captures(size_t kernel, size_t most, bool is_running) {
+  std::vector<Capture>& captures = profile.kernels[kernel].captures;
+  std::vector<layer::Specimen>& specimens = samples_[kernel].specimens;
+  while (const auto spare = samples_[kernel].times.spare(specimens, most, is_running)) {
+    remove_files(captures[*spare]);
+    captures.erase(captures.begin() + static_cast<ptrdiff_t>(*spare));
+    specimens.erase(specimens.begin() + static_cast<ptrdiff_t>(*spare));
+  }
+}
+
+void Ledger::rank_captures(size_t kernel) {
+  thin_captures(kernel, most_captures, false);
+  std::vector<Capture>& captures = profile.kernels[kernel].captures;
+  if (captures.size() < 2) return;
+  const std::vector<double> shares = samples_[kernel].times.shares(samples_[kernel].specimens);
+  for (size_t i = 0; i < captures.size(); ++i) captures[i].share = shares[i];
+  std::ranges::stable_sort(captures, std::greater(), &Capture::share);
 }
 
 void Ledger::close(layer::Nanoseconds end) {
   profile.wall_ms = in_ms(end - start_);
   profile.split = timeline.finish(end);
   for (size_t kernel = 0; kernel < samples_.size(); ++kernel) {
-    choose_capture(kernel);
+    rank_captures(kernel);
     ProfiledKernel& row = profile.kernels[kernel];
     row.ms = summarise(samples_[kernel].ms);
     row.ms.count = samples_[kernel].seen;
-    if (row.capture) row.not_replayed.clear();
+    if (!row.captures.empty()) row.not_replayed.clear();
   }
   std::erase_if(profile.kernels,
                 [](const ProfiledKernel& kernel) { return kernel.launches.count == 0; });

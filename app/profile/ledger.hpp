@@ -21,8 +21,8 @@ class Ledger {
   void add_launch(size_t kernel, const PlacedCommand& launch);
   void add_transfer(layer::Kind kind, uint64_t bytes, layer::Nanoseconds length);
 
-  // It keeps the most typical so far, and the newest, and removes the files of the others.
-  void add_capture(size_t kernel, Capture capture);
+  // It keeps the few that stand best for the kernel's time, and removes the files of the others.
+  void add_capture(size_t kernel, Capture capture, layer::Specimen specimen);
 
   bool traces() const { return trace_.is_open() && slices_ < most_slices; }
   void write_trace(const std::function<void(Trace&)>& write) {
@@ -42,10 +42,12 @@ class Ledger {
   struct Samples {
     uint64_t seen = 0;
     std::vector<double> ms;  // a fair sample of them
-    std::optional<Capture> newest;
+    layer::LaunchTimes times;
+    std::vector<layer::Specimen> specimens;  // one for each capture
   };
 
-  void choose_capture(size_t kernel);
+  void thin_captures(size_t kernel, size_t most, bool is_running);
+  void rank_captures(size_t kernel);
 
   layer::Nanoseconds start_;
   RunningFile<Trace> trace_;

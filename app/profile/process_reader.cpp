@@ -1,5 +1,7 @@
 #include "profile/process_reader.hpp"
 
+#include <numeric>
+
 #include "compute/opencl.hpp"
 #include "core/text.hpp"
 
@@ -105,9 +107,25 @@ void ProcessReader::take(const layer::Waited& waited) {
 }
 
 void ProcessReader::take(const layer::Captured& captured) {
-  texts_.pop_back();
-  ledger_.add_capture(kernel_row(captured.kernel, captured.device),
-                      {in_ms(captured.length), std::exchange(texts_, {""}), captured.is_first});
+  size_t read = 0;
+  const auto text = [&] { return std::move(texts_.at(read++)); };
+  Capture capture{0, text(), text(), text(), text()};
+  std::tie(capture.has_results, capture.values) = std::tie(captured.has_results, captured.values);
+  while (capture.arguments.size() < captured.arguments)
+    capture.arguments.push_back({text(), text()});
+  while (read + 1 < texts_.size()) {
+    Capture::Unit& unit = capture.units.emplace_back(Capture::Unit{text(), text()});
+    for (size_t headers = std::stoul(text()); headers > 0; --headers)
+      unit.headers.insert({text(), text()});
+  }
+  ledger_.add_capture(kernel_row(captured.kernel, captured.device), std::move(capture),
+                      captured.specimen);
+}
+
+void ProcessReader::take(const layer::Ranges& ranges) {
+  std::array<uint64_t, 3>& divisors =
+      ledger_.profile.kernels[kernel_row(ranges.kernel, ranges.device)].range_divisors;
+  for (size_t d = 0; d < 3; ++d) divisors.at(d) = std::gcd(divisors.at(d), ranges.divisors.at(d));
 }
 
 void ProcessReader::take(const layer::NotCaptured& refusal) {
@@ -141,7 +159,7 @@ size_t ProcessReader::kernel_row(uint32_t kernel, uint8_t device) {
 }
 
 std::string_view ProcessReader::name_of_command(const layer::Command& command) {
-  if (command.kind == layer::Kind::snapshot) return "Embers' own read";
+  if (command.kind == layer::Kind::snapshot) return "Embers' own copy";
   return command.kind == layer::Kind::kernel
              ? ledger_.profile.kernels[kernel_row(command.subject, command.device)].name
              : kind_name(command.kind);

@@ -22,10 +22,14 @@ div.note { font: 14px/1.5 system-ui, sans-serif; border-left: 3px solid #ff9e42;
 
 std::string html_text(std::string_view text) {
   std::string safe;
-  for (const char letter : text)
-    safe += std::string_view("<>&\"").find(letter) == std::string_view::npos
-                ? std::string(1, letter)
-                : fmt::format("&#{};", int{letter});
+  for (const char letter : valid_utf8(text)) {
+    if (std::string_view("<>&\"").find(letter) != std::string_view::npos) {
+      safe += fmt::format("&#{};", int{letter});
+    } else {
+      const bool is_control = (letter & 0xE0) == 0 || letter == 0x7F;  // which HTML forbids
+      safe += is_control && letter != '\t' ? ' ' : letter;
+    }
+  }
   return safe;
 }
 
@@ -37,7 +41,7 @@ std::string note(std::string_view title, std::string_view words, std::string_vie
 std::string finding_note(const Finding& finding) {
   return note(fmt::format("{}: {}", title_of(finding.cause), gain_text(finding)),
               finding.text + " " + method_text(finding),
-              finding.remedy + " " + finding.safe_remedy);
+              finding.remedy + " " + safe_remedy_text(finding));
 }
 
 std::string notes_at(const Explanation& explanation, const Place& place) {

@@ -22,13 +22,17 @@ Json finding_entry(const Finding& finding, const Explanation& explanation) {
   Json entry = entry_at(name_of(finding.cause), finding.place, finding.text);
   entry.update({{"source", trim(explanation.source_at(finding.place))},
                 {"remedy", finding.remedy},
-                {"gain", finding.gain.factor()},
-                {"before_ms", finding.gain.before_ms},
-                {"after_ms", finding.gain.after_ms},
+                {"gain", finding.factor()},
+                {"before_ms", finding.change.gain.before_ms},
+                {"after_ms", finding.change.gain.after_ms},
                 {"method", method_text(finding)},
-                {"same_output", finding.is_safe},
-                {"safe_remedy", finding.safe_remedy},
+                {"same_output", same_output_report(finding.change.output)},
+                {"safe_remedy", safe_remedy_text(finding)},
                 {"other_lines", Json::array()}});
+  if (const std::optional<RunSaving>& saving = finding.change.saving)
+    entry["saved_ms"] = saving->ms;
+  if (finding.safe_remedy && finding.safe_remedy->change.saving)
+    entry["safe_saved_ms"] = finding.safe_remedy->change.saving->ms;
   for (const Place& place : finding.other_places)
     entry["other_lines"].push_back({{"file", place.file}, {"line", place.line}});
   return entry;
@@ -37,7 +41,7 @@ Json finding_entry(const Finding& finding, const Explanation& explanation) {
 // Indented, it is code in Markdown and reads as it is on a terminal.
 std::string quoted_line(const Explanation& explanation, const Place& place) {
   const std::string_view source = trim(explanation.source_at(place));
-  return source.empty() ? "" : fmt::format("    {}\n\n", one_line(source, 160));
+  return source.empty() ? "" : fmt::format("    {}\n\n", valid_utf8(one_line(source, 160)));
 }
 
 std::string at_place(const Place& place) {
@@ -51,9 +55,9 @@ std::string finding_markdown(size_t number, const Finding& finding,
                   title_of(finding.cause), at_place(finding.place), gain_text(finding),
                   quoted_line(explanation, finding.place), markdown_text(finding.text),
                   markdown_text(method_text(finding)), markdown_text(finding.remedy));
-  return finding.safe_remedy.empty()
-             ? text
-             : text + fmt::format("\nA safe change: {}\n", markdown_text(finding.safe_remedy));
+  return !finding.safe_remedy ? text
+                              : text + fmt::format("\nA safe change: {}\n",
+                                                   markdown_text(safe_remedy_text(finding)));
 }
 
 std::string other_patterns_markdown(const DeviceFacts& device, const Explanation& explanation) {

@@ -82,6 +82,11 @@ Json with_result(Json entry, const Result& result) {
   return entry;
 }
 
+Json same_output_report(const Equality& equality) {
+  const std::optional<bool> same = equality.same_output();
+  return same ? Json(*same) : Json();
+}
+
 Json to_json(const KernelSweep& sweep) {
   const Candidate* best = sweep.best();
   Json entry = {{"name", sweep.kernel},

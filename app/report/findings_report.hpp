@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/settings_fields.hpp"
+#include "diagnose/equality.hpp"
 #include "diagnose/verdict.hpp"
 
 namespace embers {
@@ -16,6 +17,9 @@ Json to_json(const std::optional<RooflinePoint>& point);
 
 // `status`, `reason` and `ms`, added to `entry`.
 Json with_result(Json entry, const Result& result);
+
+// true, false, or null where the outputs were not compared.
+Json same_output_report(const Equality& equality);
 
 // `name`, `ms` of the winner, `candidates`, `best`, `ties` and `preferred_multiple`.
 Json to_json(const KernelSweep& sweep);

@@ -85,6 +85,7 @@ std::string sweep_markdown(const KernelSweep& sweep) {
     }
     std::vector<std::string_view> notes;
     if (&candidate == best) notes.emplace_back("**best**");
+    if (candidate.is_doubted) notes.emplace_back("not compared");
     if (candidate.ties) notes.emplace_back("tie");
     if (candidate.size == LocalSize{sweep.preferred_multiple} && !sweep.is_tuned())
       notes.emplace_back("preferred multiple");

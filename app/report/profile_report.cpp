@@ -87,7 +87,20 @@ std::string split_table(const Profile& profile) {
       rows.push_back({std::string(titles.at(static_cast<size_t>(activity))), format_duration(ms),
                       share_text(ms, profile.wall_ms)});
   }
-  return table_of(rows);
+  const double own_ms = profile.ms_in(Activity::embers);
+  return table_of(rows) + (own_ms < 0.01 * profile.wall_ms
+                               ? ""
+                               : fmt::format("\nEmbers' {} is in no cost below, but the program's "
+                                             "own timers may include a part of it.\n",
+                                             format_duration(own_ms)));
+}
+
+// Past its ceiling, the data came from a cache or the count was too high, and a share means
+// nothing.
+std::string rate_text(double rate, std::string_view unit, double share) {
+  return share > 1.05 ? "not known"
+                      : fmt::format("{} {}, {}", three_digits(rate), unit,
+                                    share_text(std::min(share, 1.0), 1));
 }
 
 std::string kernel_table(const Profile& profile) {
@@ -104,11 +117,8 @@ std::string kernel_table(const Profile& profile) {
     if (!ceilings || !kernel.explanation || !kernel.explanation->evidence) continue;
     const Evidence& replay = *kernel.explanation->evidence;
     if (const auto point = roofline_point(replay.work, replay.whole.median, *ceilings)) {
-      row[5] = fmt::format("{} GB/s, {}", three_digits(point->gb_s),
-                           share_text(point->share_of_bandwidth, 1));
-      if (point->gflops > 0)
-        row[6] = fmt::format("{} GFLOP/s, {}", three_digits(point->gflops),
-                             share_text(point->share_of_gflops, 1));
+      row[5] = rate_text(point->gb_s, "GB/s", point->share_of_bandwidth);
+      if (point->gflops > 0) row[6] = rate_text(point->gflops, "GFLOP/s", point->share_of_gflops);
     }
   }
   Amount rest;
@@ -149,7 +159,7 @@ std::string mistakes_markdown(const Profile& profile) {
     text += fmt::format(
         "\n**{}. {}: {}**\n\n{}\n\nTo mend it: {}\n", i + 1, mistake.title,
         mistake.cost_ms ? fmt::format("costs {}, {} of the run", format_duration(*mistake.cost_ms),
-                                      share_text(*mistake.cost_ms, profile.wall_ms))
+                                      share_text(*mistake.cost_ms, profile.own_ms()))
                         : "its cost could not be measured",
         markdown_text(mistake.text), markdown_text(mistake.remedy));
   }

@@ -37,6 +37,8 @@ std::string winner_sentence(const KernelSweep& sweep) {
     if (std::max(ratio, 1 / ratio) > 1.02)
       text += "; the driver's choice is " + format_change(ratio);
   }
+  if (!sweep.check.empty() && sweep.candidates.size() > 1)
+    text += ". Its output is the same " + sweep.check;
   if (sweep.untried > 0)
     text += fmt::format(". The search passed over {} combinations, which --exhaustive would try",
                         sweep.untried);
@@ -44,24 +46,34 @@ std::string winner_sentence(const KernelSweep& sweep) {
 }
 
 std::string race_markdown(const VersionRace& race) {
-  if (!race.old_sweep.winner) return "";
+  if (!race.was_run())
+    return race.old_sweep.candidates.empty()
+               ? ""
+               : fmt::format("\nThe old version, {}:\n{}", markdown_text(race.old_file),
+                             sweep_markdown(race.old_sweep));
   const auto figure = [](const Candidate& best) {
-    return fmt::format("{} at local size {}", format_duration(best.result.ms.median),
-                       best.size.name());
+    return fmt::format(
+        "{} at {}", format_duration(best.result.ms.median),
+        best.size.by_driver() ? "the driver's local size" : "local size " + best.size.name());
   };
   const std::string speed =
       race.change == Change::same
           ? "It is a tie: the new version is level with"
           : fmt::format("The new version is {} than", format_change(1 / race.speedup()));
-  const std::string output =
-      !race.same_output
-          ? "Its output cannot be compared, since the old version's varies from run to run"
-          : (*race.same_output ? "Its output is the same"
-                               : "But its output differs: " + race.difference);
-  return fmt::format("\n**{}** {}\n",
-                     markdown_text(fmt::format("{} {}. {}.", speed, race.old_file, output)),
-                     fmt::format("In one race the new one took {}, and the old one {}.",
-                                 figure(race.new_best), figure(race.old_best)));
+  const Equality& output = race.output;
+  const char* verdict = output.is_same() ? "Its output is the same"
+                                         : (output.differs() ? "But its output differs:"
+                                                             : "But its output was not compared:");
+  std::string figures = fmt::format("In one race the new one took {}, and the old one {}.",
+                                    figure(race.new_best), figure(race.old_best));
+  if (race.old_launch.size != race.old_best.size)
+    figures +=
+        fmt::format(" As you launch it, the old one takes {}, and against that the new one is {}.",
+                    figure(race.old_launch), format_change(1 / race.speedup_over_launch()));
+  return fmt::format(
+      "\n**{}** {}\n",
+      markdown_text(fmt::format("{} {}. {} {}.", speed, race.old_file, verdict, output.text)),
+      figures);
 }
 
 Json race_report(const VersionRace& race) {
@@ -70,12 +82,15 @@ Json race_report(const VersionRace& race) {
   };
   Json entry = {{"file", race.old_file},
                 {"speedup", nullptr},
-                {"same_output", race.same_output ? Json(*race.same_output) : Json()},
+                {"same_output", same_output_report(race.output)},
+                {"not_compared", race.output.same_output() ? Json() : Json(race.output.text)},
                 {"sweep", to_json(race.old_sweep)}};
-  if (!race.old_sweep.winner) return entry;
+  if (!race.was_run()) return entry;
   entry.update({{"speedup", race.speedup()},
                 {"result", race.change == Change::same ? "tie" : name_of(race.change)},
-                {"difference", race.difference},
+                {"difference", race.output.differs() ? race.output.text : ""},
+                {"speedup_as_launched", race.speedup_over_launch()},
+                {"as_launched", side(race.old_launch)},
                 {"old", side(race.old_best)},
                 {"new", side(race.new_best)}});
   return entry;

@@ -46,7 +46,7 @@ void sheet_findings(const View& view, const Explanation& explanation) {
     heading(fmt::format("{}: {}", title_of(finding.cause), gain_text(finding)), finding.place,
             colours::accent);
     wrapped(finding.text);
-    wrapped(trim(finding.remedy + " " + finding.safe_remedy), colours::good);
+    wrapped(trim(finding.remedy + " " + safe_remedy_text(finding)), colours::good);
     wrapped(method_text(finding), colours::dim);
   }
   if (explanation.findings.empty()) heading(health_text(explanation), {}, colours::good);

@@ -136,6 +136,12 @@ void cheapen_division(const SourceText& text, size_t at, bool is_real, Edits& ed
   }
 }
 
+// Only then is the experiment what the remedy asks for.
+bool has_native_form(const Site& site) {
+  const CostlyFunction* function = find_costly(site.name);
+  return is_division(site) ? site.is_real : function != nullptr && !function->native.empty();
+}
+
 Edits cheapen(const SourceText& text, Sites sites) {
   Edits edits(text);
   for (const Site& site : sites) {
@@ -200,7 +206,11 @@ std::vector<Alteration> alterations_of(const SourceText& text, Cause cause, Site
   std::vector<Alteration> ways;
   const auto add = [&](const Edits& edits, std::string experiment) {
     if (!edits.empty())
-      ways.push_back({edits.apply(), std::move(experiment), "", {}, cause == Cause::slow_math});
+      ways.push_back({edits.apply(),
+                      std::move(experiment),
+                      "",
+                      {},
+                      cause == Cause::slow_math && std::ranges::all_of(sites, has_native_form)});
   };
   switch (cause) {
     case Cause::uncoalesced:
@@ -237,7 +247,7 @@ std::vector<Alteration> alterations_of(const SourceText& text, Cause cause, Site
                       "with the build option -cl-single-precision-constant",
                       "-cl-single-precision-constant",
                       {},
-                      true});
+                      ways.empty()});  // else the remedy asks for more
       break;
     default:
       ways.push_back({std::string(text.source),

@@ -91,7 +91,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
 
   monitor.begin_stage("Running " + facts.entry);
   monitor.aside([&] { study.take_reference({0, size}); });
-  append(explanation.warnings, study.warnings);
+  append(explanation.warnings, std::exchange(study.warnings, {}));
   Trials trials(study, facts, census, *ceilings);
   explanation.evidence = study.examine({0, size}, size, facts, trials.work, false);
   explanation.evidence->kernel = explanation.kernel;
@@ -100,10 +100,44 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
 
   std::vector<Pattern> seen =
       census.counts.items == 0 ? patterns_in_source(text, facts.entry) : std::vector<Pattern>();
-  measure_patterns(trials, text, seen.empty() ? explanation.patterns : seen, explanation.findings);
-  measure_launch(trials, text, usual, explanation.patterns, explanation.findings);
-  std::ranges::stable_sort(explanation.findings, std::greater(),
-                           [](const Finding& finding) { return finding.gain.factor(); });
+  const auto close = [&] {
+    append(explanation.warnings, study.warnings);
+    std::ranges::stable_sort(explanation.findings, std::greater(), &Finding::factor);
+  };
+  try {
+    measure_patterns(trials, text, seen.empty() ? explanation.patterns : seen,
+                     explanation.findings);
+    measure_launch(trials, text, usual, explanation.patterns, explanation.findings);
+  } catch (const Cancelled&) {
+    close();
+    throw;
+  }
+  close();
+  explanation.is_finished = true;
+}
+
+std::vector<Retrial> retry_changes(const Device& device, const Job& job, const Ceilings& ceilings,
+                                   std::span<const std::pair<Cause, TimedChange*>> changes,
+                                   Monitor& monitor) {
+  Study study(device, job, {}, monitor);
+  const KernelFacts facts = study.worker.describe({});
+  const LocalSize size = own_size(job, {}, facts).value_or(LocalSize());
+  const LocalSize usual = simulated_size(job, size, facts, device.facts);
+  const Census census = take_census(study, {0, usual}, facts);
+  if (census.leaves_memory()) throw Error("it leaves its memory.");
+  study.take_reference({0, size});
+  Trials trials(study, facts, census, ceilings);
+  const SourceText text(job.kernel->source);
+  const std::vector<Pattern> patterns =
+      census.counts.items == 0 ? patterns_in_source(text, facts.entry) : census.suspects.patterns;
+  std::vector<Retrial> found;
+  for (const auto& [cause, change] : changes) {
+    const bool is_in_source =
+        change->kind == TimedChange::Kind::lines || change->kind == TimedChange::Kind::fast_maths;
+    found.push_back(is_in_source ? retry_lines(trials, text, patterns, cause, *change)
+                                 : retry_launch(trials, text, usual, *change));
+  }
+  return found;
 }
 
 }  // namespace embers

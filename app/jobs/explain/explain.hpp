@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/explanation.hpp"
-#include "jobs/job.hpp"
+#include "jobs/explain/trials.hpp"
 #include "scenes/simulation.hpp"
 
 namespace embers {
@@ -11,6 +11,11 @@ namespace embers {
 // a name already keeps it.
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
                  Monitor& monitor, Explanation& explanation);
+
+// Changes that were found on another launch of the same kernel, each with its cause, on this one.
+std::vector<Retrial> retry_changes(const Device& device, const Job& job, const Ceilings& ceilings,
+                                   std::span<const std::pair<Cause, TimedChange*>> changes,
+                                   Monitor& monitor);
 
 // Each kernel that takes a good part of the scene's frame, the slowest first, or `only` that one.
 // `simulation` is read before any other thread gets a turn.

@@ -10,4 +10,8 @@ namespace embers {
 void measure_launch(Trials& trials, const SourceText& text, LocalSize usual,
                     std::span<const Pattern> patterns, std::vector<Finding>& findings);
 
+// A change that was found on another launch of the kernel, on this one.
+Retrial retry_launch(Trials& trials, const SourceText& text, LocalSize usual,
+                     const TimedChange& change);
+
 }  // namespace embers

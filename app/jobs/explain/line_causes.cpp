@@ -29,33 +29,41 @@ double least_ms(const Trials& trials, Cause cause, const std::vector<Site>& site
                            : std::max(trials.memory_ms(), before_ms - 6 * idle_ms);
 }
 
+std::optional<JobLaunch> with_fast_maths(Trials& trials) {
+  Job relaxed = trials.job;
+  relaxed.build_options += " -cl-fast-relaxed-math";
+  return trials.build(relaxed);
+}
+
 class LineCause {
  public:
   LineCause(Trials& trials, const SourceText& text, std::vector<Pattern*> lines)
       : trials_(trials), text_(text), lines_(std::move(lines)), cause_(lines_.front()->cause) {}
 
-  std::optional<Finding> measure() {
+  // The finding is listed as soon as there is one, in case the rest is interrupted.
+  void measure(std::vector<Finding>& findings) {
     const std::optional<Removal> all = remove(lines_);
-    if (!all) return std::nullopt;
+    if (!all) return;
     for (Pattern* line : lines_) line->gain = all->gain.factor();
-    if (!all->gain.is_clear) return std::nullopt;
-    if (lines_.size() > 1 && cause_ != Cause::divergence && cause_ != Cause::doubles)
+    if (!all->gain.is_clear) return;
+    Finding& finding = findings.emplace_back();
+    finding.cause = cause_;
+    finding.change.gain = all->gain;
+    finding.experiment = all->alteration.experiment;
+    describe_lines(finding);
+    if (all->alteration.may_be_safe) {
+      finding.change.output = {.text = "it was interrupted"};
+      finding.change.output = trials_.compare(all->launch);
+    }
+    // What was found safe is the change to every line.
+    if (lines_.size() > 1 && cause_ != Cause::divergence && cause_ != Cause::doubles &&
+        !finding.change.is_safe())
       keep_guilty_lines();
-    const Pattern& first = *lines_.front();
-    Finding finding{cause_,
-                    first.place,
-                    first.text,
-                    first.remedy,
-                    all->gain,
-                    all->alteration.experiment,
-                    all->alteration.may_be_safe && trials_.has_same_output(all->launch)};
-    for (const Pattern* line : std::span(lines_).subspan(1))
-      finding.other_places.push_back(line->place);
-    if (cause_ == Cause::slow_math && first.sites.front().is_real) try_fast_maths(finding);
-    return finding;
+    describe_lines(finding);
+    if (cause_ == Cause::slow_math && lines_.front()->sites.front().is_real)
+      try_fast_maths(finding);
   }
 
- private:
   std::optional<Removal> remove(const std::vector<Pattern*>& lines) {
     std::vector<Site> sites;
     for (const Pattern* line : lines)
@@ -69,6 +77,19 @@ class LineCause {
                        way, *launch};
     }
     return std::nullopt;
+  }
+
+ private:
+  void describe_lines(Finding& finding) const {
+    const Pattern& first = *lines_.front();
+    std::tie(finding.place, finding.text, finding.remedy) =
+        std::tie(first.place, first.text, first.remedy);
+    finding.other_places.clear();
+    for (const Pattern* line : std::span(lines_).subspan(1)) {
+      finding.other_places.push_back(line->place);
+      if (finding.change.is_safe() && finding.remedy.find(line->remedy) == std::string::npos)
+        finding.remedy += " " + line->remedy;
+    }
   }
 
   // Lines may also cost only together, as the members of one struct do. Then all stay.
@@ -85,15 +106,13 @@ class LineCause {
   }
 
   void try_fast_maths(Finding& finding) {
-    Job relaxed = trials_.job;
-    relaxed.build_options += " -cl-fast-relaxed-math";
-    const std::optional<JobLaunch> launch = trials_.build(relaxed);
-    if (!launch) return;
-    if (const auto gain = trials_.gain(*launch);
-        gain && gain->is_clear && trials_.has_same_output(*launch))
-      finding.safe_remedy =
-          fmt::format("The build option -cl-fast-relaxed-math gave the same output, {} faster.",
-                      format_factor(gain->factor()));
+    const std::optional<JobLaunch> launch = with_fast_maths(trials_);
+    const std::optional<Gain> gain = launch ? trials_.gain(*launch) : std::nullopt;
+    if (!launch || !gain || !gain->is_clear) return;
+    if (const Equality output = trials_.compare(*launch); output.is_same())
+      finding.safe_remedy = {
+          "Build it with -cl-fast-relaxed-math.",
+          {.kind = TimedChange::Kind::fast_maths, .gain = *gain, .output = output}};
   }
 
   Trials& trials_;
@@ -114,9 +133,22 @@ void measure_patterns(Trials& trials, const SourceText& text, std::vector<Patter
   for (const auto& [cause, lines] : causes) {
     trials.study.monitor.begin_stage(
         fmt::format("Timing it without {}", lower_case(title_of(cause))));
-    if (auto finding = LineCause(trials, text, lines).measure())
-      findings.push_back(std::move(*finding));
+    LineCause(trials, text, lines).measure(findings);
   }
+}
+
+Retrial retry_lines(Trials& trials, const SourceText& text, std::vector<Pattern> patterns,
+                    Cause cause, const TimedChange& change) {
+  if (change.kind == TimedChange::Kind::fast_maths)
+    return trials.retry(with_fast_maths(trials), change);
+  std::vector<Pattern*> lines;
+  for (Pattern& pattern : patterns) {
+    if (pattern.cause == cause) lines.push_back(&pattern);
+  }
+  const std::optional<Removal> all =
+      lines.empty() ? std::nullopt : LineCause(trials, text, lines).remove(lines);
+  if (!all) return {};
+  return {all->gain.factor(), change.is_safe() ? trials.compare(all->launch) : change.output};
 }
 
 }  // namespace embers

@@ -9,4 +9,8 @@ namespace embers {
 void measure_patterns(Trials& trials, const SourceText& text, std::vector<Pattern>& patterns,
                       std::vector<Finding>& findings);
 
+// A change that was found on another launch of the kernel, on this one.
+Retrial retry_lines(Trials& trials, const SourceText& text, std::vector<Pattern> patterns,
+                    Cause cause, const TimedChange& change);
+
 }  // namespace embers

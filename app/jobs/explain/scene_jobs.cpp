@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "experiments/scene_probe.hpp"
 #include "jobs/explain/explain.hpp"
+#include "platform/temporary_folder.hpp"
 
 namespace embers {
 namespace {
@@ -107,15 +108,23 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
   for (const std::string_view name : names) {
     if (!jobs.contains(name)) continue;
     Explanation explanation{std::string(name)};
-    explain_job(device, jobs[name], ceilings, monitor, explanation);
+    bool was_cancelled = false;
+    try {
+      explain_job(device, jobs[name], ceilings, monitor, explanation);
+    } catch (const Cancelled&) {
+      if (explanation.findings.empty()) throw;
+      was_cancelled = true;
+    }
 
     // The scenes' own kernels hand out places by atomics, in whatever order they come.
     if (is_built_in)
-      std::erase_if(explanation.warnings,
-                    [](const Warning& warning) { return warning.id == "output-varies"; });
+      std::erase_if(explanation.warnings, [](const Warning& warning) {
+        return warning.id == "output-varies" || warning.id == "not-compared";
+      });
     if (model_particles > 0)
       explanation.launch += ", in a model of " + format_count(model_particles);
     explanations.push_back(std::move(explanation));
+    if (was_cancelled) throw Cancelled();
   }
 }
 

@@ -103,11 +103,18 @@ bool Trials::is_in_range(const JobLaunch& launch) {
   });
 }
 
-bool Trials::has_same_output(const JobLaunch& launch) try {
-  study.monitor.aside([&] { study.worker.check(launch); });
-  return study.reference.variation.empty();
-} catch (const Loss&) {
-  return false;
+Retrial Trials::retry(const std::optional<JobLaunch>& launch, const TimedChange& change) {
+  const std::optional<Gain> found = launch && is_in_range(*launch) ? gain(*launch) : std::nullopt;
+  if (!launch || !found) return {1, {Equality::Answer::not_compared, "it does not run so"}};
+  return {found->factor(), change.is_safe() ? compare(*launch) : change.output};
+}
+
+Equality Trials::compare(const JobLaunch& launch) {
+  Equality found = study.monitor.make_aside([&] { return study.equality.compare(launch); });
+  if (found.rests_on_totals)
+    return {Equality::Answer::not_compared,
+            "its only output is scratch, which depends on the launch"};
+  return found;
 }
 
 }  // namespace embers

@@ -5,6 +5,11 @@
 
 namespace embers {
 
+struct Retrial {
+  double factor = 1;
+  Equality output{Equality::Answer::same};  // as it is, where the change does not apply
+};
+
 // Races changed launches against the user's own. One that does not build or run gives nothing.
 class Trials {
  public:
@@ -31,7 +36,12 @@ class Trials {
 
   // Whether it stays within its memory, as far as the simulator can tell.
   bool is_in_range(const JobLaunch& launch);
-  bool has_same_output(const JobLaunch& launch);
+
+  // Scratch that only has the same total is not enough here, as the host would have to change.
+  Equality compare(const JobLaunch& launch);
+
+  // Of a launch that has `change` made to it, if that could be built.
+  Retrial retry(const std::optional<JobLaunch>& launch, const TimedChange& change);
 
   Study& study;
   const Job job;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "core/text.hpp"
+#include "jobs/studies/kernel_errors.hpp"
 
 namespace embers {
 namespace {
@@ -15,57 +15,6 @@ WarpShape warp_of(const Study& study, const KernelFacts& facts) {
   const size_t line = study.device.handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>();
   return {std::bit_floor(std::clamp<size_t>(facts.preferred_multiple, 8, 64)),
           line == 0 ? 128 : std::bit_floor(std::clamp<size_t>(line, sector_bytes, 256))};
-}
-
-// Borders often do other work than the rest, so a large range gives none of its corners. The first
-// two are neighbours, which are the likeliest to race.
-std::vector<std::array<size_t, 3>> sample_groups(std::array<size_t, 3> last) {
-  std::vector<std::array<size_t, 3>> groups;
-  const auto add = [&](std::array<size_t, 3> group) {
-    if (std::ranges::count(groups, group) == 0) groups.push_back(group);
-  };
-  for (int sample = 0; sample < 7; ++sample) {
-    std::array<size_t, 3> group{};
-    for (size_t d = 0; d < 3; ++d)
-      group.at(d) =
-          static_cast<size_t>(std::fmod(0.45 + sample * std::array{0.618, 0.755, 0.570}.at(d), 1) *
-                              static_cast<double>(last.at(d) + 1));
-    add(group);
-    if (sample == 0) add({std::min(group[0] + 1, last[0]), group[1], group[2]});
-  }
-  return groups;
-}
-
-Place place_in(const Message& record) {
-  return {record.value("file", ""), record.value("line", 0)};
-}
-
-void add_error(const Message& record, LocalSize size, Census& census) {
-  const Place place = place_in(record);
-  const auto add = [&](const char* id, std::string text) {
-    if (std::ranges::none_of(census.errors, [&](const KernelError& error) {
-          return error.id == id && error.place == place;
-        }))
-      census.errors.push_back({id, place, std::move(text)});
-  };
-  if (record["record"] == "fault")
-    add("out-of-range", fmt::format("At local size {}, {}", size.name(), fault_text(record)));
-  if (record["record"] == "barrier")
-    add("barrier",
-        "Only some work-items of a group reach this barrier. All must, or the kernel may hang: do "
-        "not return or branch around it.");
-  if (record["record"] != "race") return;
-  add("race",
-      fmt::format(
-          "A work-item {} an element of '{}' that one {} {} at {}{}",
-          record["writes"] ? "writes" : "reads", one_line(record["name"].get<std::string>()),
-          record["across_groups"] ? "of another work-group" : "of the same work-group",
-          record["other"]["writes"] ? "writes" : "reads", place_in(record["other"]).name(),
-          record["across_groups"]
-              ? ". Work-groups run in no fixed order: write to another buffer, or use an atomic."
-              : (place == place_in(record["other"])
-                     ? ". Use an atomic, or give each work-item an element of its own."
-                     : ", with no barrier between the two. Add one, or use an atomic.")));
 }
 
 // Without its group it computes nonsense, but most kernels do as much work on any data.
@@ -115,7 +64,7 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
       plan.group = group;
       int64_t spent = plan.instructions;
       for (const Message& record : study.simulator.run_group(launch, plan)) {
-        add_error(record, launch.size, census);
+        add_error(record, launch.size, census.errors);
         if (record["record"] != "counts") continue;
         census.counts = record["counts"];
         spent = record["instructions"];
@@ -129,7 +78,7 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
       for (const Message& record : study.simulator.run_group(
                launch, {group, census_instructions / 8, plan.warp_lanes, plan.segment_bytes,
                         plan.item_instructions / 8, true}))
-        add_error(record, launch.size, census);
+        add_error(record, launch.size, census.errors);
     }
     if (census.counts.is_partial && !census.leaves_memory())
       census.one_item = count_one_item(study, launch, sample_groups(last).front());

@@ -69,10 +69,10 @@ std::vector<LocalSize> sizes_to_sweep(const Job& job, const Defines& tuning,
 }
 
 LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& facts,
-                         const DeviceFacts& device) {
+                         const DeviceFacts& device, const Defines& tuning) {
   if (!size.by_driver()) return size;
-  return nearest_size(sizes_to_sweep(job, {}, facts, device, false),
-                      job.global_size().height == 0 ? Range{256} : Range{32, 8});
+  return nearest_size(sizes_to_sweep(job, tuning, facts, device, false),
+                      job.global_size(tuning).height == 0 ? Range{256} : Range{32, 8});
 }
 
 std::vector<LocalSize> usual_sizes(const std::vector<LocalSize>& sizes, bool more) {

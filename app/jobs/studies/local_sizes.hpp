@@ -20,6 +20,6 @@ std::vector<LocalSize> usual_sizes(const std::vector<LocalSize>& sizes, bool mor
 
 // `size`, or for the driver's choice, which OpenCL does not reveal, one that a GPU might choose.
 LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& facts,
-                         const DeviceFacts& device);
+                         const DeviceFacts& device, const Defines& tuning = {});
 
 }  // namespace embers

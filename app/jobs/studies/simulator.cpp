@@ -1,6 +1,7 @@
 #include "jobs/studies/simulator.hpp"
 
 #include "core/embedded.hpp"
+#include "core/output_file.hpp"
 #include "core/text.hpp"
 #include "platform/system.hpp"
 
@@ -10,13 +11,18 @@ namespace {
 constexpr const char* install_advice = "Install the package oclgrind.";
 
 // Oclgrind knows no vendor's options, and no OpenCL C 3.0.
-Job simulated(Job job, Build build) {
+std::string simulated_options(std::string_view given) {
   std::string options;
-  for (const std::string_view word : split(job.build_options, ' ')) {
+  for (const std::string_view word : split(given, ' ')) {
     if (!word.starts_with("-cl-nv") && !word.starts_with("-cl-intel"))
       options += fmt::format("{} ", word == "-cl-std=CL3.0" ? "-cl-std=CL2.0" : word);
   }
-  job.build_options = options;
+  return options;
+}
+
+Job simulated(Job job, Build build) {
+  job.build_options = simulated_options(job.build_options);
+  for (Job::Unit& unit : job.units) unit.build_options = simulated_options(unit.build_options);
   job.build = build;
   return job;
 }
@@ -59,6 +65,7 @@ void Simulator::start() {
                                fs::canonical(own_executable()).string(), "worker", "simulator"},
       std::vector{simulated(real_.version(0), Build::release)});
   versions_[{0, Build::release}] = 0;
+  if (real_.versions() > 1) own_version(1, Build::release);  // some arguments may be for it
 }
 
 size_t Simulator::own_version(size_t version, Build build) {
@@ -67,11 +74,11 @@ size_t Simulator::own_version(size_t version, Build build) {
   return entry->second;
 }
 
-std::vector<Message> Simulator::run_group(JobLaunch launch, const GroupPlan& plan) {
+std::vector<Message> Simulator::run_group(JobLaunch launch, const GroupPlan& plan, Build build) {
   if (!link_) start();
   const size_t version = launch.version;
   for (;; build_ = Build::debug) {  // it lacks some instructions that only the optimiser makes
-    launch.version = own_version(version, build_);
+    launch.version = own_version(version, build == Build::debug ? build : build_);
     std::string trouble;
     try {
       if (!plugin_answered_) link_->describe(launch);
@@ -100,7 +107,8 @@ std::vector<Message> Simulator::run_group(JobLaunch launch, const GroupPlan& pla
         trouble = one_line(split(record["text"].get_ref<const std::string&>(), '\n').at(1));
     }
     if (trouble.empty()) return records;
-    if (build_ == Build::debug) throw Error("Oclgrind cannot run this kernel: {}", trouble);
+    if (build_ == Build::debug || build == Build::debug)
+      throw Error("Oclgrind cannot run this kernel: {}", trouble);
   }
 }
 

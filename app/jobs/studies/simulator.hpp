@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/output_file.hpp"
 #include "jobs/worker/worker_link.hpp"
+#include "platform/temporary_folder.hpp"
 
 namespace embers {
 
@@ -12,7 +12,8 @@ class Simulator {
 
   // The plugin's records of one work-group. Throws Error,
   // with the reason, if it cannot be simulated.
-  std::vector<Message> run_group(JobLaunch launch, const GroupPlan& plan);
+  std::vector<Message> run_group(JobLaunch launch, const GroupPlan& plan,
+                                 Build build = Build::release);
 
   void stop() {
     if (link_) link_->stop();

@@ -25,6 +25,8 @@ class SizeSweep {
                  [this](LocalSize size) { return case_for(size); },
                  study_.effort.budget(study_.on_cpu() ? 3 : 1)},
                 study_.monitor, [&](const KernelSweep& so_far) { sweep = so_far; });
+      if (!asked_ && job_.expected.empty() && most_differ(sweep)) sweep.withhold_winner();
+      study_.crown(version_, sweep);
     } catch (const Cancelled&) {
       keep_first_runs(sweep);
       throw;
@@ -35,7 +37,6 @@ class SizeSweep {
       study_.warn({"local-size",
                    "No sensible local size divides --global. Guard the range in the kernel, and "
                    "add --pad."});
-    if (!asked_ && job_.expected.empty() && most_differ(sweep)) sweep.withhold_winner();
   }
 
  private:
@@ -123,10 +124,10 @@ class SizeSweep {
       } else if (const auto loss = losses_.find(candidate.size.name()); loss != losses_.end()) {
         result = {"", loss->second.status, loss->second.what()};
       } else {
-        result = {"", CaseStatus::skipped, "the sweep was interrupted."};
+        result = {"", CaseStatus::skipped, interrupted_reason};
       }
     }
-    sweep.rank();
+    sweep.doubt_all(interrupted_reason);
   }
 
   Study& study_;

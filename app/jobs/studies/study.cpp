@@ -11,7 +11,7 @@ void Study::warn(Warning warning) {
 }
 
 void Study::take_reference(const JobLaunch& launch) {
-  reference = worker.take_reference(launch);
+  reference = equality.take_reference(launch);
   reference_launch = launch;
   const std::string kernel = launch.version == 0 ? "the kernel" : "the old version";
   if (!reference.variation.empty()) {
@@ -29,34 +29,54 @@ void Study::take_reference(const JobLaunch& launch) {
   if (!reference.printed.empty()) warn(printing_warning(reference.printed));
 }
 
-Case Study::checked_case(JobLaunch launch, WorkerLink* where) {
-  // Unless the user has set one, a limit far past the reference's time saves waiting for each hang.
-  const Job& job = worker.version(0);
-  if (job.time_limit.empty())
-    launch.limit_s = std::clamp(reference.ms / 5, 2.0, job.time_limit_s());
+std::string Study::difference_reason(const JobLaunch& launch, std::string_view difference) const {
+  if (launch.is_like(reference_launch))
+    return fmt::format("{}: {}. Look for a race, such as a missing barrier.", varies_reason,
+                       difference);
   const Candidate standard{reference_launch.size, {}, false, reference_launch.defines};
   const std::string other =
       !standard.defines.empty()
           ? standard.name()
           : (standard.size.by_driver() ? "the driver's choice" : "local size " + standard.name());
-  const bool is_reference = launch.version == reference_launch.version &&
-                            launch.size == reference_launch.size &&
-                            launch.defines == reference_launch.defines;
-  return {launch.size.name(), [&link = where != nullptr ? *where : worker, launch, other,
-                               is_reference, first = true]() mutable {
+  return fmt::format("{} that of {}: {}.", differs_reason, other, difference);
+}
+
+Case Study::checked_case(JobLaunch launch, WorkerLink* where) {
+  // Unless the user has set one, a limit far past the reference's time saves waiting for each hang.
+  const Job& job = worker.version(0);
+  if (job.time_limit.empty())
+    launch.limit_s = std::clamp(reference.ms / 5, 2.0, job.time_limit_s());
+  return {launch.size.name(),
+          [this, &link = where != nullptr ? *where : worker, launch, first = true]() mutable {
             if (!std::exchange(first, false)) return link.run(launch);
             try {
-              return link.check(launch);
+              return equality.screen(launch, link);
             } catch (const Loss& loss) {
               if (loss.cause != Loss::Cause::differs) throw;
-              if (is_reference)
-                throw Loss(loss.cause,
-                           fmt::format("{}: {}. Look for a race, such as a missing barrier.",
-                                       varies_reason, loss.what()));
-              throw Loss(loss.cause,
-                         fmt::format("{} that of {}: {}.", differs_reason, other, loss.what()));
+              throw Loss(loss.cause, difference_reason(launch, loss.what()));
             }
           }};
+}
+
+void Study::crown(size_t version, KernelSweep& sweep) {
+  if (sweep.winner) monitor.begin_stage("Checking the best one's output on other inputs");
+  for (; sweep.winner; sweep.rank()) {
+    Candidate& best = sweep.candidates[*sweep.winner];
+    const JobLaunch launch{version, best.size, best.defines};
+    const Equality found = equality.compare(launch);
+    if (found.is_same()) {
+      sweep.check = found.text;
+      return;
+    }
+    if (found.differs() || found.blame == Equality::Blame::candidate) {
+      best.result = {"", CaseStatus::failed,
+                     found.differs() ? difference_reason(launch, found.text) : found.text + "."};
+    } else if (found.blame == Equality::Blame::reference) {
+      sweep.doubt_all(found.text + ".");
+    } else {
+      std::tie(best.is_doubted, best.result.reason) = std::pair(true, found.text + ".");
+    }
+  }
 }
 
 Case Study::plain_case(const JobLaunch& launch) {

@@ -1,10 +1,13 @@
 #include "jobs/studies/tuning.hpp"
 
+#include <fmt/ranges.h>
+
 #include <future>
 #include <numeric>
 #include <random>
 
 #include "core/text.hpp"
+#include "jobs/explain/source_text.hpp"
 #include "jobs/studies/local_sizes.hpp"
 #include "jobs/tuning_space.hpp"
 #include "measure/search.hpp"
@@ -54,6 +57,7 @@ class Tuning {
       race_finalists();
     }
     if (job_.expected.empty() && most_differ(sweep_)) sweep_.withhold_winner();
+    study_.crown(0, sweep_);
   }
 
  private:
@@ -92,6 +96,7 @@ class Tuning {
                 study_.memory_check.find(launch, job_.global_size(defines), facts_, 10))
           throw Loss(Loss::Cause::memory_error, error->text);
         study_.take_reference(launch);
+        study_.checked_case(launch).run();  // before several threads do
         has_reference_ = true;
         return;
       } catch (const Loss& loss) {
@@ -227,23 +232,8 @@ class Tuning {
                study_.monitor);
       for (size_t i = 0; i < finalists.size(); ++i) finalists[i]->result = results[i];
       sweep_.rank();
-      if (races < 3 && std::ranges::count(finalists, sweep_.best()) == 0) continue;
-      if (winner_is_sound()) return;
-      while (!winner_is_sound()) {
-      }
+      if (races == 3 || std::ranges::count(finalists, sweep_.best()) > 0) return;
     }
-  }
-
-  // Simulating every candidate would take longer than the search.
-  bool winner_is_sound() {
-    if (!sweep_.winner) return true;
-    Candidate& best = sweep_.candidates[*sweep_.winner];
-    const auto error = study_.memory_check.find({0, best.size, best.defines},
-                                                job_.global_size(best.defines), facts_, 6);
-    if (!error) return true;
-    best.result = {"", CaseStatus::failed, error->text};
-    sweep_.rank();
-    return false;
   }
 
   Study& study_;
@@ -256,7 +246,85 @@ class Tuning {
   double fastest_ms_ = HUGE_VAL;
 };
 
+bool has_word(std::string_view text, std::string_view word) {
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();  // an x may stand between two sizes
+    const auto joins = [&](size_t next) {
+      return next < text.size() && is_name_letter(text[next]) && text[next] != 'x';
+    };
+    if (!joins(at - 1) && !joins(end)) return true;
+  }
+  return false;
+}
+
+bool shapes_launch(const Job& job, std::string_view name) {
+  return has_word(
+      fmt::format("{} {} {} {}", job.global, job.local, job.offset, fmt::join(job.arguments, " ")),
+      name);
+}
+
+// It stands in the bodies of other kernels, and nowhere else.
+bool serves_others(const SourceText& text, std::string_view entry, std::string_view name) {
+  const std::vector<size_t> reached = text.reached_from(entry);
+  bool is_seen = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at].text != name) continue;
+    is_seen = true;
+    if (std::ranges::count(reached, at) > 0 ||
+        std::ranges::none_of(text.functions, [&](const SourceText::Function& function) {
+          return function.is_kernel && function.body.first < at && at < function.body.last;
+        }))
+      return false;
+  }
+  return is_seen;
+}
+
+// If the compiler ever meets the macro, a value that is no C stops it. Another macro may decide
+// that.
+bool reaches_compiler(WorkerLink& worker, const TuningSpace& space, const std::string& name) {
+  std::set<Defines> tried;
+  for (Defines defines : first_tries(space)) {
+    std::ranges::find(defines, name, &Defines::value_type::first)->second = "@";
+    try {
+      if (tried.insert(defines).second) worker.ask("entry", {.defines = defines});
+    } catch (const InputError&) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+void require_live_macros(Study& study, std::string_view entry) {
+  const Job& job = study.worker.version(0);
+  const TuningSpace space(job);
+  const SourceText text(job.kernel->source);
+  for (const auto& [name, values] : space.parameters) {
+    std::optional<Place> own_definition;
+    bool is_guarded = false;
+    for (size_t at = 0; at < text.size(); ++at) {
+      if (text[at].text != name) continue;
+      is_guarded |= text.is(at - 1, "ifndef ifdef defined") || text.is(at - 2, "defined");
+      if (text.is(at - 1, "define undef") && !own_definition) own_definition = text.place_of(at);
+    }
+    const bool is_overridden = own_definition && !is_guarded;
+    if (shapes_launch(job, name) && !is_overridden) continue;
+    // Sizes are worked out before the build, and cannot take the probe's value.
+    const bool is_live = !shapes_launch(job, name) && !serves_others(text, entry, name) &&
+                         reaches_compiler(study.worker, space, name);
+    if (is_live) continue;
+    if (is_overridden)
+      throw InputError(
+          "--tune: {} sets {} itself, so every value would build the same kernel. Put #ifndef {} "
+          "around that line.",
+          own_definition->name(), name, name);
+    throw InputError(
+        "--tune: nothing in {} or in its sizes uses the value of {}, so every value would build "
+        "the same kernel. Check its spelling.",
+        entry, name);
+  }
+}
 
 KernelFacts describe_any(Study& study, const Job::List& outputs) {
   const Job& job = study.worker.version(0);
@@ -273,6 +341,11 @@ KernelFacts describe_any(Study& study, const Job::List& outputs) {
   std::rethrow_exception(first);
 }
 
-void tune(Study& study, KernelSweep& sweep) { Tuning(study, sweep).run(); }
+void tune(Study& study, KernelSweep& sweep) try {
+  Tuning(study, sweep).run();
+} catch (const Cancelled&) {
+  sweep.doubt_all(interrupted_reason);
+  throw;
+}
 
 }  // namespace embers

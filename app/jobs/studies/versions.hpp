@@ -5,8 +5,9 @@
 
 namespace embers {
 
-// Both sweeps must have a winner.
-VersionRace race_versions(Study& study, size_t old_version, const KernelSweep& old_sweep,
-                          const KernelSweep& new_sweep);
+// Both sweeps must have a fastest candidate. `old_launch` is the reference of the old version's,
+// and the study still has that of the new one's.
+void race_versions(Study& study, const JobLaunch& old_launch, const KernelSweep& new_sweep,
+                   VersionRace& found);
 
 }  // namespace embers

@@ -13,7 +13,7 @@ struct JobBuild {
   Signature signature;
   KernelLimits limits;
   std::vector<ArgumentSpec> arguments;  // in the order of its own parameters
-  std::vector<ArgumentSpec> memory;     // in that of version 0's, whose memory every version uses
+  std::vector<ArgumentSpec> memory;     // in that of `JobBuilds::parameters`, for every version
   Range global;
   std::array<size_t, 3> offset{};
 };
@@ -28,22 +28,25 @@ class JobBuilds {
   JobBuild& get(const JobLaunch& launch);
 
   // Version 0's, whatever its arguments are.
-  Signature signature() { return compile({}).signature; }
+  Signature signature(const Defines& defines = {}) {
+    return compile({.defines = defines}).signature;
+  }
 
   std::vector<Job> versions;
   std::string addresses;  // macros that go before the source of later versions
-  std::vector<KernelParameter>
-      parameters;  // version 0's; read-only if they are so in every version
+  // Version 0's, then any that only version 1 has. Read-only if they are so in every version.
+  std::vector<KernelParameter> parameters;
 
  private:
+  std::string preamble(const JobLaunch& launch, const JobBuild& built) const;
   JobBuild compile(const JobLaunch& launch);
   void take_arguments(JobBuild& built, const JobLaunch& launch);
   void share_arguments(JobBuild& built, const JobLaunch& launch);
 
   const ClContext& context_;
   bool by_group_;
-  std::optional<OwnTypes> types_;
-  std::map<std::pair<size_t, Defines>, JobBuild> builds_;
+  OwnTypes types_;
+  std::map<std::tuple<size_t, Defines, bool>, JobBuild> builds_;
 };
 
 }  // namespace embers

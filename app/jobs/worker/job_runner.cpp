@@ -52,8 +52,10 @@ JobBuild& JobRunner::prepare(const JobLaunch& launch) {
     shape += fmt::format("{} {} {} {} {};", spec.extent.name(), spec.first, spec.value,
                          fmt::join(spec.bounds, ","), builds_.parameters[spec.place].read_only);
   }
-  if (!memory_ || shape != memory_shape_)
+  if (!memory_ || shape != memory_shape_) {
     memory_.emplace(context_, builds_.parameters, built.memory, built.global.total(), !simulated_);
+    simulated_input_ = {};
+  }
   memory_shape_ = shape;
   return built;
 }
@@ -70,6 +72,8 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
                     .warnings = type_warnings(built.signature, built.arguments),
                     .clock_scale = context_.device.facts.clock_scale};
   for (const ArgumentSpec& spec : built.arguments) {
+    facts.arguments.push_back(argument_name(spec.text).empty() ? spec.name + "=" + spec.text
+                                                               : spec.text);
     if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)
       facts.local_remedies[spec.name] = "local:" + spec.type.name;
   }
@@ -89,19 +93,34 @@ void JobRunner::bind(JobBuild& built, LocalSize size) {
   memory_->bind(built.kernel, built.arguments, group);
 }
 
-double JobRunner::run(const JobLaunch& launch) {
+bool JobRunner::takes(const JobLaunch& launch, const ArgumentSpec& argument) {
+  return std::ranges::any_of(builds_.get(launch).arguments, [&](const ArgumentSpec& own) {
+    return own.place == argument.place || own.parent == argument.name;
+  });
+}
+
+void JobRunner::run_guarded(const JobLaunch& launch, const Contents& contents) {
+  run(launch, contents);
+  if (const std::string name = memory_->overrun(); !name.empty())
+    throw Loss(Loss::Cause::overrun, fmt::format("it writes past the end of '{}'.", name));
+}
+
+double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
   JobBuild& built = prepare(launch);
   if (launch.empty && empty_() == nullptr)
     empty_ = cl::Kernel(build_empty_kernel(context_).handle, "empty");
   bind(built, launch.size);
-  memory_->restore();
-  return launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size, built.offset,
-                   launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
+  memory_->restore(contents);
+  return last_ms_ =
+             launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size,
+                       built.offset, launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
 }
 
 void JobRunner::run_group(const JobLaunch& launch, const GroupPlan& plan) {
   JobBuild& built = prepare(launch);
   bind(built, launch.size);
+  if (std::exchange(simulated_input_, launch.input) != launch.input)
+    memory_->restore(contents_for(built.memory, launch.input));
   std::array<size_t, 3> offset = built.offset;
   for (size_t d = 0; d < 3; ++d)
     offset.at(d) += plan.group.at(d) * launch.size.range().sides().at(d);

@@ -18,10 +18,26 @@ class JobRunner {
   void add_version(Job job) { builds_.versions.push_back(std::move(job)); }
   const Job& job() const { return builds_.versions.front(); }
 
+  const Job& version(size_t index) const { return builds_.versions.at(index); }
+
   KernelFacts describe(const JobLaunch& launch);
 
-  // From inputs as they were at the start. Returns its time in ms.
-  double run(const JobLaunch& launch);
+  // The name of the job's own kernel, whatever its arguments are.
+  std::string own_entry(const Defines& defines) { return builds_.signature(defines).entry; }
+  const std::string& entry(const JobLaunch& launch) { return builds_.get(launch).signature.entry; }
+
+  // Those of every version. It makes their memory, too.
+  const std::vector<ArgumentSpec>& arguments(const JobLaunch& launch) {
+    return prepare(launch).memory;
+  }
+  bool takes(const JobLaunch& launch, const ArgumentSpec& argument);
+
+  // From inputs as they were at the start, but for `contents`. Returns its time in ms.
+  double run(const JobLaunch& launch, const Contents& contents = {});
+  double last_ms() const { return last_ms_; }
+
+  // The same, but it is a Loss if it writes past the end of a buffer.
+  void run_guarded(const JobLaunch& launch, const Contents& contents = {});
 
   // In the simulator.
   void run_group(const JobLaunch& launch, const GroupPlan& plan);
@@ -43,6 +59,8 @@ class JobRunner {
   cl::Kernel empty_;
   std::optional<KernelArguments> memory_;
   std::string memory_shape_;
+  Input simulated_input_;
+  double last_ms_ = 0;
 };
 
 Loss timeout_loss(double limit_s);

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "jobs/equality/inputs.hpp"
 #include "measure/status.hpp"
 #include "measure/sweep.hpp"
 
@@ -22,8 +23,14 @@ struct JobLaunch {
   size_t version = 0;  // of the kernel; 0 is the job's own
   LocalSize size;
   Defines defines;
-  double limit_s = 0;  // 0 for the job's own time limit
-  bool empty = false;  // a kernel that does nothing, launched in the same way
+  double limit_s = 0;         // 0 for the job's own time limit
+  bool empty = false;         // a kernel that does nothing, launched in the same way
+  bool is_reordered = false;  // its work-items run in another order
+  Input input;                // where outputs are compared, and in the simulator
+
+  bool is_like(const JobLaunch& other) const {
+    return version == other.version && size == other.size && defines == other.defines;
+  }
 };
 
 // One work-group in the simulator.
@@ -46,6 +53,7 @@ struct KernelFacts {
   std::map<std::string, std::string> local_remedies;  // for each __local argument of a fixed size
   std::vector<Warning> warnings;
   double clock_scale = 1;
+  std::vector<std::string> arguments;  // NAME=SPEC, for its own parameters
 };
 
 // Of the launch whose outputs the others must match.
@@ -55,6 +63,18 @@ struct ReferenceFacts {
   bool changes_memory = false;
   std::string printed;
   Message fingerprints;
+  bool has_scratch = false;
+  std::array<std::set<size_t>, Input::kinds> varied;  // the places that each kind of input changes
+  std::set<size_t> with_wholes;                       // buffers that may hold indices
+};
+
+// A launch's outputs beside the reference's, on one input.
+struct Match {
+  enum class Outcome { unwritten, not_finite, equal, same_total, other_total };
+
+  double ms = 0;
+  std::string difference;  // empty if there is none
+  std::vector<std::pair<std::string, Outcome>> outputs;
 };
 
 // Why a launch gave no time.
@@ -78,12 +98,15 @@ constexpr const char* overrun_advice =
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalSize, x, y, z)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, kind, spared)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, is_reordered,
+                                   input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
                                    item_instructions, is_first)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
-                                   memory_bytes, local_remedies, warnings, clock_scale)
+                                   memory_bytes, local_remedies, warnings, clock_scale, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
-                                   fingerprints)
+                                   fingerprints, has_scratch, varied, with_wholes)
 
 }  // namespace embers

@@ -1,18 +1,10 @@
 #include "jobs/worker/output_check.hpp"
 
 #include "core/text.hpp"
-#include "jobs/contents.hpp"
-#include "jobs/outputs.hpp"
+#include "jobs/data_file.hpp"
 #include "platform/standard_output.hpp"
 
 namespace embers {
-
-double OutputCheck::run_guarded(const JobLaunch& launch) {
-  const double ms = runner_.run(launch);
-  if (const std::string name = runner_.memory().overrun(); !name.empty())
-    throw Loss(Loss::Cause::overrun, fmt::format("it writes past the end of '{}'.", name));
-  return ms;
-}
 
 const ArgumentSpec& OutputCheck::output_named(const std::string& name) const {
   std::vector<std::string_view> names;
@@ -28,62 +20,78 @@ void OutputCheck::require_outputs(const Job::List& files) const {
   for (const std::string& text : files) output_named(split_assignment(text, "NAME=FILE").first);
 }
 
-std::string OutputCheck::difference(const ArgumentSpec& output, std::string_view right) const {
-  const std::string found = runner_.memory().read(output);
-  if (found.size() != right.size()) return fmt::format("'{}' has another size", output.name);
-  return output_difference(output, right, found, runner_.job().relative_tolerance());
-}
-
 ReferenceFacts OutputCheck::take_reference(const JobLaunch& launch) {
-  reference_.clear();
-  ReferenceFacts facts{
-      .ms = run_guarded(launch), .printed = diverted_text(), .fingerprints = Message::array()};
-  const KernelArguments& memory = runner_.memory();
-  std::map<size_t, std::string> expected;
-  for (const std::string& text : runner_.job().expected) {
-    const auto [name, path] = split_assignment(text, "NAME=FILE");
-    const ArgumentSpec& output = output_named(name);
-    const size_t bytes = memory.read(output).size();
-    const std::string& right = expected[output.place] =
-        read_elements(path, output.type, 2 * bytes + mebi);
-    if (right.size() != bytes)
-      throw InputError("--expect: {} has {} bytes of data, and '{}' has {}.", path, right.size(),
-                       name, bytes);
-    if (const std::string how = difference(output, right); !how.empty())
-      throw Loss(Loss::Cause::differs, fmt::format("its output differs from {}: {}.", path, how));
-  }
-  for (const ArgumentSpec* output : memory.outputs()) {
-    facts.changes_memory = facts.changes_memory || !memory.is_unchanged(*output);
-    if (output->compared && !expected.contains(output->place))
-      reference_[output->place] = memory.read(*output);
-  }
-  reference_.merge(expected);
-  facts.ms = run_guarded(launch);
-  for (const ArgumentSpec* output : memory.outputs()) {
-    if (!reference_.contains(output->place)) continue;
-    const std::string& first = reference_[output->place];
-    if (const std::string how = difference(*output, first); !how.empty()) {
-      facts.variation = how;
-      reference_.erase(output->place);
-    } else {
-      facts.fingerprints.emplace_back(fingerprint(*output, first));
+  poisoned_.reset();
+  other_.reset();
+  poison_.reset();
+  Reference& reference = given_.emplace(runner_, launch, Contents());
+  try {
+    const std::string printed = diverted_text();
+    for (const std::string& text : runner_.job().expected) {
+      const auto [name, path] = split_assignment(text, "NAME=FILE");
+      ArgumentSpec output = output_named(name);
+      const size_t bytes = runner_.memory().read(output).size();
+      if (output.extent.width == 0) output.extent = {bytes / output.type.bytes};
+      std::string right;
+      try {
+        right = read_elements(path, output, 2 * bytes + mebi);
+      } catch (const InputError& error) {
+        throw InputError("--expect: {}", error.what());
+      }
+      if (const std::string how = reference.expect(output.place, std::move(right)); !how.empty())
+        throw Loss(Loss::Cause::differs, fmt::format("its output differs from {}: {}.", path, how));
     }
+    ReferenceFacts facts = reference.check_steadiness();
+    facts.printed = printed;
+    std::set<size_t> outputs;
+    for (const ArgumentSpec* output : runner_.memory().outputs()) outputs.insert(output->place);
+    for (const ArgumentSpec& spec : runner_.arguments(launch)) {
+      facts.has_scratch |= spec.is_scratch;
+      for (size_t kind = 0; kind < Input::kinds; ++kind) {
+        if (is_varied(spec, static_cast<Input::Kind>(kind), outputs.contains(spec.place)))
+          facts.varied.at(kind).insert(spec.place);
+      }
+      if (spec.kind == ArgumentSpec::Kind::buffer &&
+          std::ranges::any_of(spec.type.lanes,
+                              [](const Lane& lane) { return !lane.scalar.is_real(); }))
+        facts.with_wholes.insert(spec.place);
+    }
+    return facts;
+  } catch (const Error&) {
+    given_.reset();
+    throw;
   }
-  return facts;
 }
 
-double OutputCheck::check(const JobLaunch& launch) {
-  const double ms = run_guarded(launch);
-  for (const ArgumentSpec* output : runner_.memory().outputs()) {
-    if (!reference_.contains(output->place)) continue;
-    if (const std::string how = difference(*output, reference_[output->place]); !how.empty())
-      throw Loss(Loss::Cause::differs, how);
+const Contents& OutputCheck::poison_for(const JobLaunch& launch) {
+  JobLaunch plain = launch;
+  plain.input = {};
+  Reference& given = reference_for(plain);
+  std::set<size_t> spared;
+  for (const ArgumentSpec& spec : runner_.arguments(launch)) {
+    if (has_own_data(spec) && launch.input.spared.contains(spec.place)) spared.insert(spec.place);
   }
-  return ms;
+  if (!poison_ || poison_->first != spared) poison_ = {spared, given.overwritten_poisoned(spared)};
+  return poison_->second;
+}
+
+Reference& OutputCheck::reference_for(const JobLaunch& launch) {
+  std::optional<Reference>& kept =
+      launch.input.is_given() ? given_
+                              : (launch.input.kind == Input::Kind::poisoned ? poisoned_ : other_);
+  if (kept && kept->launch().is_like(launch) && kept->launch().input == launch.input) return *kept;
+  if (launch.input.is_given()) {
+    take_reference(launch);
+    return kept.value();
+  }
+  kept.reset();
+  Contents contents = poison_for(launch);
+  contents.merge(contents_for(runner_.arguments(launch), launch.input));
+  return kept.emplace(runner_, launch, std::move(contents));
 }
 
 void OutputCheck::save(const JobLaunch& launch, const Job::List& files) {
-  run_guarded(launch);
+  runner_.run_guarded(launch);
   for (const std::string& text : files) {
     const auto [name, path] = split_assignment(text, "NAME=FILE");
     const ArgumentSpec& output = output_named(name);

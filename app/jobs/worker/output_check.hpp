@@ -1,19 +1,24 @@
 #pragma once
 
-#include "jobs/worker/job_runner.hpp"
+#include "jobs/equality/reference.hpp"
 
 namespace embers {
 
-// Holds the outputs of one launch, and checks those of others against them. Each function runs the
-// launch that it is given, and throws Loss if that overruns a buffer or gives other outputs.
+// The worker's side of the check of equality, one input at a time. Its functions throw Loss.
 class OutputCheck {
  public:
   explicit OutputCheck(JobRunner& runner) : runner_(runner) {}
 
-  // Where the job has an expected output, the launch must match that first.
+  // On the given input, where it must also match any output that the job expects.
   ReferenceFacts take_reference(const JobLaunch& launch);
 
-  double check(const JobLaunch& launch);
+  // On its input. A Loss shows that the reference cannot take that one.
+  void try_reference(const JobLaunch& launch) { reference_for(launch); }
+
+  // Both on the input of `reference`.
+  Match compare(const JobLaunch& reference, const JobLaunch& candidate) {
+    return reference_for(reference).compare(candidate);
+  }
 
   // Each of `files` is NAME=PATH.
   void save(const JobLaunch& launch, const Job::List& files);
@@ -22,12 +27,14 @@ class OutputCheck {
   void require_outputs(const Job::List& files) const;
 
  private:
-  double run_guarded(const JobLaunch& launch);
+  Reference& reference_for(const JobLaunch& launch);
+  const Contents& poison_for(const JobLaunch& launch);
   const ArgumentSpec& output_named(const std::string& name) const;
-  std::string difference(const ArgumentSpec& output, std::string_view right) const;
 
   JobRunner& runner_;
-  std::map<size_t, std::string> reference_;  // by the argument's place
+  // Those that every candidate meets stay, and only the latest of the others.
+  std::optional<Reference> given_, poisoned_, other_;
+  std::optional<std::pair<std::set<size_t>, Contents>> poison_;  // by the places that it spares
 };
 
 }  // namespace embers

@@ -4,6 +4,7 @@
 
 #include "jobs/job_file.hpp"
 #include "jobs/worker/output_check.hpp"
+#include "platform/child_process.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/standard_output.hpp"
 
@@ -22,7 +23,9 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
   const auto launch = request.at("launch").get<JobLaunch>();
   const auto task = request.at("task").get<std::string>();
   if (task == "run") return {{"result", runner.run(launch)}};
-  if (task == "check") return {{"result", outputs.check(launch)}};
+  if (task == "entry") return {{"result", runner.own_entry(launch.defines)}};
+  if (task == "compare") return {{"result", outputs.compare(request.at("reference"), launch)}};
+  if (task == "try") outputs.try_reference(launch);
   if (task == "reference") return {{"result", outputs.take_reference(launch)}};
   if (task == "save") outputs.save(launch, request.at("files").get<Job::List>());
   if (task == "group") runner.run_group(launch, request.at("plan"));
@@ -40,6 +43,7 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
 
 void serve_requests(std::optional<size_t> device_index) {
   divert_stdout();
+  end_with_parent();
   try {
     const std::vector<Device> devices = list_devices();
     catch_interrupts();  // a terminal sends them here too, but they are the parent's to act on

@@ -12,12 +12,6 @@ WorkerLink WorkerLink::on_device(size_t index, const Job& job) {
   return {own_executable(), {"worker", std::to_string(index)}, {job}};
 }
 
-WorkerLink WorkerLink::sibling() const {
-  WorkerLink other(program_, arguments_, versions_);
-  other.reference_ = reference_;
-  return other;
-}
-
 size_t WorkerLink::add_version(Job job) {
   versions_.push_back(std::move(job));
   return versions_.size() - 1;
@@ -27,22 +21,10 @@ KernelFacts WorkerLink::describe(const JobLaunch& launch, const Job::List& outpu
   return ask("describe", launch, {{"files", outputs}});
 }
 
-ReferenceFacts WorkerLink::take_reference(const JobLaunch& launch) {
-  reference_.reset();
-  ReferenceFacts facts = ask("reference", launch);
-  reference_ = launch;
-  child_->has_reference = true;
-  return facts;
-}
-
 Message WorkerLink::ask(const std::string& task, const JobLaunch& launch, const Message& request) {
   for (;;) {
     const bool used = child_ && child_->has_launched;
     try {
-      if (task == "check" && reference_ && !(child_ && child_->has_reference)) {
-        exchange("reference", *reference_, Message::object());
-        child_->has_reference = true;
-      }
       return exchange(task, launch, request);
     } catch (const Loss& loss) {
       if (loss.is_harm()) stop();
@@ -63,7 +45,7 @@ Message WorkerLink::exchange(const std::string& task, const JobLaunch& launch, M
   request.update({{"task", task}, {"launch", launch}, {"versions", Message::array()}});
   while (child_->versions_sent < versions_.size())
     request["versions"].emplace_back(to_json(versions_[child_->versions_sent++]));
-  child_->has_launched |= task != "describe";
+  child_->has_launched |= task != "describe" && task != "entry";
   child_->process.send(line_of(request));
   Message reply = await_reply();
   if (reply.contains("loss")) throw Loss(reply["loss"], reply["text"].get<std::string>());
@@ -72,9 +54,10 @@ Message WorkerLink::exchange(const std::string& task, const JobLaunch& launch, M
   return reply["result"];
 }
 
-// The worker times its launches itself. The limit here is for a compiler that hangs.
+// The worker times its launches itself. The limit here is for a compiler that hangs, and allows for
+// all the launches of one comparison.
 Message WorkerLink::await_reply() {
-  const double limit_s = 180 + 2 * versions_.front().time_limit_s();
+  const double limit_s = 180 + 30 * versions_.front().time_limit_s();
   std::string& unread = child_->unread;
   std::string last_words;
   for (const Stopwatch watch; watch.elapsed_ms() < 1000 * limit_s;) {

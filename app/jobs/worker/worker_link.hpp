@@ -18,21 +18,23 @@ class WorkerLink {
 
   static WorkerLink on_device(size_t index, const Job& job);
 
-  // Another worker, with the same versions and the same launch for its reference.
-  WorkerLink sibling() const;
+  // Another worker, with the same versions.
+  WorkerLink sibling() const { return {program_, arguments_, versions_}; }
 
   size_t add_version(Job job);
+  size_t versions() const { return versions_.size(); }
   const Job& version(size_t index) const { return versions_.at(index); }
 
   // `outputs` are NAME=FILE, and must be the kernel's.
   KernelFacts describe(const JobLaunch& launch, const Job::List& outputs = {});
 
   double run(const JobLaunch& launch) { return ask("run", launch); }
-  ReferenceFacts take_reference(const JobLaunch& launch);
+  ReferenceFacts take_reference(const JobLaunch& launch) { return ask("reference", launch); }
 
-  // Runs it, and compares its outputs with the reference's. The text of that Loss is where they
-  // differ.
-  double check(const JobLaunch& launch) { return ask("check", launch); }
+  // Both on the input of `reference`.
+  Match compare(const JobLaunch& reference, const JobLaunch& candidate) {
+    return ask("compare", candidate, {{"reference", reference}});
+  }
 
   Message ask(const std::string& task, const JobLaunch& launch,
               const Message& request = Message::object());
@@ -49,14 +51,12 @@ class WorkerLink {
   std::filesystem::path program_;
   std::vector<std::string> arguments_;
   std::vector<Job> versions_;
-  std::optional<JobLaunch> reference_;
   std::vector<Message> records_;
 
   struct Child {
     ChildProcess process;
     std::string unread;
     size_t versions_sent = 0;
-    bool has_reference = false;
     bool has_launched = false;
   };
   std::unique_ptr<Child> child_;

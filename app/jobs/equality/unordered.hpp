@@ -1,0 +1,25 @@
+// Outputs that cannot be compared place by place: lists that atomics fill, and partial results.
+#pragma once
+
+#include "jobs/equality/yardstick.hpp"
+
+namespace embers {
+
+// One output of two launches, whose records are `width` elements each.
+struct Column {
+  const ArgumentSpec* spec;
+  size_t width;
+  std::string_view right, found;
+};
+
+// Whether both have the same records in some order. A record is the n-th of every column.
+bool same_as_sets(std::span<const Column> columns, Tolerance tolerance);
+
+// The most elements that keep together, where `found` is `right` in another order; else 0.
+size_t record_width(Column column, Tolerance tolerance);
+
+// Whether what two launches wrote over `start` has the same sum, minimum or maximum, lane by lane.
+bool same_total(const ElementType& type, std::string_view start, std::string_view right,
+                std::string_view found, Tolerance tolerance);
+
+}  // namespace embers

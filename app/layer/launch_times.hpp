@@ -1,0 +1,80 @@
+// Where a kernel's time goes, by the length of its launches, and which few launches stand for it
+// best. The layer and Embers both choose among captures by this.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace embers::layer {
+
+struct Specimen {
+  double ns = 0;
+  bool is_first = false;  // of the kernel's launches of about this size
+  uint64_t shape = 0;     // a hash of its code and its range
+};
+
+class LaunchTimes {
+ public:
+  void add(double ns, double launches = 1) {
+    if (ns < 1) return;
+    ns_[static_cast<int>(std::lround(bins_per_e * std::log(ns)))] += ns * launches;
+    total_ns_ += ns * launches;
+  }
+
+  // Of the time, that goes on the launches which are nearest to each.
+  std::vector<double> shares(std::span<const Specimen> specimens) const {
+    std::vector<double> found(specimens.size());
+    for (const auto& [bin, ns] : ns_)
+      found.at(nearest(specimens, bin, SIZE_MAX).second) += ns / total_ns_;
+    return found;
+  }
+
+  // The one that can be spared best, if it adds little or there are more than `most`. They come
+  // oldest first. The newest stays while the program runs, as launches like it are yet to come.
+  std::optional<size_t> spare(std::span<const Specimen> specimens, size_t most,
+                              bool is_running) const {
+    constexpr double little = 0.15;
+    std::optional<size_t> best;
+    double least = specimens.size() > most ? HUGE_VAL : misfit(specimens, SIZE_MAX) + little;
+    for (size_t i = 0; specimens.size() > 1 && i + (is_running ? 1 : 0) < specimens.size(); ++i) {
+      const double without = misfit(specimens, i) + (best ? little / 2 : 0);
+      if (without < least) std::tie(least, best) = std::pair(without - (best ? little / 2 : 0), i);
+    }
+    return best;
+  }
+
+ private:
+  static constexpr double bins_per_e = 10;
+
+  // A first launch often sees data that is all zeros, and cold memory or a busy device can make its
+  // time look typical all the same. So against a repeat of itself, it needs a wide lead.
+  static std::pair<double, size_t> nearest(std::span<const Specimen> specimens, int bin,
+                                           size_t left_out) {
+    std::pair<double, size_t> best(HUGE_VAL, 0);
+    for (size_t i = 0; i < specimens.size(); ++i) {
+      const Specimen& own = specimens[i];
+      const bool is_repeated = own.is_first && std::ranges::count(specimens.subspan(i + 1),
+                                                                  own.shape, &Specimen::shape) > 0;
+      const double distance =
+          std::abs(std::log(own.ns + 1) - bin / bins_per_e) + (is_repeated ? std::log(4.0) : 0);
+      if (i != left_out) best = std::min(best, std::pair(distance, i));
+    }
+    return best;
+  }
+
+  double misfit(std::span<const Specimen> specimens, size_t left_out) const {
+    double sum = 0;
+    for (const auto& [bin, ns] : ns_)
+      sum += ns / total_ns_ * nearest(specimens, bin, left_out).first;
+    return sum;
+  }
+
+  std::map<int, double> ns_;
+  double total_ns_ = 0;
+};
+
+}  // namespace embers::layer
