@@ -2,7 +2,7 @@ include(GoogleTest)
 
 # Small programs for `embers profile` to run.
 if(NOT APPLE)
-  add_executable(profiled profiled/main.cpp profiled/manners.cpp profiled/mistakes.cpp)
+  add_executable(profiled profiled/main.cpp profiled/manners.cpp profiled/mistakes.cpp profiled/replays.cpp)
   target_include_directories(profiled PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(profiled PRIVATE embers_opencl embers_warnings Threads::Threads)
   set_target_properties(profiled PROPERTIES UNITY_BUILD ${EMBERS_UNITY} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -84,7 +84,8 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*
   Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe* EachScene.SweepsEvery*
-  BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*)
+  BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*
+  Subtle/Twin.* Each/RealStyle.* SwappedAdvice.*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

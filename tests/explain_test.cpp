@@ -121,6 +121,24 @@ TEST_F(Explain, ASafeRemedyIsCheckedAndAnUnsafeOneIsNotOffered) {
   EXPECT_EQ(report(launch)["findings"], Json::array());
 }
 
+TEST_F(Explain, ThePageIsUtf8WhateverTheSourceIs) {
+  explain(
+      "v[i] = 1;  // Gr\xF6\xDF"
+      "e \x01",
+      "--annotate page.html");
+  EXPECT_TRUE(has(read_text(file("page.html")), "// Gr\uFFFD\uFFFDe  \n"));
+}
+
+TEST_F(Explain, AnInterruptKeepsWhatWasMeasured) {
+  shell(
+      fmt::format("{} {} --json r.json 2>log & until grep -q 'other launches' log || ! kill -0 $!; "
+                  "do sleep 0.02; done; kill $!; wait $!",
+                  built("embers"), "profile -- " + built("profiled") + " scatter"));
+  const Json result = Json::parse(read_text(file("r.json")));
+  EXPECT_TRUE(has_warning(result, "interrupted"));
+  EXPECT_GT(result["kernels"][0]["patterns"].at(0)["gain"], 0);
+}
+
 TEST_F(Explain, CountsBytesAndFlopsAndSweepAgrees) {
   const std::string launch =
       " --kernel causes.cl --entry k16 --global 1024 --local-size 64 --arg buffer:float:1024 --arg "
@@ -175,8 +193,9 @@ TEST_F(Explain, ErrorsAreNamedWithTheirLine) {
     EXPECT_EQ(result["errors"][0]["line"], 3);
     EXPECT_EQ(outcome.status, result["ms"].is_null() ? 1 : 0);
   }
-  for (const char* sound : {"tile[l] = i; barrier(CLK_LOCAL_MEM_FENCE); v[i] = tile[7 - l];",
-                            "v[0] = 5;", "atomic_add(v, l);"})
+  for (const char* sound :
+       {"tile[l] = i; barrier(CLK_LOCAL_MEM_FENCE); v[i] = tile[7 - l];", "v[0] = 5;",
+        "atomic_add(v, l);", "if (i > 0) v[atomic_inc(v) + 1] = i;"})
     EXPECT_EQ(explain(sound).second["errors"], Json::array()) << sound;
 }
 

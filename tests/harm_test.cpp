@@ -162,6 +162,23 @@ TEST_F(Unchecked, WithoutOclgrindTheReportSaysWhatWasNotLookedFor) {
   EXPECT_TRUE(has(result["warnings"].dump(), "Install the package oclgrind"));
 }
 
+using Killed = JobTest;
+
+TEST_F(Killed, EmbersLeavesNoWorkerAndItsFolderIsCleared) {
+  const std::string sweep = "TMPDIR=$PWD/tmp " + built("embers") +
+                            " sweep --kernel faults.cl --seconds 0 --global 1 --entry ";
+  const Outcome killed = shell(fmt::format(
+      R"(mkdir tmp; {} endless --arg buffer:int:1 --time-limit 600 2>log & until grep -q Running log; do sleep 0.05; done; sleep 1
+      workers=$(cat /proc/$!/task/*/children); kill -KILL $!; ls tmp | grep -c ^embers-
+      for worker in $workers; do echo worker; timeout 20 sh -c "while grep -qs 'State:.[RS]' /proc/$worker/status; do sleep 0.05; done" || exit; done)",
+      sweep));
+  EXPECT_EQ(killed.status, 0);
+  EXPECT_EQ(killed.out, "1\nworker\n");
+  EXPECT_EQ(
+      shell(sweep + "guarded --arg buffer:float:1 --arg 1 >log; ls tmp | grep -c ^embers-").out,
+      "0\n");
+}
+
 using ScenePrints = ProgramTest;
 
 TEST_F(ScenePrints, AndTheReportIsStillJson) {

@@ -3,6 +3,7 @@
 
 #include "profile/habit_counter.hpp"
 #include "profile/ledger.hpp"
+#include "profile/savings.hpp"
 #include "profile/timeline.hpp"
 
 namespace embers::test {
@@ -85,24 +86,64 @@ TEST(HostRules, PageableMemoryCountsOnlyWherePinnedMeasuresFaster) {
   EXPECT_TRUE(host_mistakes(profile).empty());
 }
 
+// The captures that are kept of launches with these times, where those of `specimens` were taken.
+std::vector<Capture> kept_of(const std::vector<double>& launches_ms,
+                             const std::vector<layer::Specimen>& specimens) {
+  Profile profile;
+  Ledger ledger(profile, 0, {});
+  const size_t kernel = ledger.kernel_called("gather", 0);
+  PlacedCommand launch;
+  launch.is_timed = true;
+  for (const double ms : launches_ms) {
+    launch.length = static_cast<layer::Nanoseconds>(ms * millisecond);
+    ledger.add_launch(kernel, launch);
+  }
+  for (const layer::Specimen& specimen : specimens) ledger.add_capture(kernel, {}, specimen);
+  ledger.close(100 * millisecond);
+  return profile.kernels.at(0).captures;
+}
+
+TEST(Ledger, WeighsCapturesByWhereTheTimeGoes) {
+  std::vector<double> launches(1000, 0.1);
+  launches.insert(launches.end(), 300, 1);
+  launches.push_back(20);
+  const std::vector<Capture> kept =
+      kept_of(launches, {{1e5, true, 1}, {2e7, true, 2}, {1e6, true, 3}, {1e3, true, 4}});
+  ASSERT_EQ(kept.size(), 2U);
+  EXPECT_EQ(kept[0].ms, 1);
+  EXPECT_NEAR(kept[1].share, 100.0 / 420, 1e-6);
+}
+
+TEST(Savings, AGainIsWeighedOverTheRunAndMustHoldForEveryLaunch) {
+  const auto weighed = [](Retrial other, uint64_t divisor = 256) {
+    Explanation explanation;
+    TimedChange& change = explanation.findings.emplace_back().change;
+    change.kind = TimedChange::Kind::size;
+    change.gain = {10, 1, true};
+    change.size = {256};
+    change.output.answer = Equality::Answer::same;
+    ProfiledKernel kernel;
+    kernel.launches = {50, 0, 400};
+    kernel.range_divisors = {divisor, 1, 1};
+    const std::vector<OtherLaunch> others{{0.4, {std::move(other)}}};
+    weigh_gains(explanation, kernel, others);
+    return explanation.findings;
+  };
+  const Finding finding = weighed({2}).at(0);
+  EXPECT_NEAR(finding.factor(), 1 / 0.26, 1e-9);
+  EXPECT_NEAR(finding.change.saving.value().ms, 296, 1e-9);
+  EXPECT_TRUE(finding.change.is_safe());
+  EXPECT_FALSE(weighed({2}, 32).at(0).change.is_safe());
+  EXPECT_TRUE(weighed({2, {Equality::Answer::differs}}).empty());
+  EXPECT_TRUE(weighed({0.4}).empty());
+}
+
 TEST(Ledger, KeepsAFirstLaunchOnlyIfItsRepeatIsFarFromTypical) {
   const auto keeps_first = [](double later_ms, const char* later_size) {
-    Profile profile;
-    Ledger ledger(profile, 0, {});
-    const size_t kernel = ledger.kernel_called("gather", 0);
-    PlacedCommand launch;
-    launch.is_timed = true;
-    launch.length = 3 * millisecond;
-    for (int i = 0; i < 20; ++i) ledger.add_launch(kernel, launch);
-    std::vector<std::string> texts(layer::first_argument);
-    texts[layer::global] = "1024";
-    ledger.add_capture(kernel, {3.4, texts, true});
-    texts[layer::global] = later_size;
-    ledger.add_capture(kernel, {later_ms, texts, false});
-    ledger.close(100 * millisecond);
-    const std::optional<Capture>& kept = profile.kernels.at(0).capture;
-    EXPECT_TRUE(kept);
-    return kept && kept->is_first;
+    return kept_of(std::vector(20, 3.0),
+                   {{3.4e6, true, 1024}, {later_ms * 1e6, false, std::stoul(later_size)}})
+               .at(0)
+               .ms == 3.4;
   };
   EXPECT_FALSE(keeps_first(1.2, "1024")) << "a busy device slowed the others";
   EXPECT_FALSE(keeps_first(7.9, "1024")) << "a busy device slowed this one";

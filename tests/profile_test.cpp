@@ -150,6 +150,7 @@ TEST_F(Profiling, KeepsAJobThatGivesTheProgramsOwnResult) {
 }
 
 TEST_F(Profiling, SaysWhyAKernelCannotBeReplayed) {
+  ASSERT_EQ(shell(program("arguments save")).status, 0);
   for (const auto& [word, reason] :
        {std::pair("binary", "from a binary"), {"large", "too large"}, {"shared", "(SVM)"}}) {
     const auto [outcome, result] = profile(program("arguments ") + word, "--explain on");
@@ -157,6 +158,33 @@ TEST_F(Profiling, SaysWhyAKernelCannotBeReplayed) {
     EXPECT_TRUE(has(result["kernels"][0]["not_replayed"], reason));
     EXPECT_GT(result["kernels"][0]["total_ms"], 0);
   }
+}
+
+TEST_F(Profiling, ReplaysHeadersUnitsOwnBinariesAndAnyImage) {
+  const std::array<float, 4> right{5, 8, 11, 14};
+  write_file(file("right.bin"), {reinterpret_cast<const char*>(right.data()), sizeof right});
+  for (const std::string word : {"header", "units", "binary", "image"}) {
+    const Json result = profile(program("made-so " + word), "--capture " + word).second;
+    EXPECT_EQ(result["kernels"][0]["not_replayed"], nullptr) << word;
+    EXPECT_FALSE(has_warning(result, "replay-unchecked")) << word;
+    const Json sweep =
+        report(fmt::format("sweep --seconds 0 --job {}/made.json --expect out=right.bin", word),
+               "POCL_MAX_WORK_GROUP_SIZE=1");
+    EXPECT_EQ(sweep["memory_check"], "whole") << word << sweep["warnings"];
+  }
+}
+
+TEST_F(Profiling, RefusesAReplayThatWritesSomethingElse) {
+  const Json kernel = profile(program("overlapping"), "--capture jobs").second["kernels"][0];
+  EXPECT_TRUE(has(kernel["not_replayed"], "a[1] is 1, not 9"));
+  EXPECT_TRUE(kernel["job"].is_null());
+}
+
+TEST_F(Profiling, DoesNotAdviseASizeThatLeavesRowsOut) {
+  const Json kernel = profile(program("group-a-row"), "--explain on", "POCL_MAX_WORK_GROUP_SIZE=64")
+                          .second["kernels"][0];
+  EXPECT_EQ(kernel["not_replayed"], nullptr);
+  EXPECT_FALSE(has(kernel["findings"].dump(), "local size"));
 }
 
 TEST_F(Profiling, NamesTheSlowLineOfATypicalLaunch) {
@@ -228,6 +256,23 @@ TEST_F(HostMistakes, AreToldFromTheirLookAlikes) {
       has(ids_of(profile(program("allocation-in-loop leaked")).second), "allocation-in-loop"));
   EXPECT_TRUE(has(profile(program("rebuilds varied")).second["findings"][0]["text"],
                   "only numbers changed"));
+}
+
+TEST_F(HostMistakes, CountOnlyTheUploadsThatChangedNothing) {
+  EXPECT_EQ(profile(program("repeated-upload seldom")).second["findings"].at(0)["count"], 90);
+  EXPECT_EQ(profile(program("repeated-upload")).second["findings"].at(0)["count"], 99);
+  EXPECT_EQ(profile(program("round-trip seldom")).second["findings"].at(0)["count"], 45);
+}
+
+TEST_F(HostMistakes, LeaveOutWhatCapturingCosts) {
+  const Json result = profile(program("brief-loop"), "--capture jobs").second;
+  EXPECT_GT(result["split_ms"]["embers"], 0);
+  for (const Json& finding : result["findings"])
+    EXPECT_LE(finding["cost_ms"], result["split_ms"]["waiting"].get<double>() +
+                                      result["split_ms"]["other_calls"].get<double>() +
+                                      result["split_ms"]["host"].get<double>());
+  for (const Json& row : result["transfers"])
+    EXPECT_TRUE(row["ceiling_gb_s"].is_null() || row["gb_s"] <= row["ceiling_gb_s"]) << row;
 }
 
 TEST_F(HostMistakes, IncludeACpuBesideAGpuAndADebugger) {

@@ -217,7 +217,8 @@ class Replays {
       });
       if (ceilings) others = retry_on_others(kernel, *ceilings, changes_of(explanation));
     } catch (const Cancelled&) {
-      if (!explanation.findings.empty()) kernel.explanation = std::move(explanation);
+      if (explanation.counted != Counted::none || explanation.evidence)
+        kernel.explanation = std::move(explanation);
       throw;
     }
     weigh_gains(explanation, kernel, others);

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
   using namespace embers::profiled;
   Programs all = mistakes();
   all.merge(manners());
+  all.merge(replays());
   if (argc > 1 && all.contains(argv[1])) {
     all[argv[1]](argc > 2 ? argv[2] : "");
     return 0;

@@ -1,6 +1,7 @@
 // Programs that would show any harm that the layer did, and what it costs.
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
 #include <future>
 #include <numeric>
 #include <thread>
@@ -115,8 +116,15 @@ __kernel void every(__global float* out, __global const float* in, __global floa
   tile[get_local_id(0)] = in[i];
   out[i] = GAIN * tile[get_local_id(0)] * scale.y + pair.b + zero + (none == 0) + (same == out) + read_imagef(picture, how, (int2)(1, 0)).x;
 })");
+  if (word == "save") {
+    const std::vector<unsigned char> binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    std::ofstream("cached.bin", std::ios::binary) << std::string(binary.begin(), binary.end());
+    return;
+  }
   if (word == "binary") {
-    program = cl::Program(rig.context, {rig.device}, program.getInfo<CL_PROGRAM_BINARIES>());
+    std::ifstream cached("cached.bin", std::ios::binary);
+    program =
+        cl::Program(rig.context, {rig.device}, {{std::istreambuf_iterator<char>(cached), {}}});
     program.build();
   }
   std::vector<float> host(word == "large" ? size_t{270} << 20 : 4096, 3);

@@ -8,7 +8,7 @@ namespace {
 
 using Word = const std::string&;
 
-constexpr size_t large = size_t{12} << 20;  // floats, past any cache
+constexpr size_t large = size_t{16} << 20;  // floats, past any cache
 
 // An array that the driver allocated, so that a GPU finds no fault with the transfers themselves.
 float* pinned_floats(const Rig& rig, size_t count) {
@@ -21,7 +21,7 @@ float* pinned_floats(const Rig& rig, size_t count) {
 
 void rebuilds(Word word) {
   const Rig rig;
-  const cl::Buffer data = rig.floats(4096);
+  const cl::Buffer data = rig.floats(large);
   cl::Kernel kernel;
   for (int i = 0; i < (rig.on_gpu ? 300 : 20); ++i) {
     if (i == 0 || word != "mended")
@@ -46,7 +46,7 @@ void allocation_in_loop(Word word) {
   }
 }
 
-// Two look-alikes: the host changes one number, or the kernel spoils the buffer.
+// Look-alikes: the host changes one number, always or seldom; or the kernel spoils the buffer.
 void repeated_upload(Word word) {
   const Rig rig;
   cl::Kernel kernel(rig.build(), word == "spoilt" ? "bump" : "churn");
@@ -54,12 +54,12 @@ void repeated_upload(Word word) {
   const cl::Buffer out = rig.floats(4096);
   float* host = pinned_floats(rig, large);
   for (int i = 0; i < (rig.on_gpu ? 400 : 100); ++i) {
-    if (word == "changed") host[12345] = static_cast<float>(i);
+    if (word == "changed" || (word == "seldom" && i % 10 == 0)) host[12345] = static_cast<float>(i);
     if (i == 0 || word != "mended")
       rig.queue.enqueueWriteBuffer(in, CL_FALSE, 0, large * sizeof(float), host);
     if (word == "spoilt") rig.launch(kernel, 4096, in);
     if (word != "spoilt") rig.launch(kernel, 4096, in, out, 10);
-    if (word == "changed") rig.queue.finish();
+    if (word == "changed" || word == "seldom") rig.queue.finish();
   }
   rig.queue.finish();
 }
@@ -74,7 +74,7 @@ void round_trip(Word word) {
     rig.launch(kernel, 4096, data);
     if (word == "mended") continue;
     rig.queue.enqueueReadBuffer(data, blocks, 0, large * sizeof(float), host);
-    if (word == "changed") host[12345] += 1;
+    if (word == "changed" || (word == "seldom" && i % 10 == 0)) host[12345] += 1;
     rig.queue.enqueueWriteBuffer(data, blocks, 0, large * sizeof(float), host);
   }
   rig.queue.finish();
@@ -83,7 +83,7 @@ void round_trip(Word word) {
 void small_transfers(Word word) {
   constexpr size_t count = 1 << 20;
   const Rig rig;
-  const cl::Buffer data = rig.floats(count);
+  const cl::Buffer data = rig.floats(large);
   const std::vector<float> host(count, 2);
   const size_t each = word == "mended" ? count : 32;
   for (size_t at = 0; at < count; at += each)
@@ -95,7 +95,7 @@ void small_launches(Word word) {
   constexpr size_t count = 1 << 22;
   const Rig rig;
   cl::Kernel kernel(rig.build(), "bump");
-  const cl::Buffer data = rig.floats(count);
+  const cl::Buffer data = rig.floats(large);
   kernel.setArg(0, data);
   const size_t each = word == "mended" ? count : 32;
   for (size_t at = 0; at < count; at += each) {
@@ -109,8 +109,8 @@ void small_launches(Word word) {
 void wait_per_launch(Word word) {
   const Rig rig;
   cl::Kernel kernel(rig.build(), "churn");
-  const cl::Buffer in = rig.floats(4096);
-  const cl::Buffer out = rig.floats(4096);
+  const cl::Buffer in = rig.floats(large);
+  const cl::Buffer out = rig.floats(large);
   for (int i = 0; i < 300; ++i) {
     rig.launch(kernel, 4096, in, out, rig.on_gpu ? 400'000 : 500);
     rig.queue.flush();
@@ -133,8 +133,8 @@ void pageable_memory(Word word) {
 
 void churn(const Rig& rig, const std::string& options, int rounds) {
   cl::Kernel kernel(rig.build(options), "churn");
-  const cl::Buffer in = rig.floats(65536);
-  const cl::Buffer out = rig.floats(65536);
+  const cl::Buffer in = rig.floats(rig.on_gpu ? large : 65536);
+  const cl::Buffer out = rig.floats(rig.on_gpu ? large : 65536);
   for (int i = 0; i < 20; ++i) rig.launch(kernel, 65536, in, out, rounds);
   rig.queue.finish();
 }
@@ -153,6 +153,7 @@ void failed_calls(Word word) {
   cl::Kernel kernel(rig.build(), "bump");
   const cl::Buffer data = rig.floats(4096);
   kernel.setArg(0, data);
+  clCreateKernel(rig.build()(), "only_asked_for", nullptr);  // as PyOpenCL does for an attribute
   const size_t global = 4096;
   const size_t local = word == "mended" ? 64 : 63;
   for (int i = 0; i < 7; ++i)

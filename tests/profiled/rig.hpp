@@ -75,5 +75,6 @@ inline double clock_ms() {
 using Programs = std::map<std::string, void (*)(const std::string&)>;
 Programs mistakes();
 Programs manners();
+Programs replays();
 
 }  // namespace embers::profiled

@@ -112,7 +112,7 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
     try {
       explain_job(device, jobs[name], ceilings, monitor, explanation);
     } catch (const Cancelled&) {
-      if (explanation.findings.empty()) throw;
+      if (!explanation.evidence) throw;
       was_cancelled = true;
     }
 

@@ -1,0 +1,28 @@
+// The check of equality without a sweep round it, for tests that try many kernels.
+#pragma once
+
+#include "jobs/studies/study.hpp"
+
+namespace embers::test {
+
+// `launch` is the global size, the local size, and then each argument, with spaces between.
+Job job_of(const std::string& source, const std::string& entry, const std::string& launch);
+
+class Comparer {
+ public:
+  explicit Comparer(const Job& original);
+
+  // Empty if the source does not build.
+  std::optional<Equality> compare(const std::string& source);
+
+  const Device device;
+  const Job job;
+  const JobLaunch own;
+
+ private:
+  Monitor monitor_;
+  Study study_;
+  KernelFacts facts_;
+};
+
+}  // namespace embers::test
