@@ -128,7 +128,7 @@ size_t embers_from_offset(uint d) { return get_global_id(d) - get_global_offset(
 #ifdef EMBERS_SWAPPED
 #define EMBERS_OTHER(d) ((d) < 2 ? 1 - (d) : (d))
 #define get_global_id(d) get_global_id(EMBERS_OTHER(d))
-#if EMBERS_SWAPPED > 1
+#ifdef EMBERS_SWAPPED_SIZES
 #define get_global_size(d) get_global_size(EMBERS_OTHER(d))
 #endif
 #endif

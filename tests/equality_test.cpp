@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/output_file.hpp"
+#include "jobs/explain/alterations.hpp"
 #include "support/comparing.hpp"
 #include "support/jobs.hpp"
 
@@ -90,6 +91,7 @@ const std::vector<Twins> subtle_twins{
    "out[i] = 0.1f * a[i] - 0.3f * a[i + 1] + 0.3f * a[i + 2] - 0.1f * a[i + 3];", {},
    {"out[i] = 0.1f * (a[i] - a[i + 3]) + 0.3f * (a[i + 2] - a[i + 1]);"}},
   {"ill_conditioned", in_out, into_zeros, "out[i] = sin(a[i] * 0.3f * 7);", {"out[i] = sin(a[i] * 2.11f);"}, {"out[i] = sin(a[i] * 2.1f);"}},
+  {"saturates", in_out, into_zeros, "out[i] = 3 * (1 - 1 / (1 + exp(-a[i])));", {}, {"out[i] = 1.5f - 1.5f * tanh(a[i] / 2);"}},
   {"doubles_through_floats", "__global const double* a, __global double* out", "buffer:double:1024:random buffer:double:1024",
    "out[i] = a[i] / 3 + a[i ^ 1] / 3;", {"out[i] = (float)(a[i] / 3 + a[i ^ 1] / 3);"}, {"out[i] = (a[i] + a[i ^ 1]) * (1.0 / 3);"}},
   {"colours", "__global float* out", "buffer:float:1024", "out[i] = as_float((uchar4)(i, 9, 200, 66));", {"out[i] = as_float((uchar4)(i ^ 1, 9, 200, 66));"}},
@@ -234,6 +236,7 @@ __kernel void other(__global int* v) { v[0] = OTHERS; })");
 // The remedy is followed to the letter, and the result is checked by --against.
 TEST_F(Sameness, PaddingAsksForAllThatWasTested) {
   write("k.cl", "out[i] = a[i] / get_global_size(0);");
+  shell("sed -i 's/, l = get_local_id(0)//' k.cl");
   const std::string arguments = " --arg buffer:float:262139:random --arg buffer:float:262139";
   const Json finding = report("explain --kernel k.cl --global 262139" + arguments,
                               "POCL_MAX_WORK_GROUP_SIZE=64")["findings"]
@@ -251,17 +254,17 @@ TEST_F(Sameness, PaddingAsksForAllThatWasTested) {
             true);
 }
 
-using SwappedAdvice = Sameness;
-
-TEST_F(SwappedAdvice, NamesTheGlobalSizesToo) {
-  write("k.cl", "const int at = i * get_global_size(1) + get_global_id(1); out[at] = 2 * a[at];");
-  const Json findings = report(
-      "explain --kernel k.cl --global 1024x2048 --local-size 64x1 --arg buffer:float:2Mi:random "
-      "--arg buffer:float:2Mi",
-      "POCL_MAX_WORK_GROUP_SIZE=64")["findings"];
-  EXPECT_TRUE(has(findings.dump(),
-                  "Swap get_global_id(0) with get_global_id(1), and get_global_size(0) with "
-                  "get_global_size(1), and launch 2048x1024"));
+TEST(SwappedDimensions, TheWordsAskForAllThatTheExperimentChanges) {
+  const auto swap_of = [](const std::string& source) { return with_swap(SourceText(source), "k"); };
+  const Alteration plain = swap_of(
+      "kernel void k(global int* v, int n) { v[get_global_id(0) * n + get_global_id(1)] = 1; }");
+  EXPECT_FALSE(has(plain.experiment, "get_global_size"));
+  EXPECT_EQ(plain.switches, (Defines{{"EMBERS_SWAPPED", "1"}}));
+  const Alteration sized = swap_of(
+      "#define N get_global_size(1)\nkernel void k(global int* v) { v[get_global_id(0) * N] = 1; "
+      "}");
+  EXPECT_TRUE(has(sized.experiment, "get_global_size(0) with get_global_size(1)"));
+  EXPECT_EQ(sized.switches.size(), 2U);
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ TEST_F(Profiling, ChangesNothingThatAProgramCanAsk) {
   EXPECT_TRUE(has(alone, "properties 0\ntimes -7\n"));
   const auto [outcome, result] = profile(program("queries"), "--capture jobs");
   EXPECT_EQ(outcome.out, alone);
-  EXPECT_EQ(result["kernels"][0]["ms"]["count"], 1);
+  EXPECT_EQ(result["kernels"][0]["ms"]["count"], 2);
 }
 
 TEST_F(Profiling, FollowsThreadsUserEventsAndOutOfOrderQueues) {

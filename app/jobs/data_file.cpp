@@ -180,8 +180,10 @@ std::string elements_in(const std::filesystem::path& path, std::string content,
   const bool has_records = array.type.empty();
   if (has_records) require_layout(array, type);
   if (!has_records) require_numbers(array, type);
-  const bool pads = !has_records && lacks_padding(array.data, spec,
-                                                  array.shape.size() > 1 ? array.shape.back() : 0);
+  // Three rows are taken for triples on their side, which the check of the shape then refuses.
+  const bool has_three_rows = array.shape.size() == 2 && array.shape[0] == 3 && array.shape[1] > 4;
+  const uint64_t last_axis = has_three_rows ? 3 : (array.shape.size() > 1 ? array.shape.back() : 0);
+  const bool pads = !has_records && lacks_padding(array.data, spec, last_axis);
   require_shape(array, spec, pads ? type.bytes / 4 * 3 : type.bytes);
   if (pads) return padded_triples(array.data, type.scalar().bytes);
   content.erase(0, content.size() - array.data.size());

@@ -43,7 +43,8 @@ void queries(const std::string& /*word*/) {
   const cl::Program program = rig.build("-DONE=1");
   cl::Kernel kernel(program, "bump");
   const cl::Buffer data = rig.floats(256);
-  kernel.setArg(0, data);
+  // This one is captured. A driver may keep a reference to its last command, whoever enqueued it.
+  rig.launch(kernel, 256, data);
   cl::UserEvent gate(rig.context);
   const std::vector<cl::Event> waits{gate};
   cl::Event event;

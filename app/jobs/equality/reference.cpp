@@ -64,8 +64,8 @@ std::string merged(const ElementType& type, std::string target, std::string_view
 
 }  // namespace
 
-Reference::Reference(JobRunner& runner, JobLaunch launch, Contents contents)
-    : runner_(runner), launch_(std::move(launch)), contents_(std::move(contents)) {
+Reference::Reference(JobRunner& runner, JobLaunch launch, Contents contents, const Reference* given)
+    : runner_(runner), launch_(std::move(launch)), contents_(std::move(contents)), given_(given) {
   Contents results = run(launch_, contents_);
   tolerance_ = {runner.job().relative_tolerance(),
                 stores_bits(*runner.version(launch_.version).kernel, runner.entry(launch_))};
@@ -137,7 +137,10 @@ void Reference::make_yardsticks() {
       if (steps > most_steps)
         std::tie(most_steps, output.base, base) = std::tuple(steps, other, std::string_view(start));
     }
-    output.yardstick.emplace(output.spec, output.right, base, tolerance_);
+    const bool has_tame = given_ != nullptr && given_->outputs_.contains(place);
+    output.yardstick.emplace(output.spec, output.right, base,
+                             has_tame ? given_->outputs_.at(place).right : std::string_view(),
+                             tolerance_);
     if (base.empty()) output.base = SIZE_MAX;
   }
 }

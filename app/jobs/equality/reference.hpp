@@ -10,7 +10,9 @@ namespace embers {
 // functions throw Loss.
 class Reference {
  public:
-  Reference(JobRunner& runner, JobLaunch launch, Contents contents);
+  // `given` is the same launch on the given input, if this is another. It must outlive this.
+  Reference(JobRunner& runner, JobLaunch launch, Contents contents,
+            const Reference* given = nullptr);
 
   // These numbers are the right ones from now on. Returns where the launch's own differ, if they
   // do.
@@ -54,6 +56,7 @@ class Reference {
   JobRunner& runner_;
   JobLaunch launch_;
   Contents contents_;
+  const Reference* given_;
   Tolerance tolerance_;
   std::map<size_t, Output> outputs_;
   std::map<size_t, std::pair<ElementType, std::string>> reals_;  // the start of each that has some

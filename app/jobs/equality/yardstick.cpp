@@ -58,8 +58,8 @@ double Tolerance::share(size_t bytes) const {
 }
 
 Yardstick::Yardstick(const ArgumentSpec& spec, std::string_view right, std::string_view base,
-                     Tolerance tolerance)
-    : spec_(spec), right_(right), base_(base), tolerance_(tolerance) {
+                     std::string_view tame, Tolerance tolerance)
+    : spec_(spec), right_(right), base_(base), tame_(tame), tolerance_(tolerance) {
   for (const Lane& lane : spec.type.lanes) unit_ = std::min(unit_, lane.scalar.bytes);
 }
 
@@ -107,6 +107,10 @@ bool Yardstick::is_rounding(std::string_view found, size_t at) const {
     return is_plain_nan<Number>(right_, at) && is_plain_nan<Number>(found, at);
   if (!std::isfinite(got - wanted) || share == 0) return got == wanted;
   double allowed = share * std::max(std::min(std::abs(wanted), std::abs(got)), response / 4);
+  // An extreme input may leave next to nothing of terms that have their usual size, as in 1 -
+  // tanh(x).
+  if (const double usual = tame_.empty() ? 0 : value_at<Number>(tame_, at); std::isfinite(usual))
+    allowed = std::max(allowed, share / 10 * std::abs(usual));
   if (const double step = base_.empty() ? NAN : wanted - value_at<Number>(base_, at);
       std::isfinite(step)) {
     // Each addition to a large value rounds in that value's last place.

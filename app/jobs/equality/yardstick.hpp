@@ -24,9 +24,10 @@ struct Difference {
 // that cancel. Each response that is added can only excuse more.
 class Yardstick {
  public:
-  // `base` is what the output is a step away from, or empty. Both texts must outlive this.
+  // `base` is what the output is a step away from, and `tame` what it holds on the given input if
+  // this is another. Either may be empty, and all must outlive this.
   Yardstick(const ArgumentSpec& spec, std::string_view right, std::string_view base,
-            Tolerance tolerance);
+            std::string_view tame, Tolerance tolerance);
 
   // From a run of the reference whose inputs were jittered by `share`.
   void add_response(std::string_view before, std::string_view after, std::string_view new_base,
@@ -50,6 +51,7 @@ class Yardstick {
   const ArgumentSpec& spec_;
   std::string_view right_;
   std::string_view base_;
+  std::string_view tame_;
   Tolerance tolerance_;
   size_t unit_ = 8;  // the smallest number's bytes
   std::vector<float> response_, step_response_, tremor_;

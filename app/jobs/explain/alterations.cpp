@@ -266,6 +266,20 @@ std::string with_guard(const SourceText& text, std::string_view entry) {
   return edits.empty() ? "" : edits.apply();
 }
 
+Alteration with_swap(const SourceText& text, std::string_view entry) {
+  const bool asks_size = std::ranges::any_of(
+      text.reached_from(entry), [&](size_t at) { return text.is(at, "get_global_size"); });
+  Alteration swap{std::string(text.source),
+                  "Swap get_global_id(0) with get_global_id(1)",
+                  "",
+                  {{"EMBERS_SWAPPED", "1"}}};
+  if (asks_size) {
+    swap.experiment += ", and get_global_size(0) with get_global_size(1)";
+    swap.switches.emplace_back("EMBERS_SWAPPED_SIZES", "1");
+  }
+  return swap;
+}
+
 std::vector<Pattern> patterns_in_source(const SourceText& text, std::string_view entry) {
   std::vector<Pattern> patterns;
   for (const size_t at : text.reached_from(entry)) {

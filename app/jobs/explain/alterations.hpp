@@ -23,6 +23,9 @@ std::vector<Alteration> alterations_of(const SourceText& text, Cause cause,
 // With EMBERS_GUARD at the start of the kernel; empty if that cannot be found.
 std::string with_guard(const SourceText& text, std::string_view entry);
 
+// With dimensions 0 and 1 swapped. Its `experiment` says all that the user must change for that.
+Alteration with_swap(const SourceText& text, std::string_view entry);
+
 // With no counts: the atomics, doubles and costly functions that can be seen in the source.
 std::vector<Pattern> patterns_in_source(const SourceText& text, std::string_view entry);
 

@@ -174,20 +174,16 @@ class LaunchCauses {
   }
 
   Job swapped_job() const {
-    Job swapped = trials_.altered({std::string(text_.source),
-                                   "",
-                                   "",
-                                   {{"EMBERS_SWAPPED", uses("get_global_size") ? "2" : "1"}}});
+    Job swapped = trials_.altered(with_swap(text_, trials_.facts.entry));
     swapped.global = Range{global_.height, global_.width, global_.depth}.name();
     swapped.local.clear();
     return swapped;
   }
 
   std::string swapping_remedy(LocalSize size) const {
-    return fmt::format(
-        "Swap get_global_id(0) with get_global_id(1){}, and launch {} at local size {}.",
-        uses("get_global_size") ? ", and get_global_size(0) with get_global_size(1)" : "",
-        Range{global_.height, global_.width, global_.depth}.name(), size.name());
+    return fmt::format("{}, and launch {} at local size {}.",
+                       with_swap(text_, trials_.facts.entry).experiment,
+                       Range{global_.height, global_.width, global_.depth}.name(), size.name());
   }
 
   void try_padding(double gain_without) {

@@ -87,7 +87,7 @@ Reference& OutputCheck::reference_for(const JobLaunch& launch) {
   kept.reset();
   Contents contents = poison_for(launch);
   contents.merge(contents_for(runner_.arguments(launch), launch.input));
-  return kept.emplace(runner_, launch, std::move(contents));
+  return kept.emplace(runner_, launch, std::move(contents), &given_.value());
 }
 
 void OutputCheck::save(const JobLaunch& launch, const Job::List& files) {
