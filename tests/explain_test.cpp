@@ -131,9 +131,9 @@ TEST_F(Explain, ThePageIsUtf8WhateverTheSourceIs) {
 
 TEST_F(Explain, AnInterruptKeepsWhatWasMeasured) {
   shell(
-      fmt::format("{} {} --json r.json 2>log & until grep -q 'other launches' log || ! kill -0 $!; "
+      fmt::format("{} {} 2>log & until grep -q 'other launches' log || ! kill -0 $!; "
                   "do sleep 0.02; done; kill $!; wait $!",
-                  built("embers"), "profile -- " + built("profiled") + " scatter"));
+                  built("embers"), "profile --json r.json -- " + built("profiled") + " scatter"));
   const Json result = Json::parse(read_text(file("r.json")));
   EXPECT_TRUE(has_warning(result, "interrupted"));
   EXPECT_GT(result["kernels"][0]["patterns"].at(0)["gain"], 0);

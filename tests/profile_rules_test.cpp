@@ -114,6 +114,17 @@ TEST(Ledger, WeighsCapturesByWhereTheTimeGoes) {
   EXPECT_NEAR(kept[1].share, 100.0 / 420, 1e-6);
 }
 
+TEST(LaunchTimes, TellsRangesApartThatTakeTheSameTime) {
+  layer::LaunchTimes times;
+  const auto step = [](double items) { return static_cast<uint8_t>(layer::step_of(items)); };
+  for (int items = 256; items <= 2048; items += 256) times.add(1e6, step(items));
+  const std::vector<layer::Specimen> specimens{{1e6, false, 1, step(1536)},
+                                               {1e6, false, 2, step(256)}};
+  EXPECT_EQ(times.spare(specimens, 1, false), 1U);
+  EXPECT_EQ(times.spare(specimens, 2, false), std::nullopt);
+  EXPECT_EQ(times.shares(specimens), (std::vector{0.75, 0.25}));
+}
+
 TEST(Savings, AGainIsWeighedOverTheRunAndMustHoldForEveryLaunch) {
   const auto weighed = [](Retrial other, uint64_t divisor = 256) {
     Explanation explanation;

@@ -242,13 +242,13 @@ bool is_capture_due(State& own, const Submission& submission, const Kernel& kern
 
 void capture(Submission& submission, const Kernel& kernel, const Shape& shape) {
   const auto launch = std::make_shared<HeldLaunch>();
-  Captured& record =
-      launch->record = {{0, submission.series->count == 0, shape_hash(kernel, shape)},
-                        values_hash(kernel),
-                        kernel.number,
-                        static_cast<uint16_t>(kernel.arguments.size()),
-                        submission.command.device,
-                        submission.can_look_after()};
+  Captured& record = launch->record = {
+      {0, submission.series->count == 0, shape_hash(kernel, shape), submission.command.items_step},
+      values_hash(kernel),
+      kernel.number,
+      static_cast<uint16_t>(kernel.arguments.size()),
+      submission.command.device,
+      submission.can_look_after()};
   const auto refuse = [&](const char* reason) {
     Locked()->journal.write(NotCaptured{record.kernel, record.device}, {reason});
   };

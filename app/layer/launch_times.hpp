@@ -1,9 +1,10 @@
-// Where a kernel's time goes, by the length of its launches, and which few launches stand for it
-// best. The layer and Embers both choose among captures by this.
+// Where a kernel's time goes, by the length and the range of its launches, and which few launches
+// stand for it best. The layer and Embers both choose among captures by this.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <span>
@@ -11,17 +12,24 @@
 
 namespace embers::layer {
 
+// Sizes are kept on a scale of so many steps for each factor of e.
+constexpr double steps_per_e = 8;
+inline int step_of(double size) {
+  return static_cast<int>(std::lround(steps_per_e * std::log(size + 1)));
+}
+
 struct Specimen {
   double ns = 0;
   bool is_first = false;  // of the kernel's launches of about this size
   uint64_t shape = 0;     // a hash of its code and its range
+  uint8_t items_step = 0;
 };
 
 class LaunchTimes {
  public:
-  void add(double ns, double launches = 1) {
+  void add(double ns, uint8_t items_step, double launches = 1) {
     if (ns < 1) return;
-    ns_[static_cast<int>(std::lround(bins_per_e * std::log(ns)))] += ns * launches;
+    ns_[{step_of(ns), items_step}] += ns * launches;
     total_ns_ += ns * launches;
   }
 
@@ -48,11 +56,11 @@ class LaunchTimes {
   }
 
  private:
-  static constexpr double bins_per_e = 10;
+  using Bin = std::pair<int, int>;  // the steps of a time and of a count of work-items
 
   // A first launch often sees data that is all zeros, and cold memory or a busy device can make its
   // time look typical all the same. So against a repeat of itself, it needs a wide lead.
-  static std::pair<double, size_t> nearest(std::span<const Specimen> specimens, int bin,
+  static std::pair<double, size_t> nearest(std::span<const Specimen> specimens, Bin bin,
                                            size_t left_out) {
     std::pair<double, size_t> best(HUGE_VAL, 0);
     for (size_t i = 0; i < specimens.size(); ++i) {
@@ -60,7 +68,9 @@ class LaunchTimes {
       const bool is_repeated = own.is_first && std::ranges::count(specimens.subspan(i + 1),
                                                                   own.shape, &Specimen::shape) > 0;
       const double distance =
-          std::abs(std::log(own.ns + 1) - bin / bins_per_e) + (is_repeated ? std::log(4.0) : 0);
+          std::max(std::abs(step_of(own.ns) - bin.first), std::abs(own.items_step - bin.second)) /
+              steps_per_e +
+          (is_repeated ? std::log(4.0) : 0);
       if (i != left_out) best = std::min(best, std::pair(distance, i));
     }
     return best;
@@ -73,7 +83,7 @@ class LaunchTimes {
     return sum;
   }
 
-  std::map<int, double> ns_;
+  std::map<Bin, double> ns_;
   double total_ns_ = 0;
 };
 

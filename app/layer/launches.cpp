@@ -103,6 +103,8 @@ cl_int submit_launch(Submission& submission, cl_kernel handle, const Shape& shap
   {
     const Locked own;
     command.subject = kernel->number;
+    command.items_step =
+        static_cast<uint8_t>(std::min(step_of(static_cast<double>(shape.items())), 255));
     command.is_debug = kernel->program->is_debug;
     submission.series =
         &series_of(*own, mixed(mixed(kernel->program->identity, kernel->number), command.device),

@@ -113,6 +113,7 @@ struct Command {
   uint32_t subject = 0;   // a kernel's number, or that of a suspicion
   uint16_t thread = 0;
   uint8_t device = 0;
+  uint8_t items_step = 0;  // of a launch; see `step_of`
   Kind kind = Kind::kernel;
   Suspicion suspicion = Suspicion::none;
   bool is_timed : 1 = false;  // a `Finished` will follow

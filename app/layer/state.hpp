@@ -64,6 +64,7 @@ struct Pending {
   Series* series = nullptr;
   std::function<void(Nanoseconds)> then;  // gets its length, if it succeeds
   uint64_t stands_for = 1;                // commands of its series
+  uint8_t items_step = 0;
 };
 
 struct Queue {

@@ -69,7 +69,8 @@ bool harvest_oldest(cl_command_queue handle, Queue& queue) {
     const auto ns = static_cast<double>(times.length());
     if (times.end > 0) add_time(*oldest.series, ns);
     if (oldest.series->kernel != nullptr)
-      oldest.series->kernel->times.add(ns, static_cast<double>(oldest.stands_for));
+      oldest.series->kernel->times.add(ns, oldest.items_step,
+                                       static_cast<double>(oldest.stands_for));
     own->journal.write(Finished{reinterpret_cast<uintptr_t>(handle), oldest.serial, times, status});
   }
   if (oldest.then && status == CL_COMPLETE) oldest.then(times.length());
@@ -191,7 +192,8 @@ cl_int Submission::end(cl_int status) {
     if (command.is_timed) {
       queue_->pending.push_back(
           {own_event_, command.serial, series, std::move(then),
-           series->count - std::exchange(series->count_when_timed, series->count)});
+           series->count - std::exchange(series->count_when_timed, series->count),
+           command.items_step});
       ++own->pending;
       // A program that never waits still has its times taken, in batches.
       is_due = queue_->pending.size() % 8 == 0 && command.kind != Kind::snapshot;

@@ -143,9 +143,10 @@ class Watcher final : public Plugin {
     see({*kernel_, *memory, nullptr, *group, address, size, true}, data);
   }
   // Every atomic loads first.
-  void memoryAtomicLoad(const Memory* memory, const WorkItem* item, AtomicOp /*op*/, size_t address,
+  void memoryAtomicLoad(const Memory* memory, const WorkItem* item, AtomicOp op, size_t address,
                         size_t size) override {
-    see({*kernel_, *memory, item, *group_, address, size, true, true});
+    see({*kernel_, *memory, item, *group_, address, size, true, true,
+         op == AtomicAdd || op == AtomicSub || op == AtomicInc || op == AtomicDec});
   }
 
   // Oclgrind catches this, and ends the launch.

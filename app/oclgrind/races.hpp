@@ -26,18 +26,20 @@ class RaceFinder {
     now_.instruction = access.instruction();
     now_.is_atomic = access.is_atomic;
     now_.writes = access.writes;
+    now_.counts = access.adds && space == oclgrind::AddrSpaceLocal;
     for (size_t at = 0; at < access.size; at += 4) {
       if (is_passed_over(access, written, at)) continue;
       Cell& cell = cells_[space][access.address + at];
       now_.value = 0;
       if (written != nullptr)
         std::memcpy(&now_.value, written + at, std::min<size_t>(4, access.size - at));
-      // Many work-items may set one flag to the same value. An atomic may meet a plain read.
+      // Many work-items may set one flag to the same value. An atomic may meet a plain read, which
+      // only peeks; but a group's own count is not whole before a barrier.
       const bool changes = written == nullptr || cell.writer.instruction == nullptr ||
                            cell.writer.is_atomic || cell.writer.value != now_.value;
       if (!access.writes || changes)
-        check(access, cell.writer, access.writes || !cell.writer.is_atomic);
-      if (access.writes && changes) check(access, cell.reader, !access.is_atomic);
+        check(access, cell.writer, access.writes || !cell.writer.is_atomic || cell.writer.counts);
+      if (access.writes && changes) check(access, cell.reader, !access.is_atomic || now_.counts);
       if (access.writes) {
         cell.writer = now_;
       } else if (!is_concurrent(cell.reader)) {
@@ -55,6 +57,7 @@ class RaceFinder {
     uint32_t value = 0;
     bool is_atomic = false;
     bool writes = false;
+    bool counts = false;
   };
   struct Cell {
     Use writer, reader;

@@ -21,6 +21,7 @@ struct MemoryAccess {
   size_t size;
   bool writes;
   bool is_atomic = false;
+  bool adds = false;  // atomically
 
   const llvm::Instruction* instruction() const;
   const llvm::Value* pointer() const;  // null if the instruction has none

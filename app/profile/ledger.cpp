@@ -45,7 +45,7 @@ void Ledger::add_launch(size_t kernel, const PlacedCommand& launch) {
   profile.kernels[kernel].launches.add(one);
   if (launch.is_debug) profile.kernels[kernel].unoptimised.add(one);
   Samples& samples = samples_[kernel];
-  samples.times.add(static_cast<double>(launch.length));
+  samples.times.add(static_cast<double>(launch.length), launch.items_step);
   if (!launch.is_timed) return;
   if (++samples.seen <= most_samples) return samples.ms.push_back(one.ms);
   if (const size_t place = random_() % samples.seen; place < most_samples)

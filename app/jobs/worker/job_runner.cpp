@@ -105,12 +105,27 @@ void JobRunner::run_guarded(const JobLaunch& launch, const Contents& contents) {
     throw Loss(Loss::Cause::overrun, fmt::format("it writes past the end of '{}'.", name));
 }
 
+void JobRunner::spoil_local_memory() {
+  if (spoil_() == nullptr)
+    spoil_ = cl::Kernel(build_program(context_, kernel_source("kernels/spoil_local.cl")).handle,
+                        "spoil");
+  // A GPU fits several of these groups into a compute unit, which between them cover it.
+  const DeviceFacts& device = context_.device.facts;
+  const auto words = static_cast<cl_uint>(
+      std::min<uint64_t>(device.local_memory_bytes / 2, 64 * kibi) / sizeof(cl_uint));
+  set_arguments(spoil_, cl::Local(words * sizeof(cl_uint)), words, ++spoilings_);
+  const size_t size = context_.safe_local_size(spoil_, device.type == DeviceType::cpu ? 1 : 64);
+  context_.launch(spoil_, 32 * size * device.compute_units, size);
+}
+
 double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
   JobBuild& built = prepare(launch);
   if (launch.empty && empty_() == nullptr)
     empty_ = cl::Kernel(build_empty_kernel(context_).handle, "empty");
   bind(built, launch.size);
   memory_->restore(contents);
+  if (!contents.empty() && built.limits.local_bytes + local_bytes_of(built.arguments, 1) > 1)
+    spoil_local_memory();
   return last_ms_ =
              launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size,
                        built.offset, launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());

@@ -32,7 +32,8 @@ class JobRunner {
   }
   bool takes(const JobLaunch& launch, const ArgumentSpec& argument);
 
-  // From inputs as they were at the start, but for `contents`. Returns its time in ms.
+  // From inputs as they were at the start, but for `contents`; with any of those, local memory is
+  // poisoned too. Returns its time in ms.
   double run(const JobLaunch& launch, const Contents& contents = {});
   double last_ms() const { return last_ms_; }
 
@@ -48,6 +49,7 @@ class JobRunner {
  private:
   JobBuild& prepare(const JobLaunch& launch);
   std::string address_macros();
+  void spoil_local_memory();
   void bind(JobBuild& built, LocalSize size);
   double launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
                    std::array<size_t, 3> offset, double limit_s);
@@ -57,6 +59,8 @@ class JobRunner {
   Watchdog& watchdog_;
   JobBuilds builds_;
   cl::Kernel empty_;
+  cl::Kernel spoil_;
+  cl_uint spoilings_ = 0;
   std::optional<KernelArguments> memory_;
   std::string memory_shape_;
   Input simulated_input_;
