@@ -201,6 +201,15 @@ TEST_F(Sameness, ALostBarrierShowsWithoutTheSimulator) {
   EXPECT_NE(result["against"]["same_output"], true);
 }
 
+TEST_F(Sameness, ASweepWithoutTheSimulatorCrownsNoRace) {
+  write("k.cl", "__local float t[8]; t[l] = a[i]; out[i] = t[l & 4];");
+  shell("sed -i 's/__kernel/__kernel __attribute__((reqd_work_group_size(8, 1, 1)))/' k.cl");
+  const Json result =
+      report(sweep("buffer:float:256:random --arg buffer:float:256"), without_oclgrind());
+  if (result["device"]["type"] != "CPU") GTEST_SKIP() << "a GPU runs so few work-items in step";
+  EXPECT_TRUE(result["best"].is_null());
+}
+
 TEST_F(Sameness, TheOldVersionMayTakeMoreAndIsAlsoTimedAsItIsLaunched) {
   write("old.cl", "if (i < n) out[i] = a[i];", "int n, " + in_out);
   write("k.cl", "out[i] = a[i];");

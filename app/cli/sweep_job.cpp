@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "jobs/job_file.hpp"
 #include "jobs/studies/counting.hpp"
+#include "jobs/studies/live_macros.hpp"
 #include "jobs/studies/local_sizes.hpp"
 #include "jobs/studies/size_sweep.hpp"
 #include "jobs/studies/tuning.hpp"
@@ -89,7 +90,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   const std::optional<Job> old = old_version_of(arguments, study.worker);
   const size_t old_version = old ? study.worker.add_version(*old) : 0;
   const KernelFacts facts = describe_any(study, named);
-  require_live_macros(study, facts.entry);
+  require_live_macros(study.worker, facts.entry);
   outcome.device.clock_scale = facts.clock_scale;
   append(outcome.warnings, facts.warnings);
   describe_launch(job, facts.entry, outcome);

@@ -1,6 +1,7 @@
 #include "jobs/tuning_space.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "core/text.hpp"
 
@@ -52,6 +53,15 @@ Defines TuningSpace::defines(const std::vector<size_t>& point) const {
   for (size_t i = 0; i < parameters.size(); ++i)
     list.emplace_back(parameters[i].first, parameters[i].second.at(point[i]));
   return list;
+}
+
+std::vector<Defines> TuningSpace::first_tries() const {
+  constexpr size_t most = 24;
+  std::vector<std::vector<size_t>> shuffled = points;
+  std::shuffle(shuffled.begin() + 1, shuffled.end(), std::minstd_rand());
+  std::vector<Defines> tries(std::min(shuffled.size(), most));
+  for (size_t i = 0; i < tries.size(); ++i) tries[i] = defines(shuffled[i]);
+  return tries;
 }
 
 }  // namespace embers

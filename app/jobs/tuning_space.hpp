@@ -14,6 +14,9 @@ struct TuningSpace {
 
   Defines defines(const std::vector<size_t>& point) const;
 
+  // The first combination, which is usually the plainest, then a few from all over the space.
+  std::vector<Defines> first_tries() const;
+
   std::vector<std::pair<std::string, Job::List>> parameters;
   std::vector<std::vector<size_t>> points;  // the place of each parameter's value
 };

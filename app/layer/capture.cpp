@@ -124,7 +124,8 @@ struct HeldLaunch {
   std::shared_ptr<const std::vector<Unit>> units;
   KernelHistory* history = nullptr;
   uint64_t bytes = 0;
-  std::atomic<size_t> unfinished = 1;  // the launch, and the copies after it
+  std::atomic<size_t> unfinished =
+      2;  // the launch itself, and the enqueueing of the copies after it
 };
 
 // Returns what is in the way, if anything is.
@@ -276,14 +277,10 @@ void capture(Submission& submission, const Kernel& kernel, const Shape& shape) {
     launch->record.specimen.ns = static_cast<double>(length);
     finish_part(launch);
   };
-  ++launch->unfinished;
   submission.once_sent = [launch, &submission] {
     for (Part& part : launch->parts) {
       if (!part.is_writable || !launch->record.has_results) continue;
-      ++launch->unfinished;
-      part.after = submission.snapshot(part.region,
-                                       [launch](const auto& /*taken*/) { finish_part(launch); });
-      if (!part.after) --launch->unfinished;
+      part.after = submission.snapshot(part.region);
       launch->record.has_results &= part.after != nullptr;
     }
     finish_part(launch);

@@ -14,7 +14,12 @@ void Chores::add(uint64_t number, uint64_t bytes, std::function<void()> work) {
       static_cast<Nanoseconds>(std::min<uint64_t>(20'000'000 + 30 * bytes, 2'000'000'000));
   const std::lock_guard lock(mutex_);
   waiting_[number] = {now() + (can_wait ? delay : 0), std::move(work)};
-  if (!std::exchange(has_thread_, true)) std::thread([this] { serve(); }).detach();
+  try {
+    if (!has_thread_) std::thread([this] { serve(); }).detach();
+    has_thread_ = true;
+  } catch (const std::system_error&) {
+    // The program has used up its threads. The next chore tries again.
+  }
   changed_.notify_all();
 }
 

@@ -226,10 +226,11 @@ cl_int CL_API_CALL retain_context(cl_context context) {
   return next.clRetainContext(context);
 }
 
-// The layer's snapshots must not keep it alive.
+// The layer's snapshots must not keep one alive.
 void let_go_of_contexts() {
   harvest_all();
   state().chores.finish();
+  harvest_all();
 }
 
 cl_int CL_API_CALL release_context(cl_context context) {

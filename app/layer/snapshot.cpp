@@ -13,14 +13,24 @@ Snapshot::Snapshot(cl_command_queue queue, size_t size)
                                bytes, nullptr, nullptr);
 }
 
+void Snapshot::settle() {
+  if (cl_event event = copying.exchange(nullptr)) next.clReleaseEvent(event);
+}
+
 Snapshot::~Snapshot() {
+  settle();
   if (buffer != nullptr) next.clReleaseMemObject(buffer);
   state().snapshot_bytes -= bytes;
 }
 
 // In pieces, between which the program's own calls get their turn in the driver.
-std::unique_ptr<char[]> Snapshot::read() const {
+std::unique_ptr<char[]> Snapshot::read() {
   constexpr size_t piece = 2 << 20;
+  if (cl_event event = copying.exchange(nullptr)) {
+    const cl_int status = next.clWaitForEvents(1, &event);
+    next.clReleaseEvent(event);
+    if (status != CL_SUCCESS) return nullptr;
+  }
   std::unique_ptr<char[]> data(new (std::nothrow) char[bytes]);
   cl_command_queue queue = next.clCreateCommandQueue(context_, device_, 0, nullptr);
   if (queue == nullptr) return nullptr;

@@ -22,11 +22,15 @@ class Snapshot {
   Snapshot(const Snapshot&) = delete;
   Snapshot& operator=(const Snapshot&) = delete;
 
-  // Once the copy has ended, and for a chore to call. Null if it fails.
-  std::unique_ptr<char[]> read() const;
+  // For a chore to call, as it waits for the copy. Null if either fails.
+  std::unique_ptr<char[]> read();
+
+  // Lets go of the copy's event, which holds the program's queue.
+  void settle();
 
   const size_t bytes;
   cl_mem buffer = nullptr;  // null if it could not be made
+  std::atomic<cl_event> copying = nullptr;
 
  private:
   cl_context context_;

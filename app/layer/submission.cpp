@@ -134,14 +134,18 @@ std::shared_ptr<Snapshot> Submission::snapshot(const Region& region, const Taken
   Submission own(handle_, is_sent_ ? 1 : wait_count_, is_sent_ ? &own_event_ : waits_, &event);
   own.command.kind = Kind::snapshot;
   own.then = [taken, then_with](Nanoseconds) {
+    taken->settle();
     if (then_with) then_with(taken);
   };
   const cl_int status = own.send([&](auto... rest) {
-    return region.is_image ? next.clEnqueueCopyImageToBuffer(handle_, region.memory, taken->buffer,
-                                                             region.origin.data(),
-                                                             region.sides.data(), 0, rest...)
-                           : next.clEnqueueCopyBuffer(handle_, region.memory, taken->buffer,
-                                                      region.origin[0], 0, region.bytes, rest...);
+    const cl_int sent =
+        region.is_image
+            ? next.clEnqueueCopyImageToBuffer(handle_, region.memory, taken->buffer,
+                                              region.origin.data(), region.sides.data(), 0, rest...)
+            : next.clEnqueueCopyBuffer(handle_, region.memory, taken->buffer, region.origin[0], 0,
+                                       region.bytes, rest...);
+    if (sent == CL_SUCCESS) next.clRetainEvent(taken->copying = event);
+    return sent;
   });
   Locked()->journal.write(Worked{{start, now()}});
   if (status != CL_SUCCESS) return nullptr;

@@ -33,58 +33,60 @@ class Agreement {
   void add(const Match& match) {
     ++inputs_;
     for (const auto& [name, outcome] : match.outputs) seen_[name].insert(outcome);
+    for (const auto& [name, lanes] : match.folds) {
+      folds_[name].resize(lanes.size());
+      for (size_t lane = 0; lane < lanes.size(); ++lane) folds_[name][lane].add(lanes[lane]);
+    }
   }
 
-  // No later input could make up for it.
+  // Scratch is its only output, and no later input could make up for that.
   bool is_hopeless() const {
-    return !first_with(Match::Outcome::other_total).empty() &&
-           std::ranges::all_of(seen_, [](const auto& entry) {
-             return entry.second.contains(Match::Outcome::other_total) ||
+    return inputs_ > 1 && !unfolded().empty() && std::ranges::all_of(seen_, [&](const auto& entry) {
+             return folds_.contains(entry.first) ||
                     entry.second == std::set{Match::Outcome::unwritten};
            });
   }
 
   Equality answer() const {
-    using enum Match::Outcome;
     bool has_equal = false;
-    bool has_total = false;
     for (const auto& [name, outcomes] : seen_) {
-      const bool is_partial = outcomes.contains(same_total) || outcomes.contains(other_total);
-      if (outcomes.contains(not_finite) && !outcomes.contains(equal) && !is_partial)
+      if (folds_.contains(name)) continue;
+      if (outcomes.contains(Match::Outcome::not_finite) &&
+          !outcomes.contains(Match::Outcome::equal))
         return {Answer::not_compared,
                 fmt::format("'{}', or a member of it, is nearly all NaN or infinite. Give inputs "
                             "for which it is finite",
                             name),
                 Blame::reference};
-      has_equal |= outcomes.contains(equal) && !is_partial;
-      has_total |= outcomes.contains(same_total);
+      has_equal |= outcomes.contains(Match::Outcome::equal);
     }
-    if (const std::string name = first_with(other_total); !name.empty() && !has_equal)
+    if (!has_equal && folds_.empty())
+      return {Answer::not_compared, "with these arguments the kernel writes nothing",
+              Blame::reference};
+    if (!has_equal && !unfolded().empty())
       return {Answer::not_compared,
               fmt::format(
                   "its only output is the scratch '{}', which has another sum, minimum and maximum",
-                  name)};
-    if (!has_equal && !has_total)
-      return {Answer::not_compared, "with these arguments the kernel writes nothing",
-              Blame::reference};
+                  unfolded())};
+    const char* scratch = has_equal ? ", but for its scratch" : ", by the total of its scratch";
     return {Answer::same,
-            fmt::format(
-                "on {} input{}{}", inputs_, inputs_ == 1 ? "" : "s",
-                has_equal
-                    ? (has_total || !first_with(other_total).empty() ? ", but for its scratch" : "")
-                    : ", by the total of its scratch"),
+            fmt::format("on {} input{}{}", inputs_, inputs_ == 1 ? "" : "s",
+                        folds_.empty() ? "" : scratch),
             Blame::neither, !has_equal};
   }
 
  private:
-  std::string first_with(Match::Outcome outcome) const {
-    const auto found = std::ranges::find_if(
-        seen_, [&](const auto& entry) { return entry.second.contains(outcome); });
-    return found == seen_.end() ? "" : found->first;
+  // The first scratch that agrees under no fold.
+  std::string unfolded() const {
+    for (const auto& [name, lanes] : folds_) {
+      if (!std::ranges::all_of(lanes, &Folds::agree)) return name;
+    }
+    return "";
   }
 
   size_t inputs_ = 0;
   std::map<std::string, std::set<Match::Outcome>> seen_;
+  std::map<std::string, std::vector<Folds>> folds_;
 };
 
 }  // namespace
@@ -203,8 +205,11 @@ bool EqualityCheck::follows_order(JobLaunch candidate) try {
   candidate.limit_s =
       std::min(2 + worker_.run({candidate.version, candidate.size, candidate.defines}) / 20,
                worker_.version(0).time_limit_s());
-  return !worker_.compare(reference_on(Input::Kind::poisoned).value_or(known_.launch), candidate)
-              .difference.empty();
+  const Match match =
+      worker_.compare(reference_on(Input::Kind::poisoned).value_or(known_.launch), candidate);
+  return !match.difference.empty() || std::ranges::any_of(match.outputs, [](const auto& output) {
+    return output.second == Match::Outcome::follows_order;
+  });
 } catch (const InputError&) {
   return false;
 } catch (const Loss& loss) {

@@ -92,9 +92,11 @@ std::string Reference::start_of(size_t place) const {
 }
 
 std::string Reference::expect(size_t place, std::string right) {
+  if (!outputs_.contains(place)) return "";  // it is a parameter of another version
   Output& output = outputs_.at(place);
-  output.own = std::exchange(output.right, std::move(right));
   output.spec.is_scratch = false;
+  if (right == output.right) return "";
+  output.own = std::exchange(output.right, std::move(right));
   output.yardstick.reset();
   has_yardsticks_ = false;
   jitters_ = 0;
@@ -245,7 +247,7 @@ std::string Reference::difference(Output& output, const Contents& found) {
                ? ""
                : fmt::format("'{}' holds other records, in whatever order", output.spec.name);
   if (is_given) return plain.text;
-  if (output.follows_order) output.worth = Outcome::unwritten;
+  if (output.follows_order) output.worth = Outcome::follows_order;
   return output.follows_order ? "" : measure(output, own, true).text;
 }
 
@@ -264,26 +266,23 @@ Match Reference::compare(const JobLaunch& candidate) {
   const Contents found = run(candidate, contents_);
   Match match{runner_.last_ms()};
   for (auto& [place, output] : outputs_) {
-    const auto has_same_total = [&, &output = output, &place = place] {
-      return same_total(output.spec.type, output.start, output.right, found.at(place), tolerance_);
-    };
-    const bool is_scratch = output.spec.is_scratch;
-    if (!output.variation.empty() || (is_scratch && !runner_.takes(candidate, output.spec)))
-      continue;
+    const ArgumentSpec& spec = output.spec;
+    if (!output.variation.empty() || (spec.is_scratch && !runner_.takes(candidate, spec))) continue;
+    const bool is_reshaped =
+        spec.is_scratch && !has_own_shape(candidate) && found.at(place) != output.right;
+    std::string how = is_reshaped ? "" : difference(output, found);
     Outcome outcome = output.worth;
-    if (is_scratch && !has_own_shape(candidate) && found.at(place) != output.right) {
-      outcome = has_same_total()
-                    ? Outcome::same_total
-                    : (output.worth == Outcome::equal ? Outcome::other_total : output.worth);
-    } else if (std::string how = difference(output, found); how.empty()) {
-      outcome = output.worth;
-    } else if (is_scratch && candidate.defines != launch_.defines && has_same_total()) {
-      outcome = Outcome::same_total;
-    } else {
-      match.difference = std::move(how);
-      break;
+    // Tuned values may lay the same work out in another way.
+    if (is_reshaped || (spec.is_scratch && !how.empty() && candidate.defines != launch_.defines)) {
+      const std::vector<Folds> folds =
+          agreeing_folds(spec.type, output.start, output.right, found.at(place), tolerance_);
+      if (std::ranges::all_of(folds, &Folds::agree)) how.clear();
+      if (outcome == Outcome::equal)
+        outcome = folds.empty() ? Outcome::not_finite : Outcome::folded;
+      if (outcome == Outcome::folded) match.folds[spec.name] = folds;
     }
-    match.outputs.emplace_back(output.spec.name, outcome);
+    if (!how.empty()) return {match.ms, std::move(how)};
+    match.outputs.emplace_back(spec.name, outcome);
   }
   return match;
 }

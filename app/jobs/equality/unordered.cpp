@@ -157,25 +157,27 @@ size_t record_width(Column column, Tolerance tolerance) {
   return column.width;
 }
 
-bool same_total(const ElementType& type, std::string_view start, std::string_view right,
-                std::string_view found, Tolerance tolerance) {
+std::vector<Folds> agreeing_folds(const ElementType& type, std::string_view start,
+                                  std::string_view right, std::string_view found,
+                                  Tolerance tolerance) {
   const std::vector<Totals> wanted = totals_of(type, start, right);
   const std::vector<Totals> got = totals_of(type, start, found);
+  std::vector<Folds> lanes(wanted.size());
   for (size_t lane = 0; lane < wanted.size(); ++lane) {
     const Totals& one = wanted[lane];
     const Totals& other = got[lane];
+    if (!std::isfinite(one.sum)) return {};
     const Scalar& scalar = type.lanes[lane].scalar;
-    const double share = scalar.is_real() ? tolerance.share(scalar.bytes) : 0;
-    bool agrees = scalar.is_real()
-                      ? std::abs(one.sum - other.sum) <= share / 4 * std::max(one.size, other.size)
-                      : one.wrapped_sum == other.wrapped_sum;
-    // An extreme that many groups share says little.
-    for (const size_t way : {0, 1})
-      agrees |= one.extremes.at(way) == other.extremes.at(way) && one.extremes.at(way) != 0 &&
-                (scalar.is_real() || (one.holders.at(way) <= 4 && other.holders.at(way) <= 4));
-    if (!agrees) return false;
+    const double allowed = tolerance.share(scalar.bytes) / 4 * std::max(one.size, other.size);
+    lanes[lane].sum = scalar.is_real()
+                          ? std::isfinite(allowed) && std::abs(one.sum - other.sum) <= allowed
+                          : one.wrapped_sum == other.wrapped_sum;
+    for (const size_t way : {0, 1}) {
+      lanes[lane].extremes.at(way) = one.extremes.at(way) == other.extremes.at(way);
+      lanes[lane].are_telling.at(way) = one.extremes.at(way) != 0 && one.holders.at(way) <= 4;
+    }
   }
-  return true;
+  return lanes;
 }
 
 }  // namespace embers

@@ -1,6 +1,7 @@
 // Outputs that cannot be compared place by place: lists that atomics fill, and partial results.
 #pragma once
 
+#include "jobs/equality/folds.hpp"
 #include "jobs/equality/yardstick.hpp"
 
 namespace embers {
@@ -18,8 +19,10 @@ bool same_as_sets(std::span<const Column> columns, Tolerance tolerance);
 // The most elements that keep together, where `found` is `right` in another order; else 0.
 size_t record_width(Column column, Tolerance tolerance);
 
-// Whether what two launches wrote over `start` has the same sum, minimum or maximum, lane by lane.
-bool same_total(const ElementType& type, std::string_view start, std::string_view right,
-                std::string_view found, Tolerance tolerance);
+// For each lane, the folds under which what two launches wrote over `start` agrees. Empty if the
+// reference's is not finite.
+std::vector<Folds> agreeing_folds(const ElementType& type, std::string_view start,
+                                  std::string_view right, std::string_view found,
+                                  Tolerance tolerance);
 
 }  // namespace embers

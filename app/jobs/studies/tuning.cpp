@@ -1,13 +1,9 @@
 #include "jobs/studies/tuning.hpp"
 
-#include <fmt/ranges.h>
-
 #include <future>
 #include <numeric>
-#include <random>
 
 #include "core/text.hpp"
-#include "jobs/explain/source_text.hpp"
 #include "jobs/studies/local_sizes.hpp"
 #include "jobs/tuning_space.hpp"
 #include "measure/search.hpp"
@@ -16,19 +12,9 @@ namespace embers {
 namespace {
 
 constexpr size_t most_without_search = 64;
-constexpr size_t most_first_tries = 24;  // to find one combination that works
 constexpr size_t most_workers = 12;
 constexpr size_t most_finalists = 8;
 constexpr double hopeless = 1.5;  // times the best so far
-
-// The first combination, which is usually the plainest, then others from all over the space.
-std::vector<Defines> first_tries(const TuningSpace& space) {
-  std::vector<std::vector<size_t>> points = space.points;
-  std::shuffle(points.begin() + 1, points.end(), std::minstd_rand());
-  std::vector<Defines> tries(std::min(points.size(), most_first_tries));
-  for (size_t i = 0; i < tries.size(); ++i) tries[i] = space.defines(points[i]);
-  return tries;
-}
 
 // A compiler's log is too long for a row of a table.
 std::string build_reason(std::string_view text) {
@@ -87,7 +73,7 @@ class Tuning {
   void choose_reference() {
     study_.monitor.begin_stage("Running a first combination");
     size_t timeouts = 0;
-    for (const Defines& defines : first_tries(space_)) {
+    for (const Defines& defines : space_.first_tries()) {
       JobLaunch launch{.defines = defines};
       try {
         facts_ = study_.worker.describe(launch);
@@ -246,90 +232,12 @@ class Tuning {
   double fastest_ms_ = HUGE_VAL;
 };
 
-bool has_word(std::string_view text, std::string_view word) {
-  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    const size_t end = at + word.size();  // an x may stand between two sizes
-    const auto joins = [&](size_t next) {
-      return next < text.size() && is_name_letter(text[next]) && text[next] != 'x';
-    };
-    if (!joins(at - 1) && !joins(end)) return true;
-  }
-  return false;
-}
-
-bool shapes_launch(const Job& job, std::string_view name) {
-  return has_word(
-      fmt::format("{} {} {} {}", job.global, job.local, job.offset, fmt::join(job.arguments, " ")),
-      name);
-}
-
-// It stands in the bodies of other kernels, and nowhere else.
-bool serves_others(const SourceText& text, std::string_view entry, std::string_view name) {
-  const std::vector<size_t> reached = text.reached_from(entry);
-  bool is_seen = false;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at].text != name) continue;
-    is_seen = true;
-    if (std::ranges::count(reached, at) > 0 ||
-        std::ranges::none_of(text.functions, [&](const SourceText::Function& function) {
-          return function.is_kernel && function.body.first < at && at < function.body.last;
-        }))
-      return false;
-  }
-  return is_seen;
-}
-
-// If the compiler ever meets the macro, a value that is no C stops it. Another macro may decide
-// that.
-bool reaches_compiler(WorkerLink& worker, const TuningSpace& space, const std::string& name) {
-  std::set<Defines> tried;
-  for (Defines defines : first_tries(space)) {
-    std::ranges::find(defines, name, &Defines::value_type::first)->second = "@";
-    try {
-      if (tried.insert(defines).second) worker.ask("entry", {.defines = defines});
-    } catch (const InputError&) {
-      return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
-
-void require_live_macros(Study& study, std::string_view entry) {
-  const Job& job = study.worker.version(0);
-  const TuningSpace space(job);
-  const SourceText text(job.kernel->source);
-  for (const auto& [name, values] : space.parameters) {
-    std::optional<Place> own_definition;
-    bool is_guarded = false;
-    for (size_t at = 0; at < text.size(); ++at) {
-      if (text[at].text != name) continue;
-      is_guarded |= text.is(at - 1, "ifndef ifdef defined") || text.is(at - 2, "defined");
-      if (text.is(at - 1, "define undef") && !own_definition) own_definition = text.place_of(at);
-    }
-    const bool is_overridden = own_definition && !is_guarded;
-    if (shapes_launch(job, name) && !is_overridden) continue;
-    // Sizes are worked out before the build, and cannot take the probe's value.
-    const bool is_live = !shapes_launch(job, name) && !serves_others(text, entry, name) &&
-                         reaches_compiler(study.worker, space, name);
-    if (is_live) continue;
-    if (is_overridden)
-      throw InputError(
-          "--tune: {} sets {} itself, so every value would build the same kernel. Put #ifndef {} "
-          "around that line.",
-          own_definition->name(), name, name);
-    throw InputError(
-        "--tune: nothing in {} or in its sizes uses the value of {}, so every value would build "
-        "the same kernel. Check its spelling.",
-        entry, name);
-  }
-}
 
 KernelFacts describe_any(Study& study, const Job::List& outputs) {
   const Job& job = study.worker.version(0);
   std::exception_ptr first;
-  for (const Defines& defines : first_tries(TuningSpace(job))) {
+  for (const Defines& defines : TuningSpace(job).first_tries()) {
     try {
       KernelFacts facts = study.worker.describe({.defines = defines}, outputs);
       own_size(job, defines, facts);

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "jobs/equality/folds.hpp"
 #include "jobs/equality/inputs.hpp"
 #include "measure/status.hpp"
 #include "measure/sweep.hpp"
@@ -70,11 +71,12 @@ struct ReferenceFacts {
 
 // A launch's outputs beside the reference's, on one input.
 struct Match {
-  enum class Outcome { unwritten, not_finite, equal, same_total, other_total };
+  enum class Outcome { unwritten, not_finite, follows_order, equal, folded };
 
   double ms = 0;
   std::string difference;  // empty if there is none
   std::vector<std::pair<std::string, Outcome>> outputs;
+  std::map<std::string, std::vector<Folds>> folds;  // of scratch that has other numbers
 };
 
 // Why a launch gave no time.
@@ -99,7 +101,8 @@ constexpr const char* overrun_advice =
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalSize, x, y, z)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, kind, spared)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Folds, sum, extremes, are_telling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs, folds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, is_reordered,
                                    input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
