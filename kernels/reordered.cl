@@ -1,8 +1,16 @@
-// Stands before a user's kernel, and gives each work-item the place of another. The work-groups run
-// backwards, and neighbours in a group land far apart, so a race comes out another way. A sound
-// kernel computes what it always does.
+// Stands before a user's kernel, and gives each work-item the place of another, so that a race
+// comes out another way. A sound kernel computes what it always does.
 //
-// EMBERS_KEEPS_LANES is 1 for a kernel that may ask the hardware for a work-item's place.
+// With EMBERS_ORDER 1 the work-groups run backwards, and neighbours in a group land far apart. With
+// 2 all runs backwards, and later ones are shuffles. EMBERS_KEEPS_LANES is 1 for a kernel that may
+// ask the hardware for a work-item's place.
+
+// The factors are primes past any count, so no two numbers land in one place.
+EMBERS_OWN ulong embers_shuffled(ulong n, ulong count, bool scatters) {
+  const ulong factor = EMBERS_ORDER % 2 == 1 ? 2147483857u : 3000000347u;
+  const ulong turn = EMBERS_ORDER <= 2 ? 0 : count * (EMBERS_ORDER * 157 % 256) / 256;
+  return ((count - 1 - n) * (scatters ? factor : 1) + turn) % count;
+}
 
 // OpenCL 2.0 allows a smaller last group, which cannot change places.
 EMBERS_OWN bool embers_is_even() {
@@ -11,14 +19,14 @@ EMBERS_OWN bool embers_is_even() {
              get_local_size(1) * get_local_size(2);
 }
 EMBERS_OWN size_t embers_other_group(uint d) {
-  return embers_is_even() ? get_num_groups(d) - 1 - get_group_id(d) : get_group_id(d);
+  return embers_is_even() ? embers_shuffled(get_group_id(d), get_num_groups(d), EMBERS_ORDER > 2)
+                          : get_group_id(d);
 }
 EMBERS_OWN size_t embers_other_local(uint d) {
   const uint across = get_local_size(0), down = get_local_size(1),
              size = across * down * get_local_size(2);
   const uint own = (get_local_id(2) * down + get_local_id(1)) * across + get_local_id(0);
-  const uint other =
-      EMBERS_KEEPS_LANES ? own : (size - 1 - own) * 8209 % size;  // a prime, past any size
+  const uint other = EMBERS_KEEPS_LANES ? own : embers_shuffled(own, size, EMBERS_ORDER != 2);
   return d == 0 ? other % across
                 : (d == 1 ? other / across % down : (d == 2 ? other / across / down : 0));
 }

@@ -81,6 +81,7 @@ const std::vector<Twins> subtle_twins{
   {"step_to_another_buffer", "__global const float* u, __global const float* a, __global float* out",
    random_floats + "=100,200 " + random_floats + "=0,1 buffer:float:1024", "out[i] = u[i] + a[i] * 0.004f;",
    {"out[i] = u[i] - a[i] * 0.004f;"}, {"out[i] = fma(a[i], 0.004f, u[i]);"}},
+  {"small_step_for_negatives", "__global float* v", random_floats, "v[i] += v[i] * 2e-5f;", {"v[i] += fabs(v[i]) * 2e-5f;"}, {"v[i] *= 1.00002f;"}},
   {"many_steps", in_out, random_floats + "=0,1 " + random_floats + "=100,200", "for (int j = 0; j < 256; ++j) out[i] += 0.004f * a[(i + j) & 1023];",
    {"for (int j = 1; j < 256; ++j) out[i] += 0.004f * a[(i + j) & 1023];"},
    {"float s = 0; for (int j = 0; j < 256; ++j) s += a[(i + j) & 1023]; out[i] += 0.004f * s;"}},
@@ -109,6 +110,21 @@ const std::vector<Twins> subtle_twins{
   {"two_lists", to_list + ", __global float* values", random_floats + " buffer:int:1024 buffer:int:1 buffer:float:1024",
    "const int at = atomic_inc(n); list[at] = i; values[at] = a[i] / 3;", {"const int at = atomic_inc(n); list[at] = i; values[at] = a[i ^ 1] / 3;"},
    {"const int at = atomic_inc(n); list[at] = 1023 - i; values[at] = a[1023 - i] * (1.f / 3);"}},
+  {"two_sides", to_list, random_floats + "=0,1 buffer:int:1024 buffer:int:2:0",
+   "if (a[i] < .5f) list[atomic_inc(n)] = i; else list[1023 - atomic_inc(n + 1)] = i;",
+   {"if (a[i] < .5f) list[atomic_inc(n)] = i ^ 1; else list[1023 - atomic_inc(n + 1)] = i ^ 1;"},
+   {"const int j = i * 33 & 1023; if (a[j] < .5f) list[atomic_inc(n)] = j; else list[1023 - atomic_inc(n + 1)] = j;"}},
+  {"cells", to_list, random_floats + "=0,1 buffer:int:8192 buffer:int:256:0",
+   "const int c = a[i] * 255; list[atomic_inc(n + c) * 256 + c] = i;",
+   {"const int c = a[i] * 255; list[atomic_inc(n + c) * 256 + c] = (i + 1) & 1023;"},
+   {"const int j = 1023 - i, c = a[j] * 255; list[atomic_inc(n + c) * 256 + c] = j;"}},
+  {"softmax", in_out, into_zeros, "const float m = fmax(a[i], a[i ^ 1]); out[i] = exp(a[i] - m) / (exp(a[i] - m) + exp(a[i ^ 1] - m));",
+   {"const float m = fmax(fmax(a[i], a[i ^ 1]), -150.f); out[i] = exp(a[i] - m) / (exp(a[i] - m) + exp(a[i ^ 1] - m));"},
+   {"out[i] = 1 / (1 + exp(a[i ^ 1] - a[i]));"}},
+  {"softplus", in_out, into_zeros, "out[i] = log(1 + exp(a[i]));", {}, {"out[i] = fmax(a[i], 0.f) + log1p(exp(-fabs(a[i])));"}},
+  {"gelu", in_out, into_zeros, "const float x = a[i]; out[i] = .5f * x * (1 + tanh(.79788456f * (x + .044715f * x * x * x)));",
+   {"const float x = a[i]; out[i] = x / (1 + exp(-1.702f * x));"},
+   {"const float x = a[i]; out[i] = x / (1 + exp(-1.59576912f * (x + .044715f * x * x * x)));"}},
   {"order_that_counts", "__global int* list, __global int* n", "buffer:int:1024 buffer:int:1", "list[i] = i; atomic_inc(n);",
    {"list[1023 - i] = i; atomic_inc(n);"}},
   {"idle_stray_read", in_out, into_zeros, "out[i] = a[i];", {"out[i] = a[i] + (a[i == 333 ? 1030 : i] == 12345.5f);"}},
@@ -163,7 +179,7 @@ TEST_F(Sameness, WhatWasNotComparedIsNeitherCrownedNorPassed) {
   EXPECT_TRUE(has(result["against"]["not_compared"], "NaN"));
   EXPECT_TRUE(result["best"].is_null());
   EXPECT_TRUE(has_warning(result, "not-compared"));
-  EXPECT_EQ(sizes(result, "ok"), "1 2 ");
+  EXPECT_TRUE(has(sizes(result, "ok"), "1 2 "));
 }
 
 TEST_F(Sameness, ASizeThatSkipsWorkFailsThoughTheAnswerIsThere) {

@@ -107,7 +107,7 @@ std::vector<Mutant> mutants_of(const std::string& source, const std::string& ent
     }
   }
   std::shuffle(mutants.begin(), mutants.end(), std::minstd_rand(2026));
-  std::ranges::stable_partition(mutants, &Mutant::drops_barrier);
+  std::stable_partition(mutants.begin(), mutants.end(), std::mem_fn(&Mutant::drops_barrier));
   return mutants;
 }
 

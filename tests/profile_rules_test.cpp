@@ -109,7 +109,7 @@ TEST(Ledger, WeighsCapturesByWhereTheTimeGoes) {
   launches.push_back(20);
   const std::vector<Capture> kept =
       kept_of(launches, {{1e5, true, 1}, {2e7, true, 2}, {1e6, true, 3}, {1e3, true, 4}});
-  ASSERT_EQ(kept.size(), 2U);
+  ASSERT_EQ(kept.size(), 3U);
   EXPECT_EQ(kept[0].ms, 1);
   EXPECT_NEAR(kept[1].share, 100.0 / 420, 1e-6);
 }
@@ -123,6 +123,30 @@ TEST(LaunchTimes, TellsRangesApartThatTakeTheSameTime) {
   EXPECT_EQ(times.spare(specimens, 1, false), 1U);
   EXPECT_EQ(times.spare(specimens, 2, false), std::nullopt);
   EXPECT_EQ(times.shares(specimens), (std::vector{0.75, 0.25}));
+}
+
+TEST(LaunchTimes, KeepsTheMiddleOfAShrinkingSeries) {
+  layer::LaunchTimes times;
+  std::vector<layer::Specimen> kept;
+  const auto thin = [&](size_t most, bool is_running) {
+    while (const auto spare = times.spare(kept, most, is_running))
+      kept.erase(kept.begin() + static_cast<ptrdiff_t>(*spare));
+  };
+  for (uint64_t left = 500, due = 0; left > 0; --left) {
+    const layer::Specimen launch{1000.0 * static_cast<double>(left), false, left,
+                                 static_cast<uint8_t>(layer::step_of(static_cast<double>(left)))};
+    times.add(launch.ns, launch.items_step);
+    if (500 - left < due && left != 250 && left != 60) continue;
+    due = (500 - left) * 3 / 2 + 2;
+    kept.push_back(launch);
+    thin(4, true);
+  }
+  thin(3, false);
+  double mean = 0;  // by time, which makes it 333
+  for (size_t i = 0; i < kept.size(); ++i)
+    mean += times.shares(kept)[i] * static_cast<double>(kept[i].shape);
+  EXPECT_GT(kept.size(), 1U);
+  EXPECT_NEAR(mean, 333, 40);
 }
 
 TEST(Savings, AGainIsWeighedOverTheRunAndMustHoldForEveryLaunch) {

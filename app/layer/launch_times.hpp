@@ -42,21 +42,28 @@ class LaunchTimes {
   }
 
   // The one that can be spared best, if it adds little or there are more than `most`. They come
-  // oldest first. The newest stays while the program runs, as launches like it are yet to come.
+  // oldest first. While the program runs, launches like the newest are yet to come, and one that
+  // adds little now may be needed later unless the next is just like it.
   std::optional<size_t> spare(std::span<const Specimen> specimens, size_t most,
                               bool is_running) const {
-    constexpr double little = 0.15;
+    const bool is_full = specimens.size() > most;
+    const double whole = misfit(specimens, SIZE_MAX);
     std::optional<size_t> best;
-    double least = specimens.size() > most ? HUGE_VAL : misfit(specimens, SIZE_MAX) + little;
+    double least = HUGE_VAL;
     for (size_t i = 0; specimens.size() > 1 && i + (is_running ? 1 : 0) < specimens.size(); ++i) {
-      const double without = misfit(specimens, i) + (best ? little / 2 : 0);
-      if (without < least) std::tie(least, best) = std::pair(without - (best ? little / 2 : 0), i);
+      const Specimen& own = specimens[i];
+      const bool has_twin = i + 1 < specimens.size() && specimens[i + 1].shape == own.shape &&
+                            std::abs(step_of(specimens[i + 1].ns) - step_of(own.ns)) <= 2;
+      const double loss = misfit(specimens, i) - whole - (has_twin ? 2 * little : 0);
+      if (loss < least && (is_full || (loss < little && (has_twin || !is_running))))
+        std::tie(least, best) = std::pair(loss, i);
     }
     return best;
   }
 
  private:
-  using Bin = std::pair<int, int>;  // the steps of a time and of a count of work-items
+  static constexpr double little = 0.08;  // of the mean distance, in factors of e
+  using Bin = std::pair<int, int>;        // the steps of a time and of a count of work-items
 
   // A first launch often sees data that is all zeros, and cold memory or a busy device can make its
   // time look typical all the same. So against a repeat of itself, it needs a wide lead.

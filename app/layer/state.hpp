@@ -95,14 +95,14 @@ struct Checks {
   }
 };
 
-// Decides when the host's data is worth hashing whole: always, until it has proved to change most
-// of the time, or has long stayed the same.
+// Decides when the host's data is worth hashing whole: always, until it has proved to change nearly
+// every time, or has long stayed the same.
 struct Watch {
   bool is_suspect = false;
   uint64_t same = 0, changed = 0;
   uint64_t same_in_a_row = 0;
 
-  bool is_open() const { return is_suspect && changed < same + 4; }
+  bool is_open() const { return is_suspect && changed < 8 * same + 4; }
   bool takes_on_trust() const { return same_in_a_row >= 64 && same_in_a_row % 7 != 0; }
   void add(bool is_same) {
     ++(is_same ? same : changed);

@@ -7,11 +7,11 @@ namespace embers {
 namespace {
 
 // A kernel with a race writes something else each time, in the program too.
-bool is_unsteady(const Device& device, const Job& job, JobLaunch launch) try {
+bool is_unsteady(const Device& device, const Job& job, const JobLaunch& launch) try {
   WorkerLink worker = WorkerLink::on_device(device.index, job);
   if (!worker.take_reference(launch).variation.empty()) return true;
   JobLaunch reordered = launch;
-  reordered.is_reordered = true;
+  reordered.order = 1;
   return !worker.compare(launch, reordered).difference.empty();
 } catch (const Loss&) {
   return false;

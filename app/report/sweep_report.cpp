@@ -58,7 +58,9 @@ std::string race_markdown(const VersionRace& race) {
   };
   const std::string speed =
       race.change == Change::same
-          ? "It is a tie: the new version is level with"
+          ? (std::max(race.speedup(), 1 / race.speedup()) > 1.25
+                 ? "The times are too short or too unsteady to rank it against"
+                 : "It is a tie: the new version is level with")
           : fmt::format("The new version is {} than", format_change(1 / race.speedup()));
   const Equality& output = race.output;
   const char* verdict = output.is_same() ? "Its output is the same"

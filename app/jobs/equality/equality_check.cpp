@@ -1,5 +1,6 @@
 #include "jobs/equality/equality_check.hpp"
 
+#include "jobs/explain/source_text.hpp"
 #include "jobs/studies/local_sizes.hpp"
 
 namespace embers {
@@ -32,7 +33,11 @@ class Agreement {
  public:
   void add(const Match& match) {
     ++inputs_;
-    for (const auto& [name, outcome] : match.outputs) seen_[name].insert(outcome);
+    for (const auto& [name, outcome] : match.outputs) {
+      const bool is_list = outcome == Match::Outcome::equal_as_lists;
+      seen_[name].insert(is_list ? Match::Outcome::equal : outcome);
+      has_lists_ |= is_list;
+    }
     for (const auto& [name, lanes] : match.folds) {
       folds_[name].resize(lanes.size());
       for (size_t lane = 0; lane < lanes.size(); ++lane) folds_[name][lane].add(lanes[lane]);
@@ -51,6 +56,11 @@ class Agreement {
     bool has_equal = false;
     for (const auto& [name, outcomes] : seen_) {
       if (folds_.contains(name)) continue;
+      if (outcomes.contains(Match::Outcome::in_other_lists))
+        return {Answer::not_compared,
+                fmt::format("'{}' has the same records, but some lie in a part of it where the "
+                            "reference never puts them, such as another list",
+                            name)};
       if (outcomes.contains(Match::Outcome::not_finite) &&
           !outcomes.contains(Match::Outcome::equal))
         return {Answer::not_compared,
@@ -70,7 +80,8 @@ class Agreement {
                   unfolded())};
     const char* scratch = has_equal ? ", but for its scratch" : ", by the total of its scratch";
     return {Answer::same,
-            fmt::format("on {} input{}{}", inputs_, inputs_ == 1 ? "" : "s",
+            fmt::format("on {} input{}{}{}", inputs_, inputs_ == 1 ? "" : "s",
+                        has_lists_ ? ", but for the order within lists" : "",
                         folds_.empty() ? "" : scratch),
             Blame::neither, !has_equal};
   }
@@ -85,6 +96,7 @@ class Agreement {
   }
 
   size_t inputs_ = 0;
+  bool has_lists_ = false;
   std::map<std::string, std::set<Match::Outcome>> seen_;
   std::map<std::string, std::vector<Folds>> folds_;
 };
@@ -195,13 +207,32 @@ std::optional<Equality> EqualityCheck::find_fault(const JobLaunch& candidate) {
   if (const auto error =
           candidate.is_like(known_.launch) ? std::nullopt : error_of(candidate, true))
     return {{Answer::not_compared, error_text("it", *error), Blame::candidate}};
+  if (!known_.is_simulated && may_lack_barrier(candidate))
+    return {{Answer::not_compared,
+             "it shares local memory with fewer barriers than before, and only the simulator "
+             "Oclgrind, which cannot run it here, could tell whether they are enough"}};
   return std::nullopt;
+}
+
+// A GPU runs neighbouring work-items in step, so there a lost barrier may never show in the output.
+bool EqualityCheck::may_lack_barrier(const JobLaunch& candidate) {
+  const auto barriers = [&](const JobLaunch& launch) -> std::optional<ptrdiff_t> {
+    const KernelFacts facts = worker_.describe(launch);
+    if (!facts.has_local_memory) return std::nullopt;
+    const SourceText text(worker_.version(launch.version).kernel->source);
+    return std::ranges::count_if(text.reached_from(facts.entry), [&](size_t at) {
+      return text[at].text.ends_with("barrier") || text[at].text == "wait_group_events";
+    });
+  };
+  const std::optional<ptrdiff_t> own =
+      candidate.version == known_.launch.version ? std::nullopt : barriers(candidate);
+  return own && *own < barriers(known_.launch).value_or(1);
 }
 
 // This reaches the work-groups that the simulator does not. A kernel may rightly wait for an
 // earlier group, though, and then never ends.
 bool EqualityCheck::follows_order(JobLaunch candidate) try {
-  candidate.is_reordered = true;
+  candidate.order = 1;
   candidate.limit_s =
       std::min(2 + worker_.run({candidate.version, candidate.size, candidate.defines}) / 20,
                worker_.version(0).time_limit_s());
@@ -229,7 +260,7 @@ Equality EqualityCheck::compare(const JobLaunch& candidate) {
     const std::optional<JobLaunch>& reference = reference_on(kind);
     if (!reference) continue;
     try {
-      const Match match = worker_.compare(*reference, candidate);
+      const Match match = worker_.compare(*reference, candidate, false);
       if (!match.difference.empty())
         return {Answer::differs, match.difference + std::string(words_for(kind))};
       agreement.add(match);

@@ -28,6 +28,7 @@ class EqualityCheck {
   bool takes(const JobLaunch& reference);
   std::optional<KernelError> error_of(JobLaunch launch, bool is_thorough);
   std::optional<Equality> find_fault(const JobLaunch& candidate);
+  bool may_lack_barrier(const JobLaunch& candidate);
   bool follows_order(JobLaunch candidate);
 
   const DeviceFacts& device_;

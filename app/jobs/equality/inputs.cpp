@@ -24,7 +24,7 @@ Number poison(const ArgumentSpec& spec, uint64_t bits) {
 template <class Number>
 double extreme_size(InputKind kind, uint64_t bits) {
   const double share = unit_share(bits);
-  if (kind == InputKind::large) {
+  if (kind != InputKind::signs) {
     const int most = std::is_integral_v<Number> ? std::min<int>(8 * sizeof(Number) - 1, 40)
                                                 : (sizeof(Number) == 2 ? 7 : 20);
     return std::exp2(most * (1 + share) / 2);
@@ -42,33 +42,40 @@ Number extreme(InputKind kind, uint64_t bits) {
   return static_cast<Number>(value);
 }
 
-// Many zeros, whole rows of them, and values that a kernel may well compare with.
+// Many zeros, and values that a kernel may well compare with.
 template <class Number>
-Number sparse(Number usual, uint64_t bits, bool is_in_blank) {
-  if (is_in_blank || (bits & 1) == 0) return Number{};
+Number sparse(Number usual, uint64_t bits) {
+  if ((bits & 1) == 0) return Number{};
   if (std::is_integral_v<Number> || (bits & 6) != 0) return usual;
   return static_cast<Number>((bits & 8) != 0 ? 1.0 : 0.5);
 }
 
+// A long buffer repeats a prime count of elements, which is far quicker to make.
 std::string varied_content(const ArgumentSpec& spec, InputKind kind) {
+  constexpr size_t period = 262'147;
   const auto seed = static_cast<uint64_t>(kind);
+  const size_t bytes = spec.extent.total() * spec.type.bytes;
   const bool keeps_range = kind == InputKind::fresh || kind == InputKind::zeros;
-  std::string content = keeps_range ? content_of(spec, SIZE_MAX, seed)
-                                    : std::string(spec.extent.total() * spec.type.bytes, '\0');
+  std::string content = keeps_range ? content_of(spec, SIZE_MAX, seed) : std::string(bytes, '\0');
   if (kind == InputKind::fresh) return content;
-  spec.type.for_each_number(
-      content.size(), [&](const Lane& /*lane*/, auto zero, size_t at, size_t index) {
-        using Number = decltype(zero);
-        const uint64_t bits = random_bits(spec.place + 256 * (seed + Input::kinds), index);
-        if (kind == InputKind::poisoned) {
-          put_number(content, at, poison<Number>(spec, bits));
-        } else if (kind == InputKind::zeros) {
-          put_number(content, at,
-                     sparse(number_at<Number>(content, at), bits, at >= content.size() / 4 * 3));
-        } else {
-          put_number(content, at, extreme<Number>(kind, bits));
-        }
-      });
+  const size_t made = std::min(bytes, period * spec.type.bytes);
+  spec.type.for_each_number(made, [&](const Lane& /*lane*/, auto zero, size_t at, size_t index) {
+    using Number = decltype(zero);
+    const uint64_t bits = random_bits(spec.place + 256 * (seed + Input::kinds), index);
+    if (kind == InputKind::poisoned) {
+      put_number(content, at, poison<Number>(spec, bits));
+    } else if (kind == InputKind::zeros) {
+      put_number(content, at, sparse(number_at<Number>(content, at), bits));
+    } else {
+      put_number(content, at, extreme<Number>(kind, bits));
+    }
+  });
+  for (size_t at = made; at < bytes; at += made)
+    content.copy(&content[at], std::min(made, bytes - at));
+  // Whole rows of zeros, too.
+  if (kind == InputKind::zeros)
+    std::fill(content.end() - static_cast<ptrdiff_t>(spec.extent.total() / 4 * spec.type.bytes),
+              content.end(), '\0');
   return content;
 }
 
@@ -94,18 +101,19 @@ std::string scaled_reals(const ElementType& type, std::string_view content, size
 }  // namespace
 
 std::string_view words_for(Input::Kind kind) {
-  return name_list("",
-                   ". That is with other numbers in what it overwrites, and in buffers that have "
-                   "no fill. If one always starts as zeros, give it the fill :0",
-                   ". That is with another seed for :random",
-                   ". That is with both signs for :random. If it cannot be so, give a range, as in "
-                   ":random=0,1",
-                   ". That is with negative values for :random. If it cannot be so, give a range, "
-                   "as in :random=0,1",
-                   ". That is with large values for :random. If it cannot be so, give a range, as "
-                   "in :random=0,1",
-                   ". That is with zeros and round values among those of :random. If it cannot be "
-                   "so, give a range, as in :random=0.1,1")
+  return name_list(
+             "",
+             ". That is with other numbers in what it overwrites, and in buffers that have "
+             "no fill. If one always starts as zeros, give it the fill :0",
+             ". That is with another seed for :random",
+             ". That is with both signs for :random. If it cannot be so, give a range, as in "
+             ":random=0,1",
+             ". That is with large negative values for :random. If it cannot be so, give a range, "
+             "as in :random=0,1",
+             ". That is with large values for :random. If it cannot be so, give a range, as "
+             "in :random=0,1",
+             ". That is with zeros and round values among those of :random. If it cannot be "
+             "so, give a range, as in :random=0.1,1")
       .at(static_cast<size_t>(kind));
 }
 

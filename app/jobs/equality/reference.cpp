@@ -12,6 +12,7 @@ using Outcome = Match::Outcome;
 
 constexpr size_t most_jitters = 8;
 constexpr size_t most_shakes = 16;
+constexpr unsigned most_orders = 16;
 
 // An as_float() that goes on into arithmetic, as in a generator of random numbers, keeps no bits.
 bool stores_bits(const KernelFile& kernel, std::string_view entry) {
@@ -129,7 +130,8 @@ void Reference::make_yardsticks() {
   }
   for (auto& [place, output] : outputs_) {
     const ElementType& type = output.spec.type;
-    std::string_view base;
+    Yardstick::Beside beside;
+    output.base = SIZE_MAX;
     size_t most_steps = 0;
     for (const auto& [other, known] : reals_) {
       const auto& [other_type, start] = known;
@@ -137,13 +139,15 @@ void Reference::make_yardsticks() {
         continue;
       const size_t steps = 2 * small_steps(type, output.right, start) + (other == place ? 1 : 0);
       if (steps > most_steps)
-        std::tie(most_steps, output.base, base) = std::tuple(steps, other, std::string_view(start));
+        std::tie(most_steps, output.base, beside.base) =
+            std::tuple(steps, other, std::string_view(start));
+      if (beside.input.empty() && launch_.input.kind > Input::Kind::fresh &&
+          other_type.name == type.name && contents_.contains(other))
+        beside.input = start;
     }
-    const bool has_tame = given_ != nullptr && given_->outputs_.contains(place);
-    output.yardstick.emplace(output.spec, output.right, base,
-                             has_tame ? given_->outputs_.at(place).right : std::string_view(),
-                             tolerance_);
-    if (base.empty()) output.base = SIZE_MAX;
+    if (given_ != nullptr && given_->outputs_.contains(place))
+      beside.tame = given_->outputs_.at(place).right;
+    output.yardstick.emplace(output.spec, output.right, beside, tolerance_);
   }
 }
 
@@ -200,17 +204,21 @@ Difference Reference::measure(Output& output, std::string_view found, bool allow
   return left;
 }
 
+// Empty if it does not build so.
+std::optional<Contents> Reference::run_in_order(unsigned order) try {
+  JobLaunch reordered = launch_;
+  reordered.order = order;
+  return run(reordered, contents_);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 // Two runs may share an order by chance, so the work-items are made to run in another.
 void Reference::probe_order() {
-  if (std::exchange(knows_order_, true)) return;
-  JobLaunch reordered = launch_;
-  reordered.is_reordered = true;
-  Contents results;
-  try {
-    results = run(reordered, contents_);
-  } catch (const InputError&) {
-    return;  // it does not build so
-  }
+  std::optional<Contents> reordered =
+      std::exchange(knows_order_, true) ? std::nullopt : run_in_order(1);
+  if (!reordered) return;
+  Contents& results = *reordered;
   const bool has_atomics =
       runner_.version(launch_.version).kernel->code.find("atom") != std::string::npos;
   for (auto& [place, output] : outputs_) {
@@ -221,17 +229,30 @@ void Reference::probe_order() {
   }
   lists_are_joined_ = true;
   lists_are_joined_ = std::ranges::all_of(outputs_, [&](const auto& entry) {
-    return entry.second.record_width == 0 || same_records(entry.second, results);
+    return entry.second.record_width == 0 || moves_to(results, entry.second);
   });
 }
 
-bool Reference::same_records(const Output& output, const Contents& found) const {
+std::optional<Moves> Reference::moves_to(const Contents& found, const Output& output,
+                                         Lists* lists) const {
   std::vector<Column> columns;
   for (const auto& [place, list] : outputs_) {
     if (&list == &output || (lists_are_joined_ && list.record_width > 0))
       columns.push_back({&list.spec, list.record_width, list.right, found.at(place)});
   }
-  return same_as_sets(columns, tolerance_);
+  return moves_between(columns, tolerance_, lists);
+}
+
+// Each further order of the reference shows more places between which a record may move.
+bool Reference::keeps_lists(Output& output, const Contents& found) {
+  while (!moves_to(found, output, &output.lists)) {
+    const auto results =
+        output.orders_seen < most_orders ? run_in_order(++output.orders_seen) : std::nullopt;
+    if (!results) return false;
+    for (const auto& [from, to] : moves_to(*results, output).value_or(Moves()))
+      output.lists.join(from, to);
+  }
+  return true;
 }
 
 // An input that Embers made up proves nothing where the reference itself is unsteady on it.
@@ -243,7 +264,7 @@ std::string Reference::difference(Output& output, const Contents& found) {
   if (!is_given || runner_.version(launch_.version).kernel->code.find("atom") != std::string::npos)
     probe_order();
   if (output.record_width > 0)
-    return same_records(output, found)
+    return moves_to(found, output)
                ? ""
                : fmt::format("'{}' holds other records, in whatever order", output.spec.name);
   if (is_given) return plain.text;
@@ -257,12 +278,12 @@ bool Reference::has_own_shape(const JobLaunch& candidate) {
     return runner_.version(launch.version).global_size(launch.defines).sides();
   };
   const bool is_own_build = candidate.version == launch_.version &&
-                            candidate.defines == launch_.defines && !candidate.is_reordered;
+                            candidate.defines == launch_.defines && candidate.order == 0;
   return candidate.size == launch_.size && range(candidate) == range(launch_) &&
          (is_own_build || !candidate.size.by_driver());
 }
 
-Match Reference::compare(const JobLaunch& candidate) {
+Match Reference::compare(const JobLaunch& candidate, bool is_brief) {
   const Contents found = run(candidate, contents_);
   Match match{runner_.last_ms()};
   for (auto& [place, output] : outputs_) {
@@ -282,6 +303,8 @@ Match Reference::compare(const JobLaunch& candidate) {
       if (outcome == Outcome::folded) match.folds[spec.name] = folds;
     }
     if (!how.empty()) return {match.ms, std::move(how)};
+    if (outcome == Outcome::equal && output.record_width > 0 && !is_brief)
+      outcome = keeps_lists(output, found) ? Outcome::equal_as_lists : Outcome::in_other_lists;
     match.outputs.emplace_back(spec.name, outcome);
   }
   return match;

@@ -21,7 +21,8 @@ class Reference {
   // Runs it once more, and finds the outputs that vary.
   ReferenceFacts check_steadiness();
 
-  Match compare(const JobLaunch& candidate);
+  // With `is_brief` it finds every difference, but may overrate an agreement.
+  Match compare(const JobLaunch& candidate, bool is_brief);
 
   // The outputs that have data of their own, with the numbers that the launch overwrites changed.
   Contents overwritten_poisoned(const std::set<size_t>& spared);
@@ -38,6 +39,8 @@ class Reference {
     size_t base = 0;                                   // the place of what it is a step away from
     std::optional<Yardstick> yardstick;
     size_t record_width = 0;  // unless its order is fixed
+    Lists lists;
+    unsigned orders_seen = 0;  // by `lists`
     std::string variation;
     bool follows_order = false;
   };
@@ -49,7 +52,10 @@ class Reference {
   void shake();
   void probe_order();
   Difference measure(Output& output, std::string_view found, bool allows_tremor = false);
-  bool same_records(const Output& output, const Contents& found) const;
+  std::optional<Contents> run_in_order(unsigned order);
+  std::optional<Moves> moves_to(const Contents& found, const Output& output,
+                                Lists* lists = nullptr) const;
+  bool keeps_lists(Output& output, const Contents& found);
   std::string difference(Output& output, const Contents& found);
   bool has_own_shape(const JobLaunch& candidate);
 

@@ -99,16 +99,32 @@ std::vector<Totals> totals_of(const ElementType& type, std::string_view start,
 
 }  // namespace
 
-bool same_as_sets(std::span<const Column> columns, Tolerance tolerance) {
+void Lists::join(size_t one, size_t other) {
+  while (parents_.size() <= std::max(one, other)) parents_.push_back(parents_.size());
+  const size_t list = list_of(other);
+  parents_[list_of(one)] = list;
+}
+
+size_t Lists::list_of(size_t place) {
+  while (place < parents_.size() && parents_[place] != place) {
+    parents_[place] = parents_[parents_[place]];
+    place = parents_[place];
+  }
+  return place;
+}
+
+std::optional<Moves> moves_between(std::span<const Column> columns, Tolerance tolerance,
+                                   Lists* lists) {
   const auto record = [](const Column& column, std::string_view content, size_t number) {
     const size_t bytes = column.width * column.spec->type.bytes;
     return content.substr(std::min(number * bytes, content.size()), bytes);
   };
   RecordTable right;
   RecordTable found;
+  std::vector<size_t> places;
   size_t records = 0;
   for (const Column& column : columns) {
-    if (column.right.size() != column.found.size()) return false;
+    if (column.right.size() != column.found.size()) return std::nullopt;
     records = std::max(records, column.right.size() / column.spec->type.bytes / column.width + 1);
   }
   for (size_t number = 0; number < records; ++number) {
@@ -116,17 +132,23 @@ bool same_as_sets(std::span<const Column> columns, Tolerance tolerance) {
           return record(column, column.right, number) == record(column, column.found, number);
         }))
       continue;
-    const bool is_first = right.keys.empty();
+    const bool is_first = places.empty();
+    places.push_back(number);
+    for (RecordTable* table : {&right, &found})
+      table->keys.push_back(lists != nullptr ? static_cast<double>(lists->list_of(number)) : 0);
+    if (is_first) right.shares = found.shares = {0};
     for (const bool exact_ones : {true, false}) {
       for (const Column& column : columns) {
         const ElementType& type = column.spec->type;
-        if (record(column, column.right, number).size() < column.width * type.bytes) return false;
+        if (record(column, column.right, number).size() < column.width * type.bytes)
+          return std::nullopt;
         right.add(type, record(column, column.right, number), tolerance, exact_ones, is_first);
         found.add(type, record(column, column.found, number), tolerance, exact_ones, is_first);
       }
     }
   }
-  if (right.keys.empty()) return true;
+  Moves moves;
+  if (right.keys.empty()) return moves;
   const std::vector<double> floors = right.floors();
   const std::vector<size_t> wanted = right.order();
   std::vector<size_t> got = found.order();
@@ -143,16 +165,17 @@ bool same_as_sets(std::span<const Column> columns, Tolerance tolerance) {
       }
       return true;
     });
-    if (twin == last) return false;
+    if (twin == last) return std::nullopt;
+    moves.emplace_back(places[wanted[i]], places[*twin]);
     std::rotate(first, twin, twin + 1);
   }
-  return true;
+  return moves;
 }
 
 size_t record_width(Column column, Tolerance tolerance) {
   column.width = 1;
-  if (!same_as_sets({&column, 1}, tolerance)) return 0;
-  for (column.width = widest_record; column.width > 1 && !same_as_sets({&column, 1}, tolerance);)
+  if (!moves_between({&column, 1}, tolerance)) return 0;
+  for (column.width = widest_record; column.width > 1 && !moves_between({&column, 1}, tolerance);)
     --column.width;
   return column.width;
 }

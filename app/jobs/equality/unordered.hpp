@@ -13,8 +13,22 @@ struct Column {
   std::string_view right, found;
 };
 
-// Whether both have the same records in some order. A record is the n-th of every column.
-bool same_as_sets(std::span<const Column> columns, Tolerance tolerance);
+// One buffer may hold many lists, such as the cells of a grid. Places belong to one list if a
+// record has been seen to move from one to the other.
+class Lists {
+ public:
+  void join(size_t one, size_t other);
+  size_t list_of(size_t place);
+
+ private:
+  std::vector<size_t> parents_;
+};
+
+// From where to where each record went, if both have the same records in some order; with `lists`,
+// within each of those. A record is the n-th of every column.
+using Moves = std::vector<std::pair<size_t, size_t>>;
+std::optional<Moves> moves_between(std::span<const Column> columns, Tolerance tolerance,
+                                   Lists* lists = nullptr);
 
 // The most elements that keep together, where `found` is `right` in another order; else 0.
 size_t record_width(Column column, Tolerance tolerance);

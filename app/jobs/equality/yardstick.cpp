@@ -57,9 +57,14 @@ double Tolerance::share(size_t bytes) const {
   return given.value_or(bytes == 4 ? 1e-4 : 1e-11);
 }
 
-Yardstick::Yardstick(const ArgumentSpec& spec, std::string_view right, std::string_view base,
-                     std::string_view tame, Tolerance tolerance)
-    : spec_(spec), right_(right), base_(base), tame_(tame), tolerance_(tolerance) {
+Yardstick::Yardstick(const ArgumentSpec& spec, std::string_view right, Beside beside,
+                     Tolerance tolerance)
+    : spec_(spec),
+      right_(right),
+      base_(beside.base),
+      tame_(beside.tame),
+      input_(beside.input),
+      tolerance_(tolerance) {
   for (const Lane& lane : spec.type.lanes) unit_ = std::min(unit_, lane.scalar.bytes);
 }
 
@@ -99,7 +104,7 @@ bool Yardstick::is_rounding(std::string_view found, size_t at) const {
   const double response = figure(response_, at);
   const double share = tolerance_.share(sizeof(Number));
   // What no real input moves was not computed from them, so it may be an index or a colour.
-  const double size = std::max(std::abs(wanted), std::abs(got));
+  const double size = std::abs(wanted);
   if (response == 0 && (tolerance_.stores_bits ||
                         (sizeof(Number) > 2 && size < tiny && size >= 64 * epsilon * tiny)))
     return false;
@@ -107,10 +112,6 @@ bool Yardstick::is_rounding(std::string_view found, size_t at) const {
     return is_plain_nan<Number>(right_, at) && is_plain_nan<Number>(found, at);
   if (!std::isfinite(got - wanted) || share == 0) return got == wanted;
   double allowed = share * std::max(std::min(std::abs(wanted), std::abs(got)), response / 4);
-  // An extreme input may leave next to nothing of terms that have their usual size, as in 1 -
-  // tanh(x).
-  if (const double usual = tame_.empty() ? 0 : value_at<Number>(tame_, at); std::isfinite(usual))
-    allowed = std::max(allowed, share / 10 * std::abs(usual));
   if (const double step = base_.empty() ? NAN : wanted - value_at<Number>(base_, at);
       std::isfinite(step)) {
     // Each addition to a large value rounds in that value's last place.
@@ -119,6 +120,12 @@ bool Yardstick::is_rounding(std::string_view found, size_t at) const {
     allowed =
         std::min(allowed, share * work + std::clamp(work / 100, 2 * last_place, 32 * last_place));
   }
+  // An extreme input may leave next to nothing of terms that have their usual size, as in 1 -
+  // tanh(x).
+  if (const double usual = tame_.empty() ? 0 : value_at<Number>(tame_, at); std::isfinite(usual))
+    allowed = std::max(allowed, share / 10 * std::abs(usual));
+  if (!input_.empty())  // or the size of that input, as in x * (1 + tanh(x))
+    allowed = std::max(allowed, 2 * epsilon * std::abs(value_at<Number>(input_, at)));
   return std::abs(got - wanted) <= allowed + tiny;
 }
 

@@ -24,10 +24,15 @@ struct Difference {
 // that cancel. Each response that is added can only excuse more.
 class Yardstick {
  public:
-  // `base` is what the output is a step away from, and `tame` what it holds on the given input if
-  // this is another. Either may be empty, and all must outlive this.
-  Yardstick(const ArgumentSpec& spec, std::string_view right, std::string_view base,
-            std::string_view tame, Tolerance tolerance);
+  // Arrays of the output's own shape. Each may be empty.
+  struct Beside {
+    std::string_view base;   // what the output is a step away from
+    std::string_view tame;   // if the input is made up: what it holds on the given one,
+    std::string_view input;  // and an argument that was made up
+  };
+
+  // All must outlive this.
+  Yardstick(const ArgumentSpec& spec, std::string_view right, Beside beside, Tolerance tolerance);
 
   // From a run of the reference whose inputs were jittered by `share`.
   void add_response(std::string_view before, std::string_view after, std::string_view new_base,
@@ -50,8 +55,7 @@ class Yardstick {
 
   const ArgumentSpec& spec_;
   std::string_view right_;
-  std::string_view base_;
-  std::string_view tame_;
+  std::string_view base_, tame_, input_;
   Tolerance tolerance_;
   size_t unit_ = 8;  // the smallest number's bytes
   std::vector<float> response_, step_response_, tremor_;

@@ -98,7 +98,8 @@ void add_error(const Message& record, LocalSize size, std::vector<KernelError>& 
           record["across_groups"]
               ? ". Work-groups run in no fixed order: write to another buffer, or use an atomic."
               : (place == place_in(record["other"])
-                     ? ". Use an atomic, or give each work-item an element of its own."
+                     ? ". Use an atomic, or give each work-item an element of its own. If a loop "
+                       "repeats this line, it may need a barrier instead."
                      : ", with no barrier between the two. Add one, or use an atomic.")));
 }
 

@@ -65,7 +65,7 @@ void Study::crown(size_t version, KernelSweep& sweep) {
     const JobLaunch launch{version, best.size, best.defines};
     const Equality found = equality.compare(launch);
     if (found.is_same()) {
-      sweep.check = found.text;
+      if (!launch.is_like(reference_launch)) sweep.check = found.text;
       return;
     }
     if (found.differs() || found.blame == Equality::Blame::candidate) {

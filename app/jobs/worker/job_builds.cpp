@@ -34,7 +34,7 @@ cl::Kernel entry_of(const cl::Program& program, const std::string& file, std::st
 }  // namespace
 
 JobBuild& JobBuilds::get(const JobLaunch& launch) {
-  const std::tuple key(launch.version, launch.defines, launch.is_reordered);
+  const std::tuple key(launch.version, launch.defines, launch.order);
   if (const auto found = builds_.find(key); found != builds_.end()) return found->second;
   if (builds_.size() > most_builds) builds_.clear();
   JobBuild built = compile(launch);
@@ -47,17 +47,18 @@ JobBuild& JobBuilds::get(const JobLaunch& launch) {
 std::string JobBuilds::preamble(const JobLaunch& launch, const JobBuild& built) const {
   const Job& job = versions.at(launch.version);
   std::string source = launch.version == 0 || by_group_ ? "" : addresses;
-  if (by_group_ || launch.is_reordered)  // OpenCL C 1.1 has no static, and no linker either
+  if (by_group_ || launch.order != 0)  // OpenCL C 1.1 has no static, and no linker either
     source += fmt::format("#define EMBERS_OWN {}\n", job.units.empty() ? "" : "static");
   if (by_group_) {
     source += fmt::format("#define EMBERS_GLOBAL {}\n#define EMBERS_OFFSET {}\n",
                           fmt::join(built.global.sides(), ","), fmt::join(built.offset, ",")) +
               kernel_source("kernels/one_group.cl");
-  } else if (launch.is_reordered) {
+  } else if (launch.order != 0) {
     const bool knows_lanes = std::ranges::any_of(
         name_list("sub_group", "work_group_scan", "work_group_broadcast", "asm"),
         [&](std::string_view word) { return job.kernel->code.find(word) != std::string::npos; });
-    source += fmt::format("#define EMBERS_KEEPS_LANES {:d}\n", knows_lanes) +
+    source += fmt::format("#define EMBERS_ORDER {}\n#define EMBERS_KEEPS_LANES {:d}\n",
+                          launch.order, knows_lanes) +
               kernel_source("kernels/reordered.cl");
   }
   for (const Defines& list : {job.fixed_defines(), launch.defines}) {

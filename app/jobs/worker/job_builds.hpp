@@ -16,6 +16,12 @@ struct JobBuild {
   std::vector<ArgumentSpec> memory;     // in that of `JobBuilds::parameters`, for every version
   Range global;
   std::array<size_t, 3> offset{};
+
+  // NVIDIA's driver gives 1 byte for none.
+  bool has_local_memory() const {
+    return limits.local_bytes > 1 ||
+           std::ranges::count(arguments, ArgumentSpec::Kind::local, &ArgumentSpec::kind) > 0;
+  }
 };
 
 // Builds each on first use.
@@ -46,7 +52,7 @@ class JobBuilds {
   const ClContext& context_;
   bool by_group_;
   OwnTypes types_;
-  std::map<std::tuple<size_t, Defines, bool>, JobBuild> builds_;
+  std::map<std::tuple<size_t, Defines, unsigned>, JobBuild> builds_;
 };
 
 }  // namespace embers

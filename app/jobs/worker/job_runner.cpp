@@ -69,6 +69,7 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
                     .size_limit = context_.size_limit(built.kernel),
                     .required = {required[0], required[1], required[2]},
                     .memory_bytes = memory_->memory_bytes(),
+                    .has_local_memory = built.has_local_memory(),
                     .warnings = type_warnings(built.signature, built.arguments),
                     .clock_scale = context_.device.facts.clock_scale};
   for (const ArgumentSpec& spec : built.arguments) {
@@ -124,8 +125,7 @@ double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
     empty_ = cl::Kernel(build_empty_kernel(context_).handle, "empty");
   bind(built, launch.size);
   memory_->restore(contents);
-  if (!contents.empty() && built.limits.local_bytes + local_bytes_of(built.arguments, 1) > 1)
-    spoil_local_memory();
+  if (!contents.empty() && built.has_local_memory()) spoil_local_memory();
   return last_ms_ =
              launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size,
                        built.offset, launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());

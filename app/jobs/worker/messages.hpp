@@ -24,10 +24,10 @@ struct JobLaunch {
   size_t version = 0;  // of the kernel; 0 is the job's own
   LocalSize size;
   Defines defines;
-  double limit_s = 0;         // 0 for the job's own time limit
-  bool empty = false;         // a kernel that does nothing, launched in the same way
-  bool is_reordered = false;  // its work-items run in another order
-  Input input;                // where outputs are compared, and in the simulator
+  double limit_s = 0;  // 0 for the job's own time limit
+  bool empty = false;  // a kernel that does nothing, launched in the same way
+  unsigned order = 0;  // in which its work-items run; 0 is the usual, and 1 the most unlike that
+  Input input;         // where outputs are compared, and in the simulator
 
   bool is_like(const JobLaunch& other) const {
     return version == other.version && size == other.size && defines == other.defines;
@@ -51,6 +51,7 @@ struct KernelFacts {
   size_t size_limit = 1;
   LocalSize required;  // by reqd_work_group_size
   uint64_t memory_bytes = 0;
+  bool has_local_memory = false;
   std::map<std::string, std::string> local_remedies;  // for each __local argument of a fixed size
   std::vector<Warning> warnings;
   double clock_scale = 1;
@@ -71,7 +72,15 @@ struct ReferenceFacts {
 
 // A launch's outputs beside the reference's, on one input.
 struct Match {
-  enum class Outcome { unwritten, not_finite, follows_order, equal, folded };
+  enum class Outcome {
+    unwritten,
+    not_finite,
+    follows_order,
+    equal,
+    equal_as_lists,
+    in_other_lists,
+    folded
+  };
 
   double ms = 0;
   std::string difference;  // empty if there is none
@@ -103,12 +112,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, kind, spared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Folds, sum, extremes, are_telling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs, folds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, is_reordered,
-                                   input)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, order, input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
                                    item_instructions, is_first)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
-                                   memory_bytes, local_remedies, warnings, clock_scale, arguments)
+                                   memory_bytes, has_local_memory, local_remedies, warnings,
+                                   clock_scale, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
                                    fingerprints, has_scratch, varied, with_wholes)
 

@@ -16,8 +16,8 @@ class OutputCheck {
   void try_reference(const JobLaunch& launch) { reference_for(launch); }
 
   // Both on the input of `reference`.
-  Match compare(const JobLaunch& reference, const JobLaunch& candidate) {
-    return reference_for(reference).compare(candidate);
+  Match compare(const JobLaunch& reference, const JobLaunch& candidate, bool is_brief) {
+    return reference_for(reference).compare(candidate, is_brief);
   }
 
   // Each of `files` is NAME=PATH.

@@ -24,7 +24,8 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
   const auto task = request.at("task").get<std::string>();
   if (task == "run") return {{"result", runner.run(launch)}};
   if (task == "entry") return {{"result", runner.own_entry(launch.defines)}};
-  if (task == "compare") return {{"result", outputs.compare(request.at("reference"), launch)}};
+  if (task == "compare")
+    return {{"result", outputs.compare(request.at("reference"), launch, request.at("is_brief"))}};
   if (task == "try") outputs.try_reference(launch);
   if (task == "reference") return {{"result", outputs.take_reference(launch)}};
   if (task == "save") outputs.save(launch, request.at("files").get<Job::List>());

@@ -31,9 +31,9 @@ class WorkerLink {
   double run(const JobLaunch& launch) { return ask("run", launch); }
   ReferenceFacts take_reference(const JobLaunch& launch) { return ask("reference", launch); }
 
-  // Both on the input of `reference`.
-  Match compare(const JobLaunch& reference, const JobLaunch& candidate) {
-    return ask("compare", candidate, {{"reference", reference}});
+  // Both on the input of `reference`. With `is_brief`, only the difference is to be relied on.
+  Match compare(const JobLaunch& reference, const JobLaunch& candidate, bool is_brief = true) {
+    return ask("compare", candidate, {{"reference", reference}, {"is_brief", is_brief}});
   }
 
   Message ask(const std::string& task, const JobLaunch& launch,
