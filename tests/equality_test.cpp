@@ -110,6 +110,9 @@ const std::vector<Twins> subtle_twins{
   {"two_lists", to_list + ", __global float* values", random_floats + " buffer:int:1024 buffer:int:1 buffer:float:1024",
    "const int at = atomic_inc(n); list[at] = i; values[at] = a[i] / 3;", {"const int at = atomic_inc(n); list[at] = i; values[at] = a[i ^ 1] / 3;"},
    {"const int at = atomic_inc(n); list[at] = 1023 - i; values[at] = a[1023 - i] * (1.f / 3);"}},
+  {"list_by_groups", to_list, random_floats + " buffer:int:1024 buffer:int:1:0", "if (a[i] > .5f) list[atomic_inc(n)] = i;", {},
+   {"__local int own, first; if (l == 0) own = 0; barrier(CLK_LOCAL_MEM_FENCE); const int at = a[i] > .5f ? atomic_inc(&own) : -1;"
+    "barrier(CLK_LOCAL_MEM_FENCE); if (l == 0) first = atomic_add(n, own); barrier(CLK_LOCAL_MEM_FENCE); if (at >= 0) list[first + own - 1 - at] = i;"}},
   {"two_sides", to_list, random_floats + "=0,1 buffer:int:1024 buffer:int:2:0",
    "if (a[i] < .5f) list[atomic_inc(n)] = i; else list[1023 - atomic_inc(n + 1)] = i;",
    {"if (a[i] < .5f) list[atomic_inc(n)] = i ^ 1; else list[1023 - atomic_inc(n + 1)] = i ^ 1;"},
