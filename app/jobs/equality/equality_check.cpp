@@ -44,8 +44,11 @@ class Agreement {
     }
   }
 
-  // Scratch is its only output, and no later input could make up for that.
+  // No later input could make it the same.
   bool is_hopeless() const {
+    for (const auto& [name, outcomes] : seen_) {
+      if (outcomes.contains(Match::Outcome::in_other_lists)) return true;
+    }
     return inputs_ > 1 && !unfolded().empty() && std::ranges::all_of(seen_, [&](const auto& entry) {
              return folds_.contains(entry.first) ||
                     entry.second == std::set{Match::Outcome::unwritten};
