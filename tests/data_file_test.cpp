@@ -119,6 +119,14 @@ TEST_F(InputFiles, NoOutputReplacesOne) {
   EXPECT_EQ(read_text(file("mine.json")), R"({"particles": 1000})");
 }
 
+TEST_F(InputFiles, PlainNumbersForVectorsOfThreeNeedTheirPadding) {
+  write_file(file("p.bin"), ramp_bytes(12));
+  write_file(file("k.cl"), "__kernel void k(__global float3* p) { p[0] += 1; }");
+  expect_refused({{"float:@p.bin", "Give it as buffer:float3"},
+                  {"float:12:@p.bin", "Give it as buffer:float3"}},
+                 "sweep --kernel k.cl --global 1 --arg buffer:");
+}
+
 TEST_F(InputFiles, IncludesCountTowardsTheLimit) {
   for (const char* name : {"a.h", "b.h"}) write_file(file(name), "//" + std::string(3 * mebi, ' '));
   write_file(file("k.cl"), "#include \"a.h\"\n#include \"b.h\"\n");

@@ -14,6 +14,7 @@ struct VersionRace {
   Candidate new_best;
   Candidate old_launch;  // at the local size that the user gave, or else at the driver's
   Change change = Change::same;
+  bool differs_from_launch = false;  // in time, beyond the noise
   Equality output;
 
   bool was_run() const { return old_best.result.timed(); }

@@ -126,22 +126,22 @@ bool lacks_padding(std::string_view data, const ArgumentSpec& spec, uint64_t las
   if (!(spec.type.is_padded_triple() || spec.stands_for_triples) || last_axis == 4 ||
       numbers % 3 != 0)
     return false;
-  if (spec.stands_for_triples && (last_axis == 3 || spec.extent.width == 0))
+  // Padding is most often all alike.
+  bool looks_padded = last_axis != 3 && numbers % 4 == 0;
+  for (size_t at = 7 * each; looks_padded && at < data.size(); at += 4 * each)
+    looks_padded = data.substr(at, each) == data.substr(3 * each, each);
+  if (spec.stands_for_triples && !looks_padded)
     throw InputError(
         "the kernel takes vectors of three, which have padding. Give it as buffer:{}3.",
         spec.type.scalar().name);
   if (spec.stands_for_triples) return false;
-  if (last_axis == 3 || spec.extent.width != 0)
-    return last_axis == 3 || numbers == 3 * spec.extent.total();
-  if (numbers % 4 != 0) return true;
-  for (size_t at = 7 * each; at < data.size(); at += 4 * each) {
-    if (data.substr(at, each) != data.substr(3 * each, each))
-      throw InputError(
-          "its {0} numbers may be {1} of {3} without padding, or {2} with it. Give the count, as "
-          "in buffer:{3}:{1}:@FILE.",
-          numbers, numbers / 3, numbers / 4, spec.type.name);
-  }
-  return false;
+  if (last_axis == 3) return true;
+  if (spec.extent.width != 0) return numbers == 3 * spec.extent.total();
+  if (looks_padded || numbers % 4 != 0) return !looks_padded;
+  throw InputError(
+      "its {0} numbers may be {1} of {3} without padding, or {2} with it. Give the count, as in "
+      "buffer:{3}:{1}:@FILE.",
+      numbers, numbers / 3, numbers / 4, spec.type.name);
 }
 
 void require_raw(const std::filesystem::path& path, std::string_view content,

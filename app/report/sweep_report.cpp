@@ -69,9 +69,10 @@ std::string race_markdown(const VersionRace& race) {
   std::string figures = fmt::format("In one race the new one took {}, and the old one {}.",
                                     figure(race.new_best), figure(race.old_best));
   if (race.old_launch.size != race.old_best.size)
-    figures +=
-        fmt::format(" As you launch it, the old one takes {}, and against that the new one is {}.",
-                    figure(race.old_launch), format_change(1 / race.speedup_over_launch()));
+    figures += fmt::format(
+        " As you launch it, the old one takes {}, and against that the new one is {}.",
+        figure(race.old_launch),
+        race.differs_from_launch ? format_change(1 / race.speedup_over_launch()) : "level");
   return fmt::format(
       "\n**{}** {}\n",
       markdown_text(fmt::format("{} {}. {} {}.", speed, race.old_file, verdict, output.text)),

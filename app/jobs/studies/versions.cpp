@@ -82,6 +82,8 @@ void race_versions(Study& study, const JobLaunch& old_launch, const KernelSweep&
   };
   if (beats(found.new_best.result.ms, found.old_best.result.ms)) found.change = Change::faster;
   if (beats(found.old_best.result.ms, found.new_best.result.ms)) found.change = Change::slower;
+  found.differs_from_launch = beats(found.new_best.result.ms, found.old_launch.result.ms) ||
+                              beats(found.old_launch.result.ms, found.new_best.result.ms);
   found.output = compare_versions(study, old_launch, new_sweep, found);
 }
 

@@ -31,6 +31,7 @@ ReferenceFacts OutputCheck::take_reference(const JobLaunch& launch) {
       const auto [name, path] = split_assignment(text, "NAME=FILE");
       ArgumentSpec output = output_named(name);
       const size_t bytes = runner_.memory().read(output).size();
+      output.stands_for_triples = false;  // its size tells
       if (output.extent.width == 0) output.extent = {bytes / output.type.bytes};
       std::string right;
       try {
