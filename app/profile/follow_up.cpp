@@ -188,15 +188,16 @@ class Replays {
       const bool is_alike = other.global == own.global && other.values == own.values &&
                             std::max(own.ms, other.ms) < 3 * std::min(own.ms, other.ms);
       if (changes.empty() || is_alike || other.ms > longest_replay_ms) continue;
-      warn_if_failed(fmt::format("The gains of {} leave out {:.0f}% of its time", kernel.name,
-                                 100 * other.share),
-                     attempt([&] {
-                       const Job job = without_debug_options(checked_job(kernel, other));
-                       monitor_.begin_stage(
-                           fmt::format("Timing the changes on another launch of {}", kernel.name));
-                       others.push_back({other.share, retry_changes(device_of(kernel.device), job,
-                                                                    ceilings, changes, monitor_)});
-                     }));
+      warn_if_failed(
+          fmt::format("The gains of {} are assumed, and not measured, for {:.0f}% of its time",
+                      kernel.name, 100 * other.share),
+          attempt([&] {
+            const Job job = without_debug_options(checked_job(kernel, other));
+            monitor_.begin_stage(
+                fmt::format("Timing the changes on another launch of {}", kernel.name));
+            others.push_back({other.share, retry_changes(device_of(kernel.device), job, ceilings,
+                                                         changes, monitor_)});
+          }));
     }
     return others;
   }
