@@ -105,7 +105,7 @@ std::unique_ptr<Demo> open_demo(const Arguments& arguments) {
   DemoOptions options{.scenes = arguments.scenes,
                       .headless = arguments.headless,
                       .live = arguments.live,
-                      .diagnoses = arguments.diagnoses,
+
                       .device_is_saved = arguments.device_is_saved,
                       .interop_is_saved = arguments.interop_is_saved,
                       .csv = arguments.csv,

@@ -25,7 +25,8 @@ void run_explain(const Arguments& arguments) {
   std::vector<Warning> warnings;
   const Target target = choose_target(arguments, settings, warnings);
   const DeviceFacts& device = target.device.facts;
-  std::optional<Ceilings> ceilings;
+  Findings findings;
+  std::optional<Ceilings>& ceilings = findings.ceilings;
   std::vector<Explanation> explanations;
   std::string failure;
   const bool finished = measure_until_interrupted(warnings, [&](Monitor& monitor) {
@@ -38,8 +39,10 @@ void run_explain(const Arguments& arguments) {
           ClContext(target.device),
           plan_program(arguments.scene(), settings, target.device, target.renderer), settings);
       const Camera camera(settings.camera.value_or(run->home), settings.size);
-      explain_scene(*run, idle_input(camera, *run), ceilings, monitor, explanations,
-                    arguments.scene_kernel);
+      explain_scene({.simulation = [&]() -> const Simulation& { return *run; },
+                     .settings = settings,
+                     .input = idle_input(camera, *run)},
+                    findings, monitor, explanations, arguments.scene_kernel);
     } catch (const Loss& loss) {
       failure = loss.what();
     }

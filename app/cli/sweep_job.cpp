@@ -135,11 +135,13 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
     study.worker.ask("save", launch, {{"files", arguments.saved_outputs}});
   if (outcome.against && outcome.against->old_sweep.fastest() != nullptr)
     race_versions(study, old_launch, sweep, *outcome.against);
+  study.explain_sizes(sweep, lead->defines);
   const Census census = count_and_warn(
       study, {0, launch.size.by_driver() ? lead->size : launch.size, launch.defines}, facts);
-  const Evidence evidence =
+  Evidence evidence =
       study.examine(launch, sweep.winner ? lead->size : launch.size, facts,
                     work_of(study, census, job.global_size(launch.defines), facts), true);
+  weigh_rival(evidence, lead->resources, outcome.findings.sweeps);
   study.worker.stop();
   study.simulator.stop();
   outcome.findings.ceilings = measure_ceilings(ClContext(study.device), study.monitor);

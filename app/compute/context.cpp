@@ -78,12 +78,13 @@ size_t ClContext::safe_local_size(const cl::Kernel& kernel, size_t wanted) const
 }
 
 KernelLimits ClContext::limits_of(const cl::Kernel& kernel) const {
+  const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle);
   return {
       std::max<size_t>(
           kernel.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device.handle), 1),
       kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
       kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.handle),
-      kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.handle)};
+      local_bytes == 1 ? 0 : local_bytes};  // NVIDIA's driver gives 1 byte for none
 }
 
 ClContext ClContext::with_own_queue() const {

@@ -14,6 +14,8 @@ namespace {
 constexpr cl_device_info device_uuid_khr = 0x106A;
 constexpr cl_device_info board_name_amd = 0x4038;
 constexpr cl_device_info wavefront_width_amd = 0x4043;
+constexpr cl_device_info capability_major_nv = 0x4000;
+constexpr cl_device_info capability_minor_nv = 0x4001;
 constexpr cl_int platform_not_found_khr = -1001;
 
 DeviceType type_of(const cl::Device& device) {
@@ -41,6 +43,15 @@ uint32_t lanes_per_unit(const Device& device) {
   return width == 32 ? 128 : 64;
 }
 
+std::optional<UnitLimits> unit_limits(const Device& device) {
+  if (!device.has_extension("cl_nv_device_attribute_query")) return std::nullopt;
+  cl_uint major = 0;
+  cl_uint minor = 0;
+  clGetDeviceInfo(device.handle(), capability_major_nv, sizeof major, &major, nullptr);
+  clGetDeviceInfo(device.handle(), capability_minor_nv, sizeof minor, &minor, nullptr);
+  return nvidia_unit(major, minor);
+}
+
 Device inspect(size_t index, const cl::Platform& platform, const cl::Device& handle) {
   Device device{
       index,
@@ -66,6 +77,7 @@ Device inspect(size_t index, const cl::Platform& platform, const cl::Device& han
                   nullptr);
   device.facts.integrated = device.facts.type != DeviceType::cpu && shares_memory == CL_TRUE;
   device.facts.lanes_per_unit = lanes_per_unit(device);
+  device.facts.unit = unit_limits(device);
   if (std::array<char, 256> board{}; device.has_extension("cl_amd_device_attribute_query") &&
                                      clGetDeviceInfo(handle(), board_name_amd, board.size() - 1,
                                                      board.data(), nullptr) == CL_SUCCESS)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/registers.hpp"
 #include "core/numbers.hpp"
 
 namespace embers {
@@ -10,6 +11,16 @@ cl::Kernel& Launcher::kernel(std::string_view function) {
   if (const auto made = kernels_.find(function); made != kernels_.end()) return made->second;
   const std::string name(function);
   return kernels_.try_emplace(name, program.handle, name.c_str()).first->second;
+}
+
+Resources Launcher::resources(const ClContext& context, std::string_view function,
+                              size_t local_size, size_t work_items) {
+  const cl::Kernel& bound = kernel(function);
+  if (!registers_.contains(bound())) registers_[bound()] = register_use(context, bound);
+  const KernelLimits limits = context.limits_of(bound);
+  return resources_on(context.device.facts, registers_[bound()], limits.local_bytes,
+                      limits.preferred_multiple, local_size,
+                      divide_up(work_items, ClContext::launch_multiple(local_size)));
 }
 
 Enqueued Launcher::enqueue(const ClContext& context, const LaunchShape& shape) {

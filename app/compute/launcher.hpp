@@ -52,6 +52,9 @@ class Launcher {
     return enqueue(context, shape);
   }
 
+  // Of the launch that was made last with `function`. The first call for each is slow.
+  Resources resources(const ClContext& context, std::string_view function, size_t local_size,
+                      size_t work_items);
   // For a kernel that is about to do far more for each work-item than it has so far.
   void forget_speeds() { speeds_.clear(); }
 
@@ -68,6 +71,7 @@ class Launcher {
   Enqueued enqueue(const ClContext& context, const LaunchShape& shape);
 
   std::map<std::string, cl::Kernel, std::less<>> kernels_;
+  std::map<cl_kernel, RegisterUse> registers_;
   std::map<std::pair<cl_kernel, size_t>, Speed> speeds_;  // by kernel and local size
 };
 

@@ -92,6 +92,13 @@ std::string format_count(uint64_t count) {
 
 std::string format_whole(uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
+std::string format_roughly(uint64_t count) {
+  if (count < 1'000'000) return format_whole(count);
+  const double millions = static_cast<double>(count) / 1e6;
+  return millions < 999.5 ? fmt::format("{:.3g} million", millions)
+                          : fmt::format("{:.3g} billion", millions / 1000);
+}
+
 std::string format_bytes(uint64_t bytes) {
   for (const Suffix& suffix : suffixes) {
     if (suffix.name.ends_with('i') && bytes >= suffix.factor) {

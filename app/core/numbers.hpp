@@ -18,7 +18,9 @@ uint64_t parse_count(std::string_view text, uint64_t min, uint64_t max);
 
 // "16Mi" or "1,000,003": exact, and parse_count reads it back.
 std::string format_count(uint64_t count);
-std::string format_whole(uint64_t count);  // "16,777,216"
+std::string format_whole(uint64_t count);    // "16,777,216"
+std::string format_roughly(uint64_t count);  // "268 million", or in full below a million
+
 std::string three_digits(double value);
 std::string format_factor(double ratio);  // "2.4 times", "31 times"
 

@@ -18,7 +18,7 @@ enum class Build { release, debug };
 enum class Interop { automatic, gl_sharing, external, mapped, copy };
 enum class Renderer { automatic, points, splat };
 enum class StateLayout { automatic, full, compact };
-enum class UiMode { panel, overlay, none };
+enum class UiMode { panel, overlay, none, compact };
 enum class Tab { none, why, sweep, limits, timings, labs, scene, look, kernel, device };
 
 // What users call each value, in the enum's order.
@@ -32,7 +32,9 @@ constexpr auto names_of(Interop /*kind*/) {
 }
 constexpr auto names_of(Renderer /*kind*/) { return name_list("auto", "points", "splat"); }
 constexpr auto names_of(StateLayout /*kind*/) { return name_list("auto", "full", "compact"); }
-constexpr auto names_of(UiMode /*kind*/) { return name_list("panel", "overlay", "none"); }
+constexpr auto names_of(UiMode /*kind*/) {
+  return name_list("panel", "overlay", "none", "compact");
+}
 
 constexpr auto names_of(Tab /*kind*/) {
   return name_list("none", "why", "sweep", "limits", "timings", "labs", "scene", "look", "kernel",
@@ -154,6 +156,7 @@ struct Settings {
   std::optional<double> ui_scale;
   Tab tab = Tab::none;
   std::shared_ptr<const KernelFile> kernel;  // in place of the scene's; never saved
+  bool is_live = false;  // someone is watching, so "auto" may take more particles; never saved
 
   bool operator==(const Settings&) const = default;
 
@@ -186,6 +189,8 @@ struct Settings {
 };
 
 // Where someone watches. Scripted runs keep the plain defaults, which never wait for a display.
-inline Settings live_defaults() { return {.vsync = true, .fps_limit = monitor_rate}; }
+inline Settings live_defaults() {
+  return {.vsync = true, .fps_limit = monitor_rate, .is_live = true};
+}
 
 }  // namespace embers

@@ -276,15 +276,16 @@ constexpr auto fields = std::to_array<Field>({
      save_fps_limit},
     {"speed", "X", speed_range.help, parse_amount<&Settings::speed, speed_range>,
      save_value<&Settings::speed>, look_only},
-    {"ui", "panel|overlay|none", "What is drawn over the particles", parse_choice<&Settings::ui>,
-     save_choice<&Settings::ui>},
+    {"ui", "panel|overlay|compact|none", "What is drawn over the particles",
+     parse_choice<&Settings::ui>, save_choice<&Settings::ui>},
     {"ui_scale", "X|auto", "Size of the panel and overlay, 0.5 to 4, as far as the window has room",
      [](Settings& s, Text text) {
        s.ui_scale = is_word(text, "auto") ? std::nullopt : std::optional(parse_real(text, 0.5, 4));
      },
-     save_or_auto<&Settings::ui_scale>, look_only},
-    {"tab", "none|why|sweep|limits|timings|labs|scene|look|kernel|device", "The panel's open tab",
-     parse_choice<&Settings::tab>, save_choice<&Settings::tab>, look_only},
+     save_or_auto<&Settings::ui_scale>},
+    {"tab", "none|why|sweep|limits|timings|labs|scene|look|kernel|device",
+     "The page that is open beside the panel", parse_choice<&Settings::tab>,
+     save_choice<&Settings::tab>},
 });
 
 std::string label_of(Text key) {
@@ -300,6 +301,21 @@ std::string brief(const Json& value) {
   if (value.is_array()) return std::to_string(value.size());
   const auto& text = value.get_ref<const std::string&>();
   return text.empty() ? "none" : one_line(text, 24);
+}
+
+// A kernel that runs on only one side has nothing to compare.
+void compare_local_sizes(const Settings& before, const Settings& after,
+                         std::vector<SettingChange>& changes) {
+  const auto name = [](std::optional<size_t> size) {
+    return size ? local_size_name(*size) : "auto";
+  };
+  if (before.local_size != after.local_size)
+    changes.push_back({"local size", name(before.local_size), name(after.local_size)});
+  for (const auto& [kernel, size] : after.named_local_sizes) {
+    const auto earlier = before.named_local_sizes.find(kernel);
+    if (earlier != before.named_local_sizes.end() && earlier->second != size)
+      changes.push_back({"local size of " + kernel, name(earlier->second), name(size)});
+  }
 }
 
 }  // namespace
@@ -345,6 +361,10 @@ std::vector<SettingChange> timing_changes(const Settings& before, const Settings
   }
   for (const Field& field : fields) {
     if (!field.affects_timing) continue;
+    if (field.key == "local_size") {
+      compare_local_sizes(before, after, changes);
+      continue;
+    }
     Json from = field.save(before);
     Json to = field.save(after);
     if (!to.is_object()) {

@@ -8,6 +8,7 @@
 #include "report/explanation_report.hpp"
 #include "report/lab_report.hpp"
 #include "report/markdown.hpp"
+#include "ui/tabs.hpp"
 
 namespace embers {
 namespace {
@@ -16,6 +17,7 @@ using Task = Investigator::Task;
 
 constexpr double search_target_ms = 1000.0 / 60;
 constexpr size_t search_frames = 20;
+constexpr size_t frames_before_experiment = 20;
 
 size_t next_local_size(const Status& status, std::optional<size_t> drafted, bool larger) {
   const size_t now = drafted.value_or(status.resolved.local_size);
@@ -64,12 +66,24 @@ void Controller::obey(Command command) {
       draft.build = next_of(draft.build);
       return;
     case Command::next_ui:
-      draft.ui = next_of(draft.ui);
+      draft.ui = draft.ui == UiMode::panel
+                     ? UiMode::overlay
+                     : (draft.ui == UiMode::none ? UiMode::panel : UiMode::none);
+      return;
+    case Command::compact_ui:
+      draft.ui = draft.ui == UiMode::compact ? UiMode::panel : UiMode::compact;
       return;
     case Command::next_tab:
-      return show(next_of(draft.tab));
-    case Command::why:
-      return show(draft.tab == Tab::why && draft.ui == UiMode::panel ? Tab::none : Tab::why);
+      return show(page_after(draft.tab));
+    case Command::why: {
+      const bool is_shown =
+          draft.tab == Tab::why && draft.ui == UiMode::panel && !controls.source.open;
+      const bool is_answered =
+          controls.diagnosing || run_.investigator().steady_findings().remedies;
+      controls.source.open = controls.lab.open = false;
+      asks_why_ |= !is_answered;
+      return show(is_shown && is_answered ? Tab::none : Tab::why);
+    }
     case Command::next_preset:
       return next_preset();
     case Command::reset:
@@ -117,10 +131,13 @@ void Controller::carry_out(Command command) {
                                                     status.most_particles, search_target_ms));
       break;
     case Command::sweep:
-    case Command::diagnose:
       search_.reset();
-      if (command == Command::sweep && controls.sweeping) return run_.investigator().cancel();
-      return run_.start(command == Command::sweep ? Task::sweep : Task::diagnosis);
+      asks_why_ = false;
+      return controls.sweeping ? run_.investigator().cancel() : run_.start(Task::sweep);
+    case Command::diagnose:
+      asks_why_ = !controls.diagnosing;
+      if (controls.diagnosing) run_.investigator().cancel();
+      break;
     case Command::explain_again:
       return controls.source.running ? run_.investigator().cancel() : run_.start(Task::explanation);
     case Command::copy_explanation:
@@ -198,7 +215,9 @@ bool Controller::attempt(std::string_view failure, const std::function<void()>& 
 }
 
 bool Controller::apply_draft() {
-  const bool matters = !timing_changes(run_.settings(), draft).empty();
+  const bool matters = !Mark{.changes = timing_changes(run_.settings(), draft)}.incidental() ||
+                       draft.scene != run_.settings().scene ||
+                       draft.named_local_sizes != run_.settings().named_local_sizes;
   const std::string scene = draft.scene;
   const bool switches = scene != run_.settings().scene;
   const bool applied = attempt("Not changed", [&] {
@@ -211,6 +230,7 @@ bool Controller::apply_draft() {
   if (switches) {
     search_.reset();
     controls.search_result.clear();
+    controls.picked_frame.reset();
     if (applied) controls.baseline.reset();
     if (!applied)
       shelved_.erase(scene);  // they may not suit this device; the next try starts afresh
@@ -273,14 +293,12 @@ void Controller::pin_baseline() {
   const Resolved& run = run_.status().resolved;
   const Summary& summary = run_.history().summary();
   if (summary[Timing::work].count == 0) return notify("No frame has been timed yet.");
-  const auto& frames = run_.history().counted_frames();
   controls.baseline = {
       fmt::format(
           "{}, local size {}, {}{}", format_count(run.particles), local_size_name(run.local_size),
           name_of(run.build),
           run_.settings().kernel ? fmt::format(", v{}", run_.settings().kernel->version) : ""),
-      {frames.end() - static_cast<ptrdiff_t>(summary[Timing::work].count), frames.end()},
-      run_.history().medians()};
+      summary[Timing::work], summary[run_.status().main_kernel()].median};
 }
 
 void Controller::open(const std::filesystem::path& dropped) {
@@ -303,10 +321,18 @@ void Controller::reload_kernel() {
 bool Controller::lend(double spare_ms) {
   Investigator& investigator = run_.investigator();
   if (controls.source.open && !investigator.tried_explanation) run_.start(Task::explanation);
+  // An experiment disturbs the frames, so a change gets its own figures first.
+  if (asks_why_ && (run_.history().frames_since_mark() >= frames_before_experiment ||
+                    run_.ms_since_change() > 3000)) {
+    asks_why_ = false;
+    search_.reset();
+    run_.start(Task::diagnosis);
+  }
   const bool busy = investigator.busy();
   attempt("Not measured", [&] { sweep_ended_ = investigator.lend(spare_ms) == Task::sweep; });
   const BackgroundJob* job = investigator.job();
   controls.sweeping = investigator.task() == Task::sweep;
+  controls.diagnosing = asks_why_ || investigator.task() == Task::diagnosis;
   controls.source.running = investigator.task() == Task::explanation;
   controls.lab.running = investigator.task() == Task::lab;
   controls.activity = job != nullptr ? job->stage() : "";

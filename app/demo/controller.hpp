@@ -58,6 +58,7 @@ class Controller {
   std::optional<CountSearch> search_;
   bool advances_once_ = false;
   bool sweep_ended_ = false;
+  bool asks_why_ = false;
 };
 
 }  // namespace embers

@@ -40,7 +40,7 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
   if (!options_.memory.remark.empty()) controller_->notify(options_.memory.remark);
   if (!options.video.empty()) video_.emplace(options.video, run_->settings().size, !options.live);
   build_ui();  // ImGui finds the size of its windows
-  imgui_.draw(run_->look, run_->settings().size);
+  imgui_.draw(run_->look, interface_.drawer(), run_->settings().size);
   glFinish();
   pacer_.skip();
 }
@@ -84,7 +84,7 @@ bool Demo::frame() {
   }
 
   run_scene(clock);
-  imgui_.draw(run_->look, run_->settings().size);
+  imgui_.draw(run_->look, interface_.drawer(), run_->settings().size);
   clock.lap(run_->status().gl.software ? Timing::gl : Timing::ui);  // software GL draws in the call
   glFinish();  // else the swap would be charged with the drawing
   clock.lap(Timing::gl);
@@ -146,7 +146,7 @@ void Demo::keep_scene() {
 }
 
 void Demo::take_screenshot() {
-  run_->refresh();
+  run_->refresh(History::report_frames);
   controller_->attempt("No screenshot", [&] {
     OutputFile file(name_by_time("png"), OutputFile::IfTaken::renumber);
     file.write(screenshot_png());
@@ -202,7 +202,7 @@ bool Demo::pace() {
     limit = hz > 0 ? hz * (settings.vsync ? 1.03 : 1) : 60;
   }
   if (options_.live && video_) limit = video_->fps;
-  if (options_.live) run_->attend(options_.diagnoses && !controls().searching);
+  if (options_.live) run_->attend();
   const bool shared = controller_->lend(pacer_.schedule_next(limit) - 1);
   for (double left_ms = pacer_.sleep(); left_ms > 0; left_ms = pacer_.sleep()) {
     since_frame_ = {};  // the device is not busy
@@ -222,7 +222,7 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
   input.moving = false;
   FrameClock untimed;
   run_->run_frame(input, untimed, false, false);
-  imgui_.draw(run_->look, run_->settings().size);
+  imgui_.draw(run_->look, interface_.drawer(), run_->settings().size);
   write_file(path, screenshot_png());
 }
 

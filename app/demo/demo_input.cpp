@@ -103,8 +103,9 @@ std::vector<Command> Demo::build_ui() {
   do {
     imgui_.begin_frame(input_.stirred());
     const std::vector<Command> more =
-        interface_.build(run_->status(), run_->history(), findings,
-                         run_->investigator().steady_explanations(), controls, draft);
+        interface_.build({run_->status(), run_->shown_status(), run_->shown_history(), findings,
+                          run_->investigator().steady_explanations()},
+                         controls, draft);
     commands.insert(commands.end(), more.begin(), more.end());
     pointer_ = Interface::pointer();
     imgui_.end_frame();
@@ -141,7 +142,7 @@ void Demo::show_without_scene() {
     interface_.build_splash(stage.empty() ? "Starting OpenCL" : stage);
     imgui_.end_frame();
   }
-  imgui_.draw(controller_ ? run_->look : Look(), size);
+  imgui_.draw(controller_ ? run_->look : Look(), interface_.drawer(), size);
   swap();
 }
 

@@ -39,19 +39,19 @@ void Investigator::follow(const Settings& settings, bool paused) {
       !new_job)
     return;
 
-  if (new_device || task_ == Task::diagnosis ||
-      (new_job && (task_ == Task::sweep || task_ == Task::explanation)))
+  if (new_device || task_ == Task::diagnosis || task_ == Task::explanation ||
+      (new_job && task_ == Task::sweep))
     cancel();
   if (new_device) findings = {};
-  if (new_job) {
-    findings.sweeps.clear();
-    explanations.clear();
-    tried_explanation = false;
-  }
+  if (new_job) findings.sweeps.clear();
+  forget_verdict();
+}
+
+void Investigator::forget_verdict() {
   findings.evidence.clear();
   findings.remedies.reset();
-  tried_diagnosis_ = false;
-  since_change_ = {};
+  explanations.clear();
+  tried_explanation = false;
 }
 
 Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Summary& summary) {
@@ -59,19 +59,20 @@ Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Sum
   const uint64_t usable = usable_bytes(status.device());
   const uint64_t room_bytes = (usable - std::min(status.device_bytes, usable)) / 2;
   // Past this much state, the kernels are timed on a scale model.
-  const uint64_t most_bytes = status.device().shares_host_memory() ? gibi / 2 : 2 * gibi;
+  const uint64_t most_bytes = status.device().shares_host_memory() ? gibi / 2 : 4 * gibi;
   Inquiry inquiry{
       .simulation = [this]() -> const Simulation& { return *engine_.stage().simulation; },
       .settings = std::get<Settings>(evidence_scope_),
       .input = idle_input(canvas.camera, *engine_.stage().simulation),
       .room_bytes = std::clamp(room_bytes, 16 * mebi, most_bytes),
-      .examines = task == Task::diagnosis};
+      .examines = task == Task::diagnosis || task == Task::explanation};
   inquiry.input.moving = !std::get<bool>(evidence_scope_) || task == Task::sweep;
   if (task == Task::sweep) inquiry.sweep.emplace();
   if (task == Task::explanation) {
-    inquiry.input.moving = true;
-    return [this, inquiry](Monitor& monitor) {
-      explain_scene(inquiry.simulation(), inquiry.input, findings.ceilings, monitor, explanations);
+    return [this, inquiry](Monitor& monitor) mutable {
+      if (inquiry.input.moving) investigate(inquiry, findings, monitor);
+      inquiry.input.moving = true;
+      explain_scene(inquiry, findings, monitor, explanations);
     };
   }
   const auto rehearsal = std::make_shared<Rehearsal>(engine_, canvas, inquiry.input, room_bytes);
@@ -90,8 +91,7 @@ void Investigator::start(Task task, Work work) {
   stop();
   task_ = task;
   // A sweep may find a better rival.
-  if (task == Task::diagnosis || task == Task::sweep || task == Task::ceilings)
-    tried_diagnosis_ = task == Task::diagnosis;
+  if (task == Task::sweep || (task == Task::diagnosis && findings.remedies)) forget_verdict();
   if (task == Task::explanation) explanations.clear();
   tried_explanation |= task == Task::explanation;
   if (task == Task::sweep) findings.sweeps.clear();
@@ -107,7 +107,6 @@ void Investigator::start(const Lab& lab, LabOptions options) {
 
 void Investigator::cancel() {
   if (job_) job_->cancel();
-  if (task_ == Task::diagnosis) tried_diagnosis_ = false;
   task_ = Task::none;
 }
 
@@ -128,10 +127,9 @@ bool Investigator::give_turn(double ms) try {
 }
 
 Investigator::Task Investigator::lend(double spare_ms) {
-  // The least that a task gets of each frame. The user waits for a sweep, and the results of a lab
-  // or an explanation hide the scene.
-  const double least_ms =
-      task_ == Task::lab || task_ == Task::explanation ? 40 : (task_ == Task::sweep ? 12 : 6);
+  // The least that a task gets of each frame. The results of a lab or an explanation hide the
+  // scene.
+  const double least_ms = task_ == Task::lab || task_ == Task::explanation ? 40 : 12;
   try {
     if (!job_ || give_turn(std::max(spare_ms, least_ms))) return Task::none;
   } catch (const std::exception&) {

@@ -41,11 +41,6 @@ class Investigator {
   Task task() const { return task_; }
   const BackgroundJob* job() const { return task_ == Task::none ? nullptr : job_.get(); }
 
-  // One diagnosis is tried for each change, once things have been left alone for `quiet_ms`.
-  bool wants_diagnosis(double quiet_ms) const {
-    return !busy() && !tried_diagnosis_ && since_change_.elapsed_ms() > quiet_ms;
-  }
-
   // For the UI, which is also drawn during a turn, while the task writes the two below.
   const Findings& steady_findings() const { return before_turn_ ? before_turn_->first : findings; }
   std::span<const Explanation> steady_explanations() const {
@@ -54,9 +49,10 @@ class Investigator {
 
   Findings findings;
   std::vector<Explanation> explanations;
-  bool tried_explanation = false;  // of the present kernels
+  bool tried_explanation = false;  // with the present settings
 
  private:
+  void forget_verdict();
   bool give_turn(double ms);
 
   const Engine& engine_;
@@ -65,8 +61,6 @@ class Investigator {
   size_t device_ = 0;
   std::tuple<ProgramSpec, uint64_t> sweep_scope_;
   std::tuple<Settings, std::vector<size_t>, bool> evidence_scope_;  // with local sizes, and paused
-  Stopwatch since_change_;
-  bool tried_diagnosis_ = false;
   Task task_ = Task::none;
   std::unique_ptr<BackgroundJob> job_;  // last: it writes the findings
 };

@@ -36,23 +36,39 @@ LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface
 
 void LiveRun::apply(Settings settings) {
   find_scene(scenes_, settings.scene).file_local_sizes(settings);
-  std::vector<SettingChange> changes = timing_changes(settings_, settings);
-  if (!changes.empty()) since_change_ = {};
+  const Settings before = pinned_settings();
+  if (settings.named_local_sizes != settings_.named_local_sizes ||
+      !timing_changes(settings_, settings).empty())
+    since_change_ = {};
   engine_.apply(settings);
   if (settings.vsync != settings_.vsync) surface_.set_vsync(settings.vsync);
-  const bool only_main_size = settings.named_local_sizes == settings_.named_local_sizes;
   adopt(std::move(settings));
-  if (changes.empty()) return;
 
-  // "auto" says little in a screenshot.
-  SettingChange& change = changes.front();
-  if (change.what == "local size" && only_main_size)
-    change = {change.what, local_size_name(status_.resolved.local_size),
-              local_size_name(simulation().local_sizes.front())};
-  if (change.what == "particles")
-    change = {change.what, format_count(status_.resolved.particles),
-              format_count(simulation().count)};
-  mark(std::move(change));
+  std::vector<SettingChange> changes = timing_changes(before, pinned_settings());
+  if (changes.empty()) return;
+  if (before.scene != settings_.scene) return mark({{"scene", before.scene, settings_.scene}});
+  if (before.camera != settings_.camera && before.preset == settings_.preset)
+    changes.push_back({"another view"});
+  mark(std::move(changes));
+}
+
+// "auto" says little in a screenshot, and one change can move several of them.
+Settings LiveRun::pinned_settings() const {
+  const Simulation& run = simulation();
+  Settings pinned = settings_;
+  pinned.particles = run.count;
+  pinned.local_size = run.local_sizes.front();
+  pinned.named_local_sizes.clear();
+  for (const KernelWork& kernel : run.kernels(true)) {
+    if (kernel.timing != Timing::main_kernel)
+      pinned.named_local_sizes.emplace(kernel.name, kernel.local_size);
+  }
+  pinned.items_per_work_item = run.spec.items_per_work_item;
+  pinned.state = run.spec.layout;
+  pinned.interop = stage().interop;
+  pinned.renderer = stage().renderer;
+  if (pinned.ui != UiMode::panel) pinned.tab = Tab::none;
+  return pinned;
 }
 
 void LiveRun::adopt(Settings settings) {
@@ -65,24 +81,27 @@ void LiveRun::adopt(Settings settings) {
 void LiveRun::restart() {
   since_change_ = {};
   engine_.apply(settings_, true);
-  mark({"restart"});
+  mark({{"restart"}});
 }
 
 void LiveRun::adopt_sweep() {
   engine_.adopt(winners_of(findings().sweeps));
+  const std::vector<size_t> before = simulation().local_sizes;
   apply(settings_);
-  if (const size_t size = simulation().local_sizes.front(); size != status_.resolved.local_size) {
-    mark({"local size", local_size_name(status_.resolved.local_size), local_size_name(size)});
-    // The last frames that counted came before the sweep, and the work may have changed since.
-    if (!simulation().scene().steady) recorder_.history().forget_before();
-  }
+  // The last frames that counted came before the sweep, and the work may have changed since.
+  if (simulation().local_sizes != before && !simulation().scene().steady)
+    recorder_.history().forget_before();
   refresh();
 }
 
 void LiveRun::set_paused(bool paused) {
+  recorder_.collect(true);
+  refresh();
+  Frozen moving{history(), status_};
   paused_ = paused;
   investigator_.follow(settings_, paused);
-  mark({paused ? "paused" : "resumed"});
+  mark({{paused ? "paused" : "resumed"}});
+  if (paused) frozen_ = std::move(moving);
 }
 
 Canvas LiveRun::canvas(bool whole) const {
@@ -94,7 +113,8 @@ Canvas LiveRun::canvas(bool whole) const {
 void LiveRun::run_frame(const FrameInput& input, FrameClock& clock, bool whole, bool timed) {
   Canvas target = canvas(whole);
   if (timed) target.timer = &recorder_.draw_timer();
-  embers::run_frame(stage(), input, painter_, target, clock, window_);
+  Launches launches = embers::run_frame(stage(), input, painter_, target, clock, window_);
+  if (warms_up() && timed && input.moving != paused_) first_launches_ = std::move(launches);
   drawn_ = true;
 }
 
@@ -112,22 +132,48 @@ void LiveRun::end_frame(FrameClock clock) {
   wall_seconds_ = since_first_step_.elapsed_ms() / 1000;
   // In each frame, so that a fault can name its step.
   if (settings_.build == Build::debug) engine_.collect_faults();
+  if (!first_launches_.empty()) inspect();
 }
 
-void LiveRun::mark(SettingChange change) {
-  picture_warnings_.clear();
-  recorder_.mark(frames_, std::move(change));
-  if (investigator_.task() == Investigator::Task::diagnosis)
-    investigator_.cancel();  // figures first
+// Between the first frames after a change, so that it is known before their figures are.
+void LiveRun::inspect() {
+  window_.aside([this, view = camera()] {
+    resources_ = simulation().resources(status_.kernels.front().name, first_launches_);
+    picture_warnings_ = blank_picture_warnings(simulation(), view);
+  });
+  first_launches_.clear();
+  is_inspected_ = true;
+  status_.resources = resources_;
+  recorder_.history().note_flaw(flaw_in(picture_warnings_));
+}
+
+void LiveRun::mark(std::vector<SettingChange> changes) {
+  const std::vector<KernelWork> kernels = simulation().kernels(!paused_);
+  const auto resized = std::ranges::find_if(kernels, [&](const KernelWork& kernel) {
+    return changes.size() == 1 &&
+           changes.front().what == fmt::format("local size of {}", kernel.name);
+  });
+  const KernelWork& subject = resized != kernels.end() ? *resized : kernels.front();
+  Mark next{frames_, std::move(changes), subject.timing, subject.name};
+  if (!next.incidental() || next.breaks_off()) {
+    frozen_.reset();
+    picture_warnings_.clear();
+  }
+  if (next.breaks_off()) resources_.reset();
+  is_inspected_ = false;
+  recorder_.mark(std::move(next));
+  marked_frame_ = frames_;
   refresh();
   since_change_ = {};
 }
 
-void LiveRun::refresh() {
+void LiveRun::refresh(size_t most_frames) {
   engine_.refresh_status(!paused_);
   status_ = engine_.status();
+  status_.resources = resources_;
   recorder_.history().main_kernel = status_.main_kernel();
-  recorder_.history().refresh();
+  recorder_.history().note_flaw(flaw_in(picture_warnings_));
+  recorder_.history().refresh(most_frames);
   if (settings_.vsync || settings_.fps_limit == monitor_rate)
     status_.refresh_hz = surface_.refresh_hz();
   status_.scene_seconds = static_cast<double>(simulation().step_number) * frame_seconds;
@@ -137,14 +183,14 @@ void LiveRun::refresh() {
   append(status_.warnings, start_warnings_);
   append(status_.warnings, picture_warnings_);
   append(status_.warnings, timing_warnings(settings_, status_, history(), findings().ceilings));
+  append(status_.warnings, disagreements(history(), findings()));
   if (sway_seconds > 0)  // the view has moved, which explains a drift
     std::erase_if(status_.warnings, [](const Warning& warning) { return warning.id == "drift"; });
-  Verdict verdict = judge_frame(settings_, status_, history().summary(), findings());
-  // The overlay is often called up just for a screenshot.
-  if (verdict.parts.empty() && !history().marks().empty() &&
-      history().marks().back().change.what == "ui")
-    verdict = findings().verdict;
-  investigator_.findings.verdict = verdict;
+  // A tab or the overlay is often called up just to see it.
+  const Verdict verdict = judge_frame(settings_, status_, history().summary(), findings());
+  const Mark* last = history().marks().empty() ? nullptr : &history().marks().back();
+  if (!verdict.parts.empty() || last == nullptr || !last->incidental() || last->breaks_off())
+    investigator_.findings.verdict = verdict;
   for (const Warning& warning : status_.warnings) {
     // Vsync is the usual state of a window, so it is worth a word only in a report.
     if (warning.id != "vsync" && logged_warnings_.insert(warning.id).second)
@@ -162,36 +208,29 @@ void LiveRun::take_readings() {
 void LiveRun::settle() {
   recorder_.collect(true);
   take_readings();
-  refresh();
+  refresh(History::report_frames);
 }
 
 void LiveRun::give_up(Warning why) {
   investigator_.stop();
   drawn_ = false;
   recorder_.collect(true);
-  recorder_.history().refresh();
+  recorder_.history().refresh(History::report_frames);
   status_.warnings.push_back(std::move(why));
 }
 
-void LiveRun::attend(bool may_diagnose) {
+void LiveRun::attend() {
   // A reading can cost a whole frame.
   if (since_readings_.elapsed_ms() > 1000 && frames_ >= readings_frame_ + 30) {
     take_readings();
     since_readings_ = {};
     readings_frame_ = frames_;
   }
-  // Experiments disturb the frames, so they wait until a change has had its own figures.
-  constexpr double quiet_ms = 1500;
-  if (may_diagnose && ms_since_change() > quiet_ms &&
-      (history().frames_since_mark() >= 12 ||
-       (history().frames_since_mark() >= 6 && ms_since_change() > 4 * quiet_ms)) &&
-      investigator_.wants_diagnosis(quiet_ms))
-    start(Investigator::Task::diagnosis);
 }
 
 void LiveRun::start(Investigator::Task task) {
   refresh();
-  investigator_.start(task, investigator_.plan(task, canvas(), history().summary()));
+  investigator_.start(task, investigator_.plan(task, canvas(), history().latest()));
 }
 
 void LiveRun::conclude(bool diagnoses, Monitor& monitor) {
@@ -199,7 +238,7 @@ void LiveRun::conclude(bool diagnoses, Monitor& monitor) {
   const auto task = diagnoses && !findings().remedies ? Investigator::Task::diagnosis
                                                       : Investigator::Task::ceilings;
   investigator_.plan(task, canvas(), history().summary())(monitor);
-  refresh();
+  refresh(History::report_frames);
 }
 
 Json LiveRun::report() const {

@@ -13,10 +13,8 @@ namespace embers {
 struct DemoOptions {
   Scenes scenes = built_in_scenes();
   bool headless = false;
-  // Someone is watching: the scene follows the clock, the window answers during long work, and
-  // experiments start by themselves.
+  // Someone is watching: the scene follows the clock, and the window answers during long work.
   bool live = true;
-  bool diagnoses = true;
   // Settings that came from a file, which may be another machine's.
   bool device_is_saved = false;
   bool interop_is_saved = false;
@@ -53,7 +51,7 @@ class LiveRun {
   void redraw() { draw(stage(), painter_, canvas(true)); }
 
   // Brings the status, the statistics and the verdict up to date.
-  void refresh();
+  void refresh(size_t most_frames = History::window_frames);
 
   // That, after waiting for outstanding timings and taking the scene's readings.
   void settle();
@@ -61,8 +59,8 @@ class LiveRun {
   // After a frame has failed: brings the report up to date without touching OpenCL.
   void give_up(Warning why);
 
-  // Between live frames: takes the readings and starts a diagnosis, when they are due.
-  void attend(bool may_diagnose);
+  // Between live frames: takes the readings, when they are due.
+  void attend();
 
   void start(Investigator::Task task);
 
@@ -84,6 +82,9 @@ class LiveRun {
   const Settings& settings() const { return settings_; }
   const Status& status() const { return status_; }
   const History& history() const { return recorder_.history(); }
+  // For the graph and its figures, which a pause holds as they were until something is changed.
+  const History& shown_history() const { return frozen_ ? frozen_->history : history(); }
+  const Status& shown_status() const { return frozen_ ? frozen_->status : status_; }
   const Findings& findings() const { return investigator_.findings; }
   Simulation& simulation() const { return *stage().simulation; }
   Recorder& recorder() { return recorder_; }
@@ -94,10 +95,20 @@ class LiveRun {
   Look look;  // the UI sets its plate
 
  private:
+  struct Frozen {
+    History history;
+    Status status;
+  };
+
   const Stage& stage() const { return engine_.stage(); }
   Canvas canvas(bool whole = false) const;
   void adopt(Settings settings);
-  void mark(SettingChange change);
+  Settings pinned_settings() const;
+  void mark(std::vector<SettingChange> changes);
+  bool warms_up() const {
+    return !is_inspected_ || frames_ < marked_frame_ + History::warm_up_frames;
+  }
+  void inspect();
   void take_readings();
 
   Scenes scenes_;
@@ -110,6 +121,11 @@ class LiveRun {
   Investigator investigator_{engine_, window_};
 
   Status status_;
+  std::optional<Frozen> frozen_;
+  Launches first_launches_;
+  std::optional<Resources> resources_;
+  bool is_inspected_ = false;
+  uint64_t marked_frame_ = 0;
   std::vector<Warning> start_warnings_;
   std::vector<Warning> picture_warnings_;
   std::set<std::string> logged_warnings_;

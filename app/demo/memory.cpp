@@ -24,7 +24,8 @@ std::filesystem::path memory_file() {
 Settings harmless_part(const Settings& settings) {
   Settings kept = live_defaults();
   for (const Field& field : settings_fields()) {
-    if (!field.affects_timing || field.key == "scene" || field.key == "ui")
+    if (!field.affects_timing ||
+        std::ranges::count(name_list("scene", "ui", "ui_scale", "tab"), field.key) > 0)
       field.parse(kept, as_flag_text(field.save(settings)));
   }
   return kept;

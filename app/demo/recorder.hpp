@@ -30,9 +30,11 @@ class Recorder {
     pending_.push_back({std::move(clock), resolved, start_ms});
   }
 
-  void mark(uint64_t first_frame, SettingChange change) {
+  void mark(Mark next) {
     collect(true);
-    history_.mark(first_frame, std::move(change));
+    write_rows();
+    undisturbed_ = 0;
+    history_.mark(std::move(next));
     trace_.write([&](FrameTrace& trace) {
       trace.add_mark(history_.marks().back().label(), since_start_.elapsed_ms());
     });
@@ -46,15 +48,24 @@ class Recorder {
       Pending& frame = pending_.front();
       FrameSample& sample = frame.clock.sample;
       sample.ms[Timing::draw] = *draw_ms;
-      history_.add(sample);
-      csv_.write([&](FrameCsv& csv) { csv.add(frame.clock, frame.resolved); });
+      history_.add(sample, frame.clock.spans);
       trace_.write(
           [&](FrameTrace& trace) { trace.add_frame(sample, frame.start_ms, frame.clock.spans); });
+      frame.place = undisturbed_;
+      undisturbed_ += sample.disturbed ? 0 : 1;
+      unwritten_.push_back(std::move(frame));
+      // Until then, it is not known how many frames are warm-up.
+      if (undisturbed_ == 0 || undisturbed_ >= 2 * History::warm_up_frames ||
+          unwritten_.size() > History::window_frames)
+        write_rows();
       pending_.pop_front();
     }
   }
 
-  void commit_csv() { csv_.commit(); }
+  void commit_csv() {
+    write_rows();
+    csv_.commit();
+  }
   void commit_trace() { trace_.commit(); }
 
   History& history() { return history_; }
@@ -65,11 +76,22 @@ class Recorder {
     FrameClock clock;
     Resolved resolved;
     double start_ms;
+    size_t place = 0;  // among the undisturbed frames since the last mark
   };
+
+  void write_rows() {
+    for (const Pending& frame : std::exchange(unwritten_, {})) {
+      const bool counts =
+          !frame.clock.sample.disturbed && frame.place >= History::warm_up_of(undisturbed_);
+      csv_.write([&](FrameCsv& csv) { csv.add(frame.clock, frame.resolved, counts); });
+    }
+  }
 
   GlTimer timer_;
   Stopwatch since_start_;
   std::deque<Pending> pending_;
+  std::vector<Pending> unwritten_;
+  size_t undisturbed_ = 0;
   RunningFile<FrameTrace> trace_;
   History history_;
   RunningFile<FrameCsv> csv_;

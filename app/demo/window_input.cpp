@@ -58,6 +58,7 @@ void WindowInput::on_key(int key, int scancode) {
   // By the letter on the key, whatever the keyboard's layout.
   const char* name = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, scancode);
   const std::string_view letter = name == nullptr ? "" : name;
+  if (letter == "c") pressed_.push_back(Command::compact_ui);
   if (letter == "d") pressed_.push_back(Command::toggle_build);
   if (letter == "e") pressed_.push_back(Command::explain);
   if (letter == "h") pressed_.push_back(Command::next_ui);

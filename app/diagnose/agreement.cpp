@@ -7,13 +7,6 @@ namespace {
 
 constexpr double usual_drift = 1.2;
 
-void scale(Stats& ms, double factor) {
-  for (double* figure :
-       {&ms.median, &ms.mean, &ms.min, &ms.max, &ms.p95, &ms.p99, &ms.slowest_percent_mean, &ms.p25,
-        &ms.p75, &ms.median_low, &ms.median_high})
-    *figure *= factor;
-}
-
 }  // namespace
 
 std::vector<Warning> reconcile(Findings& findings) {
@@ -34,7 +27,8 @@ std::vector<Warning> reconcile(Findings& findings) {
                        "{} just after. Close other programs, and run it again.",
                        evidence.kernel, format_duration(earlier_ms), format_duration(later_ms))});
     }
-    for (const EvidenceRow& row : evidence_rows) scale(evidence.*row.ms, earlier_ms / later_ms);
+    for (const EvidenceRow& row : evidence_rows)
+      evidence.*row.ms = scaled(evidence.*row.ms, earlier_ms / later_ms);
     evidence.whole = same->result.ms;
     if (const Candidate* rival = sweep->find(evidence.rival_size);
         rival != nullptr && evidence.rival.count > 0)

@@ -29,7 +29,24 @@ struct Evidence {
   LocalSize rival_size;
   Stats rival;                   // at the best other local size that was tried
   uint64_t model_particles = 0;  // if the race ran on fewer than the scene has
+  std::optional<Resources> resources;
+  std::optional<Slowdown> slowed_by;  // beside the rival
 };
+
+// A sweep has seen more sizes, so its reason stands where there is one.
+inline void weigh_rival(Evidence& evidence, const std::optional<Resources>& rival,
+                        std::span<const KernelSweep> sweeps = {}) {
+  for (const KernelSweep& sweep : sweeps) {
+    const Candidate* swept =
+        sweep.kernel == evidence.kernel ? sweep.find(evidence.local_size) : nullptr;
+    if (swept == nullptr) continue;
+    evidence.slowed_by = swept->slowed_by;
+    return;
+  }
+  if (evidence.resources && rival && evidence.rival.count > 0)
+    evidence.slowed_by =
+        why_slower({*evidence.resources, evidence.whole, evidence.empty}, {*rival, evidence.rival});
+}
 
 struct EvidenceRow {
   std::string_view key;  // in reports

@@ -73,6 +73,7 @@ std::string health_text(const Explanation& explanation) {
   return explanation.errors.empty() && explanation.counted == Counted::whole &&
                  explanation.verdict.bound != Bound::latency &&
                  explanation.verdict.bound != Bound::unclear &&
+                 explanation.verdict.bound != Bound::launch &&
                  explanation.evidence->work.lean == Work::Lean::none
              ? "It looks healthy: none of the causes that Embers knows slows it on this device."
              : "None of the causes that Embers knows slows it on this device.";

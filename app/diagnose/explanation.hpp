@@ -18,19 +18,20 @@ enum class Cause {
   repeated_loads,
   too_few_items,
   global_size,
-  local_size
+  local_size,
+  spills
 };
 constexpr auto names_of(Cause /*kind*/) {
   return name_list("uncoalesced", "bank-conflicts", "atomics", "divergence", "private-memory",
                    "double", "slow-math", "repeated-loads", "too-few-items", "global-size",
-                   "local-size");
+                   "local-size", "spills");
 }
 
 constexpr std::string_view title_of(Cause cause) {
   return name_list("Uncoalesced access", "Bank conflicts", "Atomics that collide", "Divergence",
                    "A private array in memory", "Double precision", "Costly arithmetic",
                    "Repeated loads", "Too few work-items", "An awkward global size",
-                   "A poor local size")
+                   "A poor local size", "Registers that spill")
       .at(static_cast<size_t>(cause));
 }
 
@@ -77,7 +78,7 @@ struct RunSaving {
 
 // A change that was timed, in a form that can be tried on another launch of the kernel.
 struct TimedChange {
-  enum class Kind { lines, fast_maths, size, padded, swapped, widened, copies };
+  enum class Kind { lines, fast_maths, size, padded, swapped, widened, copies, registers };
 
   Kind kind = Kind::lines;
   Gain gain;

@@ -46,26 +46,26 @@ std::string kernel_note(const Evidence& evidence) {
 }
 
 std::string local_size_finding(const Evidence& evidence) {
-  const size_t size = evidence.local_size.total();
-  const size_t lanes = evidence.preferred_multiple;
-  const std::string cost =
-      fmt::format("{} slower than {}, measured.", times(evidence.whole, evidence.rival),
-                  evidence.rival_size.name());
-  if (evidence.local_size.by_driver())
-    return fmt::format("The driver's choice of local size{} is {}", kernel_note(evidence), cost);
-  const std::string name = evidence.local_size.name() + kernel_note(evidence);
-  if (size >= lanes) return fmt::format("Local size {} is {}", name, cost);
-  return fmt::format("Local size {} fills {} of the {} lanes that run together: {}", name, size,
-                     lanes, cost);
+  const std::optional<Slowdown>& reason = evidence.slowed_by;
+  return fmt::format(
+      "{}{} is {} than {}, measured{}",
+      evidence.local_size.by_driver() ? "The driver's choice of local size"
+                                      : "Local size " + evidence.local_size.name(),
+      kernel_note(evidence), format_change(evidence.whole.median / evidence.rival.median),
+      evidence.rival_size.name(),
+      reason ? fmt::format(": {}. {}", title_of(reason->handicap), reason->text) : ".");
+}
+
+// A part that is slower than the whole was compiled differently, and proves nothing.
+bool removals_conflict(const Evidence& evidence) {
+  return clearly_slower(evidence.without_memory, evidence.whole, worth_changing) ||
+         clearly_slower(evidence.without_arithmetic, evidence.whole, worth_changing);
 }
 
 Bound removal_bound(const Evidence& evidence) {
   const Stats& arithmetic = evidence.without_memory;
   const Stats& memory = evidence.without_arithmetic;
-  // A part that is slower than the whole was compiled differently, and proves nothing.
-  if (clearly_slower(arithmetic, evidence.whole, 1.5) ||
-      clearly_slower(memory, evidence.whole, 1.5))
-    return Bound::unclear;
+  if (removals_conflict(evidence)) return Bound::unclear;
   if (evidence.without_atomics.count > 0 &&
       clearly_slower(evidence.whole, evidence.without_atomics, 1.5))
     return Bound::atomics;
@@ -125,13 +125,13 @@ std::string counted_finding(Bound bound, const Evidence& evidence, const Rooflin
 }
 
 std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence,
-                          const std::optional<RooflinePoint>& point) {
+                          const std::optional<RooflinePoint>& point, double launch_ms) {
   const std::string kernel = subject_of(evidence);
   if (verdict.too_little_work && !empty_explains(evidence))
     return fmt::format(
-        "The {} has too little work to measure more than its launch: starting any kernel takes "
-        "about as long.",
-        kernel);
+        "The {} has too little work to measure more than its launch: this device needs {} to start "
+        "any kernel.",
+        kernel, format_duration(launch_ms));
   if (verdict.too_little_work) {
     return fmt::format(
         "The {} has too little work to measure more than its launch: an empty one takes {}.",
@@ -157,6 +157,11 @@ std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence
                        verdict.bound == Bound::memory ? "memory" : "arithmetic",
                        ceiling_note(verdict.bound, point), removal);
   }
+  if (removals_conflict(evidence))
+    return fmt::format(
+        "What bounds the {} is unclear, as the evidence conflicts{}. With work removed it got "
+        "slower, so the compiler made a different kernel of it.",
+        kernel, removal);
   if (!removal.empty()) return fmt::format("What bounds the {} is unclear{}.", kernel, removal);
   if (!point)
     return fmt::format("What bounds the {} is unclear, but it is not the launch.", kernel);
@@ -214,12 +219,13 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
     verdict.remedied_ms = evidence.release.median;
     return verdict;
   }
-  verdict.text = bound_finding(verdict, evidence, point);
+  verdict.text = bound_finding(verdict, evidence, point, launch_ms);
   verdict.headline = bound_headline(verdict, evidence.kernel);
   // At the scale of a launch, a few percent from a local size is not worth a word.
   if (rival_saves == 0 || verdict.too_little_work) return verdict;
   // At a poor local size, what else bounds the kernel is beside the point.
-  const bool size_explains = rival_saves > 0.3 && verdict.bound != Bound::launch;
+  const bool size_explains =
+      rival_saves > 0.3 && (verdict.bound != Bound::launch || evidence.slowed_by);
   verdict.text = local_size_finding(evidence) + (size_explains ? "" : " " + verdict.text);
   verdict.blames_a_setting = size_explains;
   if (size_explains) verdict.headline = "Slowed by the local size" + kernel_note(evidence);

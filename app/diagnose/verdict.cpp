@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <string_view>
 
 #include "core/numbers.hpp"
@@ -23,12 +24,17 @@ std::vector<FramePart> parts_of_frame(const Status& status, const Summary& summa
   const double kernels_ms =
       clock_agrees ? std::min(ms(Timing::kernels), ms(Timing::wait)) : ms(Timing::wait);
   double finishing_ms = 0;
-  for (const KernelWork& kernel : status.kernels)
-    finishing_ms += kernel.finishes && clock_agrees ? ms(kernel.timing) : 0;
+  decltype(FramePart::kernels) simulating;
+  decltype(FramePart::kernels) finishing;
+  for (const KernelWork& kernel : status.kernels) {
+    if (!clock_agrees) break;
+    (kernel.finishes ? finishing : simulating).emplace_back(kernel.timing, ms(kernel.timing));
+    finishing_ms += kernel.finishes ? ms(kernel.timing) : 0;
+  }
   finishing_ms = std::min(finishing_ms, kernels_ms);
   const Resolved& run = status.resolved;
   std::vector<FramePart> parts{
-      {std::nullopt, "the kernels", kernels_ms - finishing_ms, kernels},
+      {std::nullopt, "the simulation", kernels_ms - finishing_ms, kernels, simulating},
       {Bound::launch, "launching and waiting", ms(Timing::wait) - kernels_ms,
        "The host's wait beyond the kernels' own time."},
       {Bound::transfer,
@@ -37,9 +43,10 @@ std::vector<FramePart> parts_of_frame(const Status& status, const Summary& summa
        fmt::format("Acquire and release, on the {} path.", name_of(run.interop))},
       {Bound::draw, run.renderer == Renderer::points ? "drawing the points" : "drawing the picture",
        ms(Timing::gl) + finishing_ms,
-       "The kernels that colour the picture, and all that OpenGL does, with the UI."},
+       "The kernels that colour the picture, and all that OpenGL does, with the UI.", finishing},
       {Bound::host, "the host's own work", ms(Timing::ui) + ms(Timing::other),
        "Input, and laying out the UI."}};
+  for (FramePart& part : parts) part.share = std::min(part.ms / ms(Timing::work), 1.0);
   std::ranges::stable_sort(parts, std::greater(), &FramePart::ms);
   return parts;
 }
@@ -55,7 +62,7 @@ bool locked_to_display(const Settings& settings, const Status& status, const Sum
 
 std::string frame_finding(const std::vector<FramePart>& parts, double work_ms) {
   const auto share = [&](const FramePart& part) {
-    return fmt::format("{} ({:.0f}%)", part.name, std::min(100 * part.ms / work_ms, 100.0));
+    return fmt::format("{} ({:.0f}%)", part.name, 100 * part.share);
   };
   const std::string work = fmt::format("The frame ({} of work)", format_duration(work_ms));
   if (parts[0].ms < clear_lead * parts[1].ms) {
@@ -117,6 +124,53 @@ std::string Verdict::text() const {
   return joined;
 }
 
+std::string frame_gist(std::span<const KernelWork> kernels, const Summary& summary) {
+  const double work_ms = summary[Timing::work].median;
+  if (kernels.empty() || work_ms <= 0) return "";
+  const auto ms = [&](const KernelWork& kernel) { return summary[kernel.timing].median; };
+  const auto percent = [&](const KernelWork& kernel) {
+    return std::min(100 * ms(kernel) / work_ms, 100.0);
+  };
+  const KernelWork& main = kernels.front();
+  const KernelWork& slowest = *std::ranges::max_element(kernels, {}, ms);
+  if (&slowest == &main)
+    return fmt::format("The {} kernel is {:.0f}% of the frame's work", main.name, percent(main));
+  return fmt::format("{} is {:.0f}% of the frame's work, {} {:.0f}%", slowest.name,
+                     percent(slowest), main.name, percent(main));
+}
+
+std::vector<Warning> disagreements(const History& history, const Findings& findings) {
+  const Mark* mark = history.last_experiment();
+  const SettingChange* change = mark != nullptr ? mark->find("local size") : nullptr;
+  if (change == nullptr || mark->changes.size() > 1 || mark->effect_on(mark->kernel).words.empty())
+    return {};
+  std::map<std::string, double> measured;
+  for (const KernelSweep& sweep : findings.sweeps) {
+    for (const Candidate& candidate : sweep.candidates) {
+      if (sweep.kernel == mark->kernel_name && candidate.empty.count > 0)
+        measured[candidate.size.name()] = candidate.result.ms.median;
+    }
+  }
+  for (const Evidence& evidence : findings.evidence) {
+    if (evidence.kernel == mark->kernel_name && evidence.rival.count > 0 &&
+        evidence.rival_size.name() == change->from)
+      measured = {{change->from, evidence.rival.median},
+                  {evidence.local_size.name(), evidence.whole.median}};
+  }
+  if (measured[change->from] <= 0 || measured[change->to] <= 0) return {};
+  const double raced = measured[change->to] / measured[change->from];
+  const double live = mark->after[mark->kernel].median / mark->before[mark->kernel].median;
+  if (std::max(raced / live, live / raced) < 1.25) return {};
+  const auto words = [](double ratio) {
+    return std::max(ratio, 1 / ratio) < 1.05 ? "about as fast" : format_change(ratio);
+  };
+  return {{"figures-disagree",
+           fmt::format("The evidence conflicts: from local size {} to {}, the live frames were {}, "
+                       "and the experiment {}. It runs the two sizes in turn on a copy, while the "
+                       "live frames also feel the view, the clocks and other programs.",
+                       change->from, change->to, words(live), words(raced))}};
+}
+
 Verdict judge_kernels(const Findings& findings) {
   Verdict verdict;
   double most_saved_ms = 0;
@@ -147,6 +201,12 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
   const Verdict kernels = judge_kernels(findings);
   Verdict verdict{.kernel = kernels.kernel, .kernel_text = kernels.kernel_text};
   if (findings.remedies) advise_from(*findings.remedies, verdict);
+  if (findings.remedies && verdict.advice.key.empty() && !kernels.advice.key.empty() &&
+      findings.remedies->as_it_is.timed())
+    verdict.advice_text = fmt::format(
+        "The kernel is faster with {}, but that gain is too small a part of the frame to show in "
+        "it.",
+        kernels.advice.what);
 
   const bool clock_agrees = !findings.ceilings || findings.ceilings->clock_agrees();
   const std::vector<FramePart> parts =

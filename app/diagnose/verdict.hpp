@@ -17,7 +17,9 @@ struct FramePart {
   std::optional<Bound> bound;  // empty for the kernels, whose bound is their own
   std::string name;
   double ms = 0;
-  std::string detail;  // a line for each kernel
+  std::string detail;                              // a line for each kernel
+  std::vector<std::pair<Timing, double>> kernels;  // whose time is in it, with that time
+  double share = 0;
 };
 
 struct Verdict {
@@ -54,6 +56,12 @@ struct Findings {
 
 Verdict judge_frame(const Settings& settings, const Status& status, const Summary& summary,
                     const Findings& findings);
+
+// One line from the live timings alone: the main kernel's share of the frame, and a larger one's.
+std::string frame_gist(std::span<const KernelWork> kernels, const Summary& summary);
+
+// Where the last change of local size and an experiment disagree about those two sizes.
+std::vector<Warning> disagreements(const History& history, const Findings& findings);
 
 // With no frame to judge: the kernels alone, from their evidence.
 Verdict judge_kernels(const Findings& findings);

@@ -41,8 +41,12 @@ void sweep_kernels(SceneProbe& probe, const SweepEffort& effort, Findings& findi
     sweeps.emplace_back();
     run_sweep(plan_sweep(probe, kernel, effort), monitor, [&](const KernelSweep& so_far) {
       sweeps.back() = so_far;
+      sweeps.back().model_particles = probe.model_particles();
       findings.sweeps = sweeps;
     });
+    explain_sizes(
+        sweeps.back(), [&](LocalSize size) { return probe.emptied(kernel.name, size); }, monitor);
+    findings.sweeps = sweeps;
   }
 }
 
@@ -60,7 +64,7 @@ std::vector<AlteredBuild> build_altered(const ClContext& context, ProgramSpec sp
     return {{&Evidence::release, spec, build_scene(context, spec)}};
   constexpr std::array figures{&Evidence::without_arithmetic, &Evidence::without_memory,
                                &Evidence::without_atomics};
-  std::vector<AlteredBuild> builds{{&Evidence::empty, spec, build_empty_kernel(context)}};
+  std::vector<AlteredBuild> builds;
   for (const Experiment& experiment : spec.scene->experiments) {
     if (experiment.kernel != kernel || (experiment.applies != nullptr && !experiment.applies(spec)))
       continue;
@@ -91,12 +95,12 @@ Evidence examine(SceneProbe& probe, const KernelWork& kernel,
   monitor.begin_stage(fmt::format("Timing {} with parts removed", kernel.name));
   std::vector<Form> forms{
       {&Evidence::whole, probe.at_local_size(kernel.name, {kernel.local_size})}};
-  monitor.aside([&] {
-    for (const auto& [ms, spec, program] : builds.get()) {
-      forms.push_back({ms, ms == &Evidence::empty ? probe.emptied(kernel.name, program)
-                                                  : probe.built_as(kernel.name, spec, program)});
-    }
+  const EmptiedLaunch emptied = monitor.make_aside([&] {
+    for (const auto& [ms, spec, program] : builds.get())
+      forms.push_back({ms, probe.built_as(kernel.name, spec, program)});
+    return probe.emptied(kernel.name, {kernel.local_size});
   });
+  if (run.spec.build != Build::debug) forms.push_back({&Evidence::empty, emptied.empty});
   for (const size_t size : rival_sizes(run, kernel, findings))
     forms.push_back({&Evidence::rival, probe.at_local_size(kernel.name, {size}), {size}});
   Evidence evidence{.kernel = std::string(kernel.name),
@@ -105,8 +109,14 @@ Evidence examine(SceneProbe& probe, const KernelWork& kernel,
                         run.context.limits_of(run.kernel_object(kernel.name)).preferred_multiple,
                     .work = kernel,
                     .is_main = kernel.timing == Timing::main_kernel,
-                    .model_particles = probe.model_particles()};
+                    .model_particles = probe.model_particles(),
+                    .resources = emptied.resources};
   race_forms(forms, evidence, monitor);
+  if (evidence.rival.count > 0)
+    weigh_rival(evidence, monitor.make_aside([&] {
+      return probe.emptied(kernel.name, evidence.rival_size).resources;
+    }),
+                findings.sweeps);
   return evidence;
 }
 
@@ -145,7 +155,7 @@ void investigate(const Inquiry& inquiry, Findings& findings, Monitor& monitor) {
                       inquiry.sweep && inquiry.examines && !spec.on_cpu);
   if (!findings.ceilings)
     findings.ceilings = measure_ceilings(context, monitor, inquiry.room_bytes);
-  if (!inquiry.sweep && !inquiry.examines) return;
+  if (!inquiry.sweep && (!inquiry.examines || !findings.evidence.empty())) return;
 
   SceneProbe probe(inquiry.simulation(), inquiry.input, inquiry.room_bytes, monitor);
   if (inquiry.sweep) {
@@ -154,12 +164,21 @@ void investigate(const Inquiry& inquiry, Findings& findings, Monitor& monitor) {
     if (!inquiry.examines || !findings.sweeps.front().winner) return;
     choose_local_sizes(probe.simulation(), inquiry.settings, winners_of(findings.sweeps));
   }
-  findings.evidence = {
+  std::vector<Evidence> evidence{
       examine(probe, probe.kernels().front(), std::move(builds), findings, monitor)};
-  if (spec.build == Build::debug) return;
-  if (const auto kernel = slow_kernel(probe, monitor))
-    findings.evidence.push_back(
-        examine(probe, *kernel, build(kernel->name, false), findings, monitor));
+  if (const auto kernel = spec.build == Build::debug ? std::nullopt : slow_kernel(probe, monitor))
+    evidence.push_back(examine(probe, *kernel, build(kernel->name, false), findings, monitor));
+  findings.evidence = std::move(evidence);
+}
+
+Evidence examine_kernel(const Inquiry& inquiry, std::string_view kernel, const Findings& findings,
+                        Monitor& monitor) {
+  SceneProbe probe(inquiry.simulation(), inquiry.input, inquiry.room_bytes, monitor);
+  const Simulation& run = probe.simulation();
+  const std::vector<KernelWork> kernels = probe.kernels();
+  return examine(probe, *std::ranges::find(kernels, kernel, &KernelWork::name),
+                 std::async(std::launch::deferred, build_altered, run.context, run.spec, kernel),
+                 findings, monitor);
 }
 
 }  // namespace embers

@@ -18,8 +18,12 @@ struct Inquiry {
   bool examines = true;              // the leading kernel and a slow other one, with parts removed
 };
 
-// Measures the ceilings if `findings` lacks them, then does what is asked. The findings grow as it
-// goes, and a sweep's winners are cached.
+// Does what is asked, and measures the ceilings, unless `findings` has those or the evidence
+// already. The findings grow as it goes, and a sweep's winners are cached.
 void investigate(const Inquiry& inquiry, Findings& findings, Monitor& monitor);
+
+// The same evidence, for any kernel that runs.
+Evidence examine_kernel(const Inquiry& inquiry, std::string_view kernel, const Findings& findings,
+                        Monitor& monitor);
 
 }  // namespace embers

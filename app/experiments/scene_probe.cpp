@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "experiments/examination.hpp"
 #include "scenes/plan.hpp"
 
 namespace embers {
@@ -130,16 +131,23 @@ Case SceneProbe::built_as(std::string_view kernel, const ProgramSpec& spec,
           }};
 }
 
-Case SceneProbe::emptied(std::string_view kernel, const Program& program) {
+EmptiedLaunch SceneProbe::emptied(std::string_view kernel, LocalSize size) {
+  Simulation& run = simulation();
+  if (!empty_) empty_ = std::make_shared<Launcher>(build_empty_kernel(run.context));
+  size_t& setting = run.local_sizes[run.scene().kernel_index(kernel)];
+  const size_t own = std::exchange(setting, size.x);
   Launches launches = run_frame();
+  const std::optional<Resources> resources = run.resources(kernel, launches);
+  setting = own;
+  launches.back().event.wait();
   std::erase_if(launches, [&](const Launch& launch) { return launch.kernel != kernel; });
-  return {"empty",
-          [this, kernel, launches, launcher = std::make_shared<Launcher>(program)]() mutable {
-            for (Enqueued& launch : launches)
-              launch = launcher->launch(simulation().context,
-                                        {"empty", launch.work_items, simulation().size_of(kernel)});
-            return time_of(launches, kernel);
-          }};
+  Case empty{
+      "empty", [this, kernel, size, launches]() mutable {
+        for (Enqueued& launch : launches)
+          launch = empty_->launch(simulation().context, {"empty", launch.work_items, size.x});
+        return time_of(launches, kernel);
+      }};
+  return {resources, std::move(empty)};
 }
 
 }  // namespace embers

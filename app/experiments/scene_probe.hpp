@@ -34,8 +34,9 @@ class SceneProbe {
   // One kernel of another build. That of an experiment runs alone, and any other in whole frames.
   Case built_as(std::string_view kernel, const ProgramSpec& spec, const Program& program);
 
-  // The launches of `kernel`, with the kernel "empty" of `program` in its place.
-  Case emptied(std::string_view kernel, const Program& program);
+  // The launches of `kernel` at this size, with an empty kernel in its place. It runs a frame, and
+  // may build.
+  EmptiedLaunch emptied(std::string_view kernel, LocalSize size);
 
  private:
   struct Stage {
@@ -52,6 +53,7 @@ class SceneProbe {
   Stage check_;
   std::vector<Particle> check_start_;
   std::vector<float> expected_;
+  std::shared_ptr<Launcher> empty_;
   uint64_t model_particles_ = 0;
 };
 

@@ -17,8 +17,8 @@ void add_spans(FrameClock& clock, const Launches& launches, double enqueued_ms);
 // The two APIs take turns. With a second buffer the next frame's kernels could overlap the drawing,
 // but that gains next to nothing on a GPU and loses on a CPU. It also shows each frame one late,
 // and mixes drawing into the kernels' times.
-void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
-               FrameClock& clock, Monitor& window) {
+Launches run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
+                   FrameClock& clock, Monitor& window) {
   input.gain = static_cast<float>(std::exp2(canvas.look.exposure_stops));
   input.glow = static_cast<float>(canvas.look.glow);
   input.hidden_columns = canvas.look.hidden_columns(canvas.camera.size());
@@ -31,7 +31,7 @@ void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Can
   // Run: the kernels move the particles, and write straight into those buffers. Work `aside`
   // leaves the window free to answer, however long it takes.
   const double enqueued_ms = clock.now_ms();
-  const Launches launches = enqueue_kernels(stage, input, window);
+  Launches launches = enqueue_kernels(stage, input, window);
 
   // Release: it is queued behind the kernels at once, so that the device goes straight on to it.
   stage.output->enqueue_release();
@@ -47,6 +47,7 @@ void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Can
   draw(stage, painter, canvas);
   glFlush();  // the GPU starts while the UI is being submitted
   clock.lap(Timing::gl);
+  return launches;
 }
 
 void draw(const Stage& stage, Painter& painter, const Canvas& canvas) {

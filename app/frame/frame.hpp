@@ -25,9 +25,9 @@ struct Canvas {
   GlTimer* timer = nullptr;  // for the drawing; may be null
 };
 
-// Acquire, run, release, draw. It leaves OpenGL drawing.
-void run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
-               FrameClock& clock, Monitor& window);
+// Acquire, run, release, draw. It leaves OpenGL drawing, and returns what it launched.
+Launches run_frame(const Stage& stage, FrameInput input, Painter& painter, const Canvas& canvas,
+                   FrameClock& clock, Monitor& window);
 
 // The last of those alone.
 void draw(const Stage& stage, Painter& painter, const Canvas& canvas);

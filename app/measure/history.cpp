@@ -1,96 +1,124 @@
 #include "measure/history.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
+#include <utility>
 
 namespace embers {
 namespace {
 
 constexpr size_t same_gesture_frames = 12;
 
+// From the start of the first to the end of the second. What has come back is left out.
+std::vector<SettingChange> joined(std::vector<SettingChange> first,
+                                  const std::vector<SettingChange>& second) {
+  for (const SettingChange& change : second) {
+    const auto same = std::ranges::find(first, change.what, &SettingChange::what);
+    if (same == first.end()) {
+      first.push_back(change);
+    } else if (same->from == change.to && !change.to.empty()) {
+      first.erase(same);
+    } else {
+      same->to = change.to;
+    }
+  }
+  return first;
+}
+
 }  // namespace
 
-std::string Mark::label() const {
-  if (change.to.empty()) return change.what;
-  return fmt::format("{} {} to {}", change.what, change.from, change.to);
-}
-
-bool Mark::incidental() const {
-  return change.to.empty() || change.what == "ui" || change.what == "size" ||
-         change.what == "scene";
-}
-
-const Mark* History::last_experiment(std::string_view what) const {
-  const auto found = std::find_if(marks_.rbegin(), marks_.rend(), [&](const Mark& mark) {
-    return (!mark.incidental() && (what.empty() || mark.change.what == what)) ||
-           mark.change.what == "scene";
+const Mark* History::last_experiment() const {
+  const auto found = std::find_if(marks_.rbegin(), marks_.rend(), [](const Mark& mark) {
+    return !mark.incidental() || mark.find("scene") != nullptr;
   });
   return found == marks_.rend() || found->incidental() ? nullptr : &*found;
 }
 
-void History::add(const FrameSample& sample) {
-  if (frames_.size() == window_frames) frames_.pop_front();
-  frames_.push_back(sample);
-  if (sample.between_steps && frames_.size() > 1)
-    frames_.back().ms = frames_[frames_.size() - 2].ms;  // no gap in the graph
-  if (sample.disturbed || (!marks_.empty() && sample.number < marks_.back().first_frame)) return;
-  if (frames_since_mark_ >= warm_up_frames) intervals_ms_.push_back(sample.ms[Timing::frame]);
-  if (intervals_ms_.size() > window_frames) intervals_ms_.pop_front();
-  if (sample.between_steps) return;
-  ++frames_since_mark_;
-  if (counted_.size() == window_frames) counted_.pop_front();
-  counted_.push_back(sample);
+void History::add(const FrameSample& sample, std::vector<Span> spans) {
+  if (!sample.between_steps) frames_.push_back({sample, std::move(spans), now_ms_});
+  if (frames_.size() > window_frames) frames_.pop_front();
+  now_ms_ += sample.ms[Timing::frame];
+  if (sample.disturbed) return;
+  ++undisturbed_since_mark_;
+  steps_since_mark_ += sample.between_steps ? 0 : 1;
+  undisturbed_.push_back(sample);
+  if (undisturbed_.size() > report_frames) undisturbed_.pop_front();
 }
 
-void History::mark(uint64_t first_frame, SettingChange change) {
+// A drag, a walk through the local sizes, and a change that came before any frame was timed all
+// compare with where they began.
+bool History::continue_from(const Mark& last, Mark& next) const {
+  if (last.breaks_off() || next.breaks_off()) return false;
+  const bool is_untimed = summary_[Timing::work].count == 0;
+  const bool is_same_control = std::ranges::equal(last.changes, next.changes, {},
+                                                  &SettingChange::what, &SettingChange::what);
+  const bool goes_on = is_same_control && (steps_since_mark_ < same_gesture_frames ||
+                                           next.changes.front().what.starts_with("local size"));
+  const std::vector<SettingChange> all = joined(last.changes, next.changes);
+  if (all.empty() || !(goes_on || is_untimed)) return false;
+  next.changes = all;
+  next.before = last.before;
+  next.flaw_before = last.flaw_before;
+  return true;
+}
+
+void History::mark(Mark next) {
   refresh();
-  Medians before = medians();
-  if (!marks_.empty() && marks_.back().change.what == change.what &&
-      frames_since_mark_ < same_gesture_frames && marks_.back().change.from != change.to) {
-    before = marks_.back().before;
-    change.from = marks_.back().change.from;
+  if (!next.breaks_off()) next.before = summary_;
+  next.flaw_before = flaw_;
+  if (!marks_.empty() && continue_from(marks_.back(), next) &&
+      steps_since_mark_ < same_gesture_frames)
     marks_.pop_back();
-  }
+  if (next.find("scene") != nullptr) frames_.clear();
+  if (next.breaks_off()) latest_ = {};
   if (marks_.size() == max_marks) marks_.pop_front();
-  marks_.push_back({first_frame, std::move(change), before, {}});
-  frames_since_mark_ = 0;
-  counted_.clear();
-  intervals_ms_.clear();
+  marks_.push_back(std::move(next));
+  undisturbed_since_mark_ = steps_since_mark_ = 0;
+  undisturbed_.clear();
   summary_ = {};
 }
 
-void History::refresh() {
-  // A very short run gives up at most half of its frames.
-  const size_t warm_up = std::min(warm_up_frames, frames_since_mark_ / 2);
-  const auto count =
-      static_cast<ptrdiff_t>(std::min(frames_since_mark_ - warm_up, counted_.size()));
-  const auto stats_of = [&](Timing timing, ptrdiff_t first, ptrdiff_t length) {
-    std::vector<double> samples(length);
-    const auto begin = counted_.end() - count + first;
-    std::transform(begin, begin + length, samples.begin(),
-                   [&](const FrameSample& frame) { return frame.ms[timing]; });
+void History::note_flaw(std::string flaw) {
+  flaw_ = std::move(flaw);
+  if (!marks_.empty()) marks_.back().flaw_after = flaw_;
+}
+
+void History::refresh(size_t most_frames) {
+  const size_t counted = std::min({undisturbed_since_mark_ - warm_up_of(undisturbed_since_mark_),
+                                   undisturbed_.size(), most_frames});
+  std::vector<const FrameSample*> all;
+  std::vector<const FrameSample*> stepping;
+  for (size_t i = undisturbed_.size() - counted; i < undisturbed_.size(); ++i) {
+    all.push_back(&undisturbed_[i]);
+    if (!undisturbed_[i].between_steps) stepping.push_back(&undisturbed_[i]);
+  }
+  const auto stats_of = [](Timing timing, std::span<const FrameSample* const> frames) {
+    std::vector<double> samples(frames.size());
+    std::ranges::transform(frames, samples.begin(),
+                           [&](const FrameSample* frame) { return frame->ms[timing]; });
     return summarise(std::move(samples));
   };
-  for (size_t i = 0; i < summary_.values.size(); ++i)
-    summary_.values.at(i) = stats_of(static_cast<Timing>(i), 0, count);
-  if (frames_since_mark_ >= 2 * warm_up_frames)
-    summary_[Timing::frame] = summarise({intervals_ms_.begin(), intervals_ms_.end()});
-  trend_ = {stats_of(main_kernel, 0, count / 3),
-            stats_of(main_kernel, count - count / 3, count / 3)};
-  if (!marks_.empty()) marks_.back().after = medians();
+  const auto summary_of = [&](std::span<const FrameSample* const> frames) {
+    Summary summary;
+    for (size_t i = 0; i < summary.values.size(); ++i)
+      summary.values.at(i) = stats_of(static_cast<Timing>(i), frames);
+    return summary;
+  };
+  summary_ = summary_of(stepping);
+  if (all.size() > stepping.size()) summary_[Timing::frame] = stats_of(Timing::frame, all);
+  trend_ = {stats_of(main_kernel, std::span(stepping).first(stepping.size() / 3)),
+            stats_of(main_kernel, std::span(stepping).last(stepping.size() / 3))};
+  if (!marks_.empty()) marks_.back().after = summary_;
 
-  if (count > 0) latest_ = summary_;
-  if (!marks_.empty() && marks_.back().change.what == "ui")
-    return;  // the earlier figures still hold
-  const uint64_t first_frame = marks_.empty() ? 0 : marks_.back().first_frame;
-  for (size_t i = 0; count == 0 && i < latest_.values.size(); ++i) {
-    std::vector<double> samples;
-    for (const FrameSample& frame : frames_) {
-      if (frame.number >= first_frame) samples.push_back(frame.ms.values.at(i));
-    }
-    if (!samples.empty()) latest_.values.at(i) = summarise(std::move(samples));
+  if (!stepping.empty()) {
+    latest_ = summary_;
+    return;
   }
+  if (!marks_.empty() && marks_.back().incidental() && latest_[Timing::work].count > 0)
+    return;  // the earlier figures still hold, roughly
+  for (const RecentFrame& frame : frames_) {
+    if (marks_.empty() || frame.sample.number >= marks_.back().first_frame)
+      stepping.push_back(&frame.sample);
+  }
+  if (!stepping.empty()) latest_ = summary_of(stepping);
 }
 
 }  // namespace embers

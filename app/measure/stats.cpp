@@ -36,4 +36,12 @@ Stats summarise(std::vector<double> samples) {
           .median_high = samples[count - 1 - outside]};
 }
 
+Stats scaled(Stats ms, double factor) {
+  for (double* figure :
+       {&ms.median, &ms.mean, &ms.min, &ms.max, &ms.p95, &ms.p99, &ms.slowest_percent_mean, &ms.p25,
+        &ms.p75, &ms.median_low, &ms.median_high})
+    *figure *= factor;
+  return ms;
+}
+
 }  // namespace embers

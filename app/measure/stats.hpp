@@ -27,6 +27,8 @@ inline bool clearly_slower(const Stats& slow, const Stats& fast, double factor) 
 }
 
 Stats summarise(std::vector<double> samples);
+// As if each sample were `factor` times as long.
+Stats scaled(Stats ms, double factor);
 
 // An amount in `ms` milliseconds as a rate; 0 when no time was measured.
 inline double per_second(double amount, double ms) { return ms > 0 ? amount * 1000 / ms : 0; }

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/settings.hpp"
+#include "measure/resources.hpp"
 #include "measure/timing.hpp"
 #include "measure/work.hpp"
 
@@ -29,6 +30,7 @@ struct DeviceFacts {
   uint32_t compute_units = 1;
   uint32_t lanes_per_unit = 128;  // of a GPU: how many floats a compute unit works on at once
   std::string board;              // what it is sold as, where its name is a chip's
+  std::optional<UnitLimits> unit;
   size_t max_local_size = 1;
   uint64_t memory_bytes = 0;
   uint64_t max_allocation_bytes = 0;
@@ -95,8 +97,9 @@ struct KernelWork : Work {
   std::string_view help;
   Timing timing = Timing::main_kernel;
   size_t local_size = 0;
-  bool tunable = true;    // false if its design fixes the local size
-  bool finishes = false;  // it only colours the picture, so it counts as drawing
+  bool tunable = true;     // the sweep tries it
+  bool is_banded = false;  // its design fixes the local size at 1
+  bool finishes = false;   // it only colours the picture, so it counts as drawing
 
   TimingInfo info() const { return {timing, name, name, help}; }
 };
@@ -186,6 +189,7 @@ struct Status {
   uint64_t device_bytes = 0;
   BuildFacts build;
   KernelLimits limits;
+  std::optional<Resources> resources;  // of the first kernel below, once it has run
   // Those that run now: the main one first, or while paused the one that draws.
   std::vector<KernelWork> kernels;
   std::string_view noun = "particles";

@@ -163,6 +163,84 @@ KernelSweep run_sweep(SweepPlan plan, Monitor& monitor, const ShowSweep& show) {
   return sweep;
 }
 
+void explain_sizes(KernelSweep& sweep, const std::function<EmptiedLaunch(LocalSize)>& emptied,
+                   Monitor& monitor) {
+  const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
+  if (lead == nullptr) return;
+  monitor.begin_stage("Timing an empty kernel at each size");
+  std::vector<Candidate*> timed;
+  for (Candidate& candidate : sweep.candidates) {
+    if (candidate.result.timed() && candidate.defines == lead->defines) timed.push_back(&candidate);
+  }
+  std::vector<Case> cases;
+  for (Candidate* candidate : timed) {
+    monitor.checkpoint();
+    EmptiedLaunch launch = monitor.make_aside([&] { return emptied(candidate->size); });
+    candidate->resources = launch.resources;
+    cases.push_back(std::move(launch.empty));
+  }
+  const std::vector<Result> empties = race(
+      cases, {.warm_up_ms = 5, .sampling_ms = 30, .min_samples = 3, .max_samples = 15}, monitor);
+
+  const auto run_of = [](const Candidate& candidate) {
+    return SizedRun{candidate.resources.value_or(Resources()), candidate.result.ms,
+                    candidate.empty};
+  };
+  std::vector<SizedRun> runs;
+  for (size_t i = 0; i < timed.size(); ++i) {
+    timed[i]->empty = empties[i].ms;
+    if (run_of(*timed[i]).resources.groups > 0) runs.push_back(run_of(*timed[i]));
+  }
+  for (Candidate* candidate : timed)
+    candidate->slowed_by = why_slower(run_of(*candidate), run_of(*lead), runs);
+}
+
+std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example) {
+  const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
+  if (lead == nullptr) return {};
+  const auto handicap_of = [](const Candidate* candidate) {
+    return candidate->slowed_by ? std::optional(candidate->slowed_by->handicap) : std::nullopt;
+  };
+  // Shapes of one size are not neighbours, so those go together by their reason alone.
+  const bool is_flat = lead->size.y == 0;
+  std::vector<std::vector<const Candidate*>> groups;
+  bool follows_slow = false;
+  for (const Candidate& candidate : sweep.candidates) {
+    if (candidate.size.by_driver() || candidate.empty.count == 0) continue;
+    const bool is_slow = is_slow_size(candidate.result.ms, lead->result.ms);
+    const bool may_join = std::exchange(follows_slow, is_slow) || !is_flat;
+    if (!is_slow) continue;
+    const auto alike = std::ranges::find_if(groups, [&](const auto& group) {
+      return may_join && (!is_flat || &group == &groups.back()) &&
+             handicap_of(group.front()) == handicap_of(&candidate);
+    });
+    (alike == groups.end() ? groups.emplace_back() : *alike).push_back(&candidate);
+  }
+
+  std::vector<SlowSizes> reasons;
+  for (const auto& group : groups) {
+    const auto asked = std::ranges::find(group, example, &Candidate::size);
+    const Candidate* typical = *std::ranges::max_element(group, {}, [&](const Candidate* one) {
+      return one->slowed_by && one->slowed_by->handicap == Handicap::idle_lanes
+                 ? -one->result.ms.median
+                 : one->result.ms.median;
+    });
+    if (asked != group.end()) typical = *asked;
+    std::string sizes = group.front()->size.name();
+    if (group.size() > 1)
+      sizes += is_flat ? " to " + group.back()->size.name()
+                       : fmt::format(" and {} more", group.size() - 1);
+    const std::optional<Slowdown>& reason = typical->slowed_by;
+    reasons.push_back(
+        {handicap_of(typical),
+         fmt::format("{}: {}", sizes, reason ? title_of(reason->handicap) : "no reason found"),
+         !reason             ? "Neither lanes, launches, warps nor the last round accounts for it."
+         : group.size() == 1 ? reason->text
+                             : fmt::format("Take {}. {}", typical->size.name(), reason->text)});
+  }
+  return reasons;
+}
+
 std::vector<LocalSize> padded_sizes(size_t limit, size_t preferred_multiple, bool exhaustive) {
   std::vector<LocalSize> sizes;
   if (limit >= preferred_multiple) sizes.emplace_back();  // else PoCL aborts in choosing

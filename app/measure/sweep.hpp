@@ -9,6 +9,7 @@
 
 #include "core/range.hpp"
 #include "measure/runner.hpp"
+#include "measure/slowdown.hpp"
 
 namespace embers {
 
@@ -33,6 +34,9 @@ struct Candidate {
   bool ties = false;        // the samples cannot tell it from the winner
   Defines defines;          // of the parameters that are being tuned
   bool is_doubted = false;  // its output was not compared, for its result's reason
+  std::optional<Resources> resources;
+  Stats empty;  // the same launch of a kernel that does nothing
+  std::optional<Slowdown> slowed_by;
 
   std::string name() const;
 };
@@ -43,7 +47,8 @@ struct KernelSweep {
   std::vector<Candidate> candidates;  // the driver's choice, then by size
   size_t untried = 0;                 // that a search passed over, and that are not listed
   std::optional<size_t> winner;       // an index; never the driver's choice, which names no size
-  std::string check;  // how the winner's output was found the same, if it is a job's
+  std::string check;             // how the winner's output was found the same, if it is a job's
+  uint64_t model_particles = 0;  // if it ran on fewer than the scene has
 
   bool is_tuned() const { return !candidates.empty() && !candidates.front().defines.empty(); }
   const Candidate* best() const { return winner ? &candidates.at(*winner) : nullptr; }
@@ -80,6 +85,23 @@ struct SweepEffort {
 using ShowSweep = std::function<void(const KernelSweep&)>;
 
 KernelSweep run_sweep(SweepPlan plan, Monitor& monitor, const ShowSweep& show = {});
+
+struct EmptiedLaunch {
+  std::optional<Resources> resources;  // of the real kernel
+  Case empty;
+};
+// Times an empty kernel at each size that has a time, and says why the slow ones are slow.
+void explain_sizes(KernelSweep& sweep, const std::function<EmptiedLaunch(LocalSize)>& emptied,
+                   Monitor& monitor);
+
+// The slow sizes that share a reason, or have none.
+struct SlowSizes {
+  std::optional<Handicap> handicap;
+  std::string heading;  // "1 to 16: idle lanes"
+  std::string text;     // about one of them
+};
+// Once they have been explained. Neighbours go together, and `example` speaks for its own.
+std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example = {});
 
 // For a padded launch: powers of two, and the multiples of the preferred size halfway between them.
 std::vector<LocalSize> padded_sizes(size_t limit, size_t preferred_multiple, bool exhaustive);

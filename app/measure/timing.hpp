@@ -38,7 +38,7 @@ inline constexpr auto timing_table = std::to_array<TimingInfo>({
     {Timing::work, "work", "work",
      "The frame without swap and pacing. It includes all of the frame's GPU work."},
     {Timing::acquire, "acquire", "acquire", "Handing the shared buffer from OpenGL to OpenCL."},
-    {Timing::wait, "wait", "kernels",
+    {Timing::wait, "wait", "wait",
      "The host enqueues the kernels and waits for them. On a GPU this includes its switch from "
      "graphics to compute."},
     {Timing::release, "release", "release",

@@ -88,30 +88,33 @@ void ImGuiBackend::begin_frame(bool read_window) {
 
 void ImGuiBackend::end_frame() {
   ImGui::Render();
-  kept_.reset();
+  kept_.clear();
 }
 
 // The UI is laid out far less often than it is drawn. Software GL takes milliseconds over it, and a
 // GPU's driver most of the host's time in a frame.
-void ImGuiBackend::draw(const Look& look, Size size) {
+void ImGuiBackend::draw(const Look& look, Rect opaque, Size size) {
   ImDrawData* data = ImGui::GetDrawData();
-  if (!kept_) {
+  if (kept_.empty()) {
     Painter::lay_plate(look, size);
     ImGui_ImplOpenGL3_RenderDrawData(data);
-    if (look.plate.right > look.plate.left)
-      plate_.keep(kept_.emplace(look.plate), surface_.framebuffer(), size);
+    for (const Rect part : {look.plate, opaque}) {
+      if (part.right > part.left)
+        plate_.keep(kept_.emplace_back(part), surface_.framebuffer(), size);
+    }
     return;
   }
   for (int n = 0; n < data->CmdListsCount; ++n) {
     ImDrawList* list = data->CmdLists[n];
-    if (!lies_on(*kept_, *list, *data)) continue;
+    if (std::ranges::none_of(kept_, [&](Rect part) { return lies_on(part, *list, *data); }))
+      continue;
     data->TotalVtxCount -= list->VtxBuffer.Size;
     list->CmdBuffer.resize(0);
     list->IdxBuffer.resize(0);
     list->VtxBuffer.resize(0);
   }
   if (data->TotalVtxCount > 0) ImGui_ImplOpenGL3_RenderDrawData(data);
-  plate_.show(*kept_, surface_.framebuffer());
+  for (const Rect part : kept_) plate_.show(part, surface_.framebuffer());
 }
 
 }  // namespace embers

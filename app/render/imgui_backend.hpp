@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <vector>
 
 #include "measure/stopwatch.hpp"
 #include "render/finished_picture.hpp"
@@ -29,8 +29,9 @@ class ImGuiBackend {
   void begin_frame(bool read_window);
   void end_frame();
 
-  // Over its plate. Until the next `end_frame`, what lies on the plate is then only copied.
-  void draw(const Look& look, Size size);
+  // Over its plate. Until the next `end_frame`, what lies on the plate, or in another part that the
+  // UI covers whole, is then only copied.
+  void draw(const Look& look, Rect opaque, Size size);
 
  private:
   const Surface& surface_;
@@ -38,7 +39,7 @@ class ImGuiBackend {
   float pixels_per_unit_ = 1;
   Stopwatch since_frame_;
   FinishedPicture plate_;
-  std::optional<Rect> kept_;
+  std::vector<Rect> kept_;
 };
 
 }  // namespace embers

@@ -90,7 +90,9 @@ Json explanation_entry(const Explanation& explanation, const std::optional<Ceili
                 {"bytes", nullptr},
                 {"flops", nullptr},
                 {"verdict", nullptr},
-                {"roofline", nullptr}};
+                {"roofline", nullptr},
+                {"resources",
+                 to_json(explanation.evidence ? explanation.evidence->resources : std::nullopt)}};
   for (const Finding& finding : explanation.findings)
     entry["findings"].push_back(finding_entry(finding, explanation));
   for (const Pattern& pattern : explanation.patterns) {
@@ -136,7 +138,8 @@ std::string kernel_markdown(const DeviceFacts& device, const Explanation& explan
     text += finding_markdown(i + 1, explanation.findings[i], explanation);
   if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));
   if (explanation.evidence)
-    text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text()));
+    text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text())) +
+            resources_markdown(*explanation.evidence);
   return text + other_patterns_markdown(device, explanation);
 }
 

@@ -27,6 +27,10 @@ Json defines_report(const Defines& defines) {
   return object;
 }
 
+Json slowdown_report(const std::optional<Slowdown>& slowdown) {
+  return slowdown ? Json(name_of(slowdown->handicap)) : Json();
+}
+
 }  // namespace
 
 Json to_json(LocalSize size) {
@@ -43,10 +47,25 @@ Json to_json(const Ceilings& ceilings) {
           {"clock_ratio", ceilings.clock_ratio}};
 }
 
+Json to_json(const std::optional<Resources>& resources) {
+  const auto or_null = [](const std::optional<uint64_t>& count) {
+    return count ? Json(*count) : Json();
+  };
+  const Resources known = resources.value_or(Resources());
+  const std::optional<Occupancy> room = known.occupancy();
+  return {{"registers", or_null(known.registers)},
+          {"spill_bytes", or_null(known.spill_bytes)},
+          {"local_bytes", resources ? Json(known.local_bytes) : Json()},
+          {"groups_per_unit", room ? Json(room->groups) : Json()},
+          {"occupancy", room ? Json(room->share()) : Json()},
+          {"limited_by", room ? Json(name_of(room->limited_by)) : Json()}};
+}
+
 Json to_json(const Evidence& evidence) {
   Json entry = {{"kernel", evidence.kernel},
                 {"local_size", to_json(evidence.local_size)},
                 {"preferred_multiple", evidence.preferred_multiple}};
+  entry["slowed_by"] = slowdown_report(evidence.slowed_by);
   if (evidence.rival.count > 0) entry["rival_local_size"] = to_json(evidence.rival_size);
   if (evidence.model_particles > 0) entry["model_particles"] = evidence.model_particles;
   for (const EvidenceRow& row : evidence_rows) {
@@ -94,11 +113,15 @@ Json to_json(const KernelSweep& sweep) {
                 {"ties", Json::array()},
                 {"candidates", Json::array()},
                 {"preferred_multiple", sweep.preferred_multiple},
+                {"resources", to_json(best != nullptr ? best->resources : std::nullopt)},
                 {"ms", to_json(best != nullptr ? best->result.ms : Stats{})}};
   for (const Candidate& candidate : sweep.candidates) {
     if (candidate.ties && !candidate.size.by_driver() && candidate.defines == best->defines)
       entry["ties"].push_back(to_json(candidate.size));
-    Json row = {{"local_size", to_json(candidate.size)}};
+    Json row = {{"local_size", to_json(candidate.size)},
+                {"occupancy", to_json(candidate.resources)["occupancy"]},
+                {"slowed_by", slowdown_report(candidate.slowed_by)},
+                {"empty_ms", candidate.empty.count > 0 ? Json(candidate.empty.median) : Json()}};
     if (sweep.is_tuned())
       row.update({{"defines", defines_report(candidate.defines)}, {"ties", candidate.ties}});
     entry["candidates"].push_back(with_result(row, candidate.result));

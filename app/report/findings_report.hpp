@@ -11,6 +11,7 @@ namespace embers {
 
 Json to_json(LocalSize size);
 Json to_json(const Ceilings& ceilings);
+Json to_json(const std::optional<Resources>& resources);
 Json to_json(const Evidence& evidence);
 Json to_json(const Verdict& verdict);
 Json to_json(const std::optional<RooflinePoint>& point);

@@ -17,10 +17,10 @@ FrameCsv::FrameCsv(const std::filesystem::path& path, std::vector<std::string_vi
   for (const TimingInfo& timing : timing_table) header += fmt::format(",{}_ms", timing.key);
   for (const std::string_view kernel : kernels_)
     header += fmt::format(",{}_ms{}", kernel, kernel == kernel_before_steps ? ",steps" : "");
-  file_.write(header + "\n");
+  file_.write(header + ",counted\n");
 }
 
-void FrameCsv::add(const FrameClock& frame, const Resolved& resolved) {
+void FrameCsv::add(const FrameClock& frame, const Resolved& resolved, bool counts) {
   std::string row = fmt::format("{},{},{},{},{},{},{},{}", frame.sample.number, resolved.particles,
                                 local_size_name(resolved.local_size), resolved.items_per_work_item,
                                 name_of(resolved.state), name_of(resolved.build),
@@ -33,7 +33,7 @@ void FrameCsv::add(const FrameClock& frame, const Resolved& resolved) {
     row += fmt::format(",{:.5f}", ms);
     if (kernel == kernel_before_steps) row += fmt::format(",{}", frame.sample.steps);
   }
-  file_.write(row + "\n");
+  file_.write(row + (counts ? ",1\n" : ",0\n"));
 }
 
 }  // namespace embers

@@ -12,7 +12,7 @@ namespace embers {
 class FrameCsv {
  public:
   FrameCsv(const std::filesystem::path& path, std::vector<std::string_view> kernels);
-  void add(const FrameClock& frame, const Resolved& resolved);
+  void add(const FrameClock& frame, const Resolved& resolved, bool counts);
   void commit() { file_.commit(); }
 
  private:

@@ -70,36 +70,68 @@ std::string command_line(const Settings& settings, const Status& status) {
 }
 
 std::string sweep_markdown(const KernelSweep& sweep) {
+  const auto room_of = [](const Candidate& candidate) {
+    return candidate.resources ? candidate.resources->occupancy() : std::nullopt;
+  };
+  const bool has_occupancy = std::ranges::any_of(
+      sweep.candidates, [&](const Candidate& candidate) { return room_of(candidate).has_value(); });
   std::string text = fmt::format(
-      "\n| {}: {} | median | middle half | of the best | |\n|--:|--:|--:|--:|---|\n",
-      markdown_text(sweep.kernel), sweep.is_tuned() ? "values and local size" : "local size");
+      "\n| {}: {} | median | middle half | of the best | empty |{} "
+      "|\n|--:|--:|--:|--:|--:|{}---|\n",
+      markdown_text(sweep.kernel), sweep.is_tuned() ? "values and local size" : "local size",
+      has_occupancy ? " occupancy |" : "", has_occupancy ? "--:|" : "");
   const Candidate* best = sweep.best();
   const std::vector<const Candidate*> rows = rows_of(sweep);
   for (const Candidate* row : rows) {
     const Candidate& candidate = *row;
     const Result& result = candidate.result;
     if (!result.timed()) {
-      text += fmt::format("| {} | | | | {}: {} |\n", markdown_text(candidate.name()),
-                          name_of(result.status), markdown_text(result.reason));
+      text += fmt::format("| {} | | | | |{} {}: {} |\n", markdown_text(candidate.name()),
+                          has_occupancy ? " |" : "", name_of(result.status),
+                          markdown_text(result.reason));
       continue;
     }
     std::vector<std::string_view> notes;
     if (&candidate == best) notes.emplace_back("**best**");
     if (candidate.is_doubted) notes.emplace_back("not compared");
     if (candidate.ties) notes.emplace_back("tie");
+    if (candidate.slowed_by) notes.push_back(title_of(candidate.slowed_by->handicap));
     if (candidate.size == LocalSize{sweep.preferred_multiple} && !sweep.is_tuned())
       notes.emplace_back("preferred multiple");
+    const std::optional<Occupancy> room = room_of(candidate);
     text += fmt::format(
-        "| {} | {} | {} to {} | {} | {} |\n", markdown_text(candidate.name()),
+        "| {} | {} | {} to {} | {} | {} |{} {} |\n", markdown_text(candidate.name()),
         format_duration(result.ms.median), format_duration(result.ms.p25),
         format_duration(result.ms.p75),
         best != nullptr ? fmt::format("{:.2f}×", result.ms.median / best->result.ms.median) : "",
+        candidate.empty.count > 0 ? format_duration(candidate.empty.median) : "",
+        room ? fmt::format(" {:.0f}% |", 100 * room->share()) : (has_occupancy ? " |" : ""),
         fmt::join(notes, ", "));
   }
   if (rows.size() < sweep.candidates.size())
     text +=
         fmt::format("\nThe report of --json has {} more.\n", sweep.candidates.size() - rows.size());
+  const std::vector<SlowSizes> reasons = slow_sizes(sweep);
+  if (!reasons.empty()) text += "\n";
+  for (const SlowSizes& reason : reasons)
+    text += fmt::format("- {}. {}\n", reason.heading, markdown_text(reason.text));
   return text;
+}
+
+std::string resources_markdown(const Evidence& evidence) {
+  const Resources resources = evidence.resources.value_or(Resources());
+  std::vector<std::string> sentences;
+  if (resources.registers)
+    sentences.push_back(fmt::format("A work-item has {} registers.", *resources.registers));
+  if (resources.spill_bytes.value_or(0) > 0)
+    sentences.push_back(fmt::format("It spills {} bytes.", resources.spill_bytes.value_or(0)));
+  if (const std::optional<Occupancy> room = resources.occupancy())
+    sentences.push_back(
+        fmt::format("At local size {} a compute unit holds {} group{}, with {} of its {} warps. "
+                    "The limit is {}.",
+                    evidence.local_size.name(), room->groups, room->groups == 1 ? "" : "s",
+                    room->warps(), room->most_warps, limit_name(resources, room->limited_by)));
+  return sentences.empty() ? "" : fmt::format("\n{}\n", fmt::join(sentences, " "));
 }
 
 std::string evidence_markdown(const Evidence& evidence) {
@@ -113,7 +145,7 @@ std::string evidence_markdown(const Evidence& evidence) {
   if (evidence.model_particles > 0)
     text += fmt::format("\nTimed on a scale model of {} particles.\n",
                         format_count(evidence.model_particles));
-  return text;
+  return text + resources_markdown(evidence);
 }
 
 std::string warnings_markdown(const std::vector<Warning>& warnings) {

@@ -13,6 +13,7 @@ std::string command_line(const Settings& settings, const Status& status);
 
 std::string sweep_markdown(const KernelSweep& sweep);
 std::string evidence_markdown(const Evidence& evidence);
+std::string resources_markdown(const Evidence& evidence);  // empty where the driver tells nothing
 std::string warnings_markdown(const std::vector<Warning>& warnings);
 std::string device_markdown(const DeviceFacts& device);
 

@@ -35,13 +35,15 @@ Json kernels_json(const Status& status, const Summary& summary, const Findings& 
 }
 
 Json marks_json(const History& history) {
-  const auto medians = [](const Medians& side) {
-    return Json{{"work", side.work_ms}, {"step", side.kernel_ms}};
-  };
   Json marks = Json::array();
   for (const Mark& mark : history.marks()) {
+    const auto medians = [&](const Summary& side) {
+      return Json{{"work", side[Timing::work].median}, {"step", side[mark.kernel].median}};
+    };
     marks.push_back({{"frame", mark.first_frame},
                      {"label", mark.label()},
+                     {"kernel", mark.kernel_name},
+                     {"effect", mark.effect_on(mark.kernel).words},
                      {"before_ms", medians(mark.before)},
                      {"after_ms", medians(mark.after)}});
   }
@@ -138,6 +140,7 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   report["wall_s"] = status.wall_seconds;
   report["timings_ms"] = to_json(history.summary());
   report["kernels"] = kernels_json(status, history.summary(), findings);
+  report["resources"] = to_json(status.resources);
   report["rates"] = {
       {"fps", rates.fps},
       {"one_percent_low_fps", rates.one_percent_low_fps},
@@ -147,6 +150,7 @@ Json run_report(const Settings& settings, const Status& status, const History& h
     report["rates"]["interactions_per_s"] = rates.interactions_per_s;
   report["readings"] = to_json(status.readings);
   add_findings(report, findings);
+  report["verdict"]["gist"] = frame_gist(status.kernels, history.latest());
   report["marks"] = marks_json(history);
   report["warnings"] = to_json(status.warnings);
   return report;

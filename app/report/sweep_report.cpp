@@ -124,6 +124,10 @@ Json sweep_report(const SweepOutcome& outcome) {
     report["kernel"] = sweeps.front().kernel;
     report.update(to_json(sweeps.front()));
     report.erase("name");
+    for (const Evidence& evidence : outcome.findings.evidence) {
+      if (evidence.kernel == sweeps.front().kernel)
+        report["resources"] = to_json(evidence.resources);
+    }
   }
   report["kernels"] = Json::array();
   for (size_t i = 1; i < sweeps.size(); ++i) report["kernels"].push_back(to_json(sweeps[i]));

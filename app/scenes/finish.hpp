@@ -11,7 +11,7 @@ constexpr KernelInfo finishing_kernel(std::string_view name, std::string_view he
           .help = help,
           .function = function,
           .cpu_local_size = 16,
-          .shape = KernelInfo::Shape::fixed,
+          .shape = KernelInfo::Shape::unswept,
           .editable = false,
           .finishes = true};
 }

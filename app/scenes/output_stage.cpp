@@ -118,7 +118,7 @@ Scene with_output_stage(Scene scene) {
                          .help = "Picks the few particles that are also drawn as streaks.",
                          .function = "pick_sparks",
                          .gpu_local_size = 64,
-                         .shape = KernelInfo::Shape::fixed},
+                         .shape = KernelInfo::Shape::unswept},
                         glow_kernel,
                         compose_kernel});
   scene.experiments.insert(scene.experiments.end(),

@@ -89,7 +89,7 @@ void choose_local_sizes(Simulation& run, const Settings& settings, const TunedSi
   for (const KernelWork& work : run.kernels(true)) {
     const size_t row = run.scene().kernel_index(work.name);
     const KernelInfo& info = run.scene().kernels[row];
-    if (!work.tunable && info.shape != KernelInfo::Shape::fixed) continue;
+    if (work.is_banded) continue;
     size_t size = run.context.safe_local_size(
         run.kernel_object(work.name), run.spec.on_cpu ? info.cpu_local_size : info.gpu_local_size);
     if (const auto winner = tuned.find(work.name); winner != tuned.end()) size = winner->second;
@@ -104,7 +104,16 @@ uint64_t resolve_particles(const Scene& scene, const Settings& settings,
                            const DeviceFacts& device) {
   if (settings.particles) return *settings.particles;
   if (device.type == DeviceType::cpu) return scene.cpu_particles;
-  return device.is_small_gpu() ? scene.integrated_particles : scene.gpu_particles;
+  if (device.is_small_gpu()) return scene.integrated_particles;
+  // A large GPU moves the usual count in a sliver of the frame, which hides the local size. The
+  // cost of the user's own kernel is not known.
+  if (!settings.is_live || settings.kernel) return scene.gpu_particles;
+  // Memory stands in for bandwidth, which OpenCL does not tell.
+  const double share = std::min({device.standard_units() / 128.0,
+                                 static_cast<double>(device.memory_bytes) / (64.0 * gibi), 1.0});
+  return std::max(
+      scene.gpu_particles,
+      std::bit_floor(static_cast<uint64_t>(share * static_cast<double>(scene.live_particles))));
 }
 
 ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Device& device,

@@ -22,7 +22,7 @@ size_t Scene::kernel_index(std::string_view kernel) const {
   if (found != kernels.end()) return static_cast<size_t>(found - kernels.begin());
   std::vector<std::string_view> names;
   for (const KernelInfo& info : kernels) {
-    if (info.tunable(false)) names.push_back(info.name);
+    if (!info.is_banded(false)) names.push_back(info.name);
   }
   throw InputError("{} has no kernel '{}'. {}", name, one_line(kernel), suggest(kernel, names));
 }
@@ -32,8 +32,7 @@ void Scene::file_local_sizes(Settings& settings) const {
     const size_t row = kernel_index(kernel);
     if (kernels[row].shape == KernelInfo::Shape::banded)
       throw InputError("the {} kernel always has one work-item to a group. Leave it out.", kernel);
-    if (kernels[row].shape == KernelInfo::Shape::fixed)
-      throw InputError("the {} kernel is too small to tune. Leave it out.", kernel);
+
     if (row == 0) settings.local_size = size;
     if (row != 0 && size) settings.named_local_sizes[kernel] = size;
   }

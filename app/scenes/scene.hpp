@@ -21,8 +21,8 @@ struct ProgramSpec;
 // A row of a scene's table of kernels, and so of the timings, the sweep and the report.
 struct KernelInfo {
   // A banded kernel has a few work-items, each a band of the picture and a group of its own.
-  // A fixed one is too small to be worth tuning.
-  enum class Shape { tunable, banded, banded_on_cpu, fixed };
+  // An unswept one takes any local size, but the sweep passes it over.
+  enum class Shape { tunable, banded, banded_on_cpu, unswept };
 
   std::string_view name;
   std::string_view help;
@@ -34,9 +34,10 @@ struct KernelInfo {
   bool editable = true;   // a --kernel file can change what it does
   bool finishes = false;  // see KernelWork
 
-  bool tunable(bool on_cpu) const {
-    return shape == Shape::tunable || (shape == Shape::banded_on_cpu && !on_cpu);
+  bool is_banded(bool on_cpu) const {
+    return shape == Shape::banded || (shape == Shape::banded_on_cpu && on_cpu);
   }
+  bool tunable(bool on_cpu) const { return shape != Shape::unswept && !is_banded(on_cpu); }
 };
 
 // A kernel with one part taken out, by a build in which `macro` is 1; in all others it is 0. That
@@ -106,6 +107,7 @@ struct Scene {
   void (*plan)(ProgramSpec&, const Settings&, uint64_t particles) = nullptr;
 
   uint64_t gpu_particles;
+  uint64_t live_particles = 0;  // in the live window on the largest GPUs, if that is more
   uint64_t integrated_particles;
   uint64_t cpu_particles;
   uint64_t (*most_particles)(const DeviceFacts&) = nullptr;  // a limit other than memory

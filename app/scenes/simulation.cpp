@@ -24,6 +24,16 @@ Launches Simulation::run_alone(std::string_view kernel, const FrameInput& input,
   return copy->run(input, outputs);
 }
 
+std::optional<Resources> Simulation::resources(std::string_view kernel,
+                                               const Launches& frame) const {
+  const auto largest = std::ranges::max_element(frame, {}, [&](const Launch& launch) {
+    return launch.kernel == kernel ? launch.work_items + 1 : 0;
+  });
+  if (largest == frame.end() || largest->kernel != kernel) return std::nullopt;
+  return launcher_of(scene().kernels[scene().kernel_index(kernel)])
+      .resources(context, largest->function, size_of(kernel), largest->work_items);
+}
+
 std::vector<KernelWork> Simulation::kernels(bool moving) const {
   std::vector<KernelWork> list = work(moving);
   for (KernelWork& kernel : list) {
@@ -31,9 +41,13 @@ std::vector<KernelWork> Simulation::kernels(bool moving) const {
     const KernelInfo& info = scene().kernels[row];
     // An edit changes the arithmetic, and may add loads or let the compiler drop them.
     const Work counts = spec.users_file && info.editable ? Work() : kernel;
-    kernel = {counts,           info.name,
-              info.help,        kernel_timing(row),
-              local_sizes[row], info.tunable(spec.on_cpu),
+    kernel = {counts,
+              info.name,
+              info.help,
+              kernel_timing(row),
+              local_sizes[row],
+              info.tunable(spec.on_cpu),
+              info.is_banded(spec.on_cpu),
               info.finishes};
   }
   return list;
@@ -145,29 +159,31 @@ void Simulation::try_local_sizes() const {
       throw InputError("the driver cannot choose a local size under its limit of {}. Use 'auto'.",
                        device.max_local_size);
     }
-    const bool main = kernel.timing == Timing::main_kernel;
-    const size_t most =
-        main ? device.max_local_size : context.size_limit(kernel_object(kernel.name));
-    if (size > most) {
+    if (size > device.max_local_size) {
       throw InputError("local size {} is more than {} allows. Choose 1 to {}, 'driver' or 'auto'.",
-                       size, main ? device.name : fmt::format("the {} kernel", kernel.name), most);
+                       size, device.name, device.max_local_size);
     }
-    if (!main || size <= limits.reported_limit) continue;
+    if (size <= limits.reported_limit) continue;
+
     const auto small = clone();
     small->count = 1;
     small->picture = {1, 1};
+    for (const KernelWork& other : kernels(true)) {
+      size_t& own = small->local_sizes[scene().kernel_index(other.name)];
+      if (other.name != kernel.name) own = context.safe_local_size(kernel_object(other.name), own);
+    }
     small->fill();
     try {
-      small->run_alone(kernel.name, {}, small->plain_outputs()).back().event.wait();
+      small->run({}, small->plain_outputs()).back().event.wait();
     } catch (const cl::Error& error) {
       const cl_int code = error.err();
       if (code != CL_INVALID_WORK_GROUP_SIZE && code != CL_INVALID_WORK_ITEM_SIZE &&
           code != CL_OUT_OF_RESOURCES)
         throw;
       throw InputError(
-          "the driver refused local size {} with {}. It reports a limit of {} for this kernel: "
-          "choose that or less.",
-          size, cl_error_name(code), limits.reported_limit);
+          "the driver refused local size {} with {}. It promises {} for the {} kernel: choose that "
+          "or less.",
+          size, cl_error_name(code), limits.reported_limit, kernel.name);
     }
   }
 }

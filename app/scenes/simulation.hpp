@@ -23,6 +23,7 @@ struct Particle {
 struct Launch : Enqueued {
   Timing timing;
   std::string_view kernel;
+  std::string_view function;
 };
 using Launches = std::vector<Launch>;
 using Outputs = std::span<const cl::Buffer>;
@@ -58,6 +59,8 @@ class Simulation {
   // For experiments: one kernel's launches of a frame, and no other's.
   Launches run_alone(std::string_view kernel, const FrameInput& input, Outputs outputs) const;
 
+  // Of the largest launch of `kernel` in a frame that has just been run.
+  std::optional<Resources> resources(std::string_view kernel, const Launches& frame) const;
   // Those that run in a frame, with what each does there.
   std::vector<KernelWork> kernels(bool moving) const;
 
@@ -133,8 +136,8 @@ class Simulation {
     const LaunchShape shape{function.empty() ? info.function : function, work_items,
                             local_sizes[row], info.splits};
     if (on_launch) on_launch(info.name, shape, std::vector<PassedArgument>{arguments...});
-    launches_.push_back(
-        {launcher_of(info).launch(context, shape, arguments...), kernel_timing(row), info.name});
+    launches_.push_back({launcher_of(info).launch(context, shape, arguments...), kernel_timing(row),
+                         info.name, shape.function});
   }
 
   // A kernel that runs too seldom to be in the table.

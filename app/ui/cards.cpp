@@ -7,6 +7,7 @@
 
 #include "ui/readout.hpp"
 #include "ui/setting_rows.hpp"
+#include "ui/timeline.hpp"
 
 namespace embers {
 namespace {
@@ -25,6 +26,14 @@ void begin_card(const View& view, const char* name, float width, float left, ImV
                           ImGuiCond_Always, {0, anchor.y});
   ImGui::SetNextWindowSizeConstraints({width, 0}, {width, display.y * 0.6F});
   ImGui::Begin(name, nullptr, fixed_window | ImGuiWindowFlags_AlwaysAutoResize);
+}
+
+// True if its Close button is pressed.
+bool card_heading(std::string_view title) {
+  text(title, colours::accent);
+  ImGui::SameLine(ImGui::GetWindowWidth() - text_size("Close").x -
+                  2 * ImGui::GetStyle().FramePadding.x - ImGui::GetStyle().WindowPadding.x);
+  return ImGui::SmallButton("Close");
 }
 
 void key_cap(const View& view, std::string_view key, bool tried) {
@@ -48,7 +57,7 @@ void key_help_card(const View& view, float left) {
   std::string scenes;
   for (const SceneChoice& scene : view.controls.scenes)
     scenes += fmt::format("{}{}", scenes.empty() ? "" : ", ", scene.name);
-  const std::array<std::array<std::string_view, 2>, 23> keys{{
+  const std::array<std::array<std::string_view, 2>, 25> keys{{
       {numbers, scenes},
       {"[  ]", "smaller or larger local size"},
       {"D", "debug or release kernels"},
@@ -58,9 +67,10 @@ void key_help_card(const View& view, float left) {
       {"P or F12", "screenshot, into the working folder"},
       {"V", "start or stop a recording"},
       {"N", "the scene's next preset"},
-      {"T", "the next tab"},
+      {"T", "the next page of the tabs"},
       {"H", "panel, overlay or nothing"},
-      {"Space", "pause"},
+      {"C", "the compact overlay"},
+      {"Space", "pause the scene and the graph"},
       {". (full stop)", "one step"},
       {"R", "restart"},
       {"F11", "full screen"},
@@ -71,6 +81,7 @@ void key_help_card(const View& view, float left) {
       {"Wheel", "zoom"},
       {"Right button", "pull, or drag the ball; with Shift, push or stir"},
       {"Double click", "place or remove a well, if the scene has them; with Shift, it repels"},
+      {"Click the graph", "that frame's timeline"},
       {"Drop a file", "load a .cl kernel, a screenshot or settings"},
   }};
   const ImVec2 display = ImGui::GetIO().DisplaySize;
@@ -100,23 +111,22 @@ void notice_card(const View& view, float left) {
 void hint_card(const View& view, float left) {
   constexpr double lifetime_s = 90;
   std::array<bool, 3>& tried = view.controls.hint_tried;
-  tried[0] |= view.history.last_experiment("local size") != nullptr;
-  tried[1] |= view.history.last_experiment("build") != nullptr;
+  const Mark* mark = view.history.last_experiment();
+  tried[0] |= mark != nullptr && mark->find("local size") != nullptr;
+  tried[1] |= view.draft.tab == Tab::sweep;
   tried[2] |= view.draft.tab == Tab::why;
   if (std::ranges::count(tried, false) == 0 || ImGui::GetTime() > lifetime_s)
     view.controls.shows_hint = false;
-  if (view.draft.tab != Tab::none || !view.controls.notice.empty()) return;
+  if (view.draft.tab != Tab::none || !view.controls.notice.empty() || view.controls.picked_frame)
+    return;
 
   constexpr std::array<std::array<std::string_view, 2>, 3> steps{
       {{"[", "Halve the local size; ] doubles it"},
-       {"D", "Switch to debug kernels, and back"},
+       {"S", "Time every size, and see why"},
        {"W", "See why the frame takes this long"}}};
   begin_card(view, "hint", 300 * view.theme.scale, left, {1, 1},
              ImGui::GetIO().DisplaySize.y - card_margin(view));
-  text("Three things to try", colours::accent);
-  ImGui::SameLine(ImGui::GetWindowWidth() - text_size("Close").x -
-                  2 * ImGui::GetStyle().FramePadding.x - ImGui::GetStyle().WindowPadding.x);
-  if (ImGui::SmallButton("Close")) view.controls.shows_hint = false;
+  if (card_heading("Three things to try")) view.controls.shows_hint = false;
   for (size_t i = 0; i < steps.size(); ++i) {
     key_cap(view, steps.at(i)[0], tried.at(i));
     one_row(steps.at(i)[1], tried.at(i) ? colours::dim : colours::text);
@@ -124,29 +134,27 @@ void hint_card(const View& view, float left) {
   ImGui::End();
 }
 
-void news_card(const View& view, float left, bool with_change) {
-  const std::vector<const Warning*> warnings = pressing_warnings(view.status);
-  const Mark* mark = with_change ? view.history.last_experiment() : nullptr;
-  if (mark != nullptr && (mark->change.what == "local size" || mark->change.what == "build" ||
-                          mark->change.what == "preset"))
-    mark = nullptr;
-  if (warnings.empty() && mark == nullptr && !view.controls.baseline) return;
+void news_card(const View& view, float left, const Mark* change, bool with_warnings) {
+  const auto warnings =
+      with_warnings ? pressing_warnings(view.status) : std::vector<const Warning*>();
+  if (warnings.empty() && change == nullptr && !view.controls.baseline) return;
   begin_card(view, "news", 370 * view.theme.scale, left, {1, 0}, card_margin(view));
-  if (mark != nullptr) draw_change(view, *mark);
+  if (change != nullptr) draw_change(view, *change);
   draw_baseline(view);
   for (const Warning* warning : warnings) remark(view, warning->text, colours::warning);
   ImGui::End();
 }
 
-void effect_card(const View& view, float left, float y) {
-  const float half_height = 30 * view.theme.scale;
-  if (ImGui::GetIO().DisplaySize.x - left < 260 * view.theme.scale) return;
-  begin_card(
-      view, "effect", 370 * view.theme.scale, left, {0, 0.5F},
-      std::round(std::clamp(y, half_height,
-                            std::max(ImGui::GetIO().DisplaySize.y - half_height, half_height))));
-  draw_change(view, *view.history.last_experiment());
+void timeline_card(const View& view, float left) {
+  if (!view.controls.picked_frame) return;
+  const RecentFrame& frame = *view.controls.picked_frame;
+  begin_card(view, "timeline", 700 * view.theme.scale, left, {0.5F, 1},
+             ImGui::GetIO().DisplaySize.y - card_margin(view));
+  const bool is_closed = card_heading(fmt::format("Frame {}: {} of work", frame.sample.number,
+                                                  format_duration(frame.sample.ms[Timing::work])));
+  draw_timeline(view, frame);
   ImGui::End();
+  if (is_closed) view.controls.picked_frame.reset();
 }
 
 }  // namespace embers

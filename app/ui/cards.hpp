@@ -15,10 +15,9 @@ void notice_card(const View& view, float left);
 // Three things to try. It goes once they have been tried.
 void hint_card(const View& view, float left);
 
-// Warnings, a pinned baseline, and a change that no control in the panel made.
-void news_card(const View& view, float left, bool with_change);
-
-// The effect of the last change, beside the tab's control that made it.
-void effect_card(const View& view, float left, float y);
+// A change, which may be null, a pinned baseline, and warnings.
+void news_card(const View& view, float left, const Mark* change, bool with_warnings);
+// Of the frame that was clicked in the graph.
+void timeline_card(const View& view, float left);
 
 }  // namespace embers

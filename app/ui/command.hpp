@@ -8,6 +8,7 @@ enum class Command {
   larger_local_size,
   toggle_build,
   next_ui,
+  compact_ui,
   next_tab,
   why,
   next_preset,

@@ -44,7 +44,6 @@ void path_list(View& view) {
     if (path.state == PathStatus::State::fails)
       refusals.at(static_cast<size_t>(path.path)) = path.reason;
   }
-  note_row(view, "interop");
   const auto clicked = choice_buttons(names_of(Interop{}), static_cast<size_t>(view.draft.interop),
                                       static_cast<size_t>(view.status.resolved.interop), refusals);
   if (clicked) view.draft.interop = static_cast<Interop>(*clicked);
@@ -69,8 +68,8 @@ void device_tab(View& view) {
              "Wait for the display at each swap, so that the picture does not tear. Frame work "
              "leaves that wait out.",
              name_list("off", "on"));
-  setting_row(
-      view, "fps_limit", "Fps limit",
+  row_label(
+      "Fps limit",
       "A number, 'auto' for the monitor's rate, or 'off'. The scene keeps real time at any rate.");
   const auto limit = view.draft.fps_limit;
   setting_field(view, "fps_limit",

@@ -5,120 +5,62 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/numbers.hpp"
+#include "ui/graph_scale.hpp"
 #include "ui/widgets.hpp"
 
 namespace embers {
 namespace {
 
 constexpr size_t legend_columns = 3;
-constexpr size_t column_count = 120;
-constexpr size_t max_frames_per_column = 5;
+constexpr std::string_view rest_help =
+    "All of the frame's work that is no kernel: starting the kernels, handing their output to "
+    "OpenGL, and drawing.";
 
-struct Plot {
+struct Plot : GraphScale {
   ImVec2 min, max;
-  uint64_t end_frame = 0;  // one past the right edge
-  size_t frames_per_column = 1;
-  double top_ms = 1;
 
-  size_t frames() const { return column_count * frames_per_column; }
-  bool shows(uint64_t frame) const { return frame + frames() >= end_frame; }
-  float x(uint64_t frame) const {
-    const double ago = static_cast<double>(end_frame) - static_cast<double>(frame);
-    return std::round(
-        max.x - (max.x - min.x) *
-                    static_cast<float>(std::clamp(ago / static_cast<double>(frames()), 0.0, 1.0)));
+  float x(double ms) const {
+    return std::round(min.x +
+                      (max.x - min.x) * static_cast<float>((ms - start_ms) / (end_ms - start_ms)));
   }
   float y(double ms) const {
     return std::round(max.y - (max.y - min.y) * static_cast<float>(std::min(ms / top_ms, 1.0)));
   }
 };
 
-// The slowest frame of each column, so that no spike is averaged away. Newest first.
-std::vector<const FrameSample*> pick_columns(const History& history, const Plot& plot,
-                                             Timing total) {
-  std::vector<const FrameSample*> columns;
-  for (auto frame = history.frames().rbegin();
-       frame != history.frames().rend() && plot.shows(frame->number); ++frame) {
-    if (columns.empty() ||
-        columns.back()->number / plot.frames_per_column != frame->number / plot.frames_per_column) {
-      columns.push_back(&*frame);
-    } else if (frame->ms[total] > columns.back()->ms[total]) {
-      columns.back() = &*frame;
-    }
-  }
-  return columns;
-}
-
-// The pinned frames in the same columns, repeated if they are too few to fill them.
-std::vector<double> baseline_columns(const Baseline& baseline, const Plot& plot, Timing total) {
-  std::vector<double> heights(column_count);
-  for (size_t ago = 0; ago < plot.frames(); ++ago) {
-    double& height = heights[ago / plot.frames_per_column];
-    height = std::max(
-        height,
-        baseline.frames[baseline.frames.size() - 1 - ago % baseline.frames.size()].ms[total]);
-  }
-  return heights;
-}
-
-// Its body goes behind the live columns, and its top edge over them.
-void draw_baseline(const Plot& plot, const std::vector<double>& heights, bool body) {
-  const float width = (plot.max.x - plot.min.x) / column_count;
-  for (size_t i = 0; i < heights.size(); ++i) {
-    const float right = plot.max.x - width * static_cast<float>(i);
-    const float top = plot.y(heights[i]);
-    ImGui::GetWindowDrawList()->AddRectFilled({std::round(right - width), top},
-                                              {std::round(right), body ? plot.max.y : top + 1},
-                                              body ? IM_COL32(38, 62, 84, 255) : colours::baseline);
-  }
-}
-
-// A round figure with a round half. The tallest few columns are cut off rather than flatten the
-// rest.
-double axis_top(const std::vector<const FrameSample*>& columns, Timing total,
-                const std::vector<double>& pinned, double headroom) {
-  std::vector<double> heights;
-  for (const FrameSample* frame : columns) {
-    const bool compiling = frame->number < 2;
-    if (!frame->disturbed && !compiling) heights.push_back(frame->ms[total]);
-  }
-  if (heights.empty() && !columns.empty()) heights.push_back(columns.front()->ms[total]);
-  const double needed = std::max(
-      std::max(summarise(std::move(heights)).p95, summarise(pinned).p95) * headroom, 0.001);
-  const double decade = std::pow(10, std::floor(std::log10(needed)));
-  for (const double step : {1.0, 1.2, 1.6, 2.0, 3.0, 4.0, 5.0, 6.0, 8.0}) {
-    if (needed <= step * decade) return step * decade;
-  }
-  return 10 * decade;
-}
-
-void draw_columns(const Plot& plot, const std::vector<const FrameSample*>& columns,
-                  std::span<const TimingInfo> layers) {
-  for (const FrameSample* frame : columns) {
-    const uint64_t first = frame->number / plot.frames_per_column * plot.frames_per_column;
+// A white cap says that a column goes on past the top.
+void draw_columns(const View& view, const Plot& plot) {
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  for (const GraphColumn& column : plot.columns) {
+    const FrameSample& frame = column.frame->sample;
+    const auto layer = [&](double from_ms, double to_ms, ImU32 colour) {
+      if (plot.y(to_ms) >= plot.y(from_ms)) return;
+      canvas.AddRectFilled(
+          {plot.x(column.start_ms), plot.y(to_ms)}, {plot.x(column.end_ms), plot.y(from_ms)},
+          frame.disturbed ? (colour & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 110) : colour);
+    };
     double ms = 0;
-    for (const TimingInfo& layer : layers) {
-      const float bottom = plot.y(ms);
-      ms += frame->ms[layer.id];
-      if (plot.y(ms) < bottom) {
-        ImGui::GetWindowDrawList()->AddRectFilled(
-            {plot.x(first), plot.y(ms)}, {plot.x(first + plot.frames_per_column), bottom},
-            frame->disturbed ? (colour_of(layer.id) & ~IM_COL32_A_MASK) | IM_COL32(0, 0, 0, 165)
-                             : colour_of(layer.id));
-      }
+    for (size_t row = 0; row < max_kernels; ++row) {
+      const double below_ms = std::exchange(ms, ms + frame.ms[kernel_timing(row)]);
+      layer(below_ms, ms, colour_of(kernel_timing(row)));
     }
+    layer(ms, frame.ms[Timing::work], colours::rest);
+    if (frame.ms[Timing::work] > plot.top_ms)
+      canvas.AddRectFilled({plot.x(column.start_ms), plot.min.y},
+                           {plot.x(column.end_ms), plot.min.y + 3 * view.theme.scale},
+                           colours::text);
   }
 }
 
-void draw_axes(const Plot& plot, float gap) {
+void draw_axis(const Plot& plot, float gap) {
   const auto [unit, per_ms] = plot.top_ms < 1      ? std::pair{"µs", 1e3}
                               : plot.top_ms < 1000 ? std::pair{"ms", 1.0}
                                                    : std::pair{"s", 1e-3};
-  for (const double share : {0.0, 0.5, 1.0}) {
+  for (const double share : {0.5, 1.0}) {
     const float y = plot.y(plot.top_ms * share);
     ImGui::GetWindowDrawList()->AddRectFilled({plot.min.x, y}, {plot.max.x, y + 1}, colours::grid);
-    if (share == 0.5 && plot.max.y - plot.min.y < 3.5F * ImGui::GetTextLineHeight()) continue;
-    if (share == 0) continue;
+    if (share < 1 && plot.max.y - plot.min.y < 3.5F * ImGui::GetTextLineHeight()) continue;
     const std::string label = fmt::format("{:.5g} {}", plot.top_ms * share * per_ms, unit);
     const ImVec2 size = text_size(label);
     draw_text({plot.min.x - gap - size.x, y - size.y * static_cast<float>(0.9 - 0.8 * share)},
@@ -126,132 +68,119 @@ void draw_axes(const Plot& plot, float gap) {
   }
 }
 
-void draw_marks(const View& view, const Graph& graph, const Plot& plot) {
-  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+// A label stands over its own frames, or not at all.
+void draw_stretches(const View& view, const Plot& plot) {
   const float line = std::max(std::round(view.theme.scale), 1.0F);
-  const auto level = [&](float from, float to, double ms) {
-    if (ms > 0 && ms < plot.top_ms)
-      canvas.AddRectFilled({from, plot.y(ms) - line}, {to, plot.y(ms)}, colours::text);
-  };
-  const auto& marks = view.history.marks();
-  float stretch_end = plot.max.x;
-
-  for (size_t i = marks.size(); i-- > 0 && plot.shows(marks[i].first_frame);) {
-    const Mark& mark = marks[i];
-    const float x = plot.x(mark.first_frame);
-    canvas.AddRectFilled({x - line, plot.min.y}, {x, plot.max.y}, colours::text);
-    level(x, stretch_end, mark.after.*graph.median);
-    if (i == 0 || !plot.shows(marks[i - 1].first_frame)) {
-      level(plot.x(view.history.frames().empty() ? 0 : view.history.frames().front().number), x,
-            mark.before.*graph.median);
-    }
-    stretch_end = x;
+  for (const GraphStretch& stretch : plot.stretches) {
+    const float left = plot.x(stretch.start_ms);
+    const bool is_quiet = stretch.mark != nullptr && stretch.mark->incidental();
+    const ImU32 colour = is_quiet ? colours::dim : colours::text;
+    const float top = plot.min.y - ImGui::GetTextLineHeight();
+    if (stretch.start_ms > plot.start_ms)
+      ImGui::GetWindowDrawList()->AddRectFilled({left - line, top}, {left, plot.max.y}, colour);
+    if (left + 4 * line + text_size(stretch.label).x <= plot.x(stretch.end_ms))
+      draw_text({left + 3 * line, top}, colour, stretch.label);
   }
 }
 
-// The last experiment's label always shows; the others shorten, then give way.
-void label_marks(const View& view, const Plot& plot) {
-  const float pad = 3 * view.theme.scale;
-  std::vector<std::pair<float, float>> taken;
-  const auto place = [&](const std::string& label, float left) {
-    const float right = left + text_size(label).x + 2 * pad;
-    const auto overlaps = [&](const auto& span) {
-      return left < span.second && right > span.first;
-    };
-    if (right > plot.max.x + 1 || std::ranges::any_of(taken, overlaps)) return false;
-    taken.emplace_back(left, right);
-    ImGui::GetWindowDrawList()->AddRectFilled(
-        {left, plot.min.y}, {right, plot.min.y + ImGui::GetTextLineHeight()}, colours::control);
-    draw_text({left + pad, plot.min.y}, colours::text, label);
-    return true;
+void frame_tooltip(const View& view, const RecentFrame& frame) {
+  const FrameSample& sample = frame.sample;
+  const float line = ImGui::GetTextLineHeight();
+  begin_tooltip(14 * line);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, view.theme.scale});
+  text(
+      fmt::format("Frame {}: {} of work", sample.number, format_duration(sample.ms[Timing::work])));
+  const auto row = [&](std::string_view name, double ms, ImU32 colour) {
+    swatch(ImGui::GetCursorScreenPos(), colour);
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + 0.8F * line);
+    text(name, colours::dim);
+    ImGui::SameLine(7 * line);
+    text(format_duration(ms));
   };
-  const auto label = [&](const Mark& mark, bool always) {
-    if (!plot.shows(mark.first_frame)) return;
-    const float x = plot.x(mark.first_frame);
-    const std::string& value = mark.change.to;
-    const std::string full = value.empty() ? mark.change.what : mark.change.what + " " + value;
-    if (place(full, x)) return;
-    if (always) place(full, std::max(x - text_size(full).x - 2.5F * pad, plot.min.x));
-    if (!always && !value.empty()) place(value, x);
-  };
-  const Mark* experiment = view.history.last_experiment();
-  if (experiment != nullptr) label(*experiment, true);
-  std::for_each(view.history.marks().rbegin(), view.history.marks().rend(), [&](const Mark& mark) {
-    if (&mark != experiment) label(mark, false);
-  });
+  for (const KernelWork& kernel : view.graphed.kernels)
+    row(kernel.name, sample.ms[kernel.timing], colour_of(kernel.timing));
+  row("the rest", std::max(sample.ms[Timing::work] - sample.ms[Timing::kernels], 0.0),
+      colours::rest);
+  if (sample.disturbed) text("Not counted: an experiment ran", colours::warning);
+  text("Click for its timeline", colours::dim);
+  ImGui::PopStyleVar();
+  ImGui::EndTooltip();
 }
 
-// In fixed columns, so that entries stay put while their figures change.
-void draw_legend(const View& view, std::span<const TimingInfo> layers) {
-  const ImVec2 origin = ImGui::GetCursorScreenPos();
-  const float width = ImGui::GetContentRegionAvail().x / legend_columns;
-  const float height = ImGui::GetTextLineHeight();
-  const float bottom =
-      origin.y + height * static_cast<float>(divide_up(layers.size(), legend_columns));
-  for (size_t i = 0; i < layers.size(); ++i) {
-    const size_t row = i / legend_columns;
-    const ImVec2 at(origin.x + width * static_cast<float>(i % legend_columns),
-                    origin.y + height * static_cast<float>(row));
-    const TimingInfo& info = layers[i];
-    ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + height * 0.22F},
-                                              {at.x + height * 0.56F, at.y + height * 0.78F},
-                                              colour_of(info.id));
-    draw_text({at.x + height * 0.72F, at.y}, colours::dim, info.label);
-    if (const Stats& stats = view.history.latest()[info.id]; stats.count > 0) {
-      const std::string figure = stats.median < 0.001 ? "0" : format_duration(stats.median);
-      draw_text({at.x + height * 0.95F + text_size(info.label).x, at.y}, colours::text, figure);
-    }
-    ImGui::SetCursorScreenPos(at);
-    ImGui::Dummy({width, height});
-    tooltip(info.help);
-  }
-  ImGui::SetCursorScreenPos({origin.x, bottom});
-  ImGui::Dummy({0, 0});
+void follow_pointer(const View& view, const Plot& plot) {
+  const float x = ImGui::GetIO().MousePos.x;
+  const auto column = std::ranges::find_if(
+      plot.columns, [&](const GraphColumn& one) { return x < plot.x(one.end_ms); });
+  if (x < plot.min.x || column == plot.columns.end()) return;
+  ImGui::GetWindowDrawList()->AddRectFilled({plot.x(column->start_ms), plot.min.y},
+                                            {plot.x(column->end_ms), plot.max.y},
+                                            IM_COL32(255, 255, 255, 90));
+  frame_tooltip(view, *column->frame);
+  if (ImGui::IsMouseClicked(ImGuiMouseButton_Left)) view.controls.picked_frame = *column->frame;
 }
 
 }  // namespace
 
-float room_around_graph(const View& view, size_t layers) {
+void draw_graph(const View& view, float height) {
   const FontScope font(view.theme.small);
-  return ImGui::GetTextLineHeight() * static_cast<float>(1 + divide_up(layers, legend_columns)) +
-         3 * ImGui::GetStyle().ItemSpacing.y;
-}
-
-void draw_graph(const View& view, const Graph& graph) {
-  const FontScope font(view.theme.small);
-  const float title_y = ImGui::GetCursorScreenPos().y;
-  text(graph.title);
   const ImVec2 origin = ImGui::GetCursorScreenPos();
   const float width = ImGui::GetContentRegionAvail().x;
   const float gap = 5 * view.theme.scale;
-  ImGui::Dummy({width, graph.height});
-  tooltip(
-      "Each column is the slowest of a few frames. White lines are changes of settings, and the "
-      "medians on either side. The figures below are medians since the last change. Faded frames "
-      "shared the device with an experiment, and are not counted.");
+  ImGui::Dummy({width, height});
+  const bool is_hovered = ImGui::IsItemHovered();
 
-  const auto& frames = view.history.frames();
-  Plot plot{{std::round(origin.x + text_size("800 ms").x + gap), origin.y},
-            {origin.x + width, std::round(origin.y + graph.height)}};
-  plot.frames_per_column =
-      std::clamp<size_t>(divide_up(frames.size(), column_count), 1, max_frames_per_column);
-  plot.end_frame = round_up(frames.empty() ? 0 : frames.back().number + 1, plot.frames_per_column);
-  const auto columns = pick_columns(view.history, plot, graph.total);
-  const auto pinned = view.controls.baseline
-                          ? baseline_columns(*view.controls.baseline, plot, graph.total)
-                          : std::vector<double>();
-  plot.top_ms = axis_top(columns, graph.total, pinned, graph.labels_marks ? 1.3 : 1.05);
+  const std::optional<Baseline>& pinned = view.controls.baseline;
+  const Plot plot{GraphScale(view.history, pinned ? pinned->work.median : 0),
+                  {std::round(origin.x + text_size("800 ms").x + gap),
+                   std::round(origin.y + ImGui::GetTextLineHeight())},
+                  {origin.x + width, std::round(origin.y + height)}};
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  canvas.AddRectFilled(plot.min, plot.max, colours::well);
+  draw_columns(view, plot);
+  draw_axis(plot, gap);
+  if (pinned) {
+    const float y = plot.y(pinned->work.median);
+    canvas.AddRectFilled({plot.min.x, y - 1}, {plot.max.x, y + 1}, colours::baseline);
+  }
+  draw_stretches(view, plot);
+  if (is_hovered) follow_pointer(view, plot);
+}
 
-  ImGui::GetWindowDrawList()->AddRectFilled(plot.min, plot.max, colours::well);
-  draw_baseline(plot, pinned, true);
-  draw_columns(plot, columns, graph.layers);
-  draw_baseline(plot, pinned, false);
-  draw_axes(plot, gap);
-  const std::string span = fmt::format("last {} frames", plot.frames());
-  draw_text({plot.max.x - text_size(span).x, title_y}, colours::dim, span);
-  draw_marks(view, graph, plot);
-  if (graph.labels_marks) label_marks(view, plot);
-  draw_legend(view, graph.layers);
+float legend_height(const View& view) {
+  const FontScope font(view.theme.small);
+  return ImGui::GetTextLineHeight() *
+         static_cast<float>(divide_up(view.graphed.kernels.size() + 1, legend_columns));
+}
+
+// In fixed columns, so that entries stay put while their figures change.
+void draw_legend(const View& view) {
+  const FontScope font(view.theme.small);
+  const ImVec2 origin = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x / legend_columns;
+  const float line = ImGui::GetTextLineHeight();
+  const Summary& summary = view.history.latest();
+  size_t place = 0;
+  const auto entry = [&](std::string_view name, double ms, ImU32 colour, std::string_view help) {
+    const size_t row = place / legend_columns;
+    const ImVec2 at(origin.x + width * static_cast<float>(place++ % legend_columns),
+                    origin.y + line * static_cast<float>(row));
+    swatch(at, colour);
+    draw_text({at.x + line * 0.72F, at.y}, colours::dim, name);
+    if (ms > 0)
+      draw_text({at.x + line * 0.95F + text_size(name).x, at.y}, colours::text,
+                format_duration(ms));
+    ImGui::SetCursorScreenPos(at);
+    ImGui::Dummy({width, line});
+    tooltip(help);
+  };
+  double rest_ms = summary[Timing::work].median;
+  for (const KernelWork& kernel : view.graphed.kernels) {
+    entry(kernel.name, summary[kernel.timing].median, colour_of(kernel.timing), kernel.help);
+    rest_ms -= summary[kernel.timing].median;
+  }
+  entry("the rest", rest_ms, colours::rest, rest_help);
+  ImGui::SetCursorScreenPos(origin);
+  ImGui::Dummy({0, legend_height(view)});
 }
 
 }  // namespace embers

@@ -7,10 +7,10 @@
 
 #include "ui/cards.hpp"
 #include "ui/lab_results.hpp"
+#include "ui/overlay.hpp"
 #include "ui/readout.hpp"
 #include "ui/source_sheet.hpp"
 #include "ui/tabs.hpp"
-#include "ui/verdict_view.hpp"
 #include "ui/widgets.hpp"
 
 namespace embers {
@@ -21,7 +21,8 @@ constexpr float panel_width = 384;
 constexpr float drawer_width = 416;
 constexpr float panel_height = 720;
 constexpr float overlay_margin = 6;
-constexpr float overlay_height = 560;
+constexpr float overlay_height = 570;
+constexpr float compact_width = 270;
 
 constexpr ImGuiWindowFlags plated_window =
     fixed_window | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoBringToFrontOnFocus;
@@ -52,11 +53,14 @@ bool Interface::fit(const Settings& settings, float pixel_scale, float pixels_pe
   const auto width = static_cast<float>(settings.size.width);
   const auto height = static_cast<float>(settings.size.height);
   const bool overlay = settings.ui == UiMode::overlay;
+  const bool has_controls = settings.ui == UiMode::panel || settings.ui == UiMode::none;
   // The overlay grows with the picture, so that it can be read when that is posted 800 pixels wide.
-  const float usual = overlay ? width / 1000 : std::max(pixel_scale, height / 900);
+  const float usual =
+      overlay ? width / 1000
+              : std::max(pixel_scale, height / (settings.ui == UiMode::compact ? 1200 : 900));
   const float most =
-      overlay ? std::min(height / overlay_height, width / (panel_width + 2 * overlay_margin))
-              : std::min(height / panel_height, width / (panel_width + drawer_width));
+      !has_controls ? std::min(height / overlay_height, width / (panel_width + 2 * overlay_margin))
+                    : std::min(height / panel_height, width / (panel_width + drawer_width));
   const float wanted = std::min(
       settings.ui_scale ? static_cast<float>(*settings.ui_scale) : std::max(usual, 0.8F), most);
   const float scale = std::max(std::floor(wanted * 20 + 0.01F) / 20, 0.5F) / pixels_per_unit;
@@ -67,18 +71,19 @@ bool Interface::fit(const Settings& settings, float pixel_scale, float pixels_pe
   return true;
 }
 
-std::vector<Command> Interface::build(const Status& status, const History& history,
-                                      const Findings& findings,
-                                      std::span<const Explanation> explanations, Controls& controls,
+std::vector<Command> Interface::build(const Measured& measured, Controls& controls,
                                       Settings& draft) {
-  View view{theme_, status, history, findings, explanations, controls, draft};
-  plate_ = {};
+  View view{measured, theme_, controls, draft};
+  plate_ = drawer_ = {};
   width_ = 0;
   hides_scene_ = mode_ == UiMode::panel &&
-                 (controls.source.open || (controls.lab.open && findings.lab.lab != nullptr));
+                 (controls.source.open || (controls.lab.open && view.findings.lab.lab != nullptr));
   if (mode_ == UiMode::panel) panel(view);
-  if (mode_ == UiMode::overlay) overlay(view);
-  if (mode_ != UiMode::none && !hides_scene_) draw_wells(view, width_);
+  if (mode_ == UiMode::overlay || mode_ == UiMode::compact) overlay(view);
+  if (mode_ != UiMode::none && !hides_scene_) {
+    draw_wells(view, width_);
+    timeline_card(view, width_);
+  }
   if (controls.help_open) key_help_card(view, width_);
   if (!controls.notice.empty() && (controls.notice_is_error || !controls.recording))
     notice_card(view, width_);
@@ -101,7 +106,8 @@ void Interface::build_splash(std::string_view stage) const {
 }
 
 bool Interface::close_topmost(Controls& controls) const {
-  if (std::exchange(controls.help_open, false) || std::exchange(controls.source.open, false))
+  if (std::exchange(controls.help_open, false) || std::exchange(controls.source.open, false) ||
+      std::exchange(controls.picked_frame, std::nullopt))
     return true;
   return std::exchange(controls.lab.open, false) && hides_scene_;
 }
@@ -122,47 +128,53 @@ void Interface::panel(View& view) {
     plate_.right = static_cast<int>(display.x * pixels_per_unit_);
     return;
   }
-  view.changed_row_y.reset();  // the panel has its own rows for that
   if (view.draft.tab != Tab::none) drawer(view);
-  const bool warns = view.draft.tab != Tab::why && !pressing_warnings(view.status).empty() &&
-                     display.x - width_ > 260 * theme_.scale;
-  if (view.draft.tab == Tab::none || warns) {
-    news_card(view, width_, true);
-  } else if (view.changed_row_y) {
-    effect_card(view, width_, *view.changed_row_y);
-  }
+  const Mark* mark = view.history.last_experiment();
+  if (view.draft.tab == Tab::none || display.x - width_ > 260 * theme_.scale)
+    news_card(view, width_, mark != nullptr && !fits_panel(view, *mark) ? mark : nullptr,
+              view.draft.tab != Tab::why);
   if (view.controls.shows_hint && !view.controls.recording) hint_card(view, width_);
 }
 
+// It is as tall as its page, and the scene is still worked out behind it.
 void Interface::drawer(View& view) {
-  constexpr std::array pages{why_tab,   sweep_tab, limits_tab, timings_tab, labs_tab,
-                             scene_tab, look_tab,  kernel_tab, device_tab};
   const float width = std::round(theme_.scale * drawer_width);
-  begin_column("tab", width_, width);
-  pages.at(static_cast<size_t>(view.draft.tab) - 1)(view);
+  ImGui::SetNextWindowPos({width_, 0});
+  ImGui::SetNextWindowSizeConstraints({width, 0}, {width, ImGui::GetIO().DisplaySize.y});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+  ImGui::PushStyleColor(ImGuiCol_WindowBg, colours::drawer);
+  ImGui::Begin(
+      "tab", nullptr,
+      fixed_window | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoBringToFrontOnFocus);
+  ImGui::PopStyleColor();
+  ImGui::PopStyleVar();
+  drawer_ = window_pixels(0);
+  draw_page(view);
   ImGui::End();
   width_ += width;
-  plate_.right = static_cast<int>(width_ * pixels_per_unit_);
 }
 
 void Interface::overlay(const View& view) {
-  const float scale = theme_.scale;
-  const float margin = std::round(overlay_margin * scale);
-  width_ = margin + std::round(panel_width * scale);
+  const bool is_compact = mode_ == UiMode::compact;
+  const float margin = std::round(overlay_margin * theme_.scale);
+  const float right =
+      margin + std::round((is_compact ? compact_width : panel_width) * theme_.scale);
   ImGui::SetNextWindowPos({margin, margin});
-  ImGui::SetNextWindowSize({width_ - margin, 0});
-  ImGui::Begin("overlay", nullptr,
-               plated_window | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoInputs);
+  ImGui::SetNextWindowSize({right - margin, 0});
+  ImGui::Begin("overlay", nullptr, plated_window | ImGuiWindowFlags_NoScrollbar);
   lay_plate(ImGui::GetStyle().WindowRounding / 2);
-  draw_identity(view, true);
-  draw_figures(view);
-  draw_graphs(view, 262 * scale);
-  divider();
-  draw_verdict_summary(view);
-  if (const Mark* mark = view.history.last_experiment()) draw_change(view, *mark);
-  draw_state(view);
+  (is_compact ? draw_compact_overlay : draw_overlay)(view);
   ImGui::End();
-  news_card(view, width_, false);
+  news_card(view, right, nullptr, true);
+  width_ = is_compact ? 0 : right;
+}
+
+Rect Interface::window_pixels(float inset) const {
+  const ImVec2 at = ImGui::GetWindowPos();
+  const ImVec2 size = ImGui::GetWindowSize();
+  const auto pixels = [&](float units) { return static_cast<int>(units * pixels_per_unit_); };
+  return {pixels(at.x + inset), pixels(at.y + inset), pixels(at.x + size.x - inset),
+          pixels(at.y + size.y - inset)};
 }
 
 void Interface::lay_plate(float inset) {
@@ -173,9 +185,7 @@ void Interface::lay_plate(float inset) {
                                             {at.x + size.x - inset, at.y + size.y - inset},
                                             colours::window, inset, 0, 2 * inset);
   }
-  const auto pixels = [&](float units) { return static_cast<int>(units * pixels_per_unit_); };
-  plate_ = {pixels(at.x + inset), pixels(at.y + inset), pixels(at.x + size.x - inset),
-            pixels(at.y + size.y - inset)};
+  plate_ = window_pixels(inset);
 }
 
 Pointer Interface::pointer() {

@@ -24,10 +24,7 @@ class Interface {
   // Picks the scale for a picture; call before each frame. True if the fonts were replaced.
   bool fit(const Settings& settings, float pixel_scale, float pixels_per_unit);
 
-  std::vector<Command> build(const Status& status, const History& history, const Findings& findings,
-                             std::span<const Explanation> explanations, Controls& controls,
-                             Settings& draft);
-
+  std::vector<Command> build(const Measured& measured, Controls& controls, Settings& draft);
   // For the time before there is a scene.
   void build_splash(std::string_view stage) const;
 
@@ -40,6 +37,7 @@ class Interface {
   // The background of the panel or overlay, which the caller fills with the window colour.
   Rect plate() const { return plate_; }
 
+  Rect drawer() const { return drawer_; }  // of the open tab, which is opaque too
   bool hides_scene() const { return hides_scene_; }
 
   static Pointer pointer();
@@ -50,6 +48,7 @@ class Interface {
   void drawer(View& view);
   void overlay(const View& view);
   void lay_plate(float inset);
+  Rect window_pixels(float inset) const;
 
   Theme theme_;
   UiMode mode_ = UiMode::none;
@@ -57,6 +56,7 @@ class Interface {
   float width_ = 0;
   bool hides_scene_ = false;
   Rect plate_;
+  Rect drawer_;
 };
 
 }  // namespace embers

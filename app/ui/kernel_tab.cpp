@@ -12,9 +12,9 @@ void items_controls(View& view) {
   const uint32_t items =
       view.draft.items_per_work_item.value_or(view.status.resolved.items_per_work_item);
   const Refusal* refusal = refusal_of(view, "items_per_work_item");
-  setting_row(view, "items_per_work_item", "Items each",
-              "Particles that each work-item moves; a change rebuilds the kernel. From 8 up, splat "
-              "on a GPU gathers a work-group's particles in local memory first.");
+  row_label("Items each",
+            "Particles that each work-item moves; a change rebuilds the kernel. From 8 up, splat "
+            "on a GPU gathers a work-group's particles in local memory first.");
   const float width = ImGui::GetContentRegionAvail().x;
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float third = (width - 2 * gap) / 3;
@@ -34,7 +34,7 @@ void items_controls(View& view) {
 
 void other_local_sizes(View& view) {
   for (const KernelWork& work : view.status.kernels) {
-    if (!work.tunable || &work == view.status.kernels.data()) continue;
+    if (work.is_banded || &work == view.status.kernels.data()) continue;
 
     row_label(
         work.name,
@@ -58,6 +58,11 @@ void build_facts(const View& view) {
                   format_duration(build.ms), build.options.empty() ? "no options" : build.options,
                   amount(limits.private_bytes), amount(limits.local_bytes)),
       colours::dim);
+  const Resources resources = view.status.resources.value_or(Resources());
+  if (resources.registers)
+    text(fmt::format("A work-item has {} registers.", *resources.registers), colours::dim);
+  if (resources.spill_bytes.value_or(0) > 0)
+    text(fmt::format("It spills {} bytes.", resources.spill_bytes.value_or(0)), colours::warning);
   if (build.log.empty()) {
     text("The build log is empty.", colours::dim);
   } else if (ImGui::CollapsingHeader("Build log")) {
@@ -77,9 +82,9 @@ void kernel_tab(View& view) {
              "Points: the kernel writes a vertex buffer that GL draws. Splat: the kernel adds each "
              "particle to its pixel, and GL only tone-maps.",
              names_of(Renderer{}), name_of(view.status.resolved.renderer));
-  setting_row(view, "build_options", "Options",
-              "Further options for the OpenCL compiler. Enter rebuilds; if that fails, the last "
-              "good kernel runs on.");
+  row_label("Options",
+            "Further options for the OpenCL compiler. Enter rebuilds; if that fails, the last "
+            "good kernel runs on.");
   setting_field(view, "build_options", view.draft.build_options, "such as -cl-fast-relaxed-math");
   ImGui::Spacing();
   text("Local sizes of the other kernels", colours::accent);

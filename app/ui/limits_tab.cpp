@@ -53,7 +53,7 @@ void roofline(const View& view, const Ceilings& ceilings, float height) {
   LogPlot::Axis rate{intensity.low * ceilings.bandwidth_gb_s() / 2, 3 * ceilings.gflops};
   std::vector<std::pair<const KernelWork*, RooflinePoint>> points;
   std::string uncounted;
-  for (const KernelWork& work : view.status.kernels) {
+  for (const KernelWork& work : view.graphed.kernels) {
     auto point = roofline_point(work, view.history.latest(), view.findings);
     if (!point) {
       uncounted += fmt::format("{}{}", uncounted.empty() ? "" : ", ", work.name);
@@ -100,17 +100,17 @@ void roofline(const View& view, const Ceilings& ceilings, float height) {
 
 void limits_tab(View& view) {
   const Findings& findings = view.findings;
-  if (ImGui::Button(
-          findings.evidence.empty() ? "Measure now###diagnose" : "Measure again###diagnose",
-          {-FLT_MIN, 0}))
+  if (toggle_button(view.controls.diagnosing
+                        ? "Stop###diagnose"
+                        : (findings.remedies ? "Measure again###diagnose" : "Measure###diagnose"),
+                    view.controls.diagnosing, -FLT_MIN))
     view.commands.push_back(Command::diagnose);
   const FontScope font(view.theme.small);
-  if (findings.ceilings) roofline(view, *findings.ceilings, std::round(200 * view.theme.scale));
+  if (findings.ceilings) roofline(view, *findings.ceilings, std::round(180 * view.theme.scale));
   for (const Evidence& evidence : findings.evidence) removal_bars(view, evidence);
   if (findings.evidence.empty()) {
     wrapped(
-        "Once the settings have been left alone for a moment, Embers measures this device's "
-        "ceilings. It then times the slowest kernels "
+        "This measures the device's ceilings. It then times the slowest kernels "
         "without their arithmetic, without their memory traffic, and empty.",
         colours::dim);
   }

@@ -15,18 +15,14 @@ std::optional<size_t> local_size_slider(const View& view, size_t now) {
   const float line = ImGui::GetTextLineHeight();
   const ImVec2 origin = ImGui::GetCursorScreenPos();
   const float width = ImGui::GetContentRegionAvail().x;
-  ImGui::InvisibleButton("local size", {width, line + 21 * unit});
+  ImGui::InvisibleButton("local size", {width, line + 15 * unit});
   const bool held = ImGui::IsItemActive();
-  tooltip(
-      "Work-items in each work-group of the main kernel ([ and ]). Green marks the preferred "
-      "multiple: other sizes leave lanes idle. Yellow marks the kernel's reported limit, which "
-      "some drivers run past.");
 
   const size_t largest = view.status.device().max_local_size;
   const float octaves = std::max(std::log2(static_cast<float>(largest)), 1.0F);
   const float left = origin.x + 9 * unit;
-  const float length = width - 18 * unit;
-  const float y = origin.y + 13 * unit;
+  const float length = width - 24 * unit;
+  const float y = origin.y + 7 * unit;
   const auto x_of = [&](size_t size) {
     return left +
            length * std::log2(static_cast<float>(std::clamp<size_t>(size, 1, largest))) / octaves;
@@ -36,19 +32,13 @@ std::optional<size_t> local_size_slider(const View& view, size_t now) {
   canvas.AddRectFilled({left, y - 2 * unit}, {left + length, y + 2 * unit}, colours::hovered,
                        2 * unit);
   for (size_t size = 1; size <= largest; size *= 2) {
-    const std::string label = size < 1024 ? std::to_string(size) : fmt::format("{}k", size / 1024);
+    const std::string label =
+        size < 1024 || largest <= 1024 ? std::to_string(size) : fmt::format("{}k", size / 1024);
     canvas.AddCircleFilled({x_of(size), y}, 3.5F * unit, colours::hovered, 10);
     draw_text({x_of(size) - text_size(label).x / 2, y + 7 * unit},
               size == now ? colours::accent : colours::dim, label);
   }
 
-  const auto marker = [&](size_t size, ImU32 colour) {
-    const float x = x_of(size);
-    canvas.AddTriangleFilled({x - 4 * unit, y - 13 * unit}, {x + 4 * unit, y - 13 * unit},
-                             {x, y - 7 * unit}, colour);
-  };
-  marker(view.status.limits.preferred_multiple, colours::good);
-  marker(view.status.limits.reported_limit, colours::warning);
   if (now != driver_local_size)
     canvas.AddCircleFilled({x_of(now), y}, 6.5F * unit, colours::accent, 20);
 

@@ -6,7 +6,7 @@
 
 namespace embers {
 
-// A slider over powers of two, with the preferred multiple and the kernel's reported limit marked.
+// A slider over powers of two.
 // Returns the size under the pointer while it is held.
 std::optional<size_t> local_size_slider(const View& view, size_t now);
 

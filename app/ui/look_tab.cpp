@@ -50,14 +50,14 @@ void palette_controls(View& view) {
 void look_tab(View& view) {
   Settings& draft = view.draft;
   palette_controls(view);
-  slider_row(view, exposure_range, draft.exposure_stops);
+  slider_row(exposure_range, draft.exposure_stops);
   ImGui::BeginDisabled(view.status.draws_solids);
-  slider_row(view, glow_range, draft.glow);
-  slider_row(view, streaks_range, draft.streaks);
+  slider_row(glow_range, draft.glow);
+  slider_row(streaks_range, draft.streaks);
   ImGui::EndDisabled();
   if (view.status.draws_solids)
     remark(view, "This scene draws solids, which have no glow and no streaks.");
-  slider_row(view, speed_range, draft.speed, ImGuiSliderFlags_Logarithmic);
+  slider_row(speed_range, draft.speed, ImGuiSliderFlags_Logarithmic);
   choice_row(view, "drift", "Lets the camera sway while the window is left alone.",
              name_list("off", "on"));
   row_label("Reset", "Back to the scene's own look, or its own view.");
@@ -78,13 +78,16 @@ void look_tab(View& view) {
   const float scale = view.theme.scale * ImGui::GetIO().DisplayFramebufferScale.x;
   if (draft.ui_scale && *draft.ui_scale > scale + 0.06)
     remark(view, fmt::format("Held to {:.2g}: a larger scale needs a larger window.", scale));
+  choice_row(view, "ui", "What is drawn over the scene. H brings the panel back.",
+             names_of(UiMode{}));
   row_label("Record as", "The kind of file that V and Record save.");
   size_t& kind = view.controls.video_kind;
   kind = choice_buttons(video_kinds, kind, kind).value_or(kind);
-  remark(
-      view,
-      "A recording shows what the window shows. Press H for the overlay, or for the scene alone.");
-
+  row_label("", "");
+  const bool is_recording = view.controls.recording && view.controls.live;
+  if (toggle_button(is_recording ? "Stop (V)###record" : "Record (V)###record", is_recording,
+                    -FLT_MIN))
+    view.commands.push_back(Command::record);
   divider();
   if (ImGui::Button("Reset all settings", {-FLT_MIN, 0})) view.commands.push_back(Command::reset);
   remark(view, "The window remembers its settings from one run to the next.");

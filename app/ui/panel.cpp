@@ -1,40 +1,49 @@
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
 
+#include "core/kernel_file.hpp"
+#include "core/text.hpp"
 #include "ui/local_size_slider.hpp"
 #include "ui/readout.hpp"
 #include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/verdict_view.hpp"
+#include "ui/unit_picture.hpp"
 
 namespace embers {
 namespace {
 
-// Under the graphs. It is fixed, so that no control moves with the scene or the news.
-constexpr float controls_height = 314;
+// From the bottom. They are fixed, so that no control moves with the scene or the news.
+constexpr float controls_height = 372;
+constexpr float buttons_height = 65;
 
-void effect_row(const View& view, std::string_view what, std::string_view until_then) {
-  const FontScope font(view.theme.small);
-  const Mark* mark = view.history.last_experiment(what);
-  if (mark == nullptr) return one_row(until_then, colours::dim);
-  const Effect effect = effect_of(*mark);
-  one_row(
-      effect.change.empty()
-          ? mark->label() + (mark->after.kernel_ms > 0 ? "" : "…")
-          : fmt::format("{} with {}, now {}: {}", format_duration(mark->before.kernel_ms),
-                        mark->change.from, format_duration(mark->after.kernel_ms), effect.change),
-      effect.colour);
-  tooltip(fmt::format("The main kernel's median time before and after the change of {}.",
-                      mark->label()));
+void scene_picker(View& view) {
+  const Status& status = view.status;
+  const std::string shown =
+      status.kernel_file ? one_line(status.kernel_file->name(), 16) : view.draft.scene;
+  ImGui::SetNextItemWidth(std::round(ImGui::GetContentRegionAvail().x * 0.42F));
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 padding = ImGui::GetStyle().FramePadding;
+  if (ImGui::BeginCombo("##scene", nullptr)) {
+    for (int place = 0; place < std::ssize(view.controls.scenes); ++place) {
+      const SceneChoice& scene = view.controls.scenes[place];
+      if (ImGui::Selectable(fmt::format("{}  {}: {}", place + 1, scene.name, scene.about).c_str(),
+                            scene.name == view.draft.scene))
+        view.commands.push_back(scene_command(place));
+    }
+    ImGui::EndCombo();
+  }
+  draw_text({corner.x + padding.x, corner.y + padding.y}, colours::text, shown);  // as plain text
+  ImGui::SameLine();
+  one_row(count_text(status), colours::dim);
 }
 
 void local_size_controls(View& view) {
   std::optional<size_t>& wanted = view.draft.local_size;
   const size_t size = wanted.value_or(view.status.resolved.local_size);
   row_label("Local size",
-            "Type any size and press Enter. 'driver' passes no size, and leaves the choice to the "
-            "driver.");
+            "The work-items in each work-group of the main kernel ([ and ]). Type any size and "
+            "press Enter. 'driver' passes no size, and 'auto' takes the winner of a sweep.");
   const float third = (ImGui::GetContentRegionAvail().x - 2 * ImGui::GetStyle().ItemSpacing.x) / 3;
   ImGui::SetNextItemWidth(third);
   setting_field(view, "local_size", local_size_name(size));
@@ -46,63 +55,59 @@ void local_size_controls(View& view) {
     view.draft.named_local_sizes.clear();
   }
   if (const auto held = local_size_slider(view, size)) wanted = held;
-  const KernelLimits& limits = view.status.limits;
-  effect_row(view, "local size",
-             fmt::format("Preferred multiple {} · kernel's limit {}", limits.preferred_multiple,
-                         limits.reported_limit));
+  draw_unit_picture(view, view.graphed.main_kernel() == Timing::main_kernel
+                              ? size
+                              : view.graphed.kernels.front().local_size);
 }
 
-void tab_buttons(View& view) {
-  constexpr auto titles =
-      name_list("Why", "Sweep", "Limits", "Timings", "Labs", "Scene", "Look", "Kernel", "Device");
-  constexpr size_t first_row = 5;
-  const size_t open = static_cast<size_t>(view.draft.tab) - 1;
-  for (const size_t first : {size_t{0}, first_row}) {
-    const auto row =
-        std::span(titles).subspan(first, first == 0 ? first_row : titles.size() - first_row);
-    if (const auto clicked = choice_buttons(row, open - first, SIZE_MAX)) {
-      view.draft.tab =
-          first + *clicked == open ? Tab::none : static_cast<Tab>(first + *clicked + 1);
-      view.controls.source.open = view.controls.lab.open = false;
-    }
+// One that names many changes goes over the scene, where it has room.
+void last_comparison(const View& view) {
+  const FontScope font(view.theme.small);
+  const Mark* mark = view.history.last_experiment();
+  if (mark == nullptr) {
+    wrapped("Change the local size or the build, and the times before and after will stand here.",
+            colours::dim);
+  } else if (fits_panel(view, *mark)) {
+    draw_change(view, *mark);
   }
 }
 
 void toolbar(View& view) {
-  constexpr std::array commands{Command::pause,      Command::one_frame, Command::restart,
-                                Command::screenshot, Command::record,    Command::help};
-  const auto names =
-      name_list(view.controls.paused ? "Resume" : "Pause", "Step", "Restart", "Screenshot",
-                view.controls.recording && view.controls.live ? "Stop" : "Record", "Keys");
+  constexpr std::array commands{Command::pause, Command::screenshot, Command::help};
+  const auto names = name_list(view.controls.paused ? "Resume" : "Pause", "Screenshot", "Keys");
   const FontScope font(view.theme.small);
   if (const auto clicked = action_buttons(names)) view.commands.push_back(commands.at(*clicked));
 }
 
 }  // namespace
 
-void draw_panel(View& view) {
-  const float controls_top =
-      std::round(ImGui::GetWindowHeight() - controls_height * view.theme.scale);
-  draw_identity(view, false);
-  draw_figures(view);
-  draw_graphs(view, controls_top - ImGui::GetCursorPosY());
-  ImGui::SetCursorPosY(controls_top);
+bool fits_panel(const View& view, const Mark& mark) {
+  const FontScope font(view.theme.small);
+  return text_size(mark.label()).x < 345 * view.theme.scale;
+}
 
+void draw_panel(View& view) {
+  const auto from_bottom = [&](float height) {
+    return std::round(ImGui::GetWindowHeight() - height * view.theme.scale);
+  };
+  draw_title(view);
+  scene_picker(view);
+  draw_figures(view, false);
+  draw_frames(view, from_bottom(controls_height) - ImGui::GetCursorPosY());
+  ImGui::SetCursorPosY(from_bottom(controls_height));
   divider();
   local_size_controls(view);
   choice_row(view, "build",
              "Debug kernels are unoptimised, and report the first particle with a bad index or a "
              "value that is not finite (D).",
              names_of(Build{}), name_of(view.status.resolved.build));
-  effect_row(view, "build",
-             view.draft.build == Build::debug ? "Unoptimised, with checks"
-                                              : "Press D to compare an unoptimised build");
   divider();
-  draw_verdict_row(view);
+  last_comparison(view);
+  ImGui::SetCursorPosY(from_bottom(buttons_height + 20));
   draw_state(view);
+  ImGui::SetCursorPosY(from_bottom(buttons_height));
   divider();
   tab_buttons(view);
-  divider();
   toolbar(view);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "core/kernel_file.hpp"
 #include "core/text.hpp"
 #include "measure/rates.hpp"
 #include "ui/graph.hpp"
@@ -14,22 +13,20 @@ namespace {
 struct Figure {
   std::string label;
   std::string value;
-  std::string detail;
   ImU32 colour;
   std::string help;
+  float width;  // beside the others'
 };
 
-void draw_figure(const View& view, const Figure& figure, bool measured, float width) {
+void draw_figure(const View& view, const Figure& figure, float width) {
   const FontScope font(view.theme.small);
   ImGui::BeginGroup();
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
   one_row(figure.label, colours::dim, width);
   {
     const FontScope large(view.theme.large);
-    text(measured ? figure.value : "–",
-         view.history.summary()[Timing::frame].count > 0 ? figure.colour : colours::dim);
+    text(figure.value, figure.colour);
   }
-  one_row(measured ? figure.detail : "", colours::text, width);
   ImGui::PopStyleVar();
   ImGui::EndGroup();
   tooltip(figure.help);
@@ -41,19 +38,6 @@ std::string before_and_after(std::string_view what, double before_ms, double aft
   return fmt::format("{} {} to {}", what, side(before_ms), side(after_ms));
 }
 
-// Whichever says more about the kernel.
-std::string build_or_state(const Status& status) {
-  for (size_t i = 0; i < status.parameters.size(); ++i) {
-    const Parameter& parameter = status.parameters[i];
-    if (parameter.cost == Parameter::Cost::rebuild) {
-      return fmt::format("{} {}",
-                         parameter.choices[static_cast<size_t>(status.parameter_values[i])],
-                         parameter.name);
-    }
-  }
-  return fmt::format("{} state", name_of(status.resolved.state));
-}
-
 std::string kernel_rate(const Status& status, const Rates& rates) {
   if (rates.interactions_per_s > 0)
     return format_rate(rates.interactions_per_s) + " interactions/s";
@@ -63,90 +47,90 @@ std::string kernel_rate(const Status& status, const Rates& rates) {
 
 }  // namespace
 
-void draw_identity(const View& view, bool all) {
-  const Status& status = view.status;
-  const Resolved& run = status.resolved;
-  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {7 * view.theme.scale, 0});
-  {
-    const FontScope font(view.theme.strong);
-    text("Embers", colours::accent);
-    ImGui::SameLine();
-    one_row(status.device().name);
-  }
-  const FontScope font(view.theme.small);
-  one_row(fmt::format("{} {}{}", status.device().platform, status.device().driver,
-                      status.gl.software ? " · software GL" : ""),
-          colours::dim);
-  if (all) {
-    one_row(fmt::format("local size {} · {} · {} · {} per item", local_size_name(run.local_size),
-                        name_of(run.build), build_or_state(status), run.items_per_work_item));
-  }
-  ImGui::PopStyleVar();
-  one_row(fmt::format(
-      "{} · {} {} · {} · {}",
-      status.kernel_file ? one_line(status.kernel_file->name(), 16) : std::string(status.scene),
-      format_count(run.particles), status.noun, name_of(run.interop), name_of(run.renderer)));
+void draw_title(const View& view) {
+  const FontScope font(view.theme.strong);
+  text("Embers", colours::accent);
+  ImGui::SameLine();
+  one_row(view.status.device().name);
 }
 
-void draw_figures(const View& view) {
+std::string count_text(const Status& status) {
+  return fmt::format("{} {}", format_roughly(status.resolved.particles), status.noun);
+}
+
+void draw_figures(const View& view, bool with_local_size) {
+  const Status& status = view.graphed;
   const Summary& summary = view.history.latest();
-  const Rates rates = rates_of(view.status, summary);
-  const auto fps = [](double rate) { return fmt::format("{:.{}f}", rate, rate < 99.95 ? 1 : 0); };
-  const std::array<Figure, 3> figures{{
-      {fmt::format("{} kernel", view.controls.paused ? "redraw" : view.status.kernels.front().name),
-       format_duration(summary[view.status.main_kernel()].median), kernel_rate(view.status, rates),
-       colours::accent,
-       "The main kernel's median time on the device in a frame since the last change, and what it "
-       "moves in that time: state read and written, and any vertices or fragments."},
-      {"frame work", format_duration(summary[Timing::work].median),
-       "p99 " + format_duration(summary[Timing::work].p99), colours::text,
-       "The median frame with all of its GPU work finished. It leaves out the swap and the pacing, "
-       "so vsync does not change it."},
-      {"fps", fps(rates.fps), "1% low " + fps(rates.one_percent_low_fps), colours::text,
-       "Frames a second over the whole frame, swap and pacing included. The "
-       "1% low is the rate of the slowest 1% of frames: 1000 over their mean time in ms."},
-  }};
-  const float left = ImGui::GetCursorPosX();
-  const float width = ImGui::GetContentRegionAvail().x;
-  constexpr std::array starts{0.0F, 0.4F, 0.73F, 1.0F};
-  for (size_t i = 0; i < figures.size(); ++i) {
-    if (i > 0) ImGui::SameLine(left + width * starts.at(i));
-    draw_figure(view, figures.at(i), summary[Timing::frame].count > 0,
-                width * (starts.at(i + 1) - starts.at(i)));
+  const Rates rates = rates_of(status, summary);
+  const bool is_timed = summary[Timing::work].count > 0;
+  const bool is_counted = view.history.summary()[Timing::work].count > 0;
+  const auto time = [&](Timing timing) {
+    return is_timed ? format_duration(summary[timing].median) : "–";
+  };
+  const ImU32 plain = is_counted ? colours::text : colours::dim;
+  std::vector<Figure> figures{
+      {fmt::format("{} kernel", status.kernels.front().name), time(status.main_kernel()),
+       is_counted ? colours::accent : colours::dim,
+       fmt::format("The main kernel's median time in a frame since the last change. That is {}.",
+                   kernel_rate(status, rates)),
+       1.1F},
+      {"frame's work", time(Timing::work), plain,
+       "The median time to make a whole frame, without the wait for the display.", 1.1F},
+      {with_local_size ? "per second" : "frames a second",
+       is_timed ? fmt::format("{:.{}f}", rates.fps, rates.fps < 9.95 ? 1 : 0) : "–", plain,
+       fmt::format("Frames a second. The slowest hundredth of the frames come at {:.1f} a second.",
+                   rates.one_percent_low_fps),
+       with_local_size ? 0.78F : 1}};
+  if (with_local_size)
+    figures.insert(figures.begin(),
+                   {"local size", local_size_name(status.kernels.front().local_size), colours::text,
+                    "The work-items in each work-group.", 0.82F});
+
+  float total = 0;
+  for (const Figure& figure : figures) total += figure.width;
+  const float each = ImGui::GetContentRegionAvail().x / total;
+  float left = ImGui::GetCursorPosX();
+  for (const Figure& figure : figures) {
+    if (&figure != figures.data()) ImGui::SameLine(left);
+    draw_figure(view, figure, each * figure.width);
+    left += each * figure.width;
   }
 }
 
-void draw_graphs(const View& view, float height) {
-  constexpr std::array host{info_of(Timing::acquire), info_of(Timing::wait),
-                            info_of(Timing::release), info_of(Timing::gl),
-                            info_of(Timing::ui),      info_of(Timing::other)};
-  std::vector<TimingInfo> kernels = view.status.device_timings();
-  kernels.pop_back();  // the drawing
-  const float each = std::max(std::floor((height - room_around_graph(view, host.size()) -
-                                          room_around_graph(view, kernels.size())) /
-                                         2),
-                              24 * view.theme.scale);
-  draw_graph(view, {"Frame work, on the host", Timing::work, host, &Medians::work_ms, false, each});
-  draw_graph(view, {"Kernel time, on the device", Timing::kernels, kernels, &Medians::kernel_ms,
-                    true, each});
+void draw_frames(const View& view, float height) {
+  const FontScope font(view.theme.small);
+  const float around =
+      legend_height(view) + ImGui::GetTextLineHeight() + 3 * ImGui::GetStyle().ItemSpacing.y;
+  draw_graph(view, std::max(std::floor(height - around), 40 * view.theme.scale));
+  draw_legend(view);
+  one_row(frame_gist(view.graphed.kernels, view.history.latest()));
 }
 
-Effect effect_of(const Mark& mark) {
-  if (mark.incidental() || mark.before.kernel_ms <= 0 || mark.after.kernel_ms <= 0) return {};
-  const double ratio = mark.after.kernel_ms / mark.before.kernel_ms;
-  return {format_change(ratio),
-          ratio > 1.1 ? colours::error : (ratio < 1 / 1.1 ? colours::good : colours::text)};
+ImU32 colour_of(const Effect& effect) {
+  if (effect.kind == Effect::Kind::none) return colours::text;
+  return effect.kind == Effect::Kind::slower ? colours::error : colours::good;
 }
 
 void draw_change(const View& view, const Mark& mark) {
   const FontScope font(view.theme.small);
-  const Effect effect = effect_of(mark);
+  const auto row = [&](std::string_view what, Timing timing) {
+    const Effect effect = mark.effect_on(timing);
+    one_row(before_and_after(what, mark.before[timing].median, mark.after[timing].median) +
+                (effect.words.empty() ? "" : ": " + effect.words),
+            colour_of(effect));
+  };
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  one_row(mark.label() + (effect.change.empty() ? "" : ": " + effect.change), effect.colour);
+  const std::string label = mark.label();
+  wrapped(label.find('.') < label.find(' ') ? label : title_case(label));  // a file keeps its name
+  row(fmt::format("{} kernel", mark.kernel_name), mark.kernel);
+  if (!mark.flaw_after.empty()) {
+    one_row("After it, " + mark.flaw_after, colours::warning);
+  } else if (!mark.flaw_before.empty()) {
+    one_row("Before it, " + mark.flaw_before, colours::warning);
+  } else {
+    row("frame's work", Timing::work);
+  }
   ImGui::PopStyleVar();
-  one_row(before_and_after("kernel", mark.before.kernel_ms, mark.after.kernel_ms) + " · " +
-              before_and_after("work", mark.before.work_ms, mark.after.work_ms),
-          colours::dim);
 }
 
 void draw_state(const View& view) {
@@ -159,8 +143,7 @@ void draw_state(const View& view) {
       view.status.readings, [](const Reading& reading) { return !reading.text.empty(); });
   const std::string reading = first == view.status.readings.end() ? "" : first->text;
   if (controls.paused) {
-    return one_row(reading.empty() ? "Paused: the kernels only redraw" : "Paused · " + reading,
-                   colours::warning);
+    return one_row(reading.empty() ? "Paused" : "Paused · " + reading, colours::warning);
   }
   if (controls.recording && controls.live)
     return one_row(fmt::format("Recording every frame: {:.1f} s", controls.recorded_seconds),
@@ -175,9 +158,8 @@ void draw_state(const View& view) {
   }
   if (!controls.activity.empty()) return draw_activity(view);
   if (!reading.empty()) return one_row(reading, colours::dim);
-  if (!controls.live) return one_row("One fixed step a frame", colours::dim);
-  one_row(view.draft.speed == 1
-              ? "Running in real time"
+  one_row(view.draft.speed == 1 || !controls.live
+              ? ""
               : fmt::format("Running at {:.3g} times real time", view.draft.speed),
           colours::dim);
 }
@@ -191,12 +173,12 @@ void draw_activity(const View& view) {
 
 void draw_baseline(const View& view) {
   if (!view.controls.baseline) return;
-  const auto& [label, frames, pinned] = *view.controls.baseline;
-  const Medians now = view.history.medians();
+  const auto& [label, work, kernel_ms] = *view.controls.baseline;
+  const Summary& now = view.history.summary();
   const FontScope font(view.theme.small);
   wrapped(fmt::format("From the baseline ({}): {} · {}", label,
-                      before_and_after("kernel", pinned.kernel_ms, now.kernel_ms),
-                      before_and_after("work", pinned.work_ms, now.work_ms)),
+                      before_and_after("kernel", kernel_ms, now[view.graphed.main_kernel()].median),
+                      before_and_after("work", work.median, now[Timing::work].median)),
           colours::baseline);
 }
 

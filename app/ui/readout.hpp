@@ -1,22 +1,22 @@
-// The measurements, as both the panel and the overlay show them.
+// The live measurements, as the panel and the overlays show them. None comes from an experiment.
 #pragma once
 
 #include "ui/view.hpp"
 
 namespace embers {
 
-// Device, driver and settings. Where there are no controls to show them, `all` the settings.
-void draw_identity(const View& view, bool all);
-void draw_figures(const View& view);
-void draw_graphs(const View& view, float height);  // of both, with their titles and legends
+void draw_title(const View& view);
+// "268 million particles"
+std::string count_text(const Status& status);
 
-// What a change did to the main kernel. The words are empty until both sides have been timed.
-struct Effect {
-  std::string change;
-  ImU32 colour = colours::text;
-};
-Effect effect_of(const Mark& mark);
+// The main kernel's time, the frame's work and the frame rate.
+void draw_figures(const View& view, bool with_local_size);
+// The graph, each kernel's time, and the main one's share.
+void draw_frames(const View& view, float height);
+
+// All that was changed, and what that did to the kernel and to the frame.
 void draw_change(const View& view, const Mark& mark);
+ImU32 colour_of(const Effect& effect);
 
 // One row: what the device is busy with, or else how the scene is doing.
 void draw_state(const View& view);

@@ -12,7 +12,7 @@ namespace {
 
 void count_controls(View& view) {
   const uint64_t count = view.status.resolved.particles;
-  setting_row(view, "particles", "Particles", "Type a count such as 500k or 16Mi and press Enter.");
+  row_label("Particles", "Type a count such as 500k or 16Mi and press Enter.");
   const float gap = ImGui::GetStyle().ItemSpacing.x;
   const float quarter = (ImGui::GetContentRegionAvail().x - 2 * gap) / 4;
   ImGui::SetNextItemWidth(2 * quarter);
@@ -51,23 +51,8 @@ void preset_buttons(View& view, const std::vector<Choice>& presets) {
   remark(view, fmt::format("{}.", presets[now].about));
 }
 
-void scene_buttons(View& view) {
-  std::vector<std::string_view> names;
-  std::string help;
-  for (const SceneChoice& scene : view.controls.scenes) {
-    names.push_back(scene.name);
-    help += fmt::format("{}{}: {}.", help.empty() ? "" : "\n", names.size(), scene.about);
-  }
-  row_label("Scene", help);
-  const auto now = static_cast<size_t>(std::ranges::find(names, view.draft.scene) - names.begin());
-  if (const auto clicked = choice_buttons(names, now, now))
-    view.commands.push_back(scene_command(static_cast<int>(*clicked)));
-  if (now < names.size()) preset_buttons(view, view.controls.scenes[now].presets);
-}
-
 void wells_row(View& view) {
-  setting_row(view, "wells", "Wells",
-              "Up to four. With Shift, a well repels. A double click on one removes it.");
+  row_label("Wells", "Up to four. With Shift, a well repels. A double click on one removes it.");
   if (view.draft.wells.empty()) {
     one_row("Double-click the scene to place one", colours::dim);
   } else if (ImGui::Button(fmt::format("Remove {}###wells", view.draft.wells.size()).c_str(),
@@ -81,14 +66,14 @@ void parameter_row(View& view, const Parameter& parameter, double value) {
   if (parameter.choices.empty()) {
     if (view.draft.parameters.contains(name)) value = view.draft.parameters[name];
     if (parameter.cost != Parameter::Cost::restart) {
-      if (slider_row(view, parameter, value)) view.draft.parameters[name] = value;
+      if (slider_row(parameter, value)) view.draft.parameters[name] = value;
       return;
     }
     // A restart waits until the slider is let go.
     std::optional<std::pair<std::string, double>>& held = view.controls.held_slider;
     if (held && held->first == name) value = held->second;
     const bool is_wide = !parameter.whole && parameter.max >= 10;
-    if (slider_row(view, parameter, value, is_wide ? ImGuiSliderFlags_Logarithmic : 0))
+    if (slider_row(parameter, value, is_wide ? ImGuiSliderFlags_Logarithmic : 0))
       held.emplace(name, value);
     if (held && held->first == name && !ImGui::IsItemActive()) {
       view.draft.parameters[name] = value;
@@ -96,7 +81,7 @@ void parameter_row(View& view, const Parameter& parameter, double value) {
     }
     return;
   }
-  setting_row(view, name, title_case(name), parameter.help);
+  row_label(title_case(name), parameter.help);
   const auto now = static_cast<size_t>(value);
   if (const auto clicked = choice_buttons(parameter.choices, now, now))
     view.draft.choices[name] = parameter.choices[*clicked];
@@ -106,8 +91,10 @@ void parameter_row(View& view, const Parameter& parameter, double value) {
 
 void scene_tab(View& view) {
   const Status& status = view.status;
-  scene_buttons(view);
   if (view.draft.scene != status.scene) return remark(view, "The scene is on its way…");
+  for (const SceneChoice& scene : view.controls.scenes) {
+    if (scene.name == status.scene) preset_buttons(view, scene.presets);
+  }
   count_controls(view);
   divider();
   for (size_t i = 0; i < status.parameters.size(); ++i) {
@@ -115,10 +102,12 @@ void scene_tab(View& view) {
       parameter_row(view, status.parameters[i], status.parameter_values[i]);
   }
   if (status.has_wells) wells_row(view);
-  setting_row(view, "seed", "Seed", "The same seed gives the same particles.");
+  row_label("Seed", "The same seed gives the same particles.");
   setting_field(view, "seed", std::to_string(view.draft.seed));
-  row_label("", "");
-  if (ImGui::Button("Reset the parameters", {-FLT_MIN, 0})) {
+  const auto clicked = action_buttons(name_list("One step", "Restart", "Reset the parameters"));
+  if (clicked == 0U) view.commands.push_back(Command::one_frame);
+  if (clicked == 1U) view.commands.push_back(Command::restart);
+  if (clicked == 2U) {
     view.draft.parameters.clear();
     view.draft.choices.clear();
   }

@@ -8,17 +8,6 @@
 
 namespace embers {
 
-void note_row(View& view, std::string_view key) {
-  const Mark* mark = view.history.last_experiment();
-  if (mark != nullptr && canonical_name(mark->change.what) == canonical_name(key))
-    view.changed_row_y = ImGui::GetCursorScreenPos().y + ImGui::GetFrameHeight() / 2;
-}
-
-void setting_row(View& view, std::string_view key, std::string_view label, std::string_view help) {
-  note_row(view, key);
-  row_label(label, help);
-}
-
 void set_from_text(View& view, std::string_view key, std::string_view value) {
   try {
     find_field(key).parse(view.draft, value);
@@ -46,7 +35,7 @@ void choice_row(View& view, std::string_view key, std::string_view help,
   const Refusal* refusal = refusal_of(view, key);
   std::vector<std::string> refusals(names.size());
   if (refusal != nullptr) refusals.at(place_of(refusal->value)) = refusal->reason;
-  setting_row(view, key, title_case(key), help);
+  row_label(key == "ui" ? "Show" : title_case(key), help);
   ImGui::PushID(key.data(), key.data() + key.size());
   const size_t chosen = place_of(find_field(key).save(view.draft).get<std::string>());
   if (const auto clicked = choice_buttons(names, chosen, place_of(in_effect), refusals))
@@ -55,9 +44,9 @@ void choice_row(View& view, std::string_view key, std::string_view help,
   if (refusal != nullptr) remark(view, refusal->reason);
 }
 
-bool slider_row(View& view, const Parameter& parameter, double& value, ImGuiSliderFlags flags) {
+bool slider_row(const Parameter& parameter, double& value, ImGuiSliderFlags flags) {
   const bool fine = parameter.max - parameter.min <= 0.5;
-  setting_row(view, parameter.name, title_case(parameter.name), parameter.help);
+  row_label(title_case(parameter.name), parameter.help);
   return ImGui::SliderScalar(fmt::format("##{}", parameter.name).c_str(), ImGuiDataType_Double,
                              &value, &parameter.min, &parameter.max,
                              parameter.whole ? "%.0f" : (fine ? "%.3f" : "%.2f"),

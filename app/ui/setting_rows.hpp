@@ -6,13 +6,6 @@
 
 namespace embers {
 
-// Says that the next row controls the setting or parameter `key`, so that its effect is shown
-// there.
-void note_row(View& view, std::string_view key);
-
-// That, and the row's label.
-void setting_row(View& view, std::string_view key, std::string_view label, std::string_view help);
-
 // Edits the draft as the setting's flag would. A refusal becomes a notice.
 void set_from_text(View& view, std::string_view key, std::string_view value);
 
@@ -26,7 +19,7 @@ const Refusal* refusal_of(const View& view, std::string_view key);
 void choice_row(View& view, std::string_view key, std::string_view help,
                 std::span<const std::string_view> names, std::string_view in_effect = "");
 
-bool slider_row(View& view, const Parameter& parameter, double& value, ImGuiSliderFlags flags = 0);
+bool slider_row(const Parameter& parameter, double& value, ImGuiSliderFlags flags = 0);
 
 // Small and dim, under a control.
 void remark(const View& view, std::string_view words, ImU32 colour = colours::dim);

@@ -52,6 +52,9 @@ void sheet_findings(const View& view, const Explanation& explanation) {
   if (explanation.findings.empty()) heading(health_text(explanation), {}, colours::good);
   ImGui::Spacing();
   wrapped(explanation.verdict.text());
+  if (!explanation.findings.empty())
+    wrapped(fmt::format("The findings were timed on one launch by itself: {}.", explanation.launch),
+            colours::dim);
   for (const Warning& warning : explanation.warnings) wrapped(warning.text, colours::warning);
   if (explanation.counted != Counted::none)
     wrapped(

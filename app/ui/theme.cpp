@@ -59,9 +59,6 @@ ImU32 colour_of(Timing timing) {
   constexpr ImU32 pink = IM_COL32(222, 92, 142, 255);
   constexpr ImU32 green = IM_COL32(84, 200, 160, 255);
   constexpr ImU32 purple = IM_COL32(138, 118, 208, 255);
-  constexpr ImU32 grey = IM_COL32(150, 150, 150, 255);
-  constexpr std::array host{sky,  colours::accent,           blue, purple, green,
-                            pink, IM_COL32(48, 46, 64, 255), grey};
   constexpr std::array kernels{colours::accent,
                                IM_COL32(250, 234, 150, 255),
                                green,
@@ -70,13 +67,13 @@ ImU32 colour_of(Timing timing) {
                                purple,
                                pink,
                                blue,
-                               grey,
+                               IM_COL32(110, 236, 236, 255),
                                IM_COL32(168, 112, 60, 255),
                                IM_COL32(160, 200, 70, 255),
                                IM_COL32(240, 240, 245, 255),
                                IM_COL32(30, 140, 140, 255),
                                IM_COL32(244, 176, 210, 255)};
-  if (timing < Timing::main_kernel) return host.at(index_of(timing) - index_of(Timing::acquire));
+  if (timing < Timing::main_kernel) return colours::rest;
   return kernels.at((index_of(timing) - index_of(Timing::main_kernel)) % kernels.size());
 }
 

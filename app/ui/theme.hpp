@@ -20,9 +20,11 @@ constexpr ImU32 well = IM_COL32(10, 9, 15, 255);
 constexpr ImU32 control = IM_COL32(41, 38, 55, 255);
 constexpr ImU32 hovered = IM_COL32(62, 57, 82, 255);
 constexpr ImU32 selected = IM_COL32(138, 72, 24, 255);
+constexpr ImU32 rest = IM_COL32(78, 74, 98, 255);  // all of a frame that is no kernel
 constexpr ImU32 grid = IM_COL32(255, 255, 255, 36);
 }  // namespace colours
 
+// A kernel has one colour wherever it is shown.
 ImU32 colour_of(Timing timing);
 
 // Fonts and style at one scale. Lengths in the UI are written for a scale of 1 and multiplied by

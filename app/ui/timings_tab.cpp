@@ -1,3 +1,4 @@
+#include "measure/rates.hpp"
 #include "ui/readout.hpp"
 #include "ui/tabs.hpp"
 #include "ui/widgets.hpp"
@@ -39,17 +40,24 @@ void timings_tab(View& view) {
   const FontScope font(view.theme.small);
   if (ImGui::BeginTable("timings", 4, ImGuiTableFlags_SizingStretchSame)) {
     heading_row("Device");
-    for (const TimingInfo& timing : view.status.device_timings()) timing_row(view, timing);
+    for (const TimingInfo& timing : view.graphed.device_timings()) timing_row(view, timing);
     heading_row("Host");
     for (const TimingInfo& timing : host_timings) timing_row(view, timing);
     ImGui::EndTable();
   }
+  const Rates rates = rates_of(view.graphed, view.history.latest());
+  text(fmt::format("{:.1f} frames a second; the slowest 1% come at {:.1f}.", rates.fps,
+                   rates.one_percent_low_fps));
+
   const auto& marks = view.history.marks();
-  if (!marks.empty()) text("Changes, newest first", colours::accent);
-  const float height_each = 2 * ImGui::GetTextLineHeightWithSpacing();
-  for (auto mark = marks.rbegin();
-       mark != marks.rend() && ImGui::GetContentRegionAvail().y > height_each; ++mark)
+  const float lowest = ImGui::GetIO().DisplaySize.y - 7 * ImGui::GetTextLineHeightWithSpacing();
+  for (auto mark = marks.rbegin(); mark != marks.rend() && ImGui::GetCursorPosY() < lowest;
+       ++mark) {
+    if (mark->incidental()) continue;
+    divider();
     draw_change(view, *mark);
+    ImGui::Spacing();
+  }
 }
 
 }  // namespace embers

@@ -34,8 +34,8 @@ struct SourceControls {
 // A stretch of frames that the user has pinned, to see the live ones against.
 struct Baseline {
   std::string label;
-  std::vector<FrameSample> frames;  // oldest first
-  Medians medians;
+  Stats work;
+  double kernel_ms = 0;
 };
 
 struct Choice {
@@ -74,7 +74,10 @@ struct Controls {
   std::string search_result;
   std::optional<std::pair<std::string, double>> held_slider;  // a parameter, and where it is
   bool sweeping = false;
-  std::string activity;  // of an experiment that is running
+  bool diagnosing = false;
+  std::string plotted_sweep;                // a kernel's name
+  std::optional<RecentFrame> picked_frame;  // for its timeline
+  std::string activity;                     // of an experiment that is running
   double activity_share = 0;
   std::optional<Baseline> baseline;
   LabControls lab;
@@ -84,18 +87,21 @@ struct Controls {
   Stopwatch since_notice;
 };
 
-// All that a piece of UI may read and edit during one frame.
-struct View {
-  const Theme& theme;
+// All that the UI shows.
+struct Measured {
   const Status& status;
+  const Status& graphed;  // that goes with `history`, which a pause holds still
   const History& history;
   const Findings& findings;
   std::span<const Explanation> explanations;
+};
+
+// All that a piece of UI may read and edit during one frame.
+struct View : Measured {
+  const Theme& theme;
   Controls& controls;
   Settings& draft;
   std::vector<Command> commands;
-  std::optional<float>
-      changed_row_y;  // of the control that made the last change, if it is in the tab
 };
 
 }  // namespace embers

@@ -5,33 +5,48 @@
 #include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "ui/bars.hpp"
+#include "ui/readout.hpp"
 #include "ui/setting_rows.hpp"
 #include "ui/tabs.hpp"
-#include "ui/verdict_view.hpp"
 
 namespace embers {
 namespace {
 
+// In the graph's colours: its kernels, and grey for the rest.
+void part_bar(const View& view, const FramePart& part) {
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  const ImVec2 size(ImGui::GetContentRegionAvail().x, std::round(5 * view.theme.scale));
+  ImGui::Dummy(size);
+  const auto stretch = [&](double from_ms, double to_ms, ImU32 colour) {
+    const auto x = [&](double ms) {
+      return at.x + size.x * static_cast<float>(part.share * std::min(ms / part.ms, 1.0));
+    };
+    ImGui::GetWindowDrawList()->AddRectFilled({x(from_ms), at.y}, {x(to_ms), at.y + size.y},
+                                              colour);
+  };
+  if (part.ms <= 0) return;
+  double ms = 0;
+  for (const auto& [kernel, kernel_ms] : part.kernels) {
+    stretch(ms, ms + kernel_ms, colour_of(kernel));
+    ms += kernel_ms;
+  }
+  stretch(ms, part.ms, colours::rest);
+}
+
 void ranked_causes(const View& view) {
   constexpr double worth_a_remark = 0.1;
-  const std::vector<FramePart>& parts = view.findings.verdict.parts;
-  double whole_ms = 0;
-  for (const FramePart& part : parts) whole_ms += part.ms;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    const FramePart& part = parts[i];
-    const ImVec2 at = ImGui::GetCursorScreenPos();
-    const float line = ImGui::GetTextLineHeight();
-    ImGui::GetWindowDrawList()->AddRectFilled(
-        {at.x, at.y + 0.2F * line}, {at.x + 0.6F * line, at.y + 0.8F * line}, colour_of(part));
-    ImGui::Indent(line);
-    text(fmt::format("{}. {}", i + 1, title_case(part.name)));
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 2 * view.theme.scale});
+  for (const FramePart& part : view.findings.verdict.parts) {
+    text(title_case(part.name));
     ImGui::SameLine();
-    right_aligned(fmt::format("{} · {:.0f}%", format_duration(part.ms), 100 * part.ms / whole_ms));
-    if (!part.detail.empty() && (!part.bound || part.ms > worth_a_remark * whole_ms)) {
+    right_aligned(fmt::format("{} · {:.0f}%", format_duration(part.ms), 100 * part.share));
+    part_bar(view, part);
+    if (!part.detail.empty() && (!part.bound || part.share > worth_a_remark)) {
       for (const std::string_view sentence : split(part.detail, '\n')) remark(view, sentence);
     }
-    ImGui::Unindent(line);
+    ImGui::Spacing();
   }
+  ImGui::PopStyleVar();
 }
 
 void remedy_bars(const View& view, const RemedyRace& race) {
@@ -53,9 +68,8 @@ void why_tab(View& view) {
   const Verdict& verdict = findings.verdict;
   {
     const FontScope font(view.theme.strong);
-    wrapped(verdict.headline, colours::accent);
+    wrapped(verdict.headline + (view.controls.paused ? ", while paused" : ""), colours::accent);
   }
-  draw_time_bar(view, std::round(16 * view.theme.scale));
   ranked_causes(view);
   divider();
   if (!verdict.advice_text.empty())
@@ -64,12 +78,14 @@ void why_tab(View& view) {
     set_from_text(view, verdict.advice.key, verdict.advice.value);
   if (findings.remedies && findings.remedies->as_it_is.timed())
     remedy_bars(view, *findings.remedies);
-  if (!findings.remedies)
+  if (view.controls.diagnosing) draw_activity(view);
+  if (!findings.remedies && !view.controls.diagnosing)
     remark(view,
-           "Advice comes once the settings have been left alone for a moment, and it has been "
-           "measured.");
-  const auto clicked = action_buttons(
-      name_list("Find the slow lines (E)", findings.remedies ? "Measure again" : "Measure now"));
+           "These parts are from the live frames. Measure to learn what bounds the kernels, "
+           "and what would help.");
+  const auto clicked = action_buttons(name_list(
+      "Find the slow lines (E)",
+      view.controls.diagnosing ? "Stop" : (findings.remedies ? "Measure again" : "Measure (W)")));
   if (clicked) view.commands.push_back(clicked == 0U ? Command::explain : Command::diagnose);
   for (const Warning& warning : view.status.warnings) {
     if (warning.id != "vsync") remark(view, warning.text, colours::warning);

@@ -65,11 +65,26 @@ void draw_text(ImVec2 at, ImU32 colour, std::string_view words) {
                                       words.data() + words.size());
 }
 
+void begin_tooltip(float width) {
+  const float beside = ImGui::GetWindowPos().x + ImGui::GetWindowWidth();
+  const ImGuiIO& io = ImGui::GetIO();
+  if (beside + width + 2 * ImGui::GetStyle().WindowPadding.x < io.DisplaySize.x)
+    ImGui::SetNextWindowPos({beside, io.MousePos.y}, ImGuiCond_Always,
+                            {0, std::clamp(io.MousePos.y / io.DisplaySize.y, 0.0F, 1.0F)});
+  ImGui::BeginTooltip();
+}
+
+void swatch(ImVec2 at, ImU32 colour) {
+  const float line = ImGui::GetTextLineHeight();
+  ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + line * 0.22F},
+                                            {at.x + line * 0.56F, at.y + line * 0.78F}, colour);
+}
+
 void tooltip(std::string_view words) {
   if (words.empty() || !ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) ||
       ImGui::IsAnyItemActive())
     return;
-  ImGui::BeginTooltip();
+  begin_tooltip(ImGui::GetFontSize() * 22);
   ImGui::PushTextWrapPos(ImGui::GetFontSize() * 22);
   text(words);
   ImGui::PopTextWrapPos();
@@ -128,7 +143,7 @@ std::optional<size_t> choice_buttons(std::span<const std::string_view> names, si
 
 std::string title_case(std::string_view name) {
   std::string title(name);
-  std::ranges::replace(title, '_', ' ');
+  if (title.find(' ') == std::string::npos) std::ranges::replace(title, '_', ' ');
   title[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(title[0])));
   return title;
 }

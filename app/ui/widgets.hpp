@@ -19,6 +19,11 @@ void right_aligned(std::string_view words, ImU32 colour = colours::text);
 ImVec2 text_size(std::string_view words);
 void draw_text(ImVec2 at, ImU32 colour, std::string_view words);
 
+// The square of a legend, on a row of text that starts `at`.
+void swatch(ImVec2 at, ImU32 colour);
+
+// Beside the present window if there is room for `width`, so that it covers none of its figures.
+void begin_tooltip(float width);
 // For the item before it.
 void tooltip(std::string_view words);
 

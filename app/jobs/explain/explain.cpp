@@ -5,6 +5,7 @@
 #include "compute/ceilings.hpp"
 #include "jobs/explain/launch_causes.hpp"
 #include "jobs/explain/line_causes.hpp"
+#include "jobs/explain/spill_cause.hpp"
 #include "jobs/studies/local_sizes.hpp"
 
 namespace embers {
@@ -59,6 +60,20 @@ void tell_of_census(const Census& census, Explanation& explanation) {
              "the start of each work-item, and its bytes and flops are estimates."});
 }
 
+// As a sweep would, with that size as its winner.
+void judge_with_best_size(Study& study, const Ceilings& ceilings, Explanation& explanation) {
+  const auto sized = std::ranges::find(explanation.findings, Cause::local_size, &Finding::cause);
+  if (sized == explanation.findings.end() || !explanation.evidence) return;
+  Evidence& evidence = *explanation.evidence;
+  evidence.rival_size = sized->change.size;
+  evidence.rival = scaled(evidence.whole, 1 / sized->factor());
+  weigh_rival(evidence, study.resources({0, evidence.rival_size}));
+  if (const std::optional<Slowdown>& reason = evidence.slowed_by)
+    sized->text = fmt::format("Local size {} is slowed by {}. {}", evidence.local_size.name(),
+                              title_of(reason->handicap), reason->text);
+  explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {evidence}});
+}
+
 }  // namespace
 
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
@@ -95,6 +110,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   Trials trials(study, facts, census, *ceilings);
   explanation.evidence = study.examine({0, size}, size, facts, trials.work, false);
   explanation.evidence->kernel = explanation.kernel;
+  const Resources resources = explanation.evidence->resources.value_or(Resources());
   explanation.is_brief = explanation.evidence->whole.median < 2 * ceilings->launch_us / 1000;
   explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {*explanation.evidence}});
 
@@ -107,7 +123,9 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   try {
     measure_patterns(trials, text, seen.empty() ? explanation.patterns : seen,
                      explanation.findings);
+    measure_spills(trials, resources, explanation);
     measure_launch(trials, text, usual, explanation.patterns, explanation.findings);
+    judge_with_best_size(study, *ceilings, explanation);
   } catch (const Cancelled&) {
     close();
     throw;
@@ -134,6 +152,10 @@ std::vector<Retrial> retry_changes(const Device& device, const Job& job, const C
   for (const auto& [cause, change] : changes) {
     const bool is_in_source =
         change->kind == TimedChange::Kind::lines || change->kind == TimedChange::Kind::fast_maths;
+    if (change->kind == TimedChange::Kind::registers) {
+      found.push_back(retry_spills(trials, *change));
+      continue;
+    }
     found.push_back(is_in_source ? retry_lines(trials, text, patterns, cause, *change)
                                  : retry_launch(trials, text, usual, *change));
   }

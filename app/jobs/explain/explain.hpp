@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/explanation.hpp"
+#include "experiments/investigation.hpp"
 #include "jobs/explain/trials.hpp"
 #include "scenes/simulation.hpp"
 
@@ -18,9 +19,9 @@ std::vector<Retrial> retry_changes(const Device& device, const Job& job, const C
                                    Monitor& monitor);
 
 // Each kernel that takes a good part of the scene's frame, the slowest first, or `only` that one.
-// `simulation` is read before any other thread gets a turn.
-void explain_scene(const Simulation& simulation, const FrameInput& input,
-                   std::optional<Ceilings>& ceilings, Monitor& monitor,
+// Its verdict is that of its evidence in `findings`, if there is any, which gains what is found
+// here.
+void explain_scene(const Inquiry& inquiry, Findings& findings, Monitor& monitor,
                    std::vector<Explanation>& explanations, std::string_view only = "");
 
 }  // namespace embers

@@ -132,16 +132,9 @@ class LaunchCauses {
         finding->safe_remedy = {remedy, best};
       return;
     }
-    const size_t items = trials_.own.size.by_driver() ? 0 : trials_.own.size.total();
-    const size_t lanes = trials_.facts.preferred_multiple;
-    findings_.push_back(
-        {Cause::local_size, Place(),
-         items % lanes != 0
-             ? fmt::format("This device runs work-items in sets of {}, and {} leaves {} of the "
-                           "last set idle.",
-                           lanes, own_size_name(), lanes - items % lanes)
-             : fmt::format("On this device the kernel is slow at {}.", own_size_name()),
-         remedy, best, "at local size " + best.size.name()});
+    findings_.push_back({Cause::local_size, Place(),
+                         fmt::format("On this device the kernel is slow at {}.", own_size_name()),
+                         remedy, best, "at local size " + best.size.name()});
   }
 
   // In this and the next, the experiment makes exactly the changes that its words ask for.

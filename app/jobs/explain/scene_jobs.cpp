@@ -81,11 +81,39 @@ Job job_of(const Simulation& run, std::string_view kernel, const LaunchShape& sh
   return job;
 }
 
+// A kernel has one verdict, from the scene's own experiments. The counts and the best size of its
+// explanation join that evidence, so that asking either way gives the same words.
+void share_verdict(const Inquiry& inquiry, Findings& findings, Explanation& explanation,
+                   Monitor& monitor) {
+  if (!explanation.evidence || !findings.ceilings) return;
+  const Evidence& alone = *explanation.evidence;
+  const auto known = std::ranges::find(findings.evidence, explanation.kernel, &Evidence::kernel);
+  Evidence evidence = known != findings.evidence.end()
+                          ? *known
+                          : examine_kernel(inquiry, explanation.kernel, findings, monitor);
+
+  // The frame may have several such launches, and more particles.
+  const double pace = alone.whole.median > 0 ? evidence.whole.median / alone.whole.median : 1;
+  if (evidence.without_memory.count == 0 &&
+      judge_kernel(evidence, *findings.ceilings).bound == Bound::unclear) {
+    evidence.work = alone.work;
+    for (auto* count : {&evidence.work.bytes, &evidence.work.flops, &evidence.work.issued_flops}) {
+      if (*count) *count = static_cast<uint64_t>(static_cast<double>(**count) * pace);
+    }
+  }
+  if (alone.rival.count > 0) {
+    evidence.rival = scaled(evidence.whole, alone.rival.median / alone.whole.median);
+    std::tie(evidence.rival_size, evidence.slowed_by) = std::tie(alone.rival_size, alone.slowed_by);
+  }
+  if (known != findings.evidence.end()) *known = evidence;
+  explanation.verdict = judge_kernels({.ceilings = findings.ceilings, .evidence = {evidence}});
+}
+
 }  // namespace
 
-void explain_scene(const Simulation& simulation, const FrameInput& input,
-                   std::optional<Ceilings>& ceilings, Monitor& monitor,
+void explain_scene(const Inquiry& inquiry, Findings& findings, Monitor& monitor,
                    std::vector<Explanation>& explanations, std::string_view only) {
+  const Simulation& simulation = inquiry.simulation();
   monitor.begin_stage("Capturing the scene's kernels");
   const Device device = simulation.context.device;
   const bool is_built_in = !simulation.spec.users_file;
@@ -94,7 +122,7 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
   std::map<std::string_view, Job> jobs;
   uint64_t model_particles = 0;
   {
-    SceneProbe probe(simulation, input, model_bytes, monitor);
+    SceneProbe probe(simulation, inquiry.input, model_bytes, monitor);
     model_particles = probe.model_particles();
     names = only.empty() ? slow_kernels(probe, monitor) : named_kernel(probe, only);
     Simulation& run = probe.simulation();
@@ -110,9 +138,11 @@ void explain_scene(const Simulation& simulation, const FrameInput& input,
     Explanation explanation{std::string(name)};
     bool was_cancelled = false;
     try {
-      explain_job(device, jobs[name], ceilings, monitor, explanation);
+      explain_job(device, jobs[name], findings.ceilings, monitor, explanation);
+      share_verdict(inquiry, findings, explanation, monitor);
     } catch (const Cancelled&) {
       if (!explanation.evidence) throw;
+      explanation.verdict = {};
       was_cancelled = true;
     }
 

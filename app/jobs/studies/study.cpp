@@ -1,5 +1,6 @@
 #include "jobs/studies/study.hpp"
 
+#include "compute/registers.hpp"
 #include "diagnose/warnings.hpp"
 #include "experiments/examination.hpp"
 
@@ -83,6 +84,29 @@ Case Study::plain_case(const JobLaunch& launch) {
   return {launch.size.name(), [this, launch] { return worker.run(launch); }};
 }
 
+Resources Study::resources(const JobLaunch& launch) {
+  const Message told = worker.ask("resources", launch);
+  RegisterUse use;
+  if (told.contains("registers")) use.registers = told["registers"].get<uint64_t>();
+  if (told.contains("spill_bytes")) use.spill_bytes = told["spill_bytes"].get<uint64_t>();
+  const Range global = worker.version(launch.version).global_size(launch.defines);
+  uint64_t groups = 1;
+  for (size_t d = 0; d < 3 && !launch.size.by_driver(); ++d)
+    groups *= divide_up(global.sides().at(d), launch.size.range().sides().at(d));
+  return resources_on(device.facts, use, told["local_bytes"], told["lanes"],
+                      launch.size.by_driver() ? driver_local_size : launch.size.total(), groups);
+}
+
+void Study::explain_sizes(KernelSweep& sweep, const Defines& defines) {
+  embers::explain_sizes(
+      sweep,
+      [&](LocalSize size) {
+        const JobLaunch empty{.size = size, .defines = defines, .empty = true};
+        return EmptiedLaunch{resources(empty), plain_case(empty)};
+      },
+      monitor);
+}
+
 Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts,
                         const Work& work, bool with_debug) {
   monitor.begin_stage(with_debug ? "Timing the other build, and an empty kernel"
@@ -111,6 +135,7 @@ Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFa
     forms.push_back(
         {&Evidence::rival, changed([&](JobLaunch& other) { other.size = rival; }), rival});
   Evidence evidence{facts.entry, launch.size, facts.preferred_multiple, work};
+  evidence.resources = monitor.make_aside([&] { return resources(launch); });
   race_forms(forms, evidence, monitor);
   return evidence;
 }

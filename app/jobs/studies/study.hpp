@@ -30,6 +30,9 @@ struct Study {
   // Leaves the sweep with a winner only if that one's output is the same as the reference's.
   void crown(size_t version, KernelSweep& sweep);
 
+  Resources resources(const JobLaunch& launch);
+  // Of the job's own version, with these tuned values.
+  void explain_sizes(KernelSweep& sweep, const Defines& defines);
   // The launch beside an empty kernel, another local size, and its release or debug twin.
   Evidence examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts,
                    const Work& work, bool with_debug);

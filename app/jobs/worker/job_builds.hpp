@@ -17,9 +17,10 @@ struct JobBuild {
   Range global;
   std::array<size_t, 3> offset{};
 
-  // NVIDIA's driver gives 1 byte for none.
+  std::optional<RegisterUse> registers;  // once they have been asked for
+
   bool has_local_memory() const {
-    return limits.local_bytes > 1 ||
+    return limits.local_bytes > 0 ||
            std::ranges::count(arguments, ArgumentSpec::Kind::local, &ArgumentSpec::kind) > 0;
   }
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "compute/registers.hpp"
 #include "core/numbers.hpp"
 #include "experiments/examination.hpp"
 #include "platform/system.hpp"
@@ -13,6 +14,16 @@ cl::NDRange nd_range(std::array<size_t, 3> sides, size_t dimensions) {
   if (dimensions == 1) return {sides[0]};
   return dimensions == 2 ? cl::NDRange(sides[0], sides[1])
                          : cl::NDRange(sides[0], sides[1], sides[2]);
+}
+
+// The driver may choose any size up to the kernel's limit, and local memory must allow for it.
+size_t largest_group(const JobBuild& built, LocalSize size) {
+  return size.by_driver() ? std::min<uint64_t>(built.limits.reported_limit, built.global.total())
+                          : size.total();
+}
+
+uint64_t local_bytes(const JobBuild& built, LocalSize size) {
+  return built.limits.local_bytes + local_bytes_of(built.arguments, largest_group(built, size));
 }
 
 }  // namespace
@@ -81,17 +92,23 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
   return facts;
 }
 
+Message JobRunner::resources(const JobLaunch& launch) {
+  JobBuild& built = prepare(launch);
+  if (!built.registers) built.registers = register_use(context_, built.kernel);
+  Message told = {{"lanes", built.limits.preferred_multiple},
+                  {"local_bytes", local_bytes(built, launch.size)}};
+  if (built.registers->registers) told["registers"] = *built.registers->registers;
+  if (built.registers->spill_bytes) told["spill_bytes"] = *built.registers->spill_bytes;
+  return told;
+}
+
 void JobRunner::bind(JobBuild& built, LocalSize size) {
-  // The driver may choose any size up to the kernel's limit, and local memory must allow for it.
-  const size_t group = size.by_driver()
-                           ? std::min<uint64_t>(built.limits.reported_limit, built.global.total())
-                           : size.total();
-  const uint64_t needed = built.limits.local_bytes + local_bytes_of(built.arguments, group);
+  const uint64_t needed = local_bytes(built, size);
   if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room)
     throw Loss(Loss::Cause::refused,
                fmt::format("it needs {} of local memory, and the device has {}.",
                            format_bytes(needed), format_bytes(room)));
-  memory_->bind(built.kernel, built.arguments, group);
+  memory_->bind(built.kernel, built.arguments, largest_group(built, size));
 }
 
 bool JobRunner::takes(const JobLaunch& launch, const ArgumentSpec& argument) {
@@ -168,7 +185,7 @@ double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize si
       throw Loss(
           Loss::Cause::refused,
           fmt::format(
-              "the driver refuses it with {}. Its limit for this kernel is {} work-items a group.",
+              "the driver refuses it with {}. It promises {} work-items a group for this kernel.",
               cl_error_name(error.err()), context_.size_limit(kernel)));
     throw Loss(Loss::Cause::crash, fmt::format("it failed on the device with {}. {}",
                                                cl_error_name(error.err()), overrun_advice));

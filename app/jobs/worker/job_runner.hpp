@@ -21,6 +21,7 @@ class JobRunner {
   const Job& version(size_t index) const { return builds_.versions.at(index); }
 
   KernelFacts describe(const JobLaunch& launch);
+  Message resources(const JobLaunch& launch);  // for Study::resources
 
   // The name of the job's own kernel, whatever its arguments are.
   std::string own_entry(const Defines& defines) { return builds_.signature(defines).entry; }

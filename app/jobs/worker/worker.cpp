@@ -23,6 +23,7 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
   const auto launch = request.at("launch").get<JobLaunch>();
   const auto task = request.at("task").get<std::string>();
   if (task == "run") return {{"result", runner.run(launch)}};
+  if (task == "resources") return {{"result", runner.resources(launch)}};
   if (task == "entry") return {{"result", runner.own_entry(launch.defines)}};
   if (task == "compare")
     return {{"result", outputs.compare(request.at("reference"), launch, request.at("is_brief"))}};

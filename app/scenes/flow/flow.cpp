@@ -56,6 +56,7 @@ extern const Scene flow_scene = as_emitter(
      .has_wells = true,
      .plan = plan_flow,
      .gpu_particles = 16 * mebi,
+     .live_particles = 128 * mebi,
      .integrated_particles = mebi,
      .cpu_particles = 128 * kibi,
      .gpu_bench = {{16 * mebi}, {256 * mebi}},

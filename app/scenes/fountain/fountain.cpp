@@ -36,6 +36,7 @@ extern const Scene fountain_scene = as_emitter(
      .code = {.file = "kernels/fountain/fountain.cl"},
      .parameters = fountain_parameters,
      .gpu_particles = mebi,
+     .live_particles = 256 * mebi,
      .integrated_particles = mebi,
      .cpu_particles = 256 * kibi,
      .gpu_bench = {{mebi}, {16 * mebi}, {256 * mebi}, {gibi}},
