@@ -29,7 +29,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 # Libraries that the tests preload, to act out drivers and faults.
-set(stand_ins sharing_driver bad_driver other_machines failing_calls full_disk second_is_gpu)
+set(stand_ins sharing_driver bad_driver other_machines compiler_reports failing_calls full_disk second_is_gpu)
 foreach(name ${stand_ins})
   add_library(${name} MODULE stand_in/${name}.cpp)
   target_link_libraries(${name} PRIVATE embers_warnings ${CMAKE_DL_LIBS})
@@ -78,7 +78,7 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # .ci/run leaves these to .ci/full, to stay within its time.
-set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesByItself* Window.ALabCanBeCancelled* Window.TheSlowLines*
+set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked* Window.ALabCanBeCancelled* Window.TheSlowLines*
   Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*

@@ -77,6 +77,10 @@ void fill_findings(Findings& findings, const Status& status) {
          {0, 1, 2, 4, 8, 16, 24, 32, 48, 64, 96, 128, 256, 512, 1024, 2048, 4096}) {
       Candidate& candidate = sweep.candidates.emplace_back(Candidate{{size}});
       candidate.result.ms = times_around(0.123 + 9.0 / static_cast<double>(size + 1));
+      candidate.empty = scaled(candidate.result.ms, 0.3);
+      candidate.slowed_by = {static_cast<Handicap>(std::min<size_t>(size / 24, 3)),
+                             "A compute unit has 32 warps to run while others wait, against 48 at "
+                             "size 512. The limit is local memory: 31.0 KiB for each group."};
     }
     sweep.winner = 16;
   }
@@ -127,8 +131,26 @@ TEST_P(Layout, HoldsEveryTabAndTheOverlay) {
     if (size.width == 3840) change("ui_scale", "2", 0);
     for (const std::string_view tab : names_of(Tab{}))
       EXPECT_EQ(faults_with("tab", tab), "") << tab << " at " << size.width;
-    EXPECT_EQ(faults_with("ui", "overlay"), "") << size.width;
+    for (const char* ui : {"overlay", "compact"})
+      EXPECT_EQ(faults_with("ui", ui), "") << ui << size.width;
   }
+}
+
+// A tooltip is a window too, so it may not lie over the panel.
+TEST(Tooltips, CoverNothingInThePanel) {
+  Demo demo({.particles = 600}, {.headless = true, .live = false});
+  for (int frame = 0; frame < 8; ++frame) demo.frame();
+  int seen = 0;
+  for (int y = 70; y < 580; y += 30) {
+    ImGui::GetIO().MousePos = {y < 270 ? 300.0F : 40.0F, static_cast<float>(y)};
+    for (int frame = 0; frame < 4; ++frame) demo.save_screenshot("/dev/null");
+    seen += static_cast<int>(
+        std::ranges::count_if(ImGui::GetCurrentContext()->Windows, [](const ImGuiWindow* window) {
+          return window->Active && (window->Flags & ImGuiWindowFlags_Tooltip) != 0;
+        }));
+    EXPECT_EQ(layout_faults(), "") << "at " << y;
+  }
+  EXPECT_GT(seen, 5);
 }
 
 TEST(LayoutCheck, SeesAPanelThatHasNoRoom) {

@@ -14,6 +14,11 @@ class LiveFindings : public testing::Test {
     run().investigator().findings.ceilings = {.copy_gb_s = 10, .gflops = 100, .launch_us = 0.01};
   }
 
+  void frames(int count) {
+    for (; count > 0; --count) demo_->frame();
+    run().settle();
+  }
+
   void diagnose() {
     for (int frame = 0; frame < 8; ++frame) demo_->frame();
     run().start(Investigator::Task::diagnosis);
@@ -73,6 +78,79 @@ TEST_F(LiveFindings, AnExperimentEndsBeforeTheStateIsLaidOutAnew) {
   change("state", "compact");
   EXPECT_FALSE(run().investigator().busy());
   EXPECT_TRUE(old_state.expired());
+}
+
+TEST_F(LiveFindings, AComparisonNamesAllThatLoadedSettingsChanged) {
+  open({.particles = 1000, .local_size = 256});
+  frames(8);
+  Settings loaded = run().settings();
+  std::tie(loaded.local_size, loaded.build) = std::pair(size_t{64}, Build::debug);
+  run().apply(loaded);
+  EXPECT_EQ(run().history().last_experiment()->label(),
+            "local size 256 to 64, build release to debug");
+}
+
+TEST_F(LiveFindings, OpeningATabIsMarked) {
+  open({.particles = 1000});
+  frames(8);
+  change("tab", "limits");
+  EXPECT_EQ(run().history().marks().back().label(), "tab none to limits");
+  EXPECT_EQ(run().history().summary()[Timing::work].count, 0U);
+}
+
+TEST_F(LiveFindings, ASaveThatLosesTheParticlesIsNoGain) {
+  const auto file_with = [](const std::string& statements) {
+    return std::make_shared<KernelFile>(kernel_file_of("mine.cl", edited_kernel(statements)));
+  };
+  Settings settings{.particles = 1000};
+  settings.kernel = file_with(busy_loop("300"));
+  open(settings);
+  frames(12);
+  settings = run().settings();
+  settings.kernel = file_with("p.x = NAN; return p;");
+  run().apply(settings);
+  frames(12);
+  const Mark& mark = *run().history().last_experiment();
+  EXPECT_EQ(mark.effect_on(Timing::main_kernel).kind, Effect::Kind::none);
+  EXPECT_EQ(mark.effect_on(Timing::main_kernel).words, "not comparable");
+  EXPECT_TRUE(has(mark.flaw_after, "NaN"));
+}
+
+TEST_F(LiveFindings, AnyKernelTakesALocalSizeAndIsTheSubjectOfItsComparison) {
+  open({.particles = 1000});
+  frames(8);
+  change("local_size", "compose=16");
+  frames(8);
+  EXPECT_EQ(std::ranges::find(run().status().kernels, "compose", &KernelWork::name)->local_size,
+            16U);
+  EXPECT_EQ(run().history().last_experiment()->kernel_name, "compose");
+}
+
+TEST_F(LiveFindings, AKernelHasOneVerdictWhicheverWayItIsAskedFor) {
+  Settings settings{.particles = 2048, .local_size = 32};
+  settings.kernel =
+      std::make_shared<KernelFile>(kernel_file_of("mine.cl", edited_kernel(busy_loop("300"))));
+  open(settings);
+  diagnose();
+  run().start(Investigator::Task::explanation);
+  while (run().investigator().busy()) demo_->frame();
+  run().refresh();
+  const Explanation& explained = run().investigator().explanations.at(0);
+  EXPECT_TRUE(has(explained.verdict.kernel_text, "step"));
+  EXPECT_TRUE(has(run().findings().verdict.kernel_text, explained.verdict.kernel_text));
+}
+
+TEST_F(LiveFindings, APauseHoldsTheGraph) {
+  open({.particles = 1000});
+  frames(8);
+  demo_->controls().paused = true;
+  frames(1);
+  const uint64_t last = run().shown_history().frames().back().sample.number;
+  frames(8);
+  EXPECT_EQ(run().shown_history().frames().back().sample.number, last);
+  demo_->controls().paused = false;
+  frames(3);
+  EXPECT_GT(run().shown_history().frames().back().sample.number, last + 8);
 }
 
 class SharedMemory : public testing::TestWithParam<Interop> {};

@@ -1,5 +1,7 @@
 // What only the live window does: it keeps time, answers, remembers, and guards against kernels.
 #include "core/output_file.hpp"
+#include "core/text.hpp"
+#include "measure/stats.hpp"
 #include "support/window.hpp"
 
 namespace embers::test {
@@ -22,12 +24,32 @@ TEST_F(Window, TheSceneFollowsTheClockAndNotTheFrames) {
   EXPECT_LT(steps_per_frame("--speed 0.02"), 0.8);
 }
 
+TEST_F(Window, LeftAloneItCountsEveryFrameButTheFirstFive) {
+  start("--size 640x480 --json r.json --csv t.csv");
+  finish("sleep 5; xdotool key Escape");
+  const std::string table = read_text(file("t.csv"));
+  const std::vector<std::string_view> rows = split(trim(table), '\n');
+  const std::vector<std::string_view> header = split(rows.at(0), ',');
+  ASSERT_EQ(header.back(), "counted");
+  const auto column = std::ranges::find(header, "frame_ms") - header.begin();
+  std::vector<double> counted;
+  for (size_t row = 1; row < rows.size(); ++row) {
+    EXPECT_EQ(rows[row].back(), row > 5 ? '1' : '0') << rows[row];
+    if (row > 5) counted.push_back(std::stod(std::string(split(rows[row], ',').at(column))));
+  }
+  std::ranges::sort(counted, std::greater());
+  const Json run = Json::parse(read_text(file("r.json")));
+  EXPECT_EQ(run["timings_ms"]["frame"]["count"], counted.size());
+  counted.resize(divide_up(counted.size(), 100));
+  EXPECT_NEAR(run["rates"]["one_percent_low_fps"], 1000 / summarise(counted).mean, 0.01);
+}
+
 TEST_F(Window, AnswersWhileAKernelNeverEndsAndStillSavesItsTimings) {
   write_file(file("mine.cl"), edited_kernel("if (get_local_size(0) == 32) " + endless_loop));
   start("--kernel mine.cl --local-size 64 --csv t.csv --ui none");
   const auto panel_is_up = [&] {
     shell("ffmpeg -y -f x11grab -window_id $(cat ../window) -i $DISPLAY -frames:v 1 seen.png");
-    return mean_brightness(read_png(file("seen.png")), {14, 628, 370, 650}) > 25;
+    return mean_brightness(read_png(file("seen.png")), {14, 660, 370, 682}) > 25;
   };
   EXPECT_FALSE(panel_is_up());
   xdotool("key bracketleft sleep 3 key h");
@@ -99,7 +121,7 @@ TEST_F(Window, RemembersItsSettingsUnlessTheyCrashed) {
   EXPECT_EQ(after_crash["glow"], 2);
   EXPECT_TRUE(has(log(), "The last run crashed"));
   open_tab(Tab::look);
-  EXPECT_EQ(click(590, 379)["settings"]["glow"], 1) << "the reset button";
+  EXPECT_EQ(click(590, 422)["settings"]["glow"], 1) << "the reset button";
   finish();
 }
 

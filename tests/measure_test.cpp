@@ -6,6 +6,7 @@
 #include "measure/history.hpp"
 #include "measure/rates.hpp"
 #include "support/program.hpp"
+#include "ui/graph_scale.hpp"
 
 namespace embers::test {
 namespace {
@@ -20,6 +21,12 @@ void add_frames(History& history, uint64_t first, uint64_t count, double step_ms
   }
   history.refresh();
 }
+
+void change(History& history, uint64_t frame, const SettingChange& what) {
+  history.mark({frame, {what}});
+}
+
+double step_of(const Summary& summary) { return summary[Timing::main_kernel].median; }
 
 TEST(Stats, AreByNearestRank) {
   std::vector<double> samples(200);
@@ -42,43 +49,92 @@ TEST(Timing, TheTableIsInTheEnumsOrder) {
 TEST(History, LeavesOutWarmUpAndWhatCameBeforeAChange) {
   History history;
   add_frames(history, 0, 50, 1);
-  history.mark(50, {"local size", "128", "16"});
+  change(history, 50, {"local size", "128", "16"});
   add_frames(history, 50, History::warm_up_frames, 99);
   add_frames(history, 55, 20, 2);
   EXPECT_EQ(history.summary()[Timing::main_kernel].count, 20U);
   EXPECT_EQ(history.summary()[Timing::main_kernel].max, 2);
   const Mark& mark = history.marks().back();
   EXPECT_EQ(mark.label(), "local size 128 to 16");
-  EXPECT_EQ(std::tuple(mark.before.kernel_ms, mark.after.kernel_ms, mark.after.work_ms),
+  EXPECT_EQ(std::tuple(step_of(mark.before), step_of(mark.after), mark.after[Timing::work].median),
             std::tuple(1, 2, 4));
 }
 
 TEST(History, OneDragLeavesOneMark) {
   History history;
   add_frames(history, 0, 50, 1);
-  history.mark(50, {"local size", "128", "64"});
+  change(history, 50, {"local size", "128", "64"});
   add_frames(history, 50, 2, 5);
-  history.mark(52, {"local size", "64", "32"});
+  change(history, 52, {"local size", "64", "32"});
   ASSERT_EQ(history.marks().size(), 1U);
   EXPECT_EQ(history.marks()[0].label(), "local size 128 to 32");
-  EXPECT_EQ(history.marks()[0].before.kernel_ms, 1);
+  EXPECT_EQ(step_of(history.marks()[0].before), 1);
 }
 
 TEST(History, SwitchingToTheOverlayKeepsTheComparison) {
   History history;
-  history.mark(0, {"local size", "128", "64"});
+  change(history, 0, {"local size", "128", "64"});
   add_frames(history, 0, 50, 3);
-  history.mark(50, {"ui", "panel", "overlay"});
-  history.mark(50, {"paused"});
+  change(history, 50, {"ui", "panel", "overlay"});
+  change(history, 50, {"paused"});
   ASSERT_NE(history.last_experiment(), nullptr);
-  EXPECT_EQ(history.last_experiment()->after.kernel_ms, 3);
+  EXPECT_EQ(step_of(history.last_experiment()->after), 3);
+}
+
+TEST(History, AWalkThroughTheLocalSizesComparesWithWhereItBegan) {
+  History history;
+  add_frames(history, 0, 50, 1);
+  uint64_t frame = 50;
+  for (const int size : {128, 64, 32}) {
+    change(history, frame, {"local size", std::to_string(2 * size), std::to_string(size)});
+    add_frames(history, std::exchange(frame, frame + 50), 50, 256.0 / size);
+  }
+  const Mark& mark = *history.last_experiment();
+  EXPECT_EQ(mark.label(), "local size 256 to 32");
+  EXPECT_EQ(mark.effect_on(Timing::main_kernel).words, "8.0 times slower");
+}
+
+TEST(History, NamesAChangeThatCameBeforeTheLastWasTimed) {
+  History history;
+  add_frames(history, 0, 50, 1);
+  change(history, 50, {"build", "release", "debug"});
+  change(history, 50, {"local size", "256", "1024"});
+  add_frames(history, 50, 20, 97);
+  EXPECT_EQ(history.last_experiment()->label(), "build release to debug, local size 256 to 1024");
+}
+
+TEST(History, ANewSceneHasNoneOfTheOldOnesTimes) {
+  History history;
+  change(history, 0, {"local size", "128", "64"});
+  add_frames(history, 0, 50, 3);
+  change(history, 50, {"scene", "fountain", "fluid"});
+  history.refresh();
+  EXPECT_EQ(history.latest()[Timing::main_kernel].count, 0U);
+  EXPECT_TRUE(history.frames().empty());
+  EXPECT_EQ(history.last_experiment(), nullptr);
+}
+
+TEST(Graph, ReachesAFewSlowFramesAndLabelsEachStretchWithItsOwnSetting) {
+  History history;
+  add_frames(history, 0, 900, 2);
+  change(history, 900, {"build", "release", "debug"});
+  add_frames(history, 900, 3, 63);
+  const GraphScale scale(history);
+  EXPECT_GT(scale.top_ms, 65);
+  ASSERT_EQ(scale.stretches.size(), 2U);
+  EXPECT_EQ(scale.stretches[0].label + " " + scale.stretches[1].label, "release debug");
+  for (const GraphColumn& column : scale.columns)
+    EXPECT_EQ(column.frame->sample.number >= 900, column.start_ms >= scale.stretches[1].start_ms);
 }
 
 TEST(History, IsBounded) {
   History history;
   add_frames(history, 0, 5000, 1);
   EXPECT_EQ(history.summary()[Timing::frame].count, History::window_frames);
-  for (int n = 0; n < 100; ++n) history.mark(5000, {std::to_string(n)});
+  for (int n = 0; n < 100; ++n) {
+    add_frames(history, 5000, 20, 1);
+    change(history, 5000, {std::to_string(n)});
+  }
   EXPECT_EQ(history.marks().size(), History::max_marks);
 }
 

@@ -59,6 +59,15 @@ struct Recorded {
       if (const std::string key(row.key); run.at("evidence").contains(key))
         evidence.*row.ms = stats_from(run["evidence"][key]);
     }
+    const auto launch_at = [&](LocalSize size) {
+      return Resources{.group_items = size.x,
+                       .groups = divide_up(status.resolved.particles,
+                                           size.x * status.resolved.items_per_work_item),
+                       .lanes = evidence.preferred_multiple,
+                       .on_cpu = status.device().type == DeviceType::cpu};
+    };
+    evidence.resources = launch_at(evidence.local_size);
+    if (!evidence.rival_size.by_driver()) weigh_rival(evidence, launch_at(evidence.rival_size));
   }
 
   Verdict verdict() const { return judge_frame(settings, status, summary, findings); }
@@ -77,8 +86,8 @@ TEST(Verdicts, NameEachPlantedCause) {
     const char* setting;  // that makes the kernel alone faster
   };
   const std::vector<Planted> cases{
-      {"h100 --local-size 1", "launch", "Local size 1 fills 1 of the 32 lanes", "local_size"},
-      {"h100 --local-size 16", nullptr, "Local size 16 fills 16 of the 32 lanes", "local_size"},
+      {"h100 --local-size 1", "launch", "too many groups to launch", "local_size"},
+      {"h100 --local-size 16", nullptr, "a group of 16 leaves 16 of them idle", "local_size"},
       {"h100 --build debug", "compute", "times slower than release, measured", "build"},
       {"h100 --kernel loop.cl", "compute", "bound by arithmetic", ""},
       {"h100 --particles 256", "launch", "too little work", ""},
@@ -86,7 +95,7 @@ TEST(Verdicts, NameEachPlantedCause) {
       {"h100 --particles 16Mi --renderer points", "draw", "drawing the points", ""},
       {"h100 --particles 16Mi --renderer points --interop copy", "draw", "then the copy to OpenGL",
        ""},
-      {"pocl --local-size 1", nullptr, "Local size 1 fills 1 of the 8 lanes", "local_size"},
+      {"pocl --local-size 1", nullptr, "a group of 1 leaves 7 of them idle", "local_size"},
       {"pocl --build debug", "compute", "times slower than release, measured", "build"},
       {"pocl --kernel loop.cl", "compute", "bound by arithmetic", ""},
       {"pocl --particles 256", "launch", "too little work", ""},
@@ -130,6 +139,54 @@ TEST(Verdicts, SayUnclearWhenItIs) {
   EXPECT_TRUE(has(split.verdict().text(), "too few frames"));
 }
 
+TEST(Verdicts, SayThatAKernelIsSlowerWithItsWorkRemoved) {
+  Recorded run("h100 --particles 1Gi");
+  Evidence& evidence = run.findings.evidence[0];
+  evidence.without_memory = scaled(evidence.whole, 1.4);
+  EXPECT_EQ(run.verdict().kernel, Bound::unclear);
+  EXPECT_TRUE(has(run.verdict().text(), "the evidence conflicts"));
+}
+
+TEST(Verdicts, GiveEachKernelOfTheGraphItsOwnTimeInOnePart) {
+  Recorded run("h100 --particles 1Gi");
+  KernelWork compose{{}, "compose"};
+  std::tie(compose.timing, compose.finishes) = std::pair(kernel_timing(1), true);
+  run.status.kernels.push_back(compose);
+  run.summary[compose.timing].median = 0.5;
+  std::map<Timing, double> shown;
+  for (const FramePart& part : run.verdict().parts) {
+    for (const auto& [kernel, ms] : part.kernels) shown[kernel] += ms;
+  }
+  EXPECT_EQ(shown, (std::map<Timing, double>{
+                       {Timing::main_kernel, run.summary[Timing::main_kernel].median},
+                       {compose.timing, 0.5}}));
+}
+
+TEST(Verdicts, SayWhereTheLiveFramesAndAnExperimentDisagree) {
+  const auto warnings_with = [](double live_ms, double raced_ms) {
+    History history;
+    for (uint64_t number = 0; number < 60; ++number) {
+      if (number == 30)
+        history.mark({30, {{"local size", "256", "32"}}, Timing::main_kernel, "step"});
+      FrameSample sample{number};
+      sample.ms[Timing::main_kernel] = number < 30 ? 1 : live_ms;
+      sample.close(10);
+      history.add(sample);
+    }
+    history.refresh();
+    const Evidence raced{.kernel = "step",
+                         .local_size = {32},
+                         .whole = summarise({raced_ms}),
+                         .rival_size = {256},
+                         .rival = summarise({1})};
+    return disagreements(history, {.evidence = {raced}});
+  };
+  EXPECT_TRUE(warnings_with(1.45, 1.5).empty());
+  ASSERT_EQ(warnings_with(1.13, 1.5).size(), 1U);
+  EXPECT_TRUE(has(warnings_with(1.13, 1.5)[0].text,
+                  "say \"13% slower\", and the experiment \"1.5 times slower\""));
+}
+
 TEST(Verdicts, AdviseOnlyTheChangeThatShortenedTheFrameMost) {
   const auto frames = [](double ms, double spread) {
     return Result{.ms = stats_from({ms - spread, ms, ms + spread})};
@@ -142,7 +199,10 @@ TEST(Verdicts, AdviseOnlyTheChangeThatShortenedTheFrameMost) {
            {{"a slight one", "b", "1"}, frames(9.7, 0.1)},
            {{"a noisy one", "c", "1"}, frames(8, 3)},
            {{"a failed one", "d", "1"}, {.status = CaseStatus::failed}}}};
-  EXPECT_EQ(run.verdict().advice_text, "No change that was timed shortens the frame.");
+  EXPECT_TRUE(has(run.verdict().advice_text, "too small a part of the frame to show"));
+  Recorded healthy("h100");
+  healthy.findings.remedies = race;
+  EXPECT_EQ(healthy.verdict().advice_text, "No change that was timed shortens the frame.");
   EXPECT_EQ(run.verdict().advice.key, "");
   race.tried.push_back({{"the best", "e", "1"}, frames(5, 0.1)});
   race.tried.push_back({{"a good one", "f", "1"}, frames(7, 0.1)});

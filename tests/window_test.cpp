@@ -21,6 +21,8 @@ TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
   EXPECT_EQ(press("bracketright bracketright")["resolved"]["local_size"], 128);
   EXPECT_EQ(press("d")["resolved"]["build"], "debug");
   EXPECT_EQ(press("h")["settings"]["ui"], "overlay");
+  EXPECT_EQ(press("c")["settings"]["ui"], "compact");
+  EXPECT_EQ(press("c h")["settings"]["ui"], "overlay");
   EXPECT_EQ(press("h F1")["settings"]["ui"], "none");
   press("Escape");  // closes the help, not the window
   finish();
@@ -32,14 +34,14 @@ TEST_F(Window, KeysChangeTheLocalSizeBuildAndUi) {
 TEST_F(Window, LiveChangesKeepTheParticles) {
   start("--local-size 64 --renderer points --save-state live.csv");
   press("space r period");
-  EXPECT_EQ(click(24, 450)["resolved"]["local_size"], 1);
+  EXPECT_EQ(click(24, 386)["resolved"]["local_size"], 1);
   press("d");
   press("d period");
   open_tab(Tab::device);
-  EXPECT_EQ(click(755, 96)["resolved"]["interop"], "copy");
+  EXPECT_EQ(click(755, 120)["resolved"]["interop"], "copy");
   press("period");
   open_tab(Tab::kernel);
-  EXPECT_EQ(click(740, 75)["resolved"]["renderer"], "splat");
+  EXPECT_EQ(click(740, 101)["resolved"]["renderer"], "splat");
   press("period");
   xdotool("windowsize --sync $(cat ../window) 900 700");
   EXPECT_EQ(look()["settings"]["size"], "900x700");
@@ -56,9 +58,9 @@ TEST_F(Window, TheParticlesMoveWithTheDeviceAndTheLayout) {
   const Json before = press("period");
   xdotool("mouseup 3");
   open_tab(Tab::kernel);
-  EXPECT_EQ(click(730, 48)["resolved"]["state"], "compact");
+  EXPECT_EQ(click(730, 74)["resolved"]["state"], "compact");
   open_tab(Tab::device);
-  EXPECT_NE(click(409, 69)["device"]["name"], before["device"]["name"]);
+  EXPECT_NE(click(409, 94)["device"]["name"], before["device"]["name"]);
   finish();
 
   start("--fresh --device 0 --save-state stayed.csv", two_devices);
@@ -78,11 +80,11 @@ TEST_F(Window, TheParticlesMoveWithTheDeviceAndTheLayout) {
 
 TEST_F(Window, ARefusedChangeIsExplainedAndTheSceneGoesOn) {
   start("--local-size 64");
-  EXPECT_EQ(type_into(150, 422, "24")["resolved"]["local_size"], 24);
-  EXPECT_EQ(type_into(150, 422, "99999")["resolved"]["local_size"], 24);
+  EXPECT_EQ(type_into(150, 364, "24")["resolved"]["local_size"], 24);
+  EXPECT_EQ(type_into(150, 364, "99999")["resolved"]["local_size"], 24);
   EXPECT_TRUE(has(log(), "local size 99999 is more than"));
   open_tab(Tab::kernel);
-  EXPECT_EQ(type_into(600, 102, "-Dadvance=")["settings"]["build_options"], "");
+  EXPECT_EQ(type_into(600, 128, "-Dadvance=")["settings"]["build_options"], "");
   EXPECT_TRUE(has(log(), "do not build"));
   open_tab(Tab::scene);
   const Json refused = type_into(550, 94, "60Gi");
@@ -152,7 +154,8 @@ TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
   EXPECT_EQ(naive["physics"]["variant"], "naive");
   EXPECT_EQ(naive["coverage"], before["coverage"]) << "the bodies were not kept";
   press("space");
-  EXPECT_EQ(click(690, 21)["kernels"][0]["name"], "collide");
+  click(90, 44);
+  EXPECT_EQ(click(90, 133)["kernels"][0]["name"], "collide");
   wait_until([&] { return look()["readings"].contains("contacts_per_sphere"); });
   EXPECT_EQ(press("1")["settings"]["particles"], "auto");
   open_tab(Tab::scene);
@@ -172,13 +175,28 @@ TEST_F(Window, TheSearchSettlesOnACount) {
   finish();
 }
 
-TEST_F(Window, TheVerdictComesByItselfAndItsButtonFollowsIt) {
-  start("--diagnose on --particles 256Ki --build debug");
+TEST_F(Window, TheVerdictComesWhenAskedAndItsButtonFollowsIt) {
+  start("--particles 256Ki --build debug");
+  xdotool("key w");
   wait_until([&] { return !look()["verdict"]["try"].is_null(); });
   EXPECT_TRUE(has(look()["verdict"]["text"], "Try the release build: a frame took"));
-  const Json after = click(338, 558);
+  const Json after = click(590, 314);
   ASSERT_EQ(after["resolved"]["build"], "release");
   EXPECT_EQ(after["marks"].back()["label"], "build debug to release");
+  finish();
+}
+
+TEST_F(Window, AClickOnTheGraphOpensThatFramesTimeline) {
+  start("");
+  const auto card_brightness = [&] {
+    return mean_brightness(read_png(file("last.png")), {600, 612, 1000, 640});
+  };
+  press("space");
+  const double before = card_brightness();
+  click(300, 200);
+  EXPECT_GT(std::abs(card_brightness() - before), 15);
+  press("Escape");  // closes the timeline, not the window
+  EXPECT_NEAR(card_brightness(), before, 2);
   finish();
 }
 
@@ -186,8 +204,7 @@ TEST_F(Window, TheSlowLinesAreMarkedAndFollowASave) {
   const std::string costly =
       "for (int n = 0; n < 8; ++n) p.vx += 1e-30f * pow(fabs(p.x) + n, 0.3f);";
   write_file(file("mine.cl"), edited_kernel(costly));
-  start("--kernel mine.cl --particles 32Ki --diagnose on");  // enough for its kernel to be the
-                                                             // slowest
+  start("--kernel mine.cl --particles 32Ki");  // enough for its kernel to be the slowest
   const auto marked_line = [&] {
     return look().value("/explanation/patterns/0/line"_json_pointer, 0);
   };
@@ -236,9 +253,9 @@ TEST_F(Window, AKernelIsReloadedOnSaveAndABrokenOneLeavesTheLastRunning) {
 }
 
 TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
-  start("--local-size 64 --set gravity=3 --build-options=\"-DA='*' -DB=\\$x\"");
-  open_tab(Tab::timings);
-  const Json shown = click(720, 21);
+  start("--tab timings --local-size 64 --set gravity=3 --build-options=\"-DA='*' -DB=\\$x\"");
+
+  const Json shown = click(720, 47);
   const std::string line = shell("xclip -o -selection clipboard").out;
   ASSERT_TRUE(line.starts_with("embers "));
   const Json again = report(line.substr(7) + " --headless --frames 0 --diagnose off");
@@ -246,7 +263,7 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
   EXPECT_EQ(Json::diff(again["physics"], shown["physics"]).size(), 1U) << "all but the time";
   EXPECT_NE(again["physics"]["time_s"], shown["physics"]["time_s"]);
   EXPECT_EQ(again["settings"]["build_options"], "-DA='*' -DB=$x");
-  click(590, 21);
+  click(590, 47);
   const std::string post = shell("xclip -o -selection clipboard").out;
   EXPECT_TRUE(has(post, "\n    " + line + "\n"));
   EXPECT_TRUE(has(post, "| step (device) |"));
@@ -254,7 +271,7 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
   const auto baseline_pixels = [&] {
     const Picture shot = read_png(file("last.png"));
     int count = 0;
-    for (int y = 285; y < 365; ++y) {
+    for (int y = 120; y < 276; ++y) {
       for (int x = 70; x < 370; ++x)
         count +=
             shot.rgb.at(3 * (y * 1280 + x)) == 126 && shot.rgb.at(3 * (y * 1280 + x) + 2) == 255
@@ -264,7 +281,7 @@ TEST_F(Window, ResultsAreCopiedAndABaselineIsPinned) {
     return count;
   };
   EXPECT_EQ(baseline_pixels(), 0);
-  click(450, 21);
+  click(450, 47);
   look();
   EXPECT_GT(baseline_pixels(), 200);
   finish();
@@ -310,10 +327,10 @@ TEST_F(Window, SharingKeepsItsRulesThroughLiveChanges) {
   EXPECT_EQ(press("bracketright")["resolved"]["local_size"], 64);
   EXPECT_TRUE(has(log(), "the driver refused local size 128 with CL_INVALID_WORK_GROUP_SIZE"));
   open_tab(Tab::device);
-  EXPECT_EQ(click(755, 96)["resolved"]["interop"], "copy");
-  EXPECT_EQ(click(505, 96)["resolved"]["interop"], "gl-sharing");
+  EXPECT_EQ(click(755, 120)["resolved"]["interop"], "copy");
+  EXPECT_EQ(click(505, 120)["resolved"]["interop"], "gl-sharing");
   open_tab(Tab::kernel);
-  EXPECT_EQ(click(630, 75)["resolved"]["renderer"], "points");
+  EXPECT_EQ(click(630, 101)["resolved"]["renderer"], "points");
   open_tab(Tab::scene);
   EXPECT_EQ(click(750, 94)["resolved"]["particles"], 40022);
   finish();

@@ -256,8 +256,15 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
   // All that follows is another program's.
   const std::vector<std::string> words(argv, argv + argc);
   const auto own_end = std::find(std::ranges::find(words, "profile"), words.end(), "--");
+  // CLI11 takes the words last first, and would give "--flag=" the next word as its value.
+  std::vector<std::string> own;
+  for (auto word = own_end - 1; word != words.begin(); --word) {
+    const bool has_empty_value = word->starts_with("--") && word->find('=') == word->size() - 1;
+    if (has_empty_value) own.emplace_back();
+    own.push_back(word->substr(0, word->size() - (has_empty_value ? 1 : 0)));
+  }
   try {
-    app.parse(static_cast<int>(own_end - words.begin()), argv);
+    app.parse(own);
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", help_text(chosen_command(app), scenes));
     return std::nullopt;

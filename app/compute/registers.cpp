@@ -18,9 +18,10 @@ std::string binary_of(const cl::Program& program) {
   return binaries.empty() ? "" : std::string(binaries.front().begin(), binaries.front().end());
 }
 
-// The driver cuts its log at 4 KiB, which a few kernels fill. Debug sections name them all.
+// The driver cuts its log at 4 KiB, which a few kernels fill. The last sections name them all.
 std::string ptx_of_one(std::string ptx, std::string_view entry) {
-  ptx.resize(std::min({ptx.find('\0'), ptx.find("\t.section\t.debug"), ptx.size()}));
+  ptx.resize(std::min(
+      {ptx.find('\0'), ptx.find("\t.section\t.debug"), ptx.find(".metadata_section"), ptx.size()}));
   for (size_t at = 0; (at = ptx.find(".entry ", at)) != std::string::npos;) {
     const size_t start = ptx.rfind('\n', at) + 1;
     const size_t end = ptx.find("\n}\n", at);
@@ -51,8 +52,12 @@ RegisterUse ask_nvidia(const ClContext& context, const cl::Program& program,
       fmt::format("{}\n// {} {}\n", ptx_of_one(binary_of(program), entry), random(), random());
   const cl::Device& device = context.device.handle;
   const cl::Program again(context.handle, {device}, {{ptx.c_str(), ptx.c_str() + ptx.size() + 1}});
-  again.build({device},
-              (program.getBuildInfo<CL_PROGRAM_BUILD_OPTIONS>(device) + " -cl-nv-verbose").c_str());
+  const std::string options = program.getBuildInfo<CL_PROGRAM_BUILD_OPTIONS>(device);
+  std::string for_assembler = "-cl-nv-verbose";
+  for (const std::string_view word : split(options, ' ')) {
+    if (word != "-cl-kernel-arg-info") for_assembler += fmt::format(" {}", word);
+  }
+  again.build({device}, for_assembler.c_str());
   const std::string log = again.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device);
   const size_t start = log.find(fmt::format("Function properties for {}\n", entry));
   if (start == std::string::npos) return {};

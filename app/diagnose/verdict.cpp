@@ -160,15 +160,16 @@ std::vector<Warning> disagreements(const History& history, const Findings& findi
   if (measured[change->from] <= 0 || measured[change->to] <= 0) return {};
   const double raced = measured[change->to] / measured[change->from];
   const double live = mark->after[mark->kernel].median / mark->before[mark->kernel].median;
-  if (std::max(raced / live, live / raced) < 1.25) return {};
-  const auto words = [](double ratio) {
-    return std::max(ratio, 1 / ratio) < 1.05 ? "about as fast" : format_change(ratio);
-  };
-  return {{"figures-disagree",
-           fmt::format("The evidence conflicts: from local size {} to {}, the live frames were {}, "
-                       "and the experiment {}. It runs the two sizes in turn on a copy, while the "
-                       "live frames also feel the view, the clocks and other programs.",
-                       change->from, change->to, words(live), words(raced))}};
+  const auto is_large = [](double ratio) { return std::max(ratio, 1 / ratio) >= 1.25; };
+  const Effect seen = mark->effect_on(mark->kernel);
+  if (!is_large(raced / live) || (seen.kind == Effect::Kind::none && !is_large(raced))) return {};
+  return {
+      {"figures-disagree",
+       fmt::format("The evidence conflicts on local size {} to {}. The live frames say \"{}\", "
+                   "and the experiment \"{}\". It runs the two sizes in turn on a copy, while the "
+                   "live frames also feel the view, the clocks and other programs.",
+                   change->from, change->to, seen.words,
+                   std::max(raced, 1 / raced) < 1.05 ? "about as fast" : format_change(raced))}};
 }
 
 Verdict judge_kernels(const Findings& findings) {

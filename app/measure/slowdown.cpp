@@ -78,9 +78,10 @@ std::string sentence_for(Handicap handicap, const SizedRun& slow, const SizedRun
     case Handicap::last_round:
       break;
   }
-  return fmt::format("With {} group{} for {} compute units, {} of those end up with nothing to do.",
-                     format_whole(own.groups), own.groups == 1 ? "" : "s", own.compute_units,
-                     groups_on_busiest_unit(own) * own.compute_units - own.groups);
+  return fmt::format(
+      "The launch has {} group{} for {} compute units, so its last round leaves {} of those idle.",
+      format_whole(own.groups), own.groups == 1 ? "" : "s", own.compute_units,
+      groups_on_busiest_unit(own) * own.compute_units - own.groups);
 }
 
 }  // namespace
@@ -96,7 +97,8 @@ std::string limit_name(const Resources& resources, Occupancy::Limit limit) {
     case Occupancy::Limit::warps:
       break;
   }
-  return fmt::format("the cap of {} warps", resources.unit.value_or(UnitLimits()).warps);
+  return fmt::format("the cap of {} warps, which one more group would pass",
+                     resources.unit.value_or(UnitLimits()).warps);
 }
 
 std::optional<Slowdown> why_slower(const SizedRun& slow, const SizedRun& best,

@@ -236,7 +236,7 @@ std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example) {
          fmt::format("{}: {}", sizes, reason ? title_of(reason->handicap) : "no reason found"),
          !reason             ? "Neither lanes, launches, warps nor the last round accounts for it."
          : group.size() == 1 ? reason->text
-                             : fmt::format("Take {}. {}", typical->size.name(), reason->text)});
+                             : fmt::format("At {}: {}", typical->size.name(), reason->text)});
   }
   return reasons;
 }

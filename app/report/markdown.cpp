@@ -124,13 +124,16 @@ std::string resources_markdown(const Evidence& evidence) {
   if (resources.registers)
     sentences.push_back(fmt::format("A work-item has {} registers.", *resources.registers));
   if (resources.spill_bytes.value_or(0) > 0)
-    sentences.push_back(fmt::format("It spills {} bytes.", resources.spill_bytes.value_or(0)));
-  if (const std::optional<Occupancy> room = resources.occupancy())
     sentences.push_back(
-        fmt::format("At local size {} a compute unit holds {} group{}, with {} of its {} warps. "
-                    "The limit is {}.",
+        fmt::format("It spills {} bytes.", format_whole(resources.spill_bytes.value_or(0))));
+  if (const std::optional<Occupancy> room = resources.occupancy()) {
+    sentences.push_back(
+        fmt::format("At local size {} a compute unit holds {} group{}, with {} of its {} warps.",
                     evidence.local_size.name(), room->groups, room->groups == 1 ? "" : "s",
-                    room->warps(), room->most_warps, limit_name(resources, room->limited_by)));
+                    room->warps(), room->most_warps));
+    if (room->share() < 1)
+      sentences.push_back(fmt::format("The limit is {}.", limit_name(resources, room->limited_by)));
+  }
   return sentences.empty() ? "" : fmt::format("\n{}\n", fmt::join(sentences, " "));
 }
 

@@ -1,5 +1,7 @@
 #include "ui/graph_scale.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -22,8 +24,12 @@ double round_top(double needed_ms) {
 std::string setting_of(const Mark& mark, std::string SettingChange::*side) {
   const SettingChange& change = mark.changes.back();
   if (change.to.empty()) return side == &SettingChange::to ? change.what : "";
-  if (mark.incidental()) return side == &SettingChange::to ? change.what + " " + change.to : "";
-  return mark.changes.front().*side + (mark.changes.size() > 1 ? "…" : "");
+  if (mark.incidental()) return side == &SettingChange::to ? change.what + ": " + change.to : "";
+  if (mark.changes.size() > 1)
+    return side == &SettingChange::to ? fmt::format("{} changes", mark.changes.size()) : "";
+  // A bare number is read as the main kernel's local size.
+  const bool speaks_for_itself = change.what == "local size" || change.what == "build";
+  return (speaks_for_itself ? "" : change.what + ": ") + change.*side;
 }
 
 std::vector<GraphStretch> stretches_of(const History& history, double start_ms) {

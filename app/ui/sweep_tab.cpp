@@ -12,11 +12,23 @@
 namespace embers {
 namespace {
 
+// Hopeless sizes are left off the plot.
+size_t smallest_size(const KernelSweep& sweep) {
+  const auto first = std::ranges::find_if(sweep.candidates, [](const Candidate& candidate) {
+    return !candidate.size.by_driver() && candidate.result.status != CaseStatus::skipped;
+  });
+  return first == sweep.candidates.end() ? 1 : first->size.x;
+}
+
+bool is_plotted(const KernelSweep& sweep, const Candidate& candidate) {
+  return candidate.size.by_driver() || candidate.size.x >= smallest_size(sweep);
+}
+
 // The driver's choice has no size, so it stands apart on the left.
 double place_of(const KernelSweep& sweep, const Candidate& candidate) {
-  const auto smallest = static_cast<double>(
-      sweep.candidates.at(std::min<size_t>(1, sweep.candidates.size() - 1)).size.x);
-  return candidate.size.by_driver() ? smallest / 3.2 : static_cast<double>(candidate.size.x);
+  const auto smallest = static_cast<double>(smallest_size(sweep));
+  return candidate.size.by_driver() ? smallest / 3.2
+                                    : std::max(static_cast<double>(candidate.size.x), smallest);
 }
 
 size_t size_in_use(const View& view, const KernelSweep& sweep) {
@@ -56,9 +68,10 @@ void draw_axes(const LogPlot& plot, const KernelSweep& sweep, LogPlot::Axis time
     while (ms / factor > times.low) ms /= factor;
     for (; ms < times.high; ms *= factor) plot.label_up(ms, format_duration(ms));
   }
-  const bool crowded = sweep.candidates.back().size.x > 1024;
+  const bool crowded = sweep.candidates.back().size.x > 256 * smallest_size(sweep);
   for (const Candidate& candidate : sweep.candidates) {
     const size_t size = candidate.size.x;
+    if (!is_plotted(sweep, candidate)) continue;
     if (size != driver_local_size &&
         (!std::has_single_bit(size) || (crowded && std::countr_zero(size) % 2 == 1)))
       continue;
@@ -119,6 +132,7 @@ void draw_curve(View& view, const KernelSweep& sweep, float height) {
     return plot.at(place_of(sweep, candidate), candidate.result.ms.*figure);
   };
   for (const Candidate& candidate : sweep.candidates) {
+    if (!is_plotted(sweep, candidate)) continue;
     const ImVec2 at = point(candidate, &Stats::median);
     if (!candidate.result.timed()) {
       const ImU32 colour =
@@ -145,7 +159,9 @@ void draw_curve(View& view, const KernelSweep& sweep, float height) {
   if (!plot.hovered()) return;
   const Candidate& nearest =
       *std::ranges::min_element(sweep.candidates, {}, [&](const Candidate& candidate) {
-        return std::abs(point(candidate, &Stats::median).x - ImGui::GetIO().MousePos.x);
+        return is_plotted(sweep, candidate)
+                   ? std::abs(point(candidate, &Stats::median).x - ImGui::GetIO().MousePos.x)
+                   : FLT_MAX;
       });
   tooltip(candidate_text(sweep, nearest));
   if (ImGui::IsMouseClicked(ImGuiMouseButton_Left) && nearest.result.timed())

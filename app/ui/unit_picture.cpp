@@ -14,8 +14,9 @@ namespace {
 void draw_warps(const View& view, const Resources& launch, size_t groups, size_t places) {
   constexpr std::array busy{colours::accent, IM_COL32(255, 214, 160, 255)};
   constexpr ImU32 idle = IM_COL32(150, 46, 62, 255);
+  ImGui::Dummy({0, 2 * view.theme.scale});
   const ImVec2 origin = ImGui::GetCursorScreenPos();
-  const ImVec2 size(ImGui::GetContentRegionAvail().x, std::round(34 * view.theme.scale));
+  const ImVec2 size(ImGui::GetContentRegionAvail().x, std::round(31 * view.theme.scale));
   ImGui::Dummy({size.x, size.y + 3 * view.theme.scale});
   const float each = size.x / static_cast<float>(std::max<size_t>(places, 64));
   const size_t warps_each = std::max<size_t>(launch.warps_each(), 1);
@@ -64,12 +65,24 @@ std::string unit_caption(const Resources& launch) {
                         : "");
 }
 
+std::pair<std::string, ImU32> finding_of(const Slowdown& reason) {
+  constexpr auto words = name_list(
+      "slow because lanes stand idle", "slow because so many groups must start",
+      "too few warps to hide the waits for memory", "the last groups leave the device part empty");
+  return {fmt::format("Measured: {}.", words.at(static_cast<size_t>(reason.handicap))),
+          colours::warning};
+}
+
 // With no figure: the comparison beside it has the live one.
-std::pair<std::string, ImU32> swept_finding(const View& view, size_t size) {
+std::pair<std::string, ImU32> measured_finding(const View& view, size_t size) {
+  const std::string_view kernel = view.graphed.kernels.front().name;
   const std::vector<KernelSweep>& sweeps = view.findings.sweeps;
-  const auto sweep =
-      std::ranges::find(sweeps, view.graphed.kernels.front().name, &KernelSweep::kernel);
+  const auto sweep = std::ranges::find(sweeps, kernel, &KernelSweep::kernel);
   if (view.controls.sweeping) return {"", colours::dim};
+  for (const Evidence& evidence : view.findings.evidence) {
+    if (evidence.kernel == kernel && evidence.local_size.x == size && evidence.slowed_by)
+      return finding_of(*evidence.slowed_by);
+  }
   if (sweep == sweeps.end() || !sweep->winner)
     return {view.controls.live ? "Press S to measure why some sizes are slow." : "", colours::dim};
   const Candidate* swept = sweep->find({size});
@@ -79,11 +92,7 @@ std::pair<std::string, ImU32> swept_finding(const View& view, size_t size) {
     return {"Measured: among the fastest sizes.", colours::good};
   if (!swept->slowed_by)
     return {"Measured: slow, but not for a reason shown here.", colours::warning};
-  constexpr auto words = name_list(
-      "slow because lanes stand idle", "slow because so many groups must start",
-      "too few warps to hide the waits for memory", "the last groups leave the device part empty");
-  return {fmt::format("Measured: {}.", words.at(static_cast<size_t>(swept->slowed_by->handicap))),
-          colours::warning};
+  return finding_of(*swept->slowed_by);
 }
 
 }  // namespace
@@ -109,7 +118,7 @@ void draw_unit_picture(const View& view, size_t size) {
     draw_warps(view, launch, room ? room->groups : 1,
                room ? room->most_warps : launch.warps_each());
     wrapped(unit_caption(launch));
-    const auto [finding, colour] = swept_finding(view, size);
+    const auto [finding, colour] = measured_finding(view, size);
     one_row(finding, colour);
   }
   ImGui::PopStyleVar();

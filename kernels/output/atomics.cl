@@ -82,7 +82,7 @@ INLINE uint2 place_tile(const Frame* frame, __local Tile* tile, uint side) {
 INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile) {
   const uint lanes = get_local_size(0);
   // A short run would spend far longer clearing and scanning the tile than filling it.
-  const uint side = lanes <= MAX_TILED_GROUP && 16 * lanes * ITEMS >= TILE_CELLS ? TILE_SIDE : 0;
+  const uint side = lanes <= MAX_TILED_GROUP && 6 * lanes * ITEMS >= TILE_CELLS ? TILE_SIDE : 0;
   const uint2 corner = place_tile(frame, tile, side);
 
   const uint begin = particle_index(frame, 0);

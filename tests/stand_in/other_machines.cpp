@@ -1,11 +1,11 @@
 // A preloaded library that makes PoCL's devices, and the OpenGL renderer, answer as those of the
 // machine that STAND_IN names. Set POCL_DEVICES to as many devices as it has.
 //
-//   apple-silicon   one GPU with shared memory. Event times are ticks of 125/3 ns, and a fill with
-//   no
-//                   event does nothing
+//   apple-silicon   one GPU with shared memory. Event times are ticks of 125/3 ns, and a fill
+//                   with no event does nothing
 //   two-gpus        an Intel GPU, which has the window unless PRIME's variables are set, and an
-//   NVIDIA one shared-memory   an Intel GPU that reports nearly all of the host's memory as its own
+//                   NVIDIA one
+//   shared-memory   an Intel GPU that reports nearly all of the host's memory as its own
 //   amd-and-layer   Microsoft's layer over Direct3D, listed before AMD's own driver for the same
 //   card
 #include <CL/cl.h>
@@ -79,13 +79,6 @@ Gpu gpu_of(cl_device_id device) { return machine().gpus.at(device == real_device
 std::array<char, 2> platforms;
 size_t place_of(cl_platform_id platform) {
   return static_cast<void*>(platform) == platforms.data() ? 0 : 1;
-}
-
-cl_int answer(const void* bytes, size_t count, size_t room, void* value, size_t* size_returned) {
-  if (size_returned != nullptr) *size_returned = count;
-  if (value != nullptr && room < count) return CL_INVALID_VALUE;
-  if (value != nullptr) std::memcpy(value, bytes, count);
-  return CL_SUCCESS;
 }
 
 using GetString = const char*(unsigned);

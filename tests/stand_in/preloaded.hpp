@@ -14,3 +14,13 @@ inline bool acting(const char* mode) {
   const char* chosen = std::getenv("STAND_IN");
   return chosen != nullptr && std::strstr(chosen, mode) != nullptr;
 }
+
+// As OpenCL's queries do.
+inline int answer(const void* bytes, size_t count, size_t room, void* value,
+                  size_t* size_returned) {
+  constexpr int invalid_value = -30;
+  if (size_returned != nullptr) *size_returned = count;
+  if (value != nullptr && room < count) return invalid_value;
+  if (value != nullptr) std::memcpy(value, bytes, count);
+  return 0;
+}

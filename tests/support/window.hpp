@@ -21,12 +21,12 @@ class Window : public DisplayTest {
   // A long device name would wrap, and move the controls that the tests click.
   void start(const std::string& arguments, const std::string& prefix = "") {
     std::filesystem::remove(file("../status"));
-    shell(fmt::format(
-        "(SHORT_NAMES=1 {} {} {} --particles 20011 --diagnose off --drift off {} & echo $! "
-        ">../pid; wait $!; echo "
-        "$? >../ending; "
-        "mv ../ending ../status) >../log 2>&1 &",
-        stand_in(""), prefix, built("embers"), arguments));
+    shell(
+        fmt::format("(SHORT_NAMES=1 {} {} {} --particles 20011 --drift off {} & echo $! "
+                    ">../pid; wait $!; echo "
+                    "$? >../ending; "
+                    "mv ../ending ../status) >../log 2>&1 &",
+                    stand_in(""), prefix, built("embers"), arguments));
     wait_until([&] {
       return shell("xdotool search --onlyvisible --name '^Embers$' >../window").status == 0;
     });
@@ -73,10 +73,17 @@ class Window : public DisplayTest {
     return look();
   }
 
-  // Its place in the panel at 1280x720.
-  void open_tab(Tab tab) {
-    const int place = static_cast<int>(tab) - 1;
-    click(place < 5 ? 45 + 74 * place : 55 + 91 * (place - 5), place < 5 ? 639 : 666);
+  // By their places in the panel at 1280x720. The first tab is left out: a click on it measures.
+  void open_tab(Tab page) {
+    const std::map<Tab, std::pair<int, int>> places{
+        {Tab::sweep, {119, 0}},  {Tab::scene, {192, 0}},    {Tab::look, {192, 690}},
+        {Tab::kernel, {266, 0}}, {Tab::device, {266, 690}}, {Tab::labs, {340, 0}}};
+    const auto [tab_x, page_x] = places.at(page);
+    const std::string open = look()["settings"]["tab"];
+    const bool is_sibling =
+        (page == Tab::kernel && open == "device") || (page == Tab::device && open == "kernel");
+    if (!is_sibling) click(tab_x, 671);
+    if (is_sibling || page_x > 0) click(std::max(page_x, 490), 20);
   }
 
   void await_log(const std::string& words) const {

@@ -66,7 +66,7 @@ std::optional<Relief> with_more_registers(Trials& trials, const Resources& own) 
   if (gain->is_clear) change.output = trials.compare(*launch);
   // A kernel that was written for its size may simply do less at another.
   if (gain->is_clear && launch->size != trials.own.size && !change.is_safe()) return std::nullopt;
-  return Relief{change, fmt::format("Allow it more registers: {}.", fmt::join(edits, ", and ")),
+  return Relief{change, fmt::format("To give it more registers, {}.", fmt::join(edits, ", and ")),
                 fmt::format("with more registers, and {} bytes spilled", *then->spill_bytes)};
 }
 
@@ -91,10 +91,11 @@ std::optional<Relief> by_spilling_more(Trials& trials, const Resources& own) {
       static_cast<double>(trials.work.issued_flops.value_or(0)) / trials.ceilings.gflops / 1e6;
   const Gain gain = trials.bounded({loss->before_ms, loss->before_ms - cost_ms, true},
                                    std::max(trials.memory_ms(), arithmetic_ms));
-  const TimedChange change{TimedChange::Kind::registers, gain};
+  TimedChange change{TimedChange::Kind::registers, gain};
+  change.output = {Equality::Answer::not_compared, "no such kernel can be built"};
   return Relief{change, fewer_values,
                 fmt::format("by making it spill {} bytes, and following that line back to none",
-                            then->spill_bytes.value_or(0))};
+                            format_whole(then->spill_bytes.value_or(0)))};
 }
 
 std::optional<Relief> relieve(Trials& trials, const Resources& own) {

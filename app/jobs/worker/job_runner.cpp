@@ -104,7 +104,9 @@ Message JobRunner::resources(const JobLaunch& launch) {
 
 void JobRunner::bind(JobBuild& built, LocalSize size) {
   const uint64_t needed = local_bytes(built, size);
-  if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room)
+  // NVIDIA counts a few bytes of its own, and still runs a kernel that asks for all the room.
+  const uint64_t slack = context_.device.facts.unit ? 128 : 0;
+  if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room + slack)
     throw Loss(Loss::Cause::refused,
                fmt::format("it needs {} of local memory, and the device has {}.",
                            format_bytes(needed), format_bytes(room)));
