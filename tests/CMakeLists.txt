@@ -79,7 +79,7 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
 
 # .ci/run leaves these to .ci/full, to stay within its time.
 set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked* Window.ALabCanBeCancelled* Window.TheSlowLines*
-  Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
+  Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*

@@ -23,7 +23,7 @@ class Diagnosis : public ProgramTest {
 
 TEST_F(Diagnosis, BlamesLocalSizeOneAndLeavesTheParticlesAlone) {
   const Json result = diagnosed("--local-size 1 --particles 256Ki --save-state with.csv");
-  EXPECT_TRUE(has(result["verdict"]["text"], "Local size 1 fills 1 of the"));
+  EXPECT_TRUE(has(result["verdict"]["text"], "measured: idle lanes. Work-items run in sets of"));
   EXPECT_GE(std::stoi(result["verdict"]["try"]["local_size"].get<std::string>()), 64);
   for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
     EXPECT_GT(result["ceilings"][ceiling], 0);
@@ -118,7 +118,7 @@ TEST_F(Diagnosis, TheSweepRefusesASizeThatChangesTheParticles) {
   const Outcome outcome = embers("sweep --headless --seconds 0 --kernel odd.cl --particles 100",
                                  "POCL_MAX_WORK_GROUP_SIZE=8");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_TRUE(has(outcome.out, "| 2 | | | | failed: its output differs"));
+  EXPECT_TRUE(has(outcome.out, "| 2 | | | | | failed: its output differs"));
 }
 
 TEST_F(Diagnosis, EachKernelTakesItsOwnLocalSize) {
@@ -130,7 +130,7 @@ TEST_F(Diagnosis, EachKernelTakesItsOwnLocalSize) {
   headless("--save-state auto.csv");
   EXPECT_TRUE(read_text(file("set.csv")) == read_text(file("auto.csv")));
   EXPECT_TRUE(
-      has(embers("--headless --local-size emit=99999").err, "more than the emit kernel allows"));
+      has(embers("--headless --local-size emit=99999").err, "local size 99999 is more than"));
 }
 
 TEST_F(Diagnosis, TheTraceHasEachFrameWithItsPartsInside) {

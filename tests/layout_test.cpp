@@ -29,7 +29,7 @@ std::string faults_in(const ImGuiWindow& window) {
   if (!ImRect({0, 0}, display).Contains(frame)) return "leaves the picture";
   if (window.ScrollMax.x > 1 || window.ScrollMax.y > 1)
     return fmt::format("scrolls by {}, {}", window.ScrollMax.x, window.ScrollMax.y);
-  frame.Expand(1);
+  frame.Expand(1.01F);  // a border is smoothed over one pixel
   for (const ImDrawVert& vertex : window.DrawList->VtxBuffer) {
     if (!frame.Contains(vertex.pos))
       return fmt::format("draws at {}, {}", vertex.pos.x, vertex.pos.y);

@@ -119,25 +119,11 @@ TEST_F(LiveFindings, ASaveThatLosesTheParticlesIsNoGain) {
 TEST_F(LiveFindings, AnyKernelTakesALocalSizeAndIsTheSubjectOfItsComparison) {
   open({.particles = 1000});
   frames(8);
-  change("local_size", "compose=16");
+  change("local_size", "compose=64");
   frames(8);
   EXPECT_EQ(std::ranges::find(run().status().kernels, "compose", &KernelWork::name)->local_size,
-            16U);
+            64U);
   EXPECT_EQ(run().history().last_experiment()->kernel_name, "compose");
-}
-
-TEST_F(LiveFindings, AKernelHasOneVerdictWhicheverWayItIsAskedFor) {
-  Settings settings{.particles = 2048, .local_size = 32};
-  settings.kernel =
-      std::make_shared<KernelFile>(kernel_file_of("mine.cl", edited_kernel(busy_loop("300"))));
-  open(settings);
-  diagnose();
-  run().start(Investigator::Task::explanation);
-  while (run().investigator().busy()) demo_->frame();
-  run().refresh();
-  const Explanation& explained = run().investigator().explanations.at(0);
-  EXPECT_TRUE(has(explained.verdict.kernel_text, "step"));
-  EXPECT_TRUE(has(run().findings().verdict.kernel_text, explained.verdict.kernel_text));
 }
 
 TEST_F(LiveFindings, APauseHoldsTheGraph) {

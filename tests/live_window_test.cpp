@@ -12,7 +12,10 @@ const std::string endless_loop = "for (volatile int n = 0; n >= 0; n ^= 1) p.x +
 TEST_F(Window, TheSceneFollowsTheClockAndNotTheFrames) {
   const auto steps_per_frame = [&](const std::string& arguments) {
     start("--fresh --size 320x180 --ui none --json r.json " + arguments);
-    wait_until([&] { return look()["frames"] > 40; });
+    wait_until([&] {
+      const Json seen = look();
+      return seen["frames"] > 40 && seen["kernels"][0]["ms"]["count"] > 0;
+    });
     finish();
     const Json run = Json::parse(read_text(file("r.json")));
     EXPECT_GT(run["kernels"][0]["ms"]["min"], 0);

@@ -85,13 +85,21 @@ TEST(History, AWalkThroughTheLocalSizesComparesWithWhereItBegan) {
   History history;
   add_frames(history, 0, 50, 1);
   uint64_t frame = 50;
-  for (const int size : {128, 64, 32}) {
-    change(history, frame, {"local size", std::to_string(2 * size), std::to_string(size)});
-    add_frames(history, std::exchange(frame, frame + 50), 50, 256.0 / size);
-  }
-  const Mark& mark = *history.last_experiment();
-  EXPECT_EQ(mark.label(), "local size 256 to 32");
-  EXPECT_EQ(mark.effect_on(Timing::main_kernel).words, "8.0 times slower");
+  int now = 256;
+  const auto walk = [&](std::initializer_list<int> sizes, uint64_t frames_each) {
+    for (const int size : sizes) {
+      change(history, frame,
+             {"local size", std::to_string(std::exchange(now, size)), std::to_string(size)});
+      add_frames(history, std::exchange(frame, frame + frames_each), frames_each, 256.0 / size);
+    }
+    add_frames(history, std::exchange(frame, frame + 50), 50, 256.0 / now);
+    const Mark& mark = *history.last_experiment();
+    return mark.label() + ": " + mark.effect_on(Timing::main_kernel).words;
+  };
+  EXPECT_EQ(walk({128, 64, 32}, 50), "local size 256 to 32: 8.0 times slower");
+  EXPECT_EQ(walk({64, 128, 256}, 50), "local size 32 to 256: 8.0 times faster");
+  EXPECT_EQ(walk({512, 1024}, 50), "local size 256 to 1024: 4.0 times faster");
+  EXPECT_EQ(walk({512, 1024, 2048}, 0), "local size 1024 to 2048: 2.0 times faster");
 }
 
 TEST(History, NamesAChangeThatCameBeforeTheLastWasTimed) {

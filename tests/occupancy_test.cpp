@@ -138,12 +138,12 @@ TEST_F(Registers, ComeFromNvidiasLogWithAWarmCacheToo) {
                          {"local_bytes", 0},       {"groups_per_unit", 8},
                          {"occupancy", 16.0 / 48}, {"limited_by", "registers"}};
   for (int run = 0; run < 2; ++run)
-    EXPECT_EQ(resources_as("two-gpus nvidia-log", "--device 1"), expected);
+    EXPECT_EQ(resources_as("two-gpus,nvidia-log", "--device 1"), expected);
 }
 
 TEST_F(Registers, ThatSpillAreACause) {
   const Json result =
-      run_as("two-gpus nvidia-log",
+      run_as("two-gpus,nvidia-log",
              "explain --device 1 --local-size 64 --build-options=-cl-nv-maxrregcount=64");
   EXPECT_EQ(result["resources"]["spill_bytes"], 568);
   const auto spills = std::ranges::find_if(result["findings"],
@@ -165,7 +165,7 @@ TEST_F(Registers, ComeFromTheNoteInAmdsBinary) {
       "llc=\"$(llvm-config --bindir)/llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx1030 k.ll\"; "
       "$llc -filetype=obj -o k.o && $llc -o - | grep '; NumVgprs:' | tail -1 | cut -d: -f2");
   if (listed.out.empty()) GTEST_SKIP() << "LLVM's llc is missing, or cannot compile for AMD";
-  const Json resources = resources_as("amd-and-layer amd-note", "", "CODE_OBJECT=k.o");
+  const Json resources = resources_as("amd-and-layer,amd-note", "", "CODE_OBJECT=k.o");
   EXPECT_GE(resources["registers"], 32);
   EXPECT_EQ(resources["registers"], std::stoi(listed.out));
   EXPECT_EQ(resources["spill_bytes"], 0);
@@ -173,7 +173,7 @@ TEST_F(Registers, ComeFromTheNoteInAmdsBinary) {
 }
 
 TEST_F(Registers, AreNotToldByIntelButItsSpillsAre) {
-  const Json resources = resources_as("shared-memory intel-query", "");
+  const Json resources = resources_as("shared-memory,intel-query", "");
   EXPECT_EQ(resources["registers"], nullptr);
   EXPECT_EQ(resources["spill_bytes"], 1472);
 }

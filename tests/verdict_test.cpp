@@ -87,7 +87,7 @@ TEST(Verdicts, NameEachPlantedCause) {
   };
   const std::vector<Planted> cases{
       {"h100 --local-size 1", "launch", "too many groups to launch", "local_size"},
-      {"h100 --local-size 16", nullptr, "a group of 16 leaves 16 of them idle", "local_size"},
+      {"h100 --local-size 16", nullptr, "Starting its 65,536 groups takes 45.0 µs", "local_size"},
       {"h100 --build debug", "compute", "times slower than release, measured", "build"},
       {"h100 --kernel loop.cl", "compute", "bound by arithmetic", ""},
       {"h100 --particles 256", "launch", "too little work", ""},

@@ -180,7 +180,12 @@ TEST_F(Window, TheVerdictComesWhenAskedAndItsButtonFollowsIt) {
   xdotool("key w");
   wait_until([&] { return !look()["verdict"]["try"].is_null(); });
   EXPECT_TRUE(has(look()["verdict"]["text"], "Try the release build: a frame took"));
-  const Json after = click(590, 314);
+  // The button's place depends on the text above it. It has the colour of the open page's.
+  const Picture shot = read_png(file("last.png"));
+  const auto red_at = [&](size_t y) { return shot.rgb.at(3 * (y * 1280 + 420)); };
+  int y = 250;
+  while (red_at(y) != red_at(20) || red_at(y + 12) != red_at(20)) ++y;
+  const Json after = click(590, y + 6);
   ASSERT_EQ(after["resolved"]["build"], "release");
   EXPECT_EQ(after["marks"].back()["label"], "build debug to release");
   finish();
@@ -189,7 +194,7 @@ TEST_F(Window, TheVerdictComesWhenAskedAndItsButtonFollowsIt) {
 TEST_F(Window, AClickOnTheGraphOpensThatFramesTimeline) {
   start("");
   const auto card_brightness = [&] {
-    return mean_brightness(read_png(file("last.png")), {600, 612, 1000, 640});
+    return mean_brightness(read_png(file("last.png")), {600, 594, 1000, 610});
   };
   press("space");
   const double before = card_brightness();
@@ -198,6 +203,20 @@ TEST_F(Window, AClickOnTheGraphOpensThatFramesTimeline) {
   press("Escape");  // closes the timeline, not the window
   EXPECT_NEAR(card_brightness(), before, 2);
   finish();
+}
+
+TEST_F(Window, AKernelHasOneVerdictWhicheverWayItIsAskedFor) {
+  write_file(file("mine.cl"), edited_kernel(busy_loop("100")));
+  start("--kernel mine.cl --local-size 32", "POCL_MAX_WORK_GROUP_SIZE=32");
+  xdotool("key w");
+  wait_until([&] { return !look()["remedies"].is_null(); });
+  const Json asked_why = look()["verdict"];
+  xdotool("key e");
+  wait_until([&] { return look().contains("explanation"); });
+  const Json both = look();
+  EXPECT_EQ(both["explanation"]["verdict"]["bound"], asked_why["kernel_bound"]);
+  EXPECT_TRUE(has(both["verdict"]["text"], both["explanation"]["verdict"]["text"]));
+  finish("xdotool key Escape Escape");
 }
 
 TEST_F(Window, TheSlowLinesAreMarkedAndFollowASave) {

@@ -43,6 +43,18 @@ void History::add(const FrameSample& sample, std::vector<Span> spans) {
   if (undisturbed_.size() > report_frames) undisturbed_.pop_front();
 }
 
+// A walk through the local sizes ends where it turns round, or comes back to where one began.
+bool History::walks_on(const SettingChange& last, const SettingChange& next) const {
+  const auto grows = [](const SettingChange& change) {
+    return std::pair(change.from.size(), change.from) < std::pair(change.to.size(), change.to);
+  };
+  const bool is_back = std::ranges::any_of(marks_, [&](const Mark& mark) {
+    const SettingChange* earlier = mark.find(last.what);
+    return earlier != nullptr && earlier->from == last.to;
+  });
+  return last.what.starts_with("local size") && grows(last) == grows(next) && !is_back;
+}
+
 // A drag, a walk through the local sizes, and a change that came before any frame was timed all
 // compare with where they began.
 bool History::continue_from(const Mark& last, Mark& next) const {
@@ -51,9 +63,13 @@ bool History::continue_from(const Mark& last, Mark& next) const {
   const bool is_same_control = std::ranges::equal(last.changes, next.changes, {},
                                                   &SettingChange::what, &SettingChange::what);
   const bool goes_on = is_same_control && (steps_since_mark_ < same_gesture_frames ||
-                                           next.changes.front().what.starts_with("local size"));
-  const std::vector<SettingChange> all = joined(last.changes, next.changes);
-  if (all.empty() || !(goes_on || is_untimed)) return false;
+                                           walks_on(last.changes.front(), next.changes.front()));
+  if (!goes_on && !is_untimed) return false;
+  std::vector<SettingChange> all = joined(last.changes, next.changes);
+  // A drag may pass over its start and go on.
+  if (all.empty() && next.find("local size") != nullptr)
+    all = {{"local size", next.find("local size")->to, next.find("local size")->to}};
+  if (all.empty()) return false;
   next.changes = all;
   next.before = last.before;
   next.flaw_before = last.flaw_before;

@@ -62,6 +62,7 @@ class History {
   Timing main_kernel = Timing::main_kernel;  // that the trend follows
 
  private:
+  bool walks_on(const SettingChange& last, const SettingChange& next) const;
   bool continue_from(const Mark& last, Mark& next) const;
 
   std::deque<RecentFrame> frames_;
