@@ -97,6 +97,15 @@ TEST(SlowSizes, ChasedPointersSufferFromTooFewWarps) {
                   {1024, 240, 9.2}});
 }
 
+TEST(SlowSizes, IdleLanesAreNotBlamedForMoreThanTheyWaste) {
+  const SizedRun best{on_hopper(38, 31700, 256), summarise({2.5})};
+  const auto at_16 = [&](double ms) {
+    return why_slower({on_hopper(38, 31700, 16), summarise({ms})}, best).value();
+  };
+  EXPECT_FALSE(at_16(5).also_lacks_warps);
+  EXPECT_TRUE(has(at_16(13.1).text, "16 of them idle. It has too few warps as well."));
+}
+
 TEST(SlowSizes, AFewLongGroupsSufferFromTheLastRound) {
   expect_reasons(16, 0, 139'264,
                  {{32, 386, 8.9},

@@ -96,8 +96,10 @@ bool Demo::frame() {
   if (video_) encode_frame();
   clock.skip_lap();
   if (since_frame_.lap_ms() < refresh_ms) controls().busy.clear();
-  // A lab's results hide the scene, which then costs nothing to compose.
-  clock.sample.disturbed = pace() || interface_.hides_scene();
+  // The frame after an experiment makes up for the time that it took. A lab's results hide the
+  // scene, which then costs nothing to compose.
+  const bool follows_experiment = std::exchange(gave_turn_, pace());
+  clock.sample.disturbed = gave_turn_ || follows_experiment || interface_.hides_scene();
   clock.lap(Timing::pacing);
   run_->end_frame(std::move(clock));
   return true;

@@ -68,6 +68,7 @@ class Demo {
   bool screenshot_wanted_ = false;
   bool video_toggled_ = false;
   bool waited_long_ = false;  // for the last frame's kernels
+  bool gave_turn_ = false;    // to an experiment
   bool key_unanswered_ = false;
   std::optional<Stopwatch> since_quit_;
   Stopwatch since_refresh_;

@@ -43,15 +43,14 @@ void History::add(const FrameSample& sample, std::vector<Span> spans) {
   if (undisturbed_.size() > report_frames) undisturbed_.pop_front();
 }
 
-// A walk through the local sizes ends where it turns round, or comes back to where one began.
+// A walk through the local sizes ends where it turns round, or comes back to where the first began.
 bool History::walks_on(const SettingChange& last, const SettingChange& next) const {
   const auto grows = [](const SettingChange& change) {
     return std::pair(change.from.size(), change.from) < std::pair(change.to.size(), change.to);
   };
-  const bool is_back = std::ranges::any_of(marks_, [&](const Mark& mark) {
-    const SettingChange* earlier = mark.find(last.what);
-    return earlier != nullptr && earlier->from == last.to;
-  });
+  const auto first = std::ranges::find_if(
+      marks_, [&](const Mark& mark) { return mark.find(last.what) != nullptr; });
+  const bool is_back = first->find(last.what)->from == last.to;
   return last.what.starts_with("local size") && grows(last) == grows(next) && !is_back;
 }
 

@@ -33,10 +33,8 @@ std::optional<UnitLimits> nvidia_unit(uint32_t major, uint32_t minor) {
 
 std::optional<Occupancy> Resources::occupancy() const {
   if (!unit || !registers || group_items == driver_local_size) return std::nullopt;
-  // Each quarter of a unit has its own registers, which go to whole warps in blocks of 256.
-  constexpr uint64_t quarter_registers = 16384;
-  const uint64_t register_warps =
-      4 * (quarter_registers / round_up(std::max<uint64_t>(*registers, 1) * lanes, 256));
+  // Each quarter of a unit has its own registers.
+  const uint64_t register_warps = 4 * (unit_registers / 4 / warp_registers());
   const uint64_t local_each = round_up(local_bytes + unit->reserved_bytes, unit->local_grain);
 
   using Limit = Occupancy::Limit;

@@ -17,6 +17,8 @@ struct UnitLimits {
   uint64_t reserved_bytes = 0;  // of local memory, which the driver adds to each group
 };
 
+constexpr uint64_t unit_registers = 65536;  // in each of those below
+
 // By compute capability. Empty for one that is not in the table.
 std::optional<UnitLimits> nvidia_unit(uint32_t major, uint32_t minor);
 
@@ -52,6 +54,10 @@ struct Resources : RegisterUse {
   // Empty unless the unit's limits, the registers and the local size are all known.
   std::optional<Occupancy> occupancy() const;
   size_t warps_each() const { return divide_up(group_items, lanes); }
+  // Registers go to whole warps, in blocks.
+  uint64_t warp_registers() const {
+    return round_up(std::max<uint64_t>(registers.value_or(0), 1) * lanes, 256);
+  }
   size_t idle_lanes() const { return warps_each() * lanes - group_items; }
 };
 

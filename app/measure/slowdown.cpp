@@ -120,8 +120,12 @@ std::optional<Slowdown> why_slower(const SizedRun& slow, const SizedRun& best,
   // Together they must account for half of the slowdown, or something else is at work.
   if (lanes * warps * rounds < std::sqrt(slow.ms.median / best.ms.median)) return std::nullopt;
   // Part of a warp is always wasted, while few warps cost only a kernel that waits.
-  if (lanes > 1 && (lanes >= 2 || lanes >= std::max(warps, rounds)))
-    return blame(Handicap::idle_lanes);
+  if (lanes > 1 && (lanes >= 2 || lanes >= std::max(warps, rounds))) {
+    Slowdown found = blame(Handicap::idle_lanes);
+    found.also_lacks_warps = warps > 1 && slow.ms.median > 1.5 * lanes * best.ms.median;
+    if (found.also_lacks_warps) found.text += " It has too few warps as well.";
+    return found;
+  }
   return blame(warps > rounds ? Handicap::occupancy : Handicap::last_round);
 }
 

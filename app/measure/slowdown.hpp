@@ -23,6 +23,7 @@ constexpr std::string_view title_of(Handicap handicap) {
 struct Slowdown {
   Handicap handicap = Handicap::idle_lanes;
   std::string text;  // a sentence with the figures that show it
+  bool also_lacks_warps = false;
 };
 
 struct SizedRun {

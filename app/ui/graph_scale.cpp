@@ -43,6 +43,11 @@ std::vector<GraphStretch> stretches_of(const History& history, double start_ms) 
     last.end_ms = at_ms;
     if (last.mark == nullptr) last.label = setting_of(mark, &SettingChange::from);
     if (at_ms <= start_ms) stretches.clear();
+    // Once it has scrolled away, the next change says more of these frames.
+    if (at_ms <= start_ms && (mark.incidental() || mark.changes.size() > 1)) {
+      stretches.push_back({nullptr, start_ms, history.now_ms()});
+      continue;
+    }
     stretches.push_back(
         {&mark, std::max(at_ms, start_ms), history.now_ms(), setting_of(mark, &SettingChange::to)});
   }

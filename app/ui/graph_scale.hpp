@@ -15,7 +15,7 @@ struct GraphColumn {
 
 // The frames between two marks.
 struct GraphStretch {
-  const Mark* mark;  // that it starts with; null before the first
+  const Mark* mark;  // that it starts with; null if that is out of view
   double start_ms;
   double end_ms;
   std::string label;  // the setting that it ran with

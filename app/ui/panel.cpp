@@ -83,7 +83,7 @@ void toolbar(View& view) {
 
 bool fits_panel(const View& view, const Mark& mark) {
   const FontScope font(view.theme.small);
-  return text_size(mark.label()).x < 345 * view.theme.scale;
+  return text_size("Change: " + mark.label()).x < 345 * view.theme.scale;
 }
 
 void draw_panel(View& view) {

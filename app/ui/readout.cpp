@@ -76,11 +76,13 @@ void draw_figures(const View& view, bool with_local_size) {
        1.1F},
       {"frame's work", time(Timing::work), plain,
        "The median time to make a whole frame, without the wait for the display.", 1.1F},
-      {with_local_size ? "per second" : "frames a second",
+      {with_local_size ? "frames/s" : "frames a second",
        is_timed ? fmt::format("{:.{}f}", rates.fps, rates.fps < 9.95 ? 1 : 0) : "–", plain,
        fmt::format("Frames a second. The slowest hundredth of the frames come at {:.1f} a second.",
                    rates.one_percent_low_fps),
        with_local_size ? 0.78F : 1}};
+  // A recording sets the pace itself.
+  if (view.controls.recording && view.controls.live) figures.pop_back();
   if (with_local_size)
     figures.insert(figures.begin(),
                    {"local size", local_size_name(status.kernels.front().local_size), colours::text,
@@ -120,8 +122,7 @@ void draw_change(const View& view, const Mark& mark) {
             colour_of(effect));
   };
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  const std::string label = mark.label();
-  wrapped(label.find('.') < label.find(' ') ? label : title_case(label));  // a file keeps its name
+  wrapped("Change: " + mark.label());
   row(fmt::format("{} kernel", mark.kernel_name), mark.kernel);
   if (!mark.flaw_after.empty()) {
     one_row("After it, " + mark.flaw_after, colours::warning);

@@ -41,36 +41,52 @@ void draw_warps(const View& view, const Resources& launch, size_t groups, size_t
   }
 }
 
+std::string shortage(const Resources& launch, const Occupancy& room) {
+  switch (room.limited_by) {
+    case Occupancy::Limit::registers:
+      return fmt::format("Each needs {} of the unit's {} registers, which hold its variables.",
+                         format_whole(launch.warp_registers() * room.warps_each),
+                         format_whole(unit_registers));
+    case Occupancy::Limit::local_memory:
+      return fmt::format("Each needs {} of the unit's {} of __local memory.",
+                         format_bytes(launch.local_bytes),
+                         format_bytes(launch.unit.value_or(UnitLimits()).local_bytes));
+    case Occupancy::Limit::groups:
+      return "A unit takes no more groups than that.";
+    case Occupancy::Limit::warps:
+      break;
+  }
+  return room.share() < 1 ? "The rest is too little for another." : "";
+}
+
 std::string unit_caption(const Resources& launch) {
   if (launch.group_items == driver_local_size)
     return "The driver chooses the size, and does not say which.";
-  const std::string idle =
-      launch.idle_lanes() == 0
-          ? ""
-          : fmt::format(" Each group leaves {} lane{} idle (red).", launch.idle_lanes(),
-                        launch.idle_lanes() == 1 ? "" : "s");
+  const std::string idle = launch.idle_lanes() == 0
+                               ? ""
+                               : fmt::format("\nRed: {} of a bar's {} lanes have no work-item.",
+                                             launch.idle_lanes(), launch.lanes);
   const std::optional<Occupancy> room = launch.occupancy();
   if (!room)
-    return fmt::format("A group of {} takes {} bar{}.{} {}", launch.group_items,
-                       launch.warps_each(), launch.warps_each() == 1 ? "" : "s", idle,
-                       launch.on_cpu ? "A core runs one group at a time."
-                                     : "How many groups share a compute unit is not known here.");
-  if (room->groups == 0)
-    return fmt::format("No group of {} fits. The limit is {}.", launch.group_items,
-                       limit_name(launch, room->limited_by));
-  return fmt::format(
-      "{} group{} of {} fill{} {} of its {} warps.{}{}", room->groups, room->groups == 1 ? "" : "s",
-      launch.group_items, room->groups == 1 ? "s" : "", room->warps(), room->most_warps, idle,
-      room->share() < 1 ? fmt::format(" The limit is {}.", limit_name(launch, room->limited_by))
-                        : "");
+    return fmt::format("A group of {} takes {} bar{}.{}{}", launch.group_items, launch.warps_each(),
+                       launch.warps_each() == 1 ? "" : "s",
+                       launch.on_cpu ? "" : " How many groups run at once is not known here.",
+                       idle);
+  return fmt::format("{} group{} of {} fit{}: {} of {} bars. {}{}", room->groups,
+                     room->groups == 1 ? "" : "s", launch.group_items, room->groups == 1 ? "s" : "",
+                     room->warps(), room->most_warps, shortage(launch, *room), idle);
 }
 
 std::pair<std::string, ImU32> finding_of(const Slowdown& reason) {
   constexpr auto words = name_list(
-      "slow because lanes stand idle", "slow because so many groups must start",
-      "too few warps to hide the waits for memory", "the last groups leave the device part empty");
-  return {fmt::format("Measured: {}.", words.at(static_cast<size_t>(reason.handicap))),
-          colours::warning};
+      "the red lanes take their turn, and do nothing", "starting so many groups takes the time",
+      "while a warp waits for its data, the unit has too few others to run",
+      "the last groups leave other units with nothing to do");
+  return {
+      fmt::format(
+          "Timed slower: {}{}.", words.at(static_cast<size_t>(reason.handicap)),
+          reason.also_lacks_warps ? ". And too few warps can run while others wait for data" : ""),
+      colours::warning};
 }
 
 // With no figure: the comparison beside it has the live one.
@@ -89,9 +105,9 @@ std::pair<std::string, ImU32> measured_finding(const View& view, size_t size) {
   if (swept == nullptr || swept->empty.count == 0)
     return {"The sweep did not time this size.", colours::dim};
   if (!is_slow_size(swept->result.ms, sweep->best()->result.ms))
-    return {"Measured: among the fastest sizes.", colours::good};
+    return {"Timed among the fastest sizes.", colours::good};
   if (!swept->slowed_by)
-    return {"Measured: slow, but not for a reason shown here.", colours::warning};
+    return {"Timed slower, but not for a reason shown here.", colours::warning};
   return finding_of(*swept->slowed_by);
 }
 
@@ -105,11 +121,11 @@ void draw_unit_picture(const View& view, size_t size) {
     Resources launch = *view.graphed.resources;
     launch.group_items = size;
     const std::optional<Occupancy> room = launch.occupancy();
-    one_row(
-        room ? fmt::format("One compute unit. Each bar is a warp: {} lanes in step.", launch.lanes)
-             : fmt::format("One work-group. Each bar is {} lane{} in step.", launch.lanes,
-                           launch.lanes == 1 ? "" : "s"),
-        colours::dim);
+    one_row(room ? fmt::format("1 of {} GPU units. A bar (warp) runs {} work-items at once.",
+                               launch.compute_units, launch.lanes)
+                 : fmt::format("One group. A bar runs {} work-item{} at once.", launch.lanes,
+                               launch.lanes == 1 ? "" : "s"),
+            colours::dim);
     tooltip(fmt::format(
         "This device has {} compute units. Each runs whole work-groups, cut into warps whose lanes "
         "run one work-item each, in step. While a GPU's warp waits for memory, its unit runs "
@@ -119,7 +135,7 @@ void draw_unit_picture(const View& view, size_t size) {
                room ? room->most_warps : launch.warps_each());
     wrapped(unit_caption(launch));
     const auto [finding, colour] = measured_finding(view, size);
-    one_row(finding, colour);
+    wrapped(finding, colour);
   }
   ImGui::PopStyleVar();
   ImGui::SetCursorPosY(bottom - ImGui::GetStyle().ItemSpacing.y);
