@@ -126,6 +126,13 @@ TEST_F(LiveFindings, AnyKernelTakesALocalSizeAndIsTheSubjectOfItsComparison) {
   EXPECT_EQ(run().history().last_experiment()->kernel_name, "compose");
 }
 
+TEST_F(LiveFindings, AComparisonOfPresetsNamesBoth) {
+  open({.particles = 1000});
+  frames(8);
+  change("preset", "geyser");
+  EXPECT_EQ(run().history().last_experiment()->label(), "preset crown to geyser");
+}
+
 TEST_F(LiveFindings, APauseHoldsTheGraph) {
   open({.particles = 1000});
   frames(8);

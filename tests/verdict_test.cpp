@@ -48,7 +48,10 @@ struct Recorded {
                             .median = run.at("medians").value(std::string(timing.key), 0.0)};
     }
     summary[Timing::main_kernel] = {.count = 55, .median = run.at("medians").at("step")};
-    status.kernels = {{{}, "step"}};
+    // The other kernels were recorded only in their sum.
+    summary[kernel_timing(2)].median =
+        summary[Timing::kernels].median - summary[Timing::main_kernel].median;
+    status.kernels = {{{}, "step"}, {{}, "others", "", kernel_timing(2)}};
     findings.ceilings = {.copy_gb_s = 1, .gflops = 1, .launch_us = run.at("launch_us")};
     Evidence& evidence =
         findings.evidence.emplace_back(Evidence{.kernel = "step",
@@ -159,7 +162,8 @@ TEST(Verdicts, GiveEachKernelOfTheGraphItsOwnTimeInOnePart) {
   }
   EXPECT_EQ(shown, (std::map<Timing, double>{
                        {Timing::main_kernel, run.summary[Timing::main_kernel].median},
-                       {compose.timing, 0.5}}));
+                       {compose.timing, 0.5},
+                       {kernel_timing(2), run.summary[kernel_timing(2)].median}}));
 }
 
 TEST(Verdicts, SayWhereTheLiveFramesAndAnExperimentDisagree) {

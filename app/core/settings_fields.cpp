@@ -208,6 +208,14 @@ Json save_fps_limit(const Settings& settings) {
   return settings.fps_limit == monitor_rate ? Json("auto") : Json(*settings.fps_limit);
 }
 
+// It also takes the titles that the panel shows.
+void parse_tab(Settings& settings, Text text) {
+  constexpr std::array<std::pair<Text, Text>, 4> titles{
+      {{"verdict", "why"}, {"particles", "scene"}, {"setup", "kernel"}, {"kernels", "kernel"}}};
+  for (const auto& [title, name] : titles) text = is_word(text, title) ? name : text;
+  parse_choice<&Settings::tab>(settings, text);
+}
+
 constexpr bool look_only = false;
 
 constexpr auto fields = std::to_array<Field>({
@@ -284,8 +292,7 @@ constexpr auto fields = std::to_array<Field>({
      },
      save_or_auto<&Settings::ui_scale>},
     {"tab", "none|why|sweep|limits|timings|labs|scene|look|kernel|device",
-     "The page that is open beside the panel", parse_choice<&Settings::tab>,
-     save_choice<&Settings::tab>},
+     "The page that is open beside the panel", parse_tab, save_choice<&Settings::tab>},
 });
 
 std::string label_of(Text key) {

@@ -34,7 +34,7 @@ LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface
   refresh();
 }
 
-void LiveRun::apply(Settings settings) {
+void LiveRun::apply(Settings settings, bool is_from_sweep) {
   find_scene(scenes_, settings.scene).file_local_sizes(settings);
   const Settings before = pinned_settings();
   if (settings.named_local_sizes != settings_.named_local_sizes ||
@@ -47,6 +47,9 @@ void LiveRun::apply(Settings settings) {
   std::vector<SettingChange> changes = timing_changes(before, pinned_settings());
   if (changes.empty()) return;
   if (before.scene != settings_.scene) return mark({{"scene", before.scene, settings_.scene}});
+  // The short kernels' new sizes are no reason to take down the user's own comparison.
+  if (is_from_sweep && before.local_size == pinned_settings().local_size)
+    return mark({{"swept sizes"}});
   if (before.camera != settings_.camera && before.preset == settings_.preset)
     changes.push_back({"another view"});
   mark(std::move(changes));
@@ -56,6 +59,8 @@ void LiveRun::apply(Settings settings) {
 Settings LiveRun::pinned_settings() const {
   const Simulation& run = simulation();
   Settings pinned = settings_;
+  if (pinned.preset.empty() && !run.scene().presets.empty())
+    pinned.preset = run.scene().presets.front().name;
   pinned.particles = run.count;
   pinned.local_size = run.local_sizes.front();
   pinned.named_local_sizes.clear();
@@ -87,7 +92,7 @@ void LiveRun::restart() {
 void LiveRun::adopt_sweep() {
   engine_.adopt(winners_of(findings().sweeps));
   const std::vector<size_t> before = simulation().local_sizes;
-  apply(settings_);
+  apply(settings_, true);
   // The last frames that counted came before the sweep, and the work may have changed since.
   if (simulation().local_sizes != before && !simulation().scene().steady)
     recorder_.history().forget_before();

@@ -35,7 +35,7 @@ class LiveRun {
   LiveRun(Settings settings, const DemoOptions& options, Surface& surface, Attendant& window);
 
   // These throw, and change nothing, if they fail.
-  void apply(Settings settings);
+  void apply(Settings settings, bool is_from_sweep = false);
   void restart();
   void adopt_sweep();
 

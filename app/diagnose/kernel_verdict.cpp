@@ -228,6 +228,9 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
       rival_saves > 0.3 && (verdict.bound != Bound::launch || evidence.slowed_by);
   verdict.text = local_size_finding(evidence) + (size_explains ? "" : " " + verdict.text);
   verdict.blames_a_setting = size_explains;
+  if (size_explains && evidence.slowed_by &&
+      evidence.slowed_by->handicap == Handicap::group_launches)
+    verdict.bound = Bound::launch;
   if (size_explains) verdict.headline = "Slowed by the local size" + kernel_note(evidence);
   const std::string size = evidence.rival_size.name();
   verdict.remedy = {"local size " + size + kernel_note(evidence), "local_size",

@@ -21,16 +21,18 @@ constexpr double worth_advising = 1.05;
 std::vector<FramePart> parts_of_frame(const Status& status, const Summary& summary,
                                       bool clock_agrees, const std::string& kernels) {
   const auto ms = [&](Timing timing) { return summary[timing].median; };
-  const double kernels_ms =
-      clock_agrees ? std::min(ms(Timing::kernels), ms(Timing::wait)) : ms(Timing::wait);
+  // By each kernel's own median, as in the graph's legend.
+  double kernels_ms = clock_agrees ? 0 : ms(Timing::wait);
   double finishing_ms = 0;
   decltype(FramePart::kernels) simulating;
   decltype(FramePart::kernels) finishing;
   for (const KernelWork& kernel : status.kernels) {
     if (!clock_agrees) break;
     (kernel.finishes ? finishing : simulating).emplace_back(kernel.timing, ms(kernel.timing));
+    kernels_ms += ms(kernel.timing);
     finishing_ms += kernel.finishes ? ms(kernel.timing) : 0;
   }
+  kernels_ms = std::min(kernels_ms, ms(Timing::wait));
   finishing_ms = std::min(finishing_ms, kernels_ms);
   const Resolved& run = status.resolved;
   std::vector<FramePart> parts{

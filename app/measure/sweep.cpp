@@ -211,7 +211,7 @@ std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example) {
     const bool may_join = std::exchange(follows_slow, is_slow) || !is_flat;
     if (!is_slow) continue;
     const auto alike = std::ranges::find_if(groups, [&](const auto& group) {
-      return may_join && (!is_flat || &group == &groups.back()) &&
+      return (!candidate.slowed_by || (may_join && (!is_flat || &group == &groups.back()))) &&
              handicap_of(group.front()) == handicap_of(&candidate);
     });
     (alike == groups.end() ? groups.emplace_back() : *alike).push_back(&candidate);
@@ -228,8 +228,8 @@ std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example) {
     if (asked != group.end()) typical = *asked;
     std::string sizes = group.front()->size.name();
     if (group.size() > 1)
-      sizes += is_flat ? " to " + group.back()->size.name()
-                       : fmt::format(" and {} more", group.size() - 1);
+      sizes += is_flat && typical->slowed_by ? " to " + group.back()->size.name()
+                                             : fmt::format(" and {} more", group.size() - 1);
     const std::optional<Slowdown>& reason = typical->slowed_by;
     reasons.push_back(
         {handicap_of(typical),

@@ -24,7 +24,10 @@ double round_top(double needed_ms) {
 std::string setting_of(const Mark& mark, std::string SettingChange::*side) {
   const SettingChange& change = mark.changes.back();
   if (change.to.empty()) return side == &SettingChange::to ? change.what : "";
-  if (mark.incidental()) return side == &SettingChange::to ? change.what + ": " + change.to : "";
+  if (mark.incidental())
+    return side == &SettingChange::to
+               ? (change.to == "none" ? "no " + change.what : change.what + ": " + change.to)
+               : "";
   if (mark.changes.size() > 1)
     return side == &SettingChange::to ? fmt::format("{} changes", mark.changes.size()) : "";
   // A bare number is read as the main kernel's local size.

@@ -58,7 +58,8 @@ void draw_compact_overlay(const View& view) {
   draw_graph(view, 52 * view.theme.scale);
   if (const Mark* mark = view.history.last_experiment()) {
     const Effect effect = mark->effect_on(mark->kernel);
-    wrapped(fmt::format("{}: {}", mark->label(), effect.words.empty() ? "…" : effect.words),
+    wrapped(fmt::format("{}: {} {}", mark->label(), mark->kernel_name,
+                        effect.words.empty() ? "…" : effect.words),
             colour_of(effect));
   }
   ImGui::PopStyleVar();

@@ -67,8 +67,8 @@ void last_comparison(const View& view) {
   if (mark == nullptr) {
     wrapped("Change the local size or the build, and the times before and after will stand here.",
             colours::dim);
-  } else if (fits_panel(view, *mark)) {
-    draw_change(view, *mark);
+  } else {
+    draw_change(view, *mark, !fits_panel(view, *mark));
   }
 }
 

@@ -63,7 +63,9 @@ void draw_figures(const View& view, bool with_local_size) {
   const Summary& summary = view.history.latest();
   const Rates rates = rates_of(status, summary);
   const bool is_timed = summary[Timing::work].count > 0;
-  const bool is_counted = view.history.summary()[Timing::work].count > 0;
+  const bool is_counted =
+      view.history.summary()[Timing::work].count > 0 &&
+      (view.history.frames().empty() || !view.history.frames().back().sample.disturbed);
   const auto time = [&](Timing timing) {
     return is_timed ? format_duration(summary[timing].median) : "–";
   };
@@ -113,7 +115,7 @@ ImU32 colour_of(const Effect& effect) {
   return effect.kind == Effect::Kind::slower ? colours::error : colours::good;
 }
 
-void draw_change(const View& view, const Mark& mark) {
+void draw_change(const View& view, const Mark& mark, bool is_listed_elsewhere) {
   const FontScope font(view.theme.small);
   const auto row = [&](std::string_view what, Timing timing) {
     const Effect effect = mark.effect_on(timing);
@@ -122,7 +124,7 @@ void draw_change(const View& view, const Mark& mark) {
             colour_of(effect));
   };
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, 0});
-  wrapped("Change: " + mark.label());
+  wrapped(is_listed_elsewhere ? "Change: as listed over the scene" : "Change: " + mark.label());
   row(fmt::format("{} kernel", mark.kernel_name), mark.kernel);
   if (!mark.flaw_after.empty()) {
     one_row("After it, " + mark.flaw_after, colours::warning);

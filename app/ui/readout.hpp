@@ -15,7 +15,7 @@ void draw_figures(const View& view, bool with_local_size);
 void draw_frames(const View& view, float height);
 
 // All that was changed, and what that did to the kernel and to the frame.
-void draw_change(const View& view, const Mark& mark);
+void draw_change(const View& view, const Mark& mark, bool is_listed_elsewhere = false);
 ImU32 colour_of(const Effect& effect);
 
 // One row: what the device is busy with, or else how the scene is doing.

@@ -225,7 +225,8 @@ void sweep_tab(View& view) {
   const std::vector<KernelSweep>& sweeps = view.findings.sweeps;
   if (sweeps.empty()) {
     return wrapped(
-        "Times each kernel at every sensible local size, on a copy of the particles, and says why "
+        "Times the kernels that move the particles at every sensible local size, on a copy of the "
+        "particles, and says why "
         "the slow sizes are slow. Click a point of a curve to use that size; 'auto' takes the "
         "winner, now and in later runs.",
         colours::dim);

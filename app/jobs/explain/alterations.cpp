@@ -142,7 +142,7 @@ bool has_native_form(const Site& site) {
   return is_division(site) ? site.is_real : function != nullptr && !function->native.empty();
 }
 
-Edits cheapen(const SourceText& text, Sites sites) {
+Edits cheapen(const SourceText& text, Sites sites, bool by_native_forms) {
   Edits edits(text);
   for (const Site& site : sites) {
     const CostlyFunction* function = find_costly(site.name);
@@ -150,11 +150,12 @@ Edits cheapen(const SourceText& text, Sites sites) {
       if (is_division(site) && text.is(at, "/ % /= %="))
         cheapen_division(text, at, site.is_real, edits);
       if (function == nullptr || text[at].text != site.name || site.name == "sincos") continue;
-      edits.replace(
-          at, site.name.starts_with("pow")
-                  ? "EMBERS_POWER"
-                  : (function->native.empty() ? fmt::format("EMBERS_CHEAP{}", function->arguments)
-                                              : std::string(function->native)));
+      if (!by_native_forms || function->native.empty()) {
+        edits.replace(at, fmt::format("EMBERS_CHEAP{}", function->arguments));
+      } else {
+        edits.replace(
+            at, site.name.starts_with("pow") ? "EMBERS_POWER" : std::string(function->native));
+      }
     }
   }
   return edits;
@@ -227,11 +228,20 @@ std::vector<Alteration> alterations_of(const SourceText& text, Cause cause, Site
       add(shrink_arrays(text, sites), "with the array cut down to one element");
       break;
     case Cause::slow_math:
-      add(cheapen(text, sites),
+      add(cheapen(text, sites, true),
           std::ranges::all_of(sites,
                               [](const Site& site) { return !site.is_real && is_division(site); })
               ? "with a mask or a shift in its place"
               : "with the hardware's approximations");
+      // A CPU's native_ forms are often the full functions.
+      if (const Edits bare = cheapen(text, sites, false);
+          !ways.empty() && bare.apply() != ways.front().source)
+        ways.push_back(
+            {.source = bare.apply(),
+             .experiment = "with one division in place of each function",
+             .remedy =
+                 "The native_ forms gain nothing here. Work it out less often, or use a short "
+                 "polynomial that covers your range. For a small whole power, multiply."});
       break;
     case Cause::repeated_loads:
       add(keep_loads(text, sites), "with only each work-item's first load left");

@@ -13,6 +13,8 @@ struct Alteration {
   std::string options;
   Defines switches;          // for kernels/alterations.cl
   bool may_be_safe = false;  // its output is worth checking
+  std::string
+      remedy;  // in place of the pattern's; such a way is also for when the first gains nothing
 };
 
 // Ways to take the cause from these sites, the best first. A later one is for when an earlier one

@@ -67,6 +67,8 @@ void judge_with_best_size(Study& study, const Ceilings& ceilings, Explanation& e
   Evidence& evidence = *explanation.evidence;
   evidence.rival_size = sized->change.size;
   evidence.rival = scaled(evidence.whole, 1 / sized->factor());
+  sized->change.gain = {evidence.whole.median, evidence.rival.median,
+                        true};  // one launch has one time
   weigh_rival(evidence, study.resources({0, evidence.rival_size}));
   if (const std::optional<Slowdown>& reason = evidence.slowed_by)
     sized->text = fmt::format("Local size {} is slowed by {}. {}", evidence.local_size.name(),

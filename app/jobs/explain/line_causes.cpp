@@ -60,6 +60,7 @@ class LineCause {
         !finding.change.is_safe())
       keep_guilty_lines();
     describe_lines(finding);
+    if (!all->alteration.remedy.empty()) finding.remedy = all->alteration.remedy;
     if (cause_ == Cause::slow_math && lines_.front()->sites.front().is_real)
       try_fast_maths(finding);
   }
@@ -68,15 +69,17 @@ class LineCause {
     std::vector<Site> sites;
     for (const Pattern* line : lines)
       sites.insert(sites.end(), line->sites.begin(), line->sites.end());
+    std::optional<Removal> found;
     for (const Alteration& way :
          alterations_of(text_, cause_, sites, trials_.job.global_size().dimensions())) {
+      if (found && (found->gain.is_clear || way.remedy.empty())) break;
       const std::optional<JobLaunch> launch = trials_.build(trials_.altered(way));
       const std::optional<Gain> gain = launch ? trials_.gain(*launch) : std::nullopt;
       if (launch && gain)
-        return Removal{trials_.bounded(*gain, least_ms(trials_, cause_, sites, gain->before_ms)),
-                       way, *launch};
+        found = Removal{trials_.bounded(*gain, least_ms(trials_, cause_, sites, gain->before_ms)),
+                        way, *launch};
     }
-    return std::nullopt;
+    return found;
   }
 
  private:

@@ -258,7 +258,7 @@ uint64_t most_spheres(const DeviceFacts& device) {
 
 extern const Scene collide_scene{
     .name = "collide",
-    .about = "Spheres in a grid: five kernels, bound by neighbour searches and launches",
+    .about = "Spheres that collide, and find their neighbours in a grid",
     .noun = "spheres",
     .make = make_simulation<Collide>,
     .code = {.file = "kernels/collide/collide.cl",

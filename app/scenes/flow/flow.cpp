@@ -49,7 +49,7 @@ void plan_flow(ProgramSpec& spec, const Settings& settings, uint64_t /*particles
 
 extern const Scene flow_scene = as_emitter(
     {.name = "flow",
-     .about = "Curl noise and strange attractors; its octaves take it from memory to arithmetic",
+     .about = "Curl noise and strange attractors, with a slider for the arithmetic",
      .make = make_simulation<Flow>,
      .code = {.file = "kernels/flow/flow.cl", .before = {"kernels/vector.cl"}},
      .parameters = flow_parameters,

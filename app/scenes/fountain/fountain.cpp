@@ -31,7 +31,7 @@ class Fountain final : public Emitter {
 
 extern const Scene fountain_scene = as_emitter(
     {.name = "fountain",
-     .about = "Sparks under gravity, bound by memory",
+     .about = "Sparks under gravity, each on its own",
      .make = make_simulation<Fountain>,
      .code = {.file = "kernels/fountain/fountain.cl"},
      .parameters = fountain_parameters,

@@ -279,7 +279,7 @@ std::vector<Reading> Galaxy::readings() {
 
 extern const Scene galaxy_scene = with_output_stage(
     {.name = "galaxy",
-     .about = "Gravity between all pairs, bound by arithmetic",
+     .about = "Gravity between all pairs of stars",
      .noun = "bodies",
      .make = make_simulation<Galaxy>,
      .code =
