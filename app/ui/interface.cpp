@@ -21,7 +21,7 @@ constexpr float panel_width = 384;
 constexpr float drawer_width = 416;
 constexpr float panel_height = 720;
 constexpr float overlay_margin = 6;
-constexpr float overlay_height = 570;
+constexpr float overlay_height = 582;
 constexpr float compact_width = 270;
 
 constexpr ImGuiWindowFlags plated_window =
