@@ -29,7 +29,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 # Libraries that the tests preload, to act out drivers and faults.
-set(stand_ins sharing_driver bad_driver other_machines compiler_reports failing_calls full_disk second_is_gpu)
+set(stand_ins sharing_driver bad_driver other_machines compiler_reports scripted_times failing_calls full_disk second_is_gpu)
 foreach(name ${stand_ins})
   add_library(${name} MODULE stand_in/${name}.cpp)
   target_link_libraries(${name} PRIVATE embers_warnings ${CMAKE_DL_LIBS})
@@ -82,7 +82,7 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked
   Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
-  BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* *RealKernels.*
+  BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
   Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe* EachScene.SweepsEvery*
   BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*
   Subtle/Twin.* Each/RealStyle.* Profiling.ReplaysHeaders* Sameness.Padding* Explain.AnInterrupt* Killed.*)

@@ -7,32 +7,10 @@
 #include "core/text.hpp"
 #include "jobs/explain/alterations.hpp"
 #include "support/jobs.hpp"
+#include "support/planted.hpp"
 
 namespace embers::test {
 namespace {
-
-struct Planted {
-  std::string name, cause, launch;
-};
-
-// From the comments of tests/fixtures/kernels/causes.cl.
-std::vector<Planted> planted(bool classics) {
-  const std::string source = read_text(FIXTURES "/kernels/causes.cl");
-  std::vector<Planted> list;
-  for (const std::string_view line : split(source, '\n')) {
-    const size_t launch = line.find(": --global");
-    if (!line.starts_with("// ") || launch == std::string_view::npos ||
-        line.starts_with("// k") != classics)
-      continue;
-    const auto words = split(line.substr(3), ':');
-    list.push_back({std::string(words[0]), std::string(words[1]),
-                    std::regex_replace(std::string(line.substr(launch + 2)),
-                                       std::regex(R"(\S*[(*]\S*)"), "'$&'")});
-  }
-  return list;
-}
-
-std::ostream& operator<<(std::ostream& out, const Planted& subject) { return out << subject.name; }
 
 class Explain : public JobTest {
  protected:
@@ -48,11 +26,7 @@ class Explain : public JobTest {
     throw Error("there is no {}", name);
   }
 
-  bool is_marked(const Json& entry) const {
-    return split(read_text(file("causes.cl")), '\n')
-        .at(entry.at("line").get<size_t>() - 1)
-        .ends_with('@');
-  }
+  static bool is_marked(const Json& entry) { return is_planted_on(entry.at("line")); }
 
   std::pair<Outcome, Json> explain(const std::string& body, const std::string& rest = "") const {
     write_file(file("k.cl"),
@@ -74,8 +48,14 @@ TEST_P(Causes, AreCountedOnTheirLineAndTried) {
   const Json result = report(command(kernel.name), "POCL_MAX_WORK_GROUP_SIZE=256");
   EXPECT_EQ(result["errors"], Json::array());
   const Json& patterns = result["patterns"];
-  if (std::ranges::count(name_list("none", "too-few-items", "global-size", "local-size"),
-                         kernel.cause) > 0) {
+  // Any kernel may be faster at another local size.
+  for (const Json& finding : result["findings"]) {
+    EXPECT_TRUE(kernel.cause != "none" || is_in_launch(finding["id"].get<std::string>()))
+        << finding;
+    EXPECT_TRUE(finding["id"] != kernel.cause || finding["line"].is_null() || is_marked(finding))
+        << finding;
+  }
+  if (kernel.cause == "none" || is_in_launch(kernel.cause)) {
     EXPECT_EQ(patterns, Json::array());
     return;
   }

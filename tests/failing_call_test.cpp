@@ -51,10 +51,13 @@ class FailingCalls : public ProgramTest {
  protected:
   Outcome run(const Errand& job, const std::string& plan) const {
     shell("rm -f s.csv ../sites ../failed");
-    write_file(file("k.cl"),
-               "__kernel void k(__global float* out, __read_only image2d_t in, sampler_t how, "
-               "__global float* part) {"
-               "out[get_global_id(0)] = read_imagef(in, how, (int2)(0)).x; }");
+    // The watchdog asks about a kernel only if that is running when it wakes.
+    write_file(
+        file("k.cl"),
+        fmt::format("__kernel void k(__global float* out, __read_only image2d_t in, sampler_t how, "
+                    "__global float* part) {{ for (volatile int n = 0; n < {}; ++n) {{}}"
+                    "out[get_global_id(0)] = read_imagef(in, how, (int2)(0)).x; }}",
+                    plan == "FAIL=clGetEventInfo" ? 50'000'000 : 0));
     return embers(job.arguments, fmt::format("timeout -s KILL 120 env {} {} {}", plan, job.limit,
                                              stand_in(job.mode, {"failing_calls", job.driver})));
   }
@@ -77,9 +80,7 @@ class FailingCalls : public ProgramTest {
     if (!std::filesystem::exists(file("../failed")))
       outcome = run(job, "FAIL=" + function_of(site));
     SCOPED_TRACE(site + "\n" + outcome.err);
-    // The watchdog asks only if a kernel happens to be running when it wakes.
-    EXPECT_TRUE(std::filesystem::exists(file("../failed")) ||
-                function_of(site) == "clGetEventInfo");
+    EXPECT_TRUE(std::filesystem::exists(file("../failed")));
     EXPECT_EQ(shell("ls -A | grep -c part$").out, "0\n");
     if (outcome.status == 0) {
       EXPECT_TRUE(state() == right_state);

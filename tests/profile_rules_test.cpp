@@ -86,6 +86,62 @@ TEST(HostRules, PageableMemoryCountsOnlyWherePinnedMeasuresFaster) {
   EXPECT_TRUE(host_mistakes(profile).empty());
 }
 
+// Each habit in a run of one second: at a cost that matters, and at a hundredth of it.
+TEST(HostRules, EachMistakeIsToldWithItsCostOnlyWhereThatMatters) {
+  struct Habit {
+    const char* id;
+    void (*add)(Profile&, double ms);
+  };
+  for (const auto& [id, add] :
+       std::vector<Habit>{{"rebuilds",
+                           [](Profile&run, double ms) {
+                             run.habits.rebuilds = {20, 0, ms};
+                             run.split[static_cast<size_t>(Activity::builds)] = ms;
+                           }},
+                          {"allocation-in-loop",
+                           [](Profile&run, double ms) {
+                             run.habits.buffers[20].calls = {50, 50 * mebi, ms};
+                           }},
+                          {"repeated-upload",
+                           [](Profile&run, double ms) {
+                             run.habits.repeated_uploads = {50, gibi, ms};
+                           }},
+                          {"round-trip",
+                           [](Profile&run, double ms) {
+                             run.habits.round_trips = {50, gibi, ms};
+                           }},
+                          {"small-transfers",
+                           [](Profile&run, double ms) {
+                             run.habits.small_transfers = {5000, 20'000, ms};
+                           }},
+                          {"small-launches", [](Profile&run, double ms) {
+                             run.alternatives.launch_ms = 0.01;
+                             run.habits.launches[0] = {{5000, 0, ms + 1}, 1};
+                           }}}) {
+    for (const double ms : {300.0, 3.0}) {
+      Profile run{.wall_ms = 1000};
+      add(run, ms);
+      const auto found = host_mistakes(run);
+      ASSERT_EQ(found.size(), ms > 100 ? 1U : 0U) << id;
+      EXPECT_TRUE(found.empty() || (found[0].id == id && found[0].cost_ms == ms)) << id;
+    }
+  }
+}
+
+TEST(HostRules, ASetUpThatSpoilsTheTimesIsToldWhateverItCosts) {
+  Profile run{.wall_ms = 1000};
+  run.devices = {{"a CPU", "", true}};
+  ProfiledKernel& kernel = run.kernels.emplace_back(ProfiledKernel{"k"});
+  kernel.launches = kernel.unoptimised = {10, 0, 400};
+  std::tie(kernel.optimised_share, kernel.gpu_share) = std::pair(0.5, 0.25);
+  run.habits.debugger_ms = 0;
+  run.habits.failures["clFinish"] = {1, 0, 1};
+  std::string told;
+  for (const auto& mistake : host_mistakes(run))
+    told += fmt::format("{} {}; ", mistake.id, mistake.cost_ms.value_or(-1));
+  EXPECT_EQ(told, "cpu-device 300; debug-kernel 200; failed-calls 1; debugger -1; ");
+}
+
 // The captures that are kept of launches with these times, where those of `specimens` were taken.
 std::vector<Capture> kept_of(const std::vector<double>& launches_ms,
                              const std::vector<layer::Specimen>& specimens) {

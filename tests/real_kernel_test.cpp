@@ -62,8 +62,10 @@ TEST_P(RealKernels, RunFromTheSuggestedArguments) {
     EXPECT_FALSE(has_warning(result, id)) << result["warnings"];
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, RealKernels, testing::Range<size_t>(0, real_kernels().size()),
-                         [](const auto& subject) { return real_kernels()[subject.param].entry; });
+const auto entry_name = [](const auto& subject) { return real_kernels()[subject.param].entry; };
+INSTANTIATE_TEST_SUITE_P(First, RealKernels, testing::Range<size_t>(0, 2), entry_name);
+INSTANTIATE_TEST_SUITE_P(Others, RealKernels, testing::Range<size_t>(2, real_kernels().size()),
+                         entry_name);
 
 }  // namespace
 }  // namespace embers::test

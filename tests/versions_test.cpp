@@ -43,13 +43,15 @@ TEST_F(Versions, AFasterTwinIsToldFromAFasterButWrongOne) {
   EXPECT_TRUE(has(outcome.err, "v[77] is 7.5, not 10; 1 of its 16,384 numbers differs, by 2.5"));
 }
 
-TEST_F(Versions, ARenamedCopyIsATie) {
+TEST_F(Versions, ARenamedCopyIsATieUnlessItsTimesDiffer) {
   shell("sed 's/void k(/void renamed(/' fast.cl > copy.cl");
-  std::string results;  // two tests share the cores, so one race may be thrown
-  for (int run = 0; run < 3 && !results.ends_with("tie"); ++run)
-    results += report(launch("copy.cl --against fast.cl"), few_sizes)["against"]["result"]
-                   .get<std::string>();
-  EXPECT_TRUE(has(results, "tie"));
+  for (const auto& [ms, result] : {std::pair("1.005", "tie"), {"1.2", "slower"}}) {
+    const Json race = report(launch("copy.cl --against fast.cl"),
+                             fmt::format("{} TIMES='renamed:{};:1' {}", few_sizes, ms,
+                                         stand_in("", {"scripted_times"})))["against"];
+    EXPECT_EQ(race["result"], result);
+    EXPECT_EQ(race["same_output"], true);
+  }
 }
 
 TEST_F(Versions, CompareWarnsOnlyIfTheOutputsDiffered) {

@@ -85,7 +85,11 @@ RegisterUse register_use(const ClContext& context, const cl::Kernel& kernel) try
   const Device& device = context.device;
   if (device.facts.type == DeviceType::cpu) return {};
   const std::string entry = one_line(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), SIZE_MAX);
-  const cl::Program program = kernel.getInfo<CL_KERNEL_PROGRAM>();
+  // The bindings' own query releases the program even where it failed to retain it.
+  cl_program handle = nullptr;
+  check_cl(clGetKernelInfo(kernel(), CL_KERNEL_PROGRAM, sizeof(cl_program), &handle, nullptr),
+           "clGetKernelInfo");
+  const cl::Program program(handle, true);
   if (device.has_extension("cl_nv_compiler_options")) return ask_nvidia(context, program, entry);
   if (device.has_extension("cl_amd_device_attribute_query"))
     return ask_amd(binary_of(program), entry);
