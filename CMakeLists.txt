@@ -35,11 +35,16 @@ else()
   target_compile_options(embers_warnings INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
     $<$<BOOL:${EMBERS_WERROR}>:-Werror>)
-  # GCC 12 sees overlapping copies in "text" + std::string, where there are none.
+  # GCC 12 sees bad copies in "text" + std::string, and unset members in nested braces.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(embers_warnings INTERFACE -Wno-restrict)
+    target_compile_options(embers_warnings INTERFACE -Wno-restrict -Wno-array-bounds -Wno-stringop-overflow
+      -Wno-maybe-uninitialized)
   endif()
 endif()
+
+# Precompiled, for a unity build.
+set(library_headers <algorithm> <chrono> <filesystem> <functional> <future> <map> <regex> <set>
+  <fmt/ranges.h> <nlohmann/json.hpp> <CL/opencl.hpp>)
 
 add_subdirectory(app)
 include(app/install.cmake)

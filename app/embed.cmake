@@ -13,8 +13,8 @@ foreach(file IN LISTS FILES GUESTS)
   string(APPEND arrays "const char ${name}[] = {${bytes}};\n")
   string(APPEND rows "  if (path == \"${file}\") return {${name}, sizeof ${name}};\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"core/embedded.hpp\"
-#include \"core/error.hpp\"
+file(WRITE ${OUTPUT} "#include \"base/embedded.hpp\"
+#include \"base/error.hpp\"
 namespace {
 ${arrays}}
 std::string_view embers::embedded_file(std::string_view path) {

@@ -18,10 +18,10 @@ endif()
 
 # The other tests drive the program through a POSIX shell and preloaded libraries.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_executable(embers_tests collide_test.cpp flow_test.cpp fluid_test.cpp fountain_test.cpp galaxy_test.cpp
-    scene_clock_test.cpp splat_test.cpp sweep_test.cpp support/rig.cpp)
+  add_executable(embers_tests demo/collide_test.cpp demo/flow_test.cpp demo/fluid_test.cpp demo/fountain_test.cpp demo/galaxy_test.cpp
+    demo/scene_clock_test.cpp demo/splat_test.cpp measure/sweep_test.cpp support/rig.cpp)
   target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(embers_tests PRIVATE embers_cli embers_warnings GTest::gtest_main)
+  target_link_libraries(embers_tests PRIVATE embers_app embers_warnings GTest::gtest_main)
   set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 0
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   gtest_discover_tests(embers_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120)
@@ -45,12 +45,12 @@ foreach(name ${stand_ins})
 endforeach()
 
 add_executable(random_walk walk/random_walk.cpp)
-target_link_libraries(random_walk PRIVATE embers_cli embers_warnings)
+target_link_libraries(random_walk PRIVATE embers_app embers_warnings)
 # No window manager runs in the tests, so the walk itself reports a minimised window's size.
 target_link_options(random_walk PRIVATE -Wl,--wrap=glfwGetFramebufferSize)
 
 add_executable(misuse stand_in/misuse.cpp)
-target_link_libraries(misuse PRIVATE embers_interop embers_warnings)
+target_link_libraries(misuse PRIVATE embers_app embers_warnings)
 
 # OpenCV's FAST, to check the corners lab against. Its library alone is enough.
 find_path(OPENCV_FOLDER opencv2/core.hpp PATH_SUFFIXES opencv4)
@@ -59,19 +59,22 @@ find_library(OPENCV_FEATURES NAMES opencv_features2d libopencv_features2d.so.406
 if(OPENCV_FOLDER AND OPENCV_CORE AND OPENCV_FEATURES)
   add_executable(opencv_fast peers/opencv_fast.cpp)
   target_include_directories(opencv_fast SYSTEM PRIVATE ${OPENCV_FOLDER})
-  target_link_libraries(opencv_fast PRIVATE embers_labs embers_warnings ${OPENCV_FEATURES} ${OPENCV_CORE})
+  target_link_libraries(opencv_fast PRIVATE embers_app embers_warnings ${OPENCV_FEATURES} ${OPENCV_CORE})
   set_target_properties(opencv_fast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(embers_tests ${test_sources})
 target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(embers_tests PRIVATE embers_cli embers_warnings GTest::gtest)
+target_link_libraries(embers_tests PRIVATE embers_app embers_warnings GTest::gtest)
 target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   EXAMPLES="${PROJECT_SOURCE_DIR}/examples" DOCS="${PROJECT_SOURCE_DIR}/docs")
 # Optimising the tests' own code would double the time of a build.
 target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
-set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 6)
+if(EMBERS_UNITY)
+  target_precompile_headers(embers_tests PRIVATE ${library_headers} <gtest/gtest.h>)
+endif()
 add_dependencies(embers_tests embers misuse profiled random_walk ${stand_ins})
 # The tests find the programs that they run beside themselves.
 set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES

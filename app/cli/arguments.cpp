@@ -2,16 +2,16 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
 #include "cli/command_table.hpp"
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/settings_fields.hpp"
-#include "core/settings_file.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
-#include "jobs/job_file.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "demo/settings/settings_file.hpp"
+#include "kernel/job/job_file.hpp"
 #include "labs/labs.hpp"
 
 namespace embers {

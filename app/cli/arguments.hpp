@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "demo/memory.hpp"
-#include "diagnose/lab.hpp"
-#include "jobs/job.hpp"
-#include "scenes/scene.hpp"
+#include "demo/run/memory.hpp"
+#include "demo/scenes/scene.hpp"
+#include "kernel/job/job.hpp"
+#include "labs/outcome.hpp"
 
 namespace embers {
 

@@ -4,19 +4,19 @@
 #include <cstdlib>
 #include <exception>
 
+#include "base/error.hpp"
+#include "base/files/output_file.hpp"
+#include "base/log.hpp"
+#include "base/system/foreground_process.hpp"
+#include "base/system/standard_output.hpp"
+#include "base/text.hpp"
 #include "cli/command_table.hpp"
 #include "cli/console_monitor.hpp"
-#include "core/error.hpp"
-#include "core/log.hpp"
-#include "core/output_file.hpp"
-#include "core/text.hpp"
-#include "demo/kernel_trial.hpp"
+#include "demo/run/kernel_trial.hpp"
+#include "demo/scenes/user_kernel.hpp"
 #include "interop/trial.hpp"
-#include "jobs/worker/worker.hpp"
-#include "platform/foreground_process.hpp"
-#include "platform/standard_output.hpp"
+#include "kernel/worker/worker.hpp"
 #include "report/report.hpp"
-#include "scenes/user_kernel.hpp"
 
 namespace embers {
 

@@ -3,11 +3,11 @@
 #include <functional>
 #include <string_view>
 
+#include "base/system/child_process.hpp"
 #include "cli/arguments.hpp"
-#include "core/settings_fields.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "demo/status/status.hpp"
 #include "measure/monitor.hpp"
-#include "measure/status.hpp"
-#include "platform/child_process.hpp"
 
 namespace embers {
 

@@ -4,9 +4,9 @@
 #include <cctype>
 #include <set>
 
+#include "base/text.hpp"
 #include "cli/command_table.hpp"
-#include "core/palette.hpp"
-#include "core/text.hpp"
+#include "demo/settings/palette.hpp"
 #include "labs/labs.hpp"
 
 namespace embers {

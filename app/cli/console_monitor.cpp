@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "core/log.hpp"
+#include "base/log.hpp"
 
 namespace embers {
 namespace {

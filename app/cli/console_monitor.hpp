@@ -3,10 +3,10 @@
 #include <string>
 #include <string_view>
 
+#include "base/system/interrupt.hpp"
+#include "base/system/system.hpp"
 #include "measure/monitor.hpp"
 #include "measure/stopwatch.hpp"
-#include "platform/interrupt.hpp"
-#include "platform/system.hpp"
 
 namespace embers {
 

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "base/text.hpp"
 #include "cli/command_table.hpp"
-#include "core/palette.hpp"
-#include "core/text.hpp"
+#include "demo/settings/palette.hpp"
 
 namespace embers {
 namespace {

@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/files/output_file.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "core/numbers.hpp"
-#include "core/output_file.hpp"
-#include "core/settings_fields.hpp"
-#include "core/text.hpp"
-#include "demo/video.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "demo/window/video.hpp"
 
 namespace embers {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <fmt/ranges.h>
 
-#include "compute/ceilings.hpp"
-#include "core/log.hpp"
-#include "jobs/job_file.hpp"
-#include "jobs/studies/counting.hpp"
-#include "jobs/studies/live_macros.hpp"
-#include "jobs/studies/local_sizes.hpp"
-#include "jobs/studies/size_sweep.hpp"
-#include "jobs/studies/tuning.hpp"
-#include "jobs/studies/versions.hpp"
+#include "base/log.hpp"
+#include "kernel/counting/counting.hpp"
+#include "kernel/job/job_file.hpp"
+#include "kernel/source/live_macros.hpp"
+#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/size_sweep.hpp"
+#include "kernel/sweep/tuning.hpp"
+#include "kernel/sweep/versions.hpp"
+#include "measure/device/ceilings.hpp"
 
 namespace embers {
 namespace {
@@ -106,7 +106,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   }
   const JobLaunch old_launch = study.reference_launch;
   KernelSweep& sweep =
-      outcome.findings.sweeps.emplace_back(KernelSweep{facts.entry, facts.preferred_multiple});
+      outcome.measured.sweeps.emplace_back(KernelSweep{facts.entry, facts.preferred_multiple});
   if (job.tuned.empty()) sweep_sizes(study, 0, facts, sweep);
   if (!job.tuned.empty()) tune(study, sweep);
   const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
@@ -141,11 +141,11 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   Evidence evidence =
       study.examine(launch, sweep.winner ? lead->size : launch.size, facts,
                     work_of(study, census, job.global_size(launch.defines), facts), true);
-  weigh_rival(evidence, lead->resources, outcome.findings.sweeps);
+  weigh_rival(evidence, lead->resources, outcome.measured.sweeps);
   study.worker.stop();
   study.simulator.stop();
-  outcome.findings.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
-  outcome.findings.evidence = {evidence};
+  outcome.measured.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
+  outcome.measured.evidence = {evidence};
 }
 
 void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
@@ -210,7 +210,7 @@ void require_sound_job(const Job& job, const SweepOutcome& outcome) {
   const auto& against = outcome.against;
   if (against && against->output.differs())
     throw Error("the output differs from that of {}: {}.", against->old_file, against->output.text);
-  require_sound_sweep(job, outcome.findings.sweeps.front());
+  require_sound_sweep(job, outcome.measured.sweeps.front());
   if (!against) return;
   try {
     require_winner(against->old_sweep);

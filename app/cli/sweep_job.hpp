@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.hpp"
-#include "compute/device.hpp"
+#include "measure/device/device.hpp"
 #include "report/sweep_report.hpp"
 
 namespace embers {

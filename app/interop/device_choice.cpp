@@ -3,9 +3,10 @@
 #include <tuple>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
-#include "diagnose/warnings.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "interop/driver_advice.hpp"
+#include "measure/verdict/warnings.hpp"
 
 namespace embers {
 namespace {
@@ -61,15 +62,15 @@ size_t choose_device(std::span<const DeviceFacts> devices, std::string_view want
   return *best;
 }
 
-std::vector<Warning> forgive_device(Settings& settings, std::span<const DeviceFacts> devices,
+std::vector<Warning> forgive_device(std::string& wanted, std::span<const DeviceFacts> devices,
                                     const GlFacts& gl) {
   try {
-    choose_device(devices, settings.device, gl);
+    choose_device(devices, wanted, gl);
     return {};
   } catch (const InputError&) {
     return {
         {"saved-device", fmt::format("The saved device '{}' is not on this machine; using auto.",
-                                     one_line(std::exchange(settings.device, "")))}};
+                                     one_line(std::exchange(wanted, "")))}};
   }
 }
 

@@ -2,7 +2,9 @@
 
 #include <span>
 
-#include "measure/status.hpp"
+#include "base/error.hpp"
+#include "interop/path_status.hpp"
+#include "measure/device_facts.hpp"
 
 namespace embers {
 
@@ -12,7 +14,7 @@ size_t choose_device(std::span<const DeviceFacts> devices, std::string_view want
                      const GlFacts& gl);
 
 // Replaces a saved device that this machine lacks with `auto`, and says so.
-std::vector<Warning> forgive_device(Settings& settings, std::span<const DeviceFacts> devices,
+std::vector<Warning> forgive_device(std::string& wanted, std::span<const DeviceFacts> devices,
                                     const GlFacts& gl);
 
 }  // namespace embers

@@ -1,10 +1,10 @@
 // Vulkan allocates, and GL and CL both import the memory. This is NVIDIA's only way without a copy
 // under EGL, where it refuses gl-sharing.
-#include "core/error.hpp"
+#include "base/error.hpp"
+#include "base/system/system.hpp"
+#include "interop/gl/surface.hpp"
 #include "interop/shared_buffers.hpp"
 #include "interop/vulkan_memory.hpp"
-#include "platform/system.hpp"
-#include "render/surface.hpp"
 
 namespace embers {
 namespace {

@@ -1,7 +1,7 @@
 // cl_khr_gl_sharing: OpenCL wraps the GL buffer itself, and nothing is copied.
-#include "core/error.hpp"
+#include "base/error.hpp"
+#include "interop/gl/native_gl.hpp"
 #include "interop/shared_buffers.hpp"
-#include "platform/native_gl.hpp"
 
 namespace embers {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "interop/path_status.hpp"
 #include "interop/shared_buffers.hpp"
 
 namespace embers {

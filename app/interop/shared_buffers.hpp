@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "compute/context.hpp"
-#include "render/gl_objects.hpp"
+#include "interop/gl/gl_objects.hpp"
+#include "measure/device/context.hpp"
 
 namespace embers {
 

@@ -4,14 +4,14 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "compute/program.hpp"
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/system/child_process.hpp"
+#include "base/system/system.hpp"
+#include "base/text.hpp"
 #include "interop/paths.hpp"
+#include "measure/device/program.hpp"
 #include "measure/stats.hpp"
 #include "measure/stopwatch.hpp"
-#include "platform/child_process.hpp"
-#include "platform/system.hpp"
 
 namespace embers {
 namespace {

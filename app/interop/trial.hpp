@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "compute/device.hpp"
-#include "render/surface.hpp"
+#include "interop/gl/surface.hpp"
+#include "measure/device/device.hpp"
 
 namespace embers {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "measure/status.hpp"
+#include "measure/device_facts.hpp"
 
 namespace embers {
 

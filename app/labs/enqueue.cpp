@@ -6,9 +6,9 @@
 #include <memory>
 #include <numeric>
 
-#include "core/numbers.hpp"
+#include "base/numbers.hpp"
+#include "base/system/system.hpp"
 #include "labs/labs.hpp"
-#include "platform/system.hpp"
 
 namespace embers {
 namespace {

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <memory>
 
-#include "core/numbers.hpp"
+#include "base/numbers.hpp"
 #include "labs/labs.hpp"
 
 namespace embers {

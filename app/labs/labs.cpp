@@ -3,9 +3,9 @@
 #include <array>
 #include <vector>
 
-#include "core/numbers.hpp"
-#include "core/text.hpp"
-#include "diagnose/warnings.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "measure/verdict/warnings.hpp"
 
 namespace embers {
 namespace {

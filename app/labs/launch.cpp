@@ -6,11 +6,11 @@
 #include <cmath>
 #include <memory>
 
-#include "core/embedded.hpp"
-#include "core/numbers.hpp"
+#include "base/embedded.hpp"
+#include "base/numbers.hpp"
+#include "base/system/system.hpp"
+#include "demo/scenes/plan.hpp"
 #include "labs/labs.hpp"
-#include "platform/system.hpp"
-#include "scenes/plan.hpp"
 
 namespace embers {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-#include "core/numbers.hpp"
+#include "base/numbers.hpp"
 #include "labs/labs.hpp"
 
 namespace embers {

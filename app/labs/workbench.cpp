@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/embedded.hpp"
-#include "core/numbers.hpp"
+#include "base/embedded.hpp"
+#include "base/numbers.hpp"
 
 namespace embers {
 namespace {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "compute/program.hpp"
-#include "diagnose/lab.hpp"
+#include "labs/outcome.hpp"
+#include "measure/device/program.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace embers {
 

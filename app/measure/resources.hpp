@@ -4,9 +4,17 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/settings.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 
 namespace embers {
+
+// Stands for a null local size, which leaves the choice to the driver.
+constexpr size_t driver_local_size = 0;
+
+inline std::string local_size_name(size_t size) {
+  return size == driver_local_size ? "driver" : std::to_string(size);
+}
 
 // What one compute unit can hold.
 struct UnitLimits {

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/settings.hpp"
 #include "measure/monitor.hpp"
 #include "measure/stats.hpp"
 

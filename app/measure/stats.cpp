@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "core/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace embers {
 

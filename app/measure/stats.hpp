@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <vector>
 
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+
 namespace embers {
 
 // All zero when there are no samples. Percentiles are by nearest rank.
@@ -32,5 +35,10 @@ Stats scaled(Stats ms, double factor);
 
 // An amount in `ms` milliseconds as a rate; 0 when no time was measured.
 inline double per_second(double amount, double ms) { return ms > 0 ? amount * 1000 / ms : 0; }
+
+enum class Change { same, unclear, faster, slower };
+constexpr auto names_of(Change /*kind*/) {
+  return name_list("same", "unclear", "faster", "slower");
+}
 
 }  // namespace embers

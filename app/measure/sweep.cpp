@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "core/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace embers {
 namespace {

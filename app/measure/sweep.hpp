@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/range.hpp"
+#include "base/range.hpp"
 #include "measure/runner.hpp"
 #include "measure/slowdown.hpp"
 

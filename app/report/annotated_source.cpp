@@ -1,5 +1,5 @@
-#include "core/numbers.hpp"
-#include "core/text.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "report/explanation_report.hpp"
 
 namespace embers {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/text.hpp"
-#include "core/version.hpp"
-#include "report/findings_report.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "report/measurements_report.hpp"
 #include "report/report.hpp"
 
 namespace embers {

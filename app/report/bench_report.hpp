@@ -1,7 +1,7 @@
 // The results of `embers bench`, as Markdown and as a report.
 #pragma once
 
-#include "measure/rates.hpp"
+#include "demo/status/rates.hpp"
 
 namespace embers {
 

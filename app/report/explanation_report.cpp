@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/numbers.hpp"
-#include "core/text.hpp"
-#include "report/findings_report.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "report/markdown.hpp"
+#include "report/measurements_report.hpp"
 #include "report/report.hpp"
 
 namespace embers {

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "core/settings_fields.hpp"
-#include "diagnose/explanation.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "kernel/explain/explanation.hpp"
 
 namespace embers {
 

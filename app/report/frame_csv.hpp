@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "core/output_file.hpp"
-#include "measure/frame_clock.hpp"
-#include "measure/status.hpp"
+#include "base/files/output_file.hpp"
+#include "demo/status/frame_clock.hpp"
+#include "demo/status/status.hpp"
 
 namespace embers {
 

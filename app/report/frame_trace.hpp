@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "measure/frame_clock.hpp"
+#include "demo/status/frame_clock.hpp"
 #include "report/trace.hpp"
 
 namespace embers {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "core/settings_fields.hpp"
-#include "diagnose/lab.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "labs/outcome.hpp"
 
 namespace embers {
 

@@ -8,11 +8,11 @@
 #include <nlohmann/json.hpp>
 #include <string_view>
 
-#include "core/kernel_file.hpp"
-#include "core/numbers.hpp"
-#include "core/settings_file.hpp"
-#include "core/text.hpp"
-#include "core/version.hpp"
+#include "base/files/kernel_file.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "demo/settings/settings_file.hpp"
 
 namespace embers {
 namespace {
@@ -164,13 +164,13 @@ std::string device_markdown(const DeviceFacts& device) {
 }
 
 std::string run_markdown(const Settings& settings, const Status& status, const Summary& summary,
-                         const Findings& findings) {
+                         const Measurements& measured) {
   // An indented block, which no text inside it can close.
   std::string text = fmt::format(
       "{}; OpenGL on {}, over {}.\n\n    {}\n\n{}\n\n| timing | median | p99 |\n|---|--:|--:|\n",
       device_markdown(status.device()), markdown_text(status.gl.renderer),
       name_of(status.resolved.interop), one_line(command_line(settings, status), 4096),
-      markdown_text(findings.verdict.text()));
+      markdown_text(measured.verdict.text()));
   const auto row = [&](const TimingInfo& timing, std::string_view clock) {
     text += fmt::format("| {} ({}) | {} | {} |\n", timing.label, clock,
                         format_duration(summary[timing.id].median),
@@ -178,8 +178,8 @@ std::string run_markdown(const Settings& settings, const Status& status, const S
   };
   for (const TimingInfo& timing : status.device_timings()) row(timing, "device");
   for (const TimingInfo& timing : timings_between(Timing::frame, Timing::swap)) row(timing, "host");
-  for (const Evidence& evidence : findings.evidence) text += evidence_markdown(evidence);
-  if (const auto& race = findings.remedies; race && race->as_it_is.timed()) {
+  for (const Evidence& evidence : measured.evidence) text += evidence_markdown(evidence);
+  if (const auto& race = measured.remedies; race && race->as_it_is.timed()) {
     const auto line = [&](std::string_view what, const Result& result) {
       text += fmt::format("| {} | {} |\n", markdown_text(what),
                           result.timed() ? format_duration(result.ms.median) : "not timed");
@@ -188,7 +188,7 @@ std::string run_markdown(const Settings& settings, const Status& status, const S
     line("as it is", race->as_it_is);
     for (const auto& [remedy, result] : race->tried) line(remedy.what, result);
   }
-  for (const KernelSweep& sweep : findings.sweeps) text += sweep_markdown(sweep);
+  for (const KernelSweep& sweep : measured.sweeps) text += sweep_markdown(sweep);
   return text + warnings_markdown(status.warnings);
 }
 

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "diagnose/verdict.hpp"
+#include "demo/status/status.hpp"
+#include "measure/device_facts.hpp"
+#include "measure/verdict/kernel_verdict.hpp"
 
 namespace embers {
 
@@ -19,6 +21,6 @@ std::string device_markdown(const DeviceFacts& device);
 
 // Device, command, timings, verdict, experiments and warnings.
 std::string run_markdown(const Settings& settings, const Status& status, const Summary& summary,
-                         const Findings& findings);
+                         const Measurements& measured);
 
 }  // namespace embers

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "report/explanation_report.hpp"
-#include "report/findings_report.hpp"
 #include "report/markdown.hpp"
+#include "report/measurements_report.hpp"
 #include "report/report.hpp"
 
 namespace embers {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/settings_fields.hpp"
-#include "diagnose/profile.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "program/records/profile.hpp"
 
 namespace embers {
 

@@ -1,10 +1,11 @@
 #include "report/report.hpp"
 
-#include "core/kernel_file.hpp"
-#include "core/settings_file.hpp"
-#include "core/version.hpp"
-#include "measure/rates.hpp"
-#include "report/findings_report.hpp"
+#include "base/files/kernel_file.hpp"
+#include "base/version.hpp"
+#include "demo/settings/settings_file.hpp"
+#include "demo/status/frame_verdict.hpp"
+#include "demo/status/rates.hpp"
+#include "report/measurements_report.hpp"
 
 namespace embers {
 namespace {
@@ -21,7 +22,7 @@ Json physics_json(const Status& status) {
   return physics;
 }
 
-Json kernels_json(const Status& status, const Summary& summary, const Findings& findings) {
+Json kernels_json(const Status& status, const Summary& summary, const Measurements& measured) {
   Json kernels = Json::array();
   for (const KernelWork& work : status.kernels) {
     kernels.push_back({{"name", work.name},
@@ -29,7 +30,7 @@ Json kernels_json(const Status& status, const Summary& summary, const Findings& 
                        {"bytes", work.bytes ? Json(*work.bytes) : Json()},
                        {"flops", work.flops ? Json(*work.flops) : Json()},
                        {"ms", to_json(summary[work.timing])},
-                       {"roofline", to_json(roofline_point(work, summary, findings))}});
+                       {"roofline", to_json(roofline_point(work, summary, measured))}});
   }
   return kernels;
 }
@@ -125,7 +126,7 @@ Json report_header(const DeviceFacts& device) {
 }
 
 Json run_report(const Settings& settings, const Status& status, const History& history,
-                const Findings& findings, uint64_t frames) {
+                const Measurements& measured, uint64_t frames) {
   const Rates rates = rates_of(status, history.summary());
   Json report = report_header(status.device());
   report["gl"] = to_json(status.gl);
@@ -139,7 +140,7 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   report["frames"] = frames;
   report["wall_s"] = status.wall_seconds;
   report["timings_ms"] = to_json(history.summary());
-  report["kernels"] = kernels_json(status, history.summary(), findings);
+  report["kernels"] = kernels_json(status, history.summary(), measured);
   report["resources"] = to_json(status.resources);
   report["rates"] = {
       {"fps", rates.fps},
@@ -149,7 +150,7 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   if (status.pace.interactions > 0)
     report["rates"]["interactions_per_s"] = rates.interactions_per_s;
   report["readings"] = to_json(status.readings);
-  add_findings(report, findings);
+  add_measurements(report, measured);
   report["verdict"]["gist"] = frame_gist(status.kernels, history.latest());
   report["marks"] = marks_json(history);
   report["warnings"] = to_json(status.warnings);

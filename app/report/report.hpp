@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "core/settings_fields.hpp"
-#include "diagnose/verdict.hpp"
-#include "measure/history.hpp"
-#include "measure/status.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "demo/status/history.hpp"
+#include "demo/status/status.hpp"
+#include "measure/verdict/kernel_verdict.hpp"
 
 namespace embers {
 
@@ -28,7 +28,7 @@ Json to_json(const std::shared_ptr<const KernelFile>& file);
 Json report_header(const DeviceFacts& device);
 
 Json run_report(const Settings& settings, const Status& status, const History& history,
-                const Findings& findings, uint64_t frames);
+                const Measurements& measured, uint64_t frames);
 
 std::string report_text(const Json& report);
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/numbers.hpp"
-#include "core/text.hpp"
-#include "report/findings_report.hpp"
+#include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "report/markdown.hpp"
+#include "report/measurements_report.hpp"
 #include "report/report.hpp"
 
 namespace embers {
@@ -102,36 +102,36 @@ Json race_report(const VersionRace& race) {
 }  // namespace
 
 std::string sweep_markdown(const SweepOutcome& outcome) {
-  const Findings& findings = outcome.findings;
+  const Measurements& measured = outcome.measured;
   std::string text =
       fmt::format("{}: {}.\n", device_markdown(outcome.device), markdown_text(outcome.subject));
-  for (const KernelSweep& sweep : findings.sweeps) text += sweep_markdown(sweep);
-  for (const Evidence& evidence : findings.evidence) text += evidence_markdown(evidence);
+  for (const KernelSweep& sweep : measured.sweeps) text += sweep_markdown(sweep);
+  for (const Evidence& evidence : measured.evidence) text += evidence_markdown(evidence);
   text += "\n";
-  for (const KernelSweep& sweep : findings.sweeps)
+  for (const KernelSweep& sweep : measured.sweeps)
     text += markdown_text(winner_sentence(sweep)) + "\n";
-  if (!findings.evidence.empty())
-    text += fmt::format("\n{}\n", markdown_text(findings.verdict.text()));
+  if (!measured.evidence.empty())
+    text += fmt::format("\n{}\n", markdown_text(measured.verdict.text()));
   if (outcome.against) text += race_markdown(*outcome.against);
   return text + warnings_markdown(outcome.warnings);
 }
 
 Json sweep_report(const SweepOutcome& outcome) {
-  const std::vector<KernelSweep>& sweeps = outcome.findings.sweeps;
+  const std::vector<KernelSweep>& sweeps = outcome.measured.sweeps;
   Json report = report_header(outcome.device);
   report.update(outcome.details);
   if (!sweeps.empty()) {
     report["kernel"] = sweeps.front().kernel;
     report.update(to_json(sweeps.front()));
     report.erase("name");
-    for (const Evidence& evidence : outcome.findings.evidence) {
+    for (const Evidence& evidence : outcome.measured.evidence) {
       if (evidence.kernel == sweeps.front().kernel)
         report["resources"] = to_json(evidence.resources);
     }
   }
   report["kernels"] = Json::array();
   for (size_t i = 1; i < sweeps.size(); ++i) report["kernels"].push_back(to_json(sweeps[i]));
-  add_findings(report, outcome.findings);
+  add_measurements(report, outcome.measured);
   report["roofline"] = to_json(outcome.point);
   if (outcome.against) report["against"] = race_report(*outcome.against);
   report["warnings"] = to_json(outcome.warnings);

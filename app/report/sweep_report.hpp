@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "core/settings_fields.hpp"
-#include "diagnose/verdict.hpp"
-#include "diagnose/version_race.hpp"
+#include "demo/settings/settings_fields.hpp"
+#include "kernel/sweep/version_race.hpp"
+#include "measure/verdict/kernel_verdict.hpp"
 
 namespace embers {
 
 struct SweepOutcome {
   DeviceFacts device;
-  std::string subject;  // what was swept, in words
-  Json details;         // the same, as keys of the report
-  Findings findings;    // the slowest kernel's sweep comes first
+  std::string subject;    // what was swept, in words
+  Json details;           // the same, as keys of the report
+  Measurements measured;  // the slowest kernel's sweep comes first
   std::optional<RooflinePoint> point;
   std::optional<VersionRace> against;
   std::vector<Warning> warnings;

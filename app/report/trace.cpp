@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/settings_fields.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 namespace {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/output_file.hpp"
+#include "base/files/output_file.hpp"
 
 namespace embers {
 

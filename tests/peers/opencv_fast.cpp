@@ -5,7 +5,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "labs/grey_picture.hpp"
+#include "labs/corners/grey_picture.hpp"
 #include "measure/stopwatch.hpp"
 
 // Type 9_16. Declared here because the package with its header brings in all of OpenCV's GUI.

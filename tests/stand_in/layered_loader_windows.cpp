@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "layer/calls.hpp"
+#include "program/layer/calls.hpp"
 
 // Each export only jumps, so it needs no signature.
 #define EXPORT(function)                                                   \

@@ -1,7 +1,7 @@
 // Breaks the one rule of GL sharing that it is told to, to show that the stand-in notices.
-#include "compute/program.hpp"
+#include "interop/gl/surface.hpp"
 #include "interop/shared_buffers.hpp"
-#include "render/surface.hpp"
+#include "measure/device/program.hpp"
 
 using namespace embers;
 

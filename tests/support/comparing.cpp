@@ -1,6 +1,6 @@
 #include "support/comparing.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace embers::test {
 namespace {

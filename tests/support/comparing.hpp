@@ -1,7 +1,7 @@
 // The check of equality without a sweep round it, for tests that try many kernels.
 #pragma once
 
-#include "jobs/studies/study.hpp"
+#include "kernel/sweep/study.hpp"
 
 namespace embers::test {
 

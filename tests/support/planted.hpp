@@ -3,7 +3,7 @@
 #include <ostream>
 #include <regex>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/error.hpp"
-#include "platform/system.hpp"
-#include "scenes/user_kernel.hpp"
+#include "base/error.hpp"
+#include "base/system/system.hpp"
+#include "demo/scenes/user_kernel.hpp"
 
 namespace embers::test {
 

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "core/png.hpp"
-#include "core/settings_fields.hpp"
+#include "base/files/png.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers::test {
 

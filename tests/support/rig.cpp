@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "demo/render/camera.hpp"
+#include "demo/scenes/plan.hpp"
 #include "interop/device_choice.hpp"
-#include "render/camera.hpp"
-#include "scenes/plan.hpp"
 
 namespace embers::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "scenes/simulation.hpp"
+#include "demo/scenes/simulation.hpp"
 
 namespace embers::test {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "scenes/output_stage.hpp"
+#include "demo/scenes/output_stage.hpp"
 
 namespace embers::test {
 namespace {

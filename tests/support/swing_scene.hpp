@@ -1,7 +1,7 @@
 // A scene that nothing in app/ knows of: particles on springs, moved by two kernels.
 #pragma once
 
-#include "scenes/scene.hpp"
+#include "demo/scenes/scene.hpp"
 
 namespace embers::test {
 

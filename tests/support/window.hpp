@@ -5,7 +5,7 @@
 
 #include <thread>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "measure/stopwatch.hpp"
 #include "support/program.hpp"
 

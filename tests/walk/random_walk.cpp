@@ -11,11 +11,11 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "base/system/child_process.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "core/settings_file.hpp"
-#include "core/text.hpp"
-#include "demo/demo.hpp"
-#include "platform/child_process.hpp"
+#include "demo/settings/settings_file.hpp"
+#include "demo/window/demo.hpp"
 
 using namespace embers;
 

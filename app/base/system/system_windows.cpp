@@ -1,0 +1,69 @@
+#include <io.h>
+#include <windows.h>
+// These need windows.h first.
+#include <mmsystem.h>
+#include <psapi.h>
+
+#include <array>
+
+#include "base/system/system.hpp"
+
+namespace embers {
+
+// The manifest makes the process's own code page UTF-8.
+void prepare_process() {
+  SetConsoleOutputCP(CP_UTF8);
+  timeBeginPeriod(1);  // else a sleep takes 15.6 ms at least
+}
+
+std::string operating_system() { return "windows"; }
+
+std::filesystem::path own_executable() {
+  std::wstring path(32768, L'\0');
+  path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
+  return path;
+}
+
+std::filesystem::path user_cache_folder() {
+  const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");
+  return folder == nullptr ? L"" : folder;
+}
+
+std::filesystem::path user_config_folder() {
+  const wchar_t* folder = _wgetenv(L"APPDATA");
+  return folder == nullptr ? L"" : folder;
+}
+
+bool debugger_attached() { return IsDebuggerPresent() != 0; }
+
+double process_cpu_ms() {
+  FILETIME unused{}, kernel{}, user{};
+  GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user);
+  return (user.dwHighDateTime * 0x1p32 + user.dwLowDateTime) / 1e4;
+}
+
+void spread_driver_threads() {}
+
+void set_environment(const char* name, const std::string& value) { _putenv_s(name, value.c_str()); }
+
+std::shared_ptr<void> lock_own_file(const std::filesystem::path& path) {
+  HANDLE file = CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_EXISTING, 0, nullptr);
+  return file == INVALID_HANDLE_VALUE ? nullptr : std::shared_ptr<void>(file, CloseHandle);
+}
+
+bool stderr_is_terminal() { return _isatty(2) != 0; }
+
+void* library_symbol(const char* library, const char* symbol) {
+  std::array<HMODULE, 1024> modules{};
+  DWORD bytes = 0;
+  if (library != nullptr) modules[0] = LoadLibraryA(library);
+  if (library == nullptr)
+    EnumProcessModules(GetCurrentProcess(), modules.data(), sizeof modules, &bytes);
+  for (HMODULE module : modules) {
+    if (module == nullptr) break;
+    if (const FARPROC found = GetProcAddress(module, symbol)) return reinterpret_cast<void*>(found);
+  }
+  return nullptr;
+}
+
+}  // namespace embers

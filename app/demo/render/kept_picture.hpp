@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/files/png.hpp"
+#include "interop/gl/gl_objects.hpp"
+
+namespace embers {
+
+// A copy of a framebuffer. Between two sizes, the picture is fitted with black bars.
+class KeptPicture {
+ public:
+  explicit KeptPicture(Size extent);
+
+  void copy_from(GLuint framebuffer, Size its_size) const;
+  // Leaves that framebuffer bound.
+  void copy_to(GLuint framebuffer, Size its_size) const;
+  Picture read() const;
+
+  const Size size;
+
+ private:
+  GlRenderbuffer pixels_;
+  GlFramebuffer framebuffer_;
+};
+
+}  // namespace embers

@@ -1,0 +1,32 @@
+// OpenCL cannot stop a kernel, and on a CPU one that faults takes the process with it. So the live
+// window first runs a user's kernel in a child process.
+#pragma once
+
+#include <atomic>
+#include <future>
+
+#include "demo/scenes/scene.hpp"
+
+namespace embers {
+
+class KernelTrial {
+ public:
+  KernelTrial(const Settings& settings, size_t device_index);
+  ~KernelTrial() { cancelled_ = true; }
+
+  bool ended() const {
+    return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  }
+
+  // Waits for the end. Throws InputError if the kernel does not build, faults or never ends.
+  void require_passed() { result_.get(); }
+
+ private:
+  std::atomic<bool> cancelled_ = false;
+  std::future<void> result_;
+};
+
+// The child's side.
+[[noreturn]] void serve_kernel_trial(Scenes scenes, size_t device_index);
+
+}  // namespace embers

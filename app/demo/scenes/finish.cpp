@@ -1,0 +1,87 @@
+#include "demo/scenes/finish.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "demo/settings/glow.hpp"
+
+namespace embers {
+namespace {
+
+// A CPU gets a coarser glow, whose blocks are as wide as its vectors.
+int glow_shrink(const Simulation& run) { return run.spec.on_cpu ? 8 : 4; }
+
+}  // namespace
+
+void provide_finisher(Simulation& run, const Simulation* earlier) {
+  run.finisher = nullptr;
+  if (!run.spec.is_seen || run.spec.output == OutputStage::points ||
+      run.spec.output == OutputStage::solids)
+    return;
+  if (earlier != nullptr && earlier->context.queue() == run.context.queue())
+    run.finisher = earlier->finisher;
+  if (run.finisher) return;
+  std::string source =
+      fmt::format("#define SHRINK {}\n{}{}", glow_shrink(run), kernel_source("kernels/picture.cl"),
+                  kernel_source("kernels/output/finish.cl"));
+  if (run.draws_streaks()) source += kernel_source("kernels/output/streaks.cl");
+  run.finisher = std::make_shared<Launcher>(build_program(run.context, source));
+}
+
+void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs) {
+  std::vector<cl_int4> levels;
+  int texels = 0;
+  for (const Size level : glow_levels(run.picture, glow_shrink(run))) {
+    levels.push_back({{texels, level.width, level.height, 0}});
+    texels += level.width * level.height;
+  }
+  const cl::Buffer& glow =
+      ParticleState::sized(run.state->glow, run.context, texels * sizeof(cl_float4));
+  const auto texels_in = [&](size_t level) { return levels[level].s[1] * levels[level].s[2]; };
+  const cl_int4 size{{run.picture.width, run.picture.height, levels[0].s[1], levels[0].s[2]}};
+  const cl_float8 reds = run.palette_lanes(0);
+  const cl_float8 greens = run.palette_lanes(1);
+  const cl_float8 blues = run.palette_lanes(2);
+  const auto gain =
+      static_cast<float>(input.gain * run.style.light_of_each(run.count, input.pixels_per_metre));
+
+  run.launch("glow", texels_in(0), size, reds, greens, blues, gain, run.canvas(), glow);
+  const auto blur = [&](size_t from, size_t to, float kept) {
+    run.launch_as("glow", "blur_glow", texels_in(to), levels[from], levels[to], kept, glow);
+  };
+  for (size_t level = 1; level < levels.size(); ++level) blur(level - 1, level, 0);
+  for (size_t level = levels.size() - 1; level > 1; --level) blur(level, level - 1, 0.4F);
+  const auto [red, green, blue] =
+      run.style.has_floor ? floor_light(run.palette) : std::array<float, 3>{};
+  const cl_float4 lamp{{red, green, blue, input.glow * static_cast<float>(run.style.glow)}};
+  run.launch_as("glow", "lay_backdrop", texels_in(0), size, levels[1], input.camera(), lamp, glow);
+
+  const int blocks = size.s[2];
+  const int run_length = run.spec.on_cpu ? blocks : 1;
+  run.launch("compose", static_cast<uint64_t>(blocks / run_length) * run.picture.height, size,
+             run_length, input.hidden_columns, reds, greens, blues, gain, run.canvas(), glow,
+             outputs[0]);
+  if (!run.draws_streaks() || run.streaks() == 0) return;
+  run.launch_as("compose", "draw_streaks", divide_up(run.picture.height, 8), size, reds, greens,
+                blues, cl_uint{run.streaks()}, outputs.back(), outputs[0]);
+}
+
+Coverage coverage_of(const Simulation& run) {
+  Coverage coverage;
+  if (run.state->canvas() == nullptr) return coverage;
+  const std::vector<cl_uint> words = run.context.read<cl_uint>(
+      run.state->canvas, run.state->canvas.getInfo<CL_MEM_SIZE>() / sizeof(cl_uint));
+  if (run.spec.output != OutputStage::solids) {
+    for (size_t i = 0; i < words.size(); i += 2) coverage.add_pixel(words[i]);
+    return coverage;
+  }
+  // As kernels/grid/plot.cl leaves it: an empty pixel's top byte is full, and the last word counts
+  // down.
+  const auto lit = std::count_if(words.begin(), words.end() - 1,
+                                 [](cl_uint word) { return word >> 24 != 0xff; });
+  return {run.count - (CL_UINT_MAX - words.back()),
+          lit * run.picture.pixels() / (words.size() - 1)};
+}
+
+}  // namespace embers

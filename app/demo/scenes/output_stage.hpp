@@ -1,0 +1,49 @@
+// Launches the kernels of kernels/output/: points, atomics and bands.
+#pragma once
+
+#include "demo/scenes/simulation.hpp"
+
+namespace embers {
+
+constexpr uint64_t vertex_bytes = 16;
+constexpr uint64_t pixel_bytes = 8;
+constexpr uint64_t streak_bytes = 32;
+
+// kernels/schedule.cl's cohorts. In a scene with no births, a particle's "age" is its index.
+struct Schedule {
+  static constexpr int phase_bits = 52;
+
+  explicit Schedule(const Simulation& run);
+
+  cl_uint lifetime;
+  cl_uint turn;
+  cl_ulong phase_step;
+};
+
+// A launch with CHUNK_ARGUMENTS, the range, SCHEDULE_ARGUMENTS and the parameters, then `rest`.
+template <class... Rest>
+void launch_slice(Simulation& run, std::string_view kernel, std::string_view function,
+                  uint64_t work_items, const ParticleState::Slice& slice, const Rest&... rest) {
+  const Schedule schedule(run);
+  run.launch_as(kernel, function, work_items, slice.chunk->stored, slice.chunk->faults,
+                slice.chunk->capacity, slice.begin, slice.end, cl_ulong{slice.chunk->first},
+                schedule.phase_step, schedule.lifetime, schedule.turn, run.parameter_lanes(),
+                run.well_lanes(), run.own_lanes(), rest...);
+}
+
+// Adds the stages' own kernels and experiments to those of a scene that draws with them.
+Scene with_output_stage(Scene scene);
+
+// For the table of a scene whose own kernels move the particles.
+constexpr KernelInfo plot_kernel{"plot", "Takes each particle to the output.", "redraw_particles"};
+
+std::vector<size_t> stage_output_bytes(const Simulation& run);
+
+// Takes each particle to the output, timed as `kernel`. With `steps` it also moves it on the way.
+void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
+                  Outputs outputs);
+
+// `kernel` first, with the state read once and no arithmetic counted but the projection's.
+std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kernel);
+
+}  // namespace embers

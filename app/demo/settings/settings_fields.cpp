@@ -1,0 +1,378 @@
+#include "demo/settings/settings_fields.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/files/kernel_file.hpp"
+#include "base/text.hpp"
+#include "demo/settings/palette.hpp"
+#include "measure/resources.hpp"
+
+namespace embers {
+namespace {
+
+using Text = std::string_view;
+
+bool is_word(Text text, Text word) { return canonical_name(text) == canonical_name(word); }
+
+template <auto Member>
+void parse_choice(Settings& settings, Text text) {
+  settings.*Member = parse_name<std::remove_reference_t<decltype(settings.*Member)>>(text);
+}
+
+template <auto Member>
+Json save_choice(const Settings& settings) {
+  return name_of(settings.*Member);
+}
+
+template <auto Member>
+Json save_value(const Settings& settings) {
+  return settings.*Member;
+}
+
+template <auto Member>
+Json save_or_auto(const Settings& settings) {
+  const auto& value = settings.*Member;
+  return value ? Json(*value) : Json("auto");
+}
+
+template <auto Member, const Parameter& Limits>
+void parse_amount(Settings& settings, Text text) {
+  settings.*Member = parse_real(text, Limits.min, Limits.max);
+}
+
+template <auto Member>
+void parse_on_off(Settings& settings, Text text) {
+  settings.*Member = parse_switch(text);
+}
+
+template <auto Member>
+Json save_on_off(const Settings& settings) {
+  return settings.*Member ? "on" : "off";
+}
+
+template <auto Member>
+Json save_name(const Settings& settings) {
+  return (settings.*Member).empty() ? "auto" : settings.*Member;
+}
+
+template <class Number>
+std::optional<Number> count_unless(Text word, Text text, uint64_t max) {
+  if (is_word(text, word)) return std::nullopt;
+  return static_cast<Number>(parse_count(text, 1, max));
+}
+
+std::optional<size_t> one_local_size(Text text) {
+  try {
+    return is_word(text, "driver") ? driver_local_size : count_unless<size_t>("auto", text, mebi);
+  } catch (const InputError&) {
+    throw InputError(
+        "'{}' is not a local size. Give a whole number from 1 to the device's limit, 'driver' or "
+        "'auto'.",
+        one_line(text));
+  }
+}
+
+// Saved files call the main kernel of every scene this.
+constexpr Text main_kernel_key = "step";
+
+// N, or KERNEL=N for one or more kernels. A comma may also group the digits of an N.
+void parse_local_size(Settings& settings, Text text) {
+  if (text.find('=') == Text::npos) settings.local_size = one_local_size(text);
+  for (size_t equals = text.find('='); equals != Text::npos; equals = text.find('=')) {
+    const std::string kernel = canonical_name(text.substr(0, equals));
+    text.remove_prefix(equals + 1);
+    const size_t next = text.find('=');
+    const size_t end = next == Text::npos ? next : text.rfind(',', next);
+    (kernel == main_kernel_key ? settings.local_size : settings.named_local_sizes[kernel]) =
+        one_local_size(text.substr(0, end));
+    text = end == Text::npos ? "" : text.substr(end + 1);
+  }
+}
+
+Json save_local_size(const Settings& settings) {
+  const auto name = [](std::optional<size_t> size) {
+    return size ? local_size_name(*size) : "auto";
+  };
+  if (settings.named_local_sizes.empty()) {
+    return settings.local_size.value_or(driver_local_size) == driver_local_size
+               ? Json(name(settings.local_size))
+               : Json(*settings.local_size);
+  }
+  std::string list = fmt::format("{}={}", main_kernel_key, name(settings.local_size));
+  for (const auto& [kernel, size] : settings.named_local_sizes)
+    list += fmt::format(",{}={}", kernel, name(size));
+  return list;
+}
+
+void parse_parameters(Settings& settings, Text text) {
+  if (trim(text).empty()) return;
+  for (const Text assignment : split(text, ',')) {
+    const auto pair = split(assignment, '=');
+    if (pair.size() != 2) {
+      throw InputError("'{}' is not NAME=VALUE. 'embers --help' lists the names.", one_line(text));
+    }
+    const std::string name = canonical_name(pair[0]);
+    if (!pair[1].empty() && std::isalpha(static_cast<unsigned char>(pair[1].front())) != 0) {
+      settings.choices[name] = canonical_name(pair[1]);
+      settings.parameters.erase(name);
+    } else {
+      settings.parameters[name] = parse_real(pair[1], -1e9, 1e9);
+      settings.choices.erase(name);
+    }
+  }
+}
+
+Json save_parameters(const Settings& settings) {
+  Json all = settings.parameters;
+  all.update(settings.choices);
+  return all;
+}
+
+void parse_wells(Settings& settings, Text text) {
+  std::vector<Well> wells;
+  if (!is_word(text, "none") && !trim(text).empty()) {
+    const auto parts = split(text, ',');
+    if (parts.size() % 4 != 0 || parts.size() > 4 * max_wells) {
+      throw InputError("'{}' is not X,Y,Z,MASS for each of up to {} wells, such as 3,0,0,1.",
+                       one_line(text), max_wells);
+    }
+    wells.resize(parts.size() / 4);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      const double limit = i % 4 == 3 ? 10 : max_well_coordinate;
+      wells[i / 4][i % 4] = parse_real(parts[i], -limit, limit);
+    }
+  }
+  std::erase_if(wells, [](const Well& well) { return well[3] == 0; });
+  settings.wells = wells;
+}
+
+Json save_wells(const Settings& settings) {
+  return settings.wells.empty() ? Json("none") : Json(settings.wells);
+}
+
+void parse_camera(Settings& settings, Text text) {
+  if (is_word(text, "auto")) {
+    settings.camera.reset();
+    return;
+  }
+  const auto parts = split(text, ',');
+  if (parts.size() != 6) {
+    throw InputError("'{}' is not YAW,PITCH,DISTANCE,X,Y,Z, such as 30,15,12,0,3,0.",
+                     one_line(text));
+  }
+  const auto coordinate = [](Text part) {
+    return parse_real(part, -CameraPose::max_distance, CameraPose::max_distance);
+  };
+  settings.camera = CameraPose{
+      parse_real(parts[0], -360, 360),
+      parse_real(parts[1], -CameraPose::max_pitch_degrees, CameraPose::max_pitch_degrees),
+      parse_real(parts[2], CameraPose::min_distance, CameraPose::max_distance),
+      {coordinate(parts[3]), coordinate(parts[4]), coordinate(parts[5])}};
+}
+
+Json save_camera(const Settings& settings) {
+  if (!settings.camera) return "auto";
+  const auto& [yaw, pitch, distance, target] = *settings.camera;
+  return {yaw, pitch, distance, target[0], target[1], target[2]};
+}
+
+void parse_size(Settings& settings, Text text) {
+  const std::string lower = lower_case(text);
+  const auto sides = split(lower, 'x');
+  if (sides.size() != 2) throw InputError("'{}' is not WxH, such as 1920x1080.", one_line(text));
+  settings.size = {static_cast<int>(parse_count(sides[0], 1, max_window_side)),
+                   static_cast<int>(parse_count(sides[1], 1, max_window_side))};
+}
+
+void parse_palette_setting(Settings& settings, Text text) {
+  const bool automatic = is_word(text, "auto");
+  if (!automatic) parse_palette(text);
+  settings.palette = automatic ? "" : lower_case(trim(text));
+}
+
+void parse_fps_limit(Settings& settings, Text text) {
+  settings.fps_limit =
+      is_word(text, "auto") ? monitor_rate : count_unless<uint32_t>("off", text, 1000);
+}
+
+Json save_fps_limit(const Settings& settings) {
+  if (!settings.fps_limit) return "off";
+  return settings.fps_limit == monitor_rate ? Json("auto") : Json(*settings.fps_limit);
+}
+
+// It also takes the titles that the panel shows.
+void parse_tab(Settings& settings, Text text) {
+  constexpr std::array<std::pair<Text, Text>, 4> titles{
+      {{"verdict", "why"}, {"particles", "scene"}, {"setup", "kernel"}, {"kernels", "kernel"}}};
+  for (const auto& [title, name] : titles) text = is_word(text, title) ? name : text;
+  parse_choice<&Settings::tab>(settings, text);
+}
+
+constexpr bool look_only = false;
+
+constexpr auto fields = std::to_array<Field>({
+    {"scene", "NAME", "fountain, flow, galaxy, collide or fluid (fountain)",
+     [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
+    {"preset", "NAME", "One of the scene's presets; --set wins over it",
+     [](Settings& s, Text text) {
+       s.preset = is_word(text, "auto") ? "" : canonical_name(text);
+       std::ranges::replace(s.preset, '_', '-');
+     },
+     save_name<&Settings::preset>},
+    {"particles", "N|auto",
+     "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)",
+     [](Settings& s, Text text) {
+       s.particles = count_unless<uint64_t>("auto", text, max_particles);
+     },
+     save_or_auto<&Settings::particles>},
+    {"local_size", "N|driver|auto", "Work-group size of the main kernel; KERNEL=N for another",
+     parse_local_size, save_local_size},
+    {"items_per_work_item", "N|auto", "Particles that one work-item moves",
+     [](Settings& s, Text text) {
+       s.items_per_work_item = count_unless<uint32_t>("auto", text, max_items_per_work_item);
+     },
+     save_or_auto<&Settings::items_per_work_item>},
+    {"state", "auto|full|compact", "Six floats a particle, or 16 bytes of fixed point",
+     parse_choice<&Settings::state>, save_choice<&Settings::state>},
+    {"set", "NAME=VALUE", "A parameter of the scene; may be repeated", parse_parameters,
+     save_parameters},
+    {"wells", "X,Y,Z,MASS,...|none", "Up to four gravity wells, in a scene that has them",
+     parse_wells, save_wells},
+    {"camera", "YAW,PITCH,DISTANCE,X,Y,Z", "The view, in degrees and metres, around a point",
+     parse_camera, save_camera, look_only},
+    {"exposure", "STOPS", exposure_range.help,
+     parse_amount<&Settings::exposure_stops, exposure_range>, save_value<&Settings::exposure_stops>,
+     look_only},
+    {"glow", "AMOUNT", glow_range.help, parse_amount<&Settings::glow, glow_range>,
+     save_value<&Settings::glow>, look_only},
+    {"palette", "NAME|#RGB,...|auto", "A palette's name, or 2 to 6 colours from cold to hot",
+     parse_palette_setting, save_name<&Settings::palette>, look_only},
+    {"streaks", "AMOUNT", streaks_range.help, parse_amount<&Settings::streaks, streaks_range>,
+     save_value<&Settings::streaks>},
+    {"drift", "on|off", "Let the camera sway while the live window is left alone (on)",
+     parse_on_off<&Settings::drift>, save_on_off<&Settings::drift>, look_only},
+    {"build", "release|debug", "Optimised kernels, or unoptimised ones with checks",
+     parse_choice<&Settings::build>, save_choice<&Settings::build>},
+    {"build_options", "TEXT", "Further options for the OpenCL compiler",
+     [](Settings& s, Text text) { s.build_options = trim(text); },
+     save_value<&Settings::build_options>},
+    {"interop", "auto|gl-sharing|external|mapped|copy", "How the kernel's output reaches OpenGL",
+     parse_choice<&Settings::interop>, save_choice<&Settings::interop>},
+    {"renderer", "auto|points|splat", "GL draws a vertex buffer, or the kernel adds up pixels",
+     parse_choice<&Settings::renderer>, save_choice<&Settings::renderer>},
+    {"device", "INDEX|NAME|auto", "An index from 'embers devices', or part of a name",
+     [](Settings& s, Text text) { s.device = is_word(text, "auto") ? "" : trim(text); },
+     save_name<&Settings::device>},
+    {"size", "WxH", "The picture's size in pixels (1280x720)", parse_size,
+     [](const Settings& s) { return Json(fmt::format("{}x{}", s.size.width, s.size.height)); }},
+    {"vsync", "on|off", "Wait for the display at each swap (on; with --frames, off)",
+     parse_on_off<&Settings::vsync>, save_on_off<&Settings::vsync>},
+    {"seed", "N", "Seed of the scene's random numbers (1)",
+     [](Settings& s, Text text) {
+       s.seed = static_cast<uint32_t>(parse_count(text, 0, UINT32_MAX));
+     },
+     save_value<&Settings::seed>},
+    {"fps_limit", "N|auto|off", "Most frames a second (auto: the monitor's rate)", parse_fps_limit,
+     save_fps_limit},
+    {"speed", "X", speed_range.help, parse_amount<&Settings::speed, speed_range>,
+     save_value<&Settings::speed>, look_only},
+    {"ui", "panel|overlay|compact|none", "What is drawn over the particles",
+     parse_choice<&Settings::ui>, save_choice<&Settings::ui>},
+    {"ui_scale", "X|auto", "Size of the panel and overlay, 0.5 to 4, as far as the window has room",
+     [](Settings& s, Text text) {
+       s.ui_scale = is_word(text, "auto") ? std::nullopt : std::optional(parse_real(text, 0.5, 4));
+     },
+     save_or_auto<&Settings::ui_scale>},
+    {"tab", "none|why|sweep|limits|timings|labs|scene|look|kernel|device",
+     "The page that is open beside the panel", parse_tab, save_choice<&Settings::tab>},
+});
+
+std::string label_of(Text key) {
+  std::string label(key);
+  std::ranges::replace(label, '_', ' ');
+  return label;
+}
+
+std::string brief(const Json& value) {
+  if (value.is_number_unsigned()) return format_count(value.get<uint64_t>());
+  if (value.is_number()) return fmt::format("{:.3g}", value.get<double>());
+  if (value.is_null()) return "default";
+  if (value.is_array()) return std::to_string(value.size());
+  const auto& text = value.get_ref<const std::string&>();
+  return text.empty() ? "none" : one_line(text, 24);
+}
+
+// A kernel that runs on only one side has nothing to compare.
+void compare_local_sizes(const Settings& before, const Settings& after,
+                         std::vector<SettingChange>& changes) {
+  const auto name = [](std::optional<size_t> size) {
+    return size ? local_size_name(*size) : "auto";
+  };
+  if (before.local_size != after.local_size)
+    changes.push_back({"local size", name(before.local_size), name(after.local_size)});
+  for (const auto& [kernel, size] : after.named_local_sizes) {
+    const auto earlier = before.named_local_sizes.find(kernel);
+    if (earlier != before.named_local_sizes.end() && earlier->second != size)
+      changes.push_back({"local size of " + kernel, name(earlier->second), name(size)});
+  }
+}
+
+}  // namespace
+
+std::string Field::flag() const {
+  std::string name = fmt::format("--{}", key);
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::span<const Field> settings_fields() { return fields; }
+
+const Field& find_field(std::string_view key) {
+  std::vector<Text> keys;
+  for (const Field& field : fields) {
+    if (is_word(key, field.key)) return field;
+    keys.push_back(field.key);
+  }
+  throw InputError("'{}' is not a setting. {}", one_line(key), suggest(key, keys));
+}
+
+Json to_json(const Settings& settings) {
+  Json object = Json::object();
+  for (const Field& field : fields) object[std::string(field.key)] = field.save(settings);
+  return object;
+}
+
+std::vector<SettingChange> timing_changes(const Settings& before, const Settings& after) {
+  std::vector<SettingChange> changes;
+  const auto compare = [&](Text key, const Json& from, const Json& to) {
+    if (from != to) changes.push_back({label_of(key), brief(from), brief(to)});
+  };
+  if (before.kernel && after.kernel && before.kernel != after.kernel) {
+    changes.push_back({one_line(after.kernel->name(), 24),
+                       fmt::format("v{}", before.kernel->version),
+                       fmt::format("v{}", after.kernel->version)});
+  }
+  for (const Field& field : fields) {
+    if (!field.affects_timing) continue;
+    if (field.key == "local_size") {
+      compare_local_sizes(before, after, changes);
+      continue;
+    }
+    Json from = field.save(before);
+    Json to = field.save(after);
+    if (!to.is_object()) {
+      compare(field.key, from, to);
+      continue;
+    }
+    Json either = from;
+    either.update(to);
+    for (const auto& entry : either.items())
+      compare(entry.key(), from[entry.key()], to[entry.key()]);
+  }
+  return changes;
+}
+
+}  // namespace embers

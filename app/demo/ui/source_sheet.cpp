@@ -1,0 +1,121 @@
+#include "demo/ui/source_sheet.hpp"
+
+#include "base/numbers.hpp"
+#include "base/text.hpp"
+#include "demo/ui/widgets.hpp"
+
+namespace embers {
+namespace {
+
+constexpr ImU32 marked_line = IM_COL32(255, 158, 66, 40);
+
+void sheet_header(View& view) {
+  SourceControls& controls = view.controls.source;
+  for (size_t i = 0; i < view.explanations.size(); ++i) {
+    if (toggle_button(view.explanations[i].kernel.c_str(), i == controls.chosen)) {
+      controls.chosen = i;
+      controls.scrolled_to.reset();
+    }
+    ImGui::SameLine();
+  }
+  if (ImGui::Button(controls.running ? "Stop###explain" : "Measure again###explain"))
+    view.commands.push_back(Command::explain_again);
+  ImGui::SameLine();
+  if (!view.explanations.empty() && ImGui::Button("Copy Markdown"))
+    view.commands.push_back(Command::copy_explanation);
+  ImGui::SameLine();
+  if (ImGui::Button("Close")) view.commands.push_back(Command::explain);
+  if (controls.running) wrapped(view.controls.activity + "...", colours::warning);
+  if (!controls.running && view.explanations.empty())
+    wrapped("Nothing has been measured with the present settings. Press Measure again.",
+            colours::dim);
+}
+
+void sheet_findings(const View& view, const Explanation& explanation) {
+  const auto heading = [&](const std::string& words, const Place& place, ImU32 colour) {
+    const FontScope font(view.theme.strong);
+    ImGui::Spacing();
+    wrapped(place.line > 0 ? place.name() + "   " + words : words, colour);
+  };
+  const FontScope font(view.theme.small);
+  for (const KernelError& error : explanation.errors) {
+    heading("Error: " + error.id, error.place, colours::error);
+    wrapped(error.text);
+  }
+  for (const Finding& finding : explanation.findings) {
+    heading(fmt::format("{}: {}", title_of(finding.cause), gain_text(finding)), finding.place,
+            colours::accent);
+    wrapped(finding.text);
+    wrapped(trim(finding.remedy + " " + safe_remedy_text(finding)), colours::good);
+    wrapped(method_text(finding), colours::dim);
+  }
+  if (explanation.findings.empty()) heading(health_text(explanation), {}, colours::good);
+  ImGui::Spacing();
+  wrapped(explanation.verdict.text());
+  if (!explanation.findings.empty())
+    wrapped(fmt::format("The findings were timed on one launch by itself: {}.", explanation.launch),
+            colours::dim);
+  for (const Warning& warning : explanation.warnings) wrapped(warning.text, colours::warning);
+  if (explanation.counted != Counted::none)
+    wrapped(
+        "Each line's percentage is an estimate for a GPU, from counts in a simulator. Point at a "
+        "shaded line to see what was counted there.",
+        colours::dim);
+}
+
+void sheet_line(const Explanation& explanation, const CostedLine& line) {
+  std::string notes;
+  for (const Pattern& pattern : explanation.patterns)
+    notes += pattern.place == line.place ? pattern.text + " " : "";
+  for (const KernelError& error : explanation.errors)
+    notes += error.place == line.place ? error.text + " " : "";
+  const ImVec2 at = ImGui::GetCursorScreenPos();
+  const float gutter = text_size("100% ").x;
+  const float bottom = at.y + ImGui::GetTextLineHeight();
+  ImDrawList& canvas = *ImGui::GetWindowDrawList();
+  if (!notes.empty())
+    canvas.AddRectFilled({at.x + gutter, at.y}, {at.x + ImGui::GetWindowWidth(), bottom},
+                         marked_line);
+  canvas.AddRectFilled(at, {at.x + gutter * static_cast<float>(std::sqrt(line.share)), bottom},
+                       colours::selected);
+  text(fmt::format("{:>4} {:>4}  {}",
+                   line.share < 0.005 ? "" : fmt::format("{:.0f}%", 100 * line.share),
+                   line.place.line, line.text),
+       line.share < 0.005 && notes.empty() ? colours::dim : colours::text);
+  if (!notes.empty()) tooltip(notes);
+}
+
+void sheet_source(View& view, const Explanation& explanation) {
+  const auto costliest = std::ranges::max_element(explanation.lines, {}, &CostedLine::share);
+  if (costliest == explanation.lines.end()) return;
+  const bool has_finding =
+      !explanation.findings.empty() && explanation.findings.front().place.line > 0;
+  const Place target = has_finding ? explanation.findings.front().place : costliest->place;
+  ImGui::BeginChild("source",
+                    {0, std::max(ImGui::GetContentRegionAvail().y, 240 * view.theme.scale)}, {},
+                    ImGuiWindowFlags_HorizontalScrollbar);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, view.theme.scale});
+  std::string_view file;
+  for (const CostedLine& line : explanation.lines) {
+    if (std::exchange(file, line.place.file) != line.place.file) text(file, colours::accent);
+    const FontScope font(view.theme.code);
+    sheet_line(explanation, line);
+    if (line.place == target && std::exchange(view.controls.source.scrolled_to, target) != target)
+      ImGui::SetScrollHereY();
+  }
+  ImGui::PopStyleVar();
+  ImGui::EndChild();
+}
+
+}  // namespace
+
+void draw_source_sheet(View& view) {
+  sheet_header(view);
+  if (view.explanations.empty()) return;
+  const Explanation& explanation =
+      view.explanations[std::min(view.controls.source.chosen, view.explanations.size() - 1)];
+  sheet_findings(view, explanation);
+  sheet_source(view, explanation);
+}
+
+}  // namespace embers

@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <cmath>
+
+#include "demo/settings/palette.hpp"
+#include "demo/ui/setting_rows.hpp"
+#include "demo/ui/tabs/tabs.hpp"
+
+namespace embers {
+namespace {
+
+// As the picture's tone mapping shows it.
+ImU32 shown_colour(const std::array<float, 3>& light) {
+  const auto shown = [](float channel) { return std::sqrt(channel / (1 + channel)); };
+  return ImGui::ColorConvertFloat4ToU32({shown(light[0]), shown(light[1]), shown(light[2]), 1});
+}
+
+void palette_button(View& view, std::string_view name, float width) {
+  if (toggle_button(std::string(name).c_str(), view.draft.palette == name, width))
+    view.draft.palette = name;
+  const Palette palette = parse_palette(name);
+  const ImVec2 corner = ImGui::GetItemRectMax();
+  const float stretch = width / static_cast<float>(palette.size() - 1);
+  for (size_t i = 0; i + 1 < palette.size(); ++i) {
+    const float left = corner.x - width + stretch * static_cast<float>(i);
+    const ImU32 from = shown_colour(palette[i]);
+    const ImU32 to = shown_colour(palette[i + 1]);
+    ImGui::GetWindowDrawList()->AddRectFilledMultiColor(
+        {left, corner.y}, {left + stretch, corner.y + 6 * view.theme.scale}, from, to, to, from);
+  }
+}
+
+void palette_controls(View& view) {
+  constexpr size_t columns = 4;
+  row_label("Palette",
+            "A name, 'auto' for the preset's own, or 2 to 6 colours from cold to hot, such as #204 "
+            "#f80 #ffe.");
+  setting_field(view, "palette", view.draft.palette.empty() ? "auto" : view.draft.palette);
+  const float gap = ImGui::GetStyle().ItemSpacing.x;
+  const float width = std::floor((ImGui::GetContentRegionAvail().x + gap) / columns - gap);
+  const std::vector<std::string_view> names = palette_names();
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (i % columns > 0) ImGui::SameLine();
+    palette_button(view, names[i], width);
+    if (i % columns == columns - 1) ImGui::Dummy({0, 4 * view.theme.scale});
+  }
+}
+
+}  // namespace
+
+void look_tab(View& view) {
+  Settings& draft = view.draft;
+  palette_controls(view);
+  slider_row(exposure_range, draft.exposure_stops);
+  ImGui::BeginDisabled(view.status.draws_solids);
+  slider_row(glow_range, draft.glow);
+  slider_row(streaks_range, draft.streaks);
+  ImGui::EndDisabled();
+  if (view.status.draws_solids)
+    remark(view, "This scene draws solids, which have no glow and no streaks.");
+  slider_row(speed_range, draft.speed, ImGuiSliderFlags_Logarithmic);
+  choice_row(view, "drift", "Lets the camera sway while the window is left alone.",
+             name_list("off", "on"));
+  row_label("Reset", "Back to the scene's own look, or its own view.");
+  const auto reset = action_buttons(name_list("look and speed", "camera"));
+  if (reset == 0U) {
+    draft.palette.clear();
+    draft.exposure_stops = exposure_range.initial;
+    draft.glow = glow_range.initial;
+    draft.streaks = streaks_range.initial;
+    draft.speed = speed_range.initial;
+  }
+  if (reset == 1U) draft.camera.reset();
+
+  divider();
+  row_label("UI scale",
+            "A number from 0.5 to 4, or 'auto'. It is held to what the window has room for.");
+  setting_field(view, "ui_scale", draft.ui_scale ? fmt::format("{}", *draft.ui_scale) : "auto");
+  const float scale = view.theme.scale * ImGui::GetIO().DisplayFramebufferScale.x;
+  if (draft.ui_scale && *draft.ui_scale > scale + 0.06)
+    remark(view, fmt::format("Held to {:.2g}: a larger scale needs a larger window.", scale));
+  choice_row(view, "ui", "What is drawn over the scene. H brings the panel back.",
+             names_of(UiMode{}));
+  row_label("Record as", "The kind of file that V and Record save.");
+  size_t& kind = view.controls.video_kind;
+  kind = choice_buttons(video_kinds, kind, kind).value_or(kind);
+  row_label("", "");
+  const bool is_recording = view.controls.recording && view.controls.live;
+  if (toggle_button(is_recording ? "Stop (V)###record" : "Record (V)###record", is_recording,
+                    -FLT_MIN))
+    view.commands.push_back(Command::record);
+  divider();
+  if (ImGui::Button("Reset all settings", {-FLT_MIN, 0})) view.commands.push_back(Command::reset);
+  remark(view, "The window remembers its settings from one run to the next.");
+}
+
+}  // namespace embers

@@ -1,0 +1,32 @@
+// The rules that turn the simulator's counts into suspects.
+#pragma once
+
+#include <map>
+
+#include "kernel/explain/explanation.hpp"
+
+namespace embers {
+
+struct WarpShape {
+  size_t lanes = 32;
+  size_t segment_bytes = 128;
+};
+
+struct Suspects {
+  std::vector<Pattern> patterns;
+  std::map<Place, double> line_shares;
+};
+
+Suspects find_patterns(const Counts& counts, WarpShape warp);
+
+// Of a launch of this many work-items.
+Work counted_work(const Counts& counts, WarpShape warp, uint64_t items);
+
+// Whether nearly all neighbours are one distance apart. Indices that wrap round every few lanes are
+// not.
+inline bool is_strided(const Site& site) {
+  return site.stride_share > 0.85 && site.stride != 0 &&
+         static_cast<uint64_t>(std::abs(site.stride)) <= site.array_bytes / 15;
+}
+
+}  // namespace embers

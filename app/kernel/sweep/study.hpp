@@ -1,0 +1,64 @@
+// What every study of a job works with.
+#pragma once
+
+#include "kernel/counting/memory_check.hpp"
+#include "kernel/equality/equality_check.hpp"
+#include "measure/device/device.hpp"
+#include "measure/verdict/evidence.hpp"
+
+namespace embers {
+
+struct Study {
+  Study(const Device& chosen, const Job& job, SweepEffort how_hard, Monitor& watcher)
+      : device(chosen),
+        effort(how_hard),
+        monitor(watcher),
+        worker(WorkerLink::on_device(chosen.index, job)),
+        simulator(chosen.facts, worker),
+        memory_check(simulator),
+        equality(chosen.facts, worker, simulator) {}
+
+  bool on_cpu() const { return device.facts.type == DeviceType::cpu; }
+
+  // Takes the reference, with the warnings that it gives rise to. Throws Loss.
+  void take_reference(const JobLaunch& launch);
+
+  // Its first run is screened against the reference, in `where` or else in this study's worker.
+  Case checked_case(JobLaunch launch, WorkerLink* where = nullptr);
+  Case plain_case(const JobLaunch& launch);
+
+  // Leaves the sweep with a winner only if that one's output is the same as the reference's.
+  void crown(size_t version, KernelSweep& sweep);
+
+  Resources resources(const JobLaunch& launch);
+  // Of the job's own version, with these tuned values.
+  void explain_sizes(KernelSweep& sweep, const Defines& defines);
+  // The launch beside an empty kernel, another local size, and its release or debug twin.
+  Evidence examine(const JobLaunch& launch, LocalSize rival, const KernelFacts& facts,
+                   const Work& work, bool with_debug);
+
+  void warn(Warning warning);
+  std::string difference_reason(const JobLaunch& launch, std::string_view difference) const;
+
+  const Device& device;
+  SweepEffort effort;
+  Monitor& monitor;
+  WorkerLink worker;
+  Simulator simulator;
+  MemoryCheck memory_check;
+  EqualityCheck equality;
+  JobLaunch reference_launch;
+  ReferenceFacts reference;
+  std::vector<Warning> warnings;
+};
+
+// The start of the reason of a candidate whose output is not the reference's.
+constexpr std::string_view differs_reason = "its output differs from";
+constexpr std::string_view varies_reason = "its output varies from run to run";
+
+constexpr const char* interrupted_reason = "the sweep was interrupted.";
+
+// Where most candidates differ from the reference, that is as likely to be the wrong one.
+bool most_differ(const KernelSweep& sweep);
+
+}  // namespace embers

@@ -1,0 +1,199 @@
+#include "kernel/worker/job_runner.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/numbers.hpp"
+#include "base/system/system.hpp"
+#include "measure/device/registers.hpp"
+#include "measure/verdict/examination.hpp"
+
+namespace embers {
+namespace {
+
+cl::NDRange nd_range(std::array<size_t, 3> sides, size_t dimensions) {
+  if (dimensions == 1) return {sides[0]};
+  return dimensions == 2 ? cl::NDRange(sides[0], sides[1])
+                         : cl::NDRange(sides[0], sides[1], sides[2]);
+}
+
+// The driver may choose any size up to the kernel's limit, and local memory must allow for it.
+size_t largest_group(const JobBuild& built, LocalSize size) {
+  return size.by_driver() ? std::min<uint64_t>(built.limits.reported_limit, built.global.total())
+                          : size.total();
+}
+
+uint64_t local_bytes(const JobBuild& built, LocalSize size) {
+  return built.limits.local_bytes + local_bytes_of(built.arguments, largest_group(built, size));
+}
+
+}  // namespace
+
+Loss timeout_loss(double limit_s) {
+  return {Loss::Cause::timeout,
+          fmt::format("it did not end within the time limit of {:.3g} s, and was stopped. It may "
+                      "loop for ever; if it is only slow, raise --time-limit.",
+                      limit_s)};
+}
+
+// For kernels/alterations.cl. Only a kernel can tell where a buffer lies.
+std::string JobRunner::address_macros() {
+  const std::vector<ArgumentSpec> specs = prepare({}).memory;
+  const Program probe = build_program(
+      context_, "__kernel void where(__global char* p, __global ulong* to) { *to = (size_t)p; }");
+  const cl::Buffer word(context_.handle, CL_MEM_READ_WRITE, sizeof(cl_ulong));
+  std::string macros;
+  for (const ArgumentSpec& spec : specs) {
+    if (spec.kind != ArgumentSpec::Kind::buffer || spec.is_null) continue;
+    context_.launch(make_kernel(probe.handle, "where", memory_->buffer(spec), word), 1, 1);
+    macros += fmt::format("#define EMBERS_START_OF_{} {}ul\n", spec.name,
+                          context_.read<cl_ulong>(word, 1).front());
+  }
+  return macros;
+}
+
+JobBuild& JobRunner::prepare(const JobLaunch& launch) {
+  if (builds_.addresses.empty() && launch.version != 0 &&
+      builds_.versions.at(launch.version).kernel->code.find("EMBERS_START_OF_") !=
+          std::string::npos)
+    builds_.addresses = address_macros();
+  JobBuild& built = builds_.get(launch);
+  std::string shape;  // tuned values may change it
+  for (const ArgumentSpec& spec : built.memory) {
+    if (spec.kind == ArgumentSpec::Kind::value || spec.kind == ArgumentSpec::Kind::local) continue;
+    shape += fmt::format("{} {} {} {} {};", spec.extent.name(), spec.first, spec.value,
+                         fmt::join(spec.bounds, ","), builds_.parameters[spec.place].read_only);
+  }
+  if (!memory_ || shape != memory_shape_) {
+    memory_.emplace(context_, builds_.parameters, built.memory, built.global.total(), !simulated_);
+    simulated_input_ = {};
+  }
+  memory_shape_ = shape;
+  return built;
+}
+
+KernelFacts JobRunner::describe(const JobLaunch& launch) {
+  const JobBuild& built = prepare(launch);
+  const auto required =
+      built.kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(context_.device.handle);
+  KernelFacts facts{.entry = built.signature.entry,
+                    .preferred_multiple = built.limits.preferred_multiple,
+                    .size_limit = context_.size_limit(built.kernel),
+                    .required = {required[0], required[1], required[2]},
+                    .memory_bytes = memory_->memory_bytes(),
+                    .has_local_memory = built.has_local_memory(),
+                    .warnings = type_warnings(built.signature, built.arguments),
+                    .clock_scale = context_.device.facts.clock_scale};
+  for (const ArgumentSpec& spec : built.arguments) {
+    facts.arguments.push_back(argument_name(spec.text).empty() ? spec.name + "=" + spec.text
+                                                               : spec.text);
+    if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)
+      facts.local_remedies[spec.name] = "local:" + spec.type.name;
+  }
+  return facts;
+}
+
+Message JobRunner::resources(const JobLaunch& launch) {
+  JobBuild& built = prepare(launch);
+  if (!built.registers) built.registers = register_use(context_, built.kernel);
+  Message told = {{"lanes", built.limits.preferred_multiple},
+                  {"local_bytes", local_bytes(built, launch.size)}};
+  if (built.registers->registers) told["registers"] = *built.registers->registers;
+  if (built.registers->spill_bytes) told["spill_bytes"] = *built.registers->spill_bytes;
+  return told;
+}
+
+void JobRunner::bind(JobBuild& built, LocalSize size) {
+  const uint64_t needed = local_bytes(built, size);
+  // NVIDIA counts a few bytes of its own, and still runs a kernel that asks for all the room.
+  const uint64_t slack = context_.device.facts.unit ? 128 : 0;
+  if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room + slack)
+    throw Loss(Loss::Cause::refused,
+               fmt::format("it needs {} of local memory, and the device has {}.",
+                           format_bytes(needed), format_bytes(room)));
+  memory_->bind(built.kernel, built.arguments, largest_group(built, size));
+}
+
+bool JobRunner::takes(const JobLaunch& launch, const ArgumentSpec& argument) {
+  return std::ranges::any_of(builds_.get(launch).arguments, [&](const ArgumentSpec& own) {
+    return own.place == argument.place || own.parent == argument.name;
+  });
+}
+
+void JobRunner::run_guarded(const JobLaunch& launch, const Contents& contents) {
+  run(launch, contents);
+  if (const std::string name = memory_->overrun(); !name.empty())
+    throw Loss(Loss::Cause::overrun, fmt::format("it writes past the end of '{}'.", name));
+}
+
+void JobRunner::spoil_local_memory() {
+  if (spoil_() == nullptr)
+    spoil_ = cl::Kernel(build_program(context_, kernel_source("kernels/spoil_local.cl")).handle,
+                        "spoil");
+  // A GPU fits several of these groups into a compute unit, which between them cover it.
+  const DeviceFacts& device = context_.device.facts;
+  const auto words = static_cast<cl_uint>(
+      std::min<uint64_t>(device.local_memory_bytes / 2, 64 * kibi) / sizeof(cl_uint));
+  set_arguments(spoil_, cl::Local(words * sizeof(cl_uint)), words, ++spoilings_);
+  const size_t size = context_.safe_local_size(spoil_, device.type == DeviceType::cpu ? 1 : 64);
+  context_.launch(spoil_, 32 * size * device.compute_units, size);
+}
+
+double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
+  JobBuild& built = prepare(launch);
+  if (launch.empty && empty_() == nullptr)
+    empty_ = cl::Kernel(build_empty_kernel(context_).handle, "empty");
+  bind(built, launch.size);
+  memory_->restore(contents);
+  if (!contents.empty() && built.has_local_memory()) spoil_local_memory();
+  return last_ms_ =
+             launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size,
+                       built.offset, launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
+}
+
+void JobRunner::run_group(const JobLaunch& launch, const GroupPlan& plan) {
+  JobBuild& built = prepare(launch);
+  bind(built, launch.size);
+  if (std::exchange(simulated_input_, launch.input) != launch.input)
+    memory_->restore(contents_for(built.memory, launch.input));
+  std::array<size_t, 3> offset = built.offset;
+  for (size_t d = 0; d < 3; ++d)
+    offset.at(d) += plan.group.at(d) * launch.size.range().sides().at(d);
+  set_environment("EMBERS_PLAN", Message(plan).dump());  // for kernel/counting/plugin/plugin.cpp
+  launch_ms(built.kernel, launch.size.range(), launch.size, offset, 30);
+  set_environment("EMBERS_PLAN", "");
+}
+
+double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
+                            std::array<size_t, 3> offset, double limit_s) {
+  const size_t dimensions = global.dimensions();
+  std::array<size_t, 3> sides = global.sides();
+  const std::array<size_t, 3> local = size.range().sides();
+  for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
+    sides.at(d) = round_up(sides.at(d), local.at(d));  // for --pad
+  Enqueued work;
+  try {
+    watchdog_.arm(limit_s);
+    work = context_.enqueue(
+        kernel, nd_range(sides, dimensions),
+        size.by_driver() ? cl::NullRange : nd_range(local, dimensions),
+        offset == std::array<size_t, 3>{} ? cl::NullRange : nd_range(offset, dimensions));
+    if (context_.device.facts.type == DeviceType::cpu && !simulated_)
+      watchdog_.arm(limit_s, &work.event);
+    work.event.wait();
+    watchdog_.arm(0);
+  } catch (const cl::Error& error) {
+    watchdog_.arm(0);
+    if (std::string_view(error.what()) == "clEnqueueNDRangeKernel")
+      throw Loss(
+          Loss::Cause::refused,
+          fmt::format(
+              "the driver refuses it with {}. It promises {} work-items a group for this kernel.",
+              cl_error_name(error.err()), context_.size_limit(kernel)));
+    throw Loss(Loss::Cause::crash, fmt::format("it failed on the device with {}. {}",
+                                               cl_error_name(error.err()), overrun_advice));
+  }
+  if (work.ms() > 1000 * limit_s) throw timeout_loss(limit_s);
+  return work.ms();
+}
+
+}  // namespace embers

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernel/arguments/kernel_arguments.hpp"
+#include "kernel/worker/job_builds.hpp"
+#include "kernel/worker/watchdog.hpp"
+
+namespace embers {
+
+// Launches a job's kernel in this process. Its functions throw Loss, and InputError.
+class JobRunner {
+ public:
+  JobRunner(const Device& device, bool simulated, Watchdog& watchdog)
+      : context_(device),
+        simulated_(simulated),
+        watchdog_(watchdog),
+        builds_(context_, simulated) {}
+
+  void add_version(Job job) { builds_.versions.push_back(std::move(job)); }
+  const Job& job() const { return builds_.versions.front(); }
+
+  const Job& version(size_t index) const { return builds_.versions.at(index); }
+
+  KernelFacts describe(const JobLaunch& launch);
+  Message resources(const JobLaunch& launch);  // for Study::resources
+
+  // The name of the job's own kernel, whatever its arguments are.
+  std::string own_entry(const Defines& defines) { return builds_.signature(defines).entry; }
+  const std::string& entry(const JobLaunch& launch) { return builds_.get(launch).signature.entry; }
+
+  // Those of every version. It makes their memory, too.
+  const std::vector<ArgumentSpec>& arguments(const JobLaunch& launch) {
+    return prepare(launch).memory;
+  }
+  bool takes(const JobLaunch& launch, const ArgumentSpec& argument);
+
+  // From inputs as they were at the start, but for `contents`; with any of those, local memory is
+  // poisoned too. Returns its time in ms.
+  double run(const JobLaunch& launch, const Contents& contents = {});
+  double last_ms() const { return last_ms_; }
+
+  // The same, but it is a Loss if it writes past the end of a buffer.
+  void run_guarded(const JobLaunch& launch, const Contents& contents = {});
+
+  // In the simulator.
+  void run_group(const JobLaunch& launch, const GroupPlan& plan);
+
+  // As the last launch left it.
+  const KernelArguments& memory() const { return *memory_; }
+
+ private:
+  JobBuild& prepare(const JobLaunch& launch);
+  std::string address_macros();
+  void spoil_local_memory();
+  void bind(JobBuild& built, LocalSize size);
+  double launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
+                   std::array<size_t, 3> offset, double limit_s);
+
+  ClContext context_;
+  bool simulated_;
+  Watchdog& watchdog_;
+  JobBuilds builds_;
+  cl::Kernel empty_;
+  cl::Kernel spoil_;
+  cl_uint spoilings_ = 0;
+  std::optional<KernelArguments> memory_;
+  std::string memory_shape_;
+  Input simulated_input_;
+  double last_ms_ = 0;
+};
+
+Loss timeout_loss(double limit_s);
+
+}  // namespace embers

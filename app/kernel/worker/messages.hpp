@@ -1,0 +1,123 @@
+// What Embers and its worker say to each other: one line of JSON for each request and reply. The
+// worker is a child process, so that a kernel which crashes or never ends takes only that with it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "kernel/equality/folds.hpp"
+#include "kernel/equality/inputs.hpp"
+#include "measure/sweep.hpp"
+
+namespace embers {
+
+using Message = nlohmann::json;
+
+// Starts each line of the worker's that is a message. Drivers print lines of their own.
+constexpr char message_mark = '\x1e';
+
+inline std::string line_of(const Message& message) {
+  return message.dump(-1, ' ', false, Message::error_handler_t::replace) + "\n";
+}
+
+struct JobLaunch {
+  size_t version = 0;  // of the kernel; 0 is the job's own
+  LocalSize size;
+  Defines defines;
+  double limit_s = 0;  // 0 for the job's own time limit
+  bool empty = false;  // a kernel that does nothing, launched in the same way
+  unsigned order = 0;  // in which its work-items run; 0 is the usual, and 1 the most unlike that
+  Input input;         // where outputs are compared, and in the simulator
+
+  bool is_like(const JobLaunch& other) const {
+    return version == other.version && size == other.size && defines == other.defines;
+  }
+};
+
+// One work-group in the simulator.
+struct GroupPlan {
+  std::array<size_t, 3> group{};  // its place in each dimension
+  int64_t instructions = 0;       // after which it is stopped
+  size_t warp_lanes = 0;          // 0 if nothing is to be counted, and 1 to run one work-item alone
+  size_t segment_bytes = 0;
+  int64_t item_instructions = 0;  // after which one work-item is stopped
+  bool is_first = false;          // else its counts are added to those of the groups before it
+};
+
+// Known once a version is built.
+struct KernelFacts {
+  std::string entry;
+  size_t preferred_multiple = 1;
+  size_t size_limit = 1;
+  LocalSize required;  // by reqd_work_group_size
+  uint64_t memory_bytes = 0;
+  bool has_local_memory = false;
+  std::map<std::string, std::string> local_remedies;  // for each __local argument of a fixed size
+  std::vector<Warning> warnings;
+  double clock_scale = 1;
+  std::vector<std::string> arguments;  // NAME=SPEC, for its own parameters
+};
+
+// Of the launch whose outputs the others must match.
+struct ReferenceFacts {
+  double ms = 0;
+  std::string variation;  // between two runs; such an output is not compared
+  bool changes_memory = false;
+  std::string printed;
+  Message fingerprints;
+  bool has_scratch = false;
+  std::array<std::set<size_t>, Input::kinds> varied;  // the places that each kind of input changes
+  std::set<size_t> with_wholes;                       // buffers that may hold indices
+};
+
+// A launch's outputs beside the reference's, on one input.
+struct Match {
+  enum class Outcome {
+    unwritten,
+    not_finite,
+    follows_order,
+    equal,
+    equal_as_lists,
+    in_other_lists,
+    folded
+  };
+
+  double ms = 0;
+  std::string difference;  // empty if there is none
+  std::vector<std::pair<std::string, Outcome>> outputs;
+  std::map<std::string, std::vector<Folds>> folds;  // of scratch that has other numbers
+};
+
+// Why a launch gave no time.
+struct Loss : NotTimed {
+  enum class Cause { refused, differs, overrun, crash, timeout, memory_error };
+
+  Loss(Cause why, std::string_view reason)
+      : NotTimed(why == Cause::refused || why == Cause::timeout ? CaseStatus::skipped
+                                                                : CaseStatus::failed,
+                 reason),
+        cause(why) {}
+
+  // What is left of the worker can no longer be trusted.
+  bool is_harm() const { return cause != Cause::refused && cause != Cause::differs; }
+
+  Cause cause;
+};
+
+constexpr const char* overrun_advice =
+    "A buffer may be too short for --global, or an index out of range.";
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalSize, x, y, z)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, kind, spared)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Folds, sum, extremes, are_telling)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs, folds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, order, input)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
+                                   item_instructions, is_first)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
+                                   memory_bytes, has_local_memory, local_remedies, warnings,
+                                   clock_scale, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
+                                   fingerprints, has_scratch, varied, with_wholes)
+
+}  // namespace embers

@@ -1,0 +1,24 @@
+// From gains on one launch to what they would save in the whole run.
+#pragma once
+
+#include "kernel/explain/explain.hpp"
+#include "program/records/profile.hpp"
+
+namespace embers {
+
+// Every change of the explanation, with its cause.
+using Changes = std::vector<std::pair<Cause, TimedChange*>>;
+Changes changes_of(Explanation& explanation);
+
+// How those did on another launch, which stands for this share of the kernel's time.
+struct OtherLaunch {
+  double share = 0;
+  std::vector<Retrial> retrials;
+};
+
+// The explained launch stands for the rest. A change that is wrong on another launch, or that gains
+// nothing over the run, is taken out.
+void weigh_gains(Explanation& explanation, const ProfiledKernel& kernel,
+                 std::span<const OtherLaunch> others);
+
+}  // namespace embers

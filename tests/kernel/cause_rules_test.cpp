@@ -1,0 +1,179 @@
+// The rules of `embers explain`, on counts that were recorded and on times that are scripted.
+#include <fmt/ranges.h>
+
+#include "base/files/output_file.hpp"
+#include "base/system/system.hpp"
+#include "cli/arguments.hpp"
+#include "kernel/counting/counting.hpp"
+#include "kernel/sweep/local_sizes.hpp"
+#include "support/jobs.hpp"
+#include "support/planted.hpp"
+
+namespace embers::test {
+namespace {
+
+// The planted causes, then kernels in the styles of real projects.
+std::vector<Planted> counted_kernels() {
+  std::vector<Planted> all;
+  for (const bool classics : {true, false}) {
+    for (Planted kernel : planted(classics)) {
+      kernel.launch += " -DN=4096 -DS=128 --kernel " FIXTURES "/kernels/causes.cl";
+      all.push_back(kernel);
+    }
+  }
+  const auto real = [&](const char* name, const char* cause, const char* launch) {
+    all.push_back(
+        {name, cause, fmt::format("{} --kernel {}/kernels/algebra.cl", launch, FIXTURES)});
+  };
+  real("axpy", "none",
+       "--global 4096 --arg 4096 --arg 2 --arg buffer:auto:4096:random --arg 0 --arg 1 --arg "
+       "buffer:auto:4096:random --arg 0 --arg 1");
+  real("gemv", "none",
+       "--global 256 --arg 256 --arg 8 --arg 1 --arg 1 --arg buffer:auto:2048:random --arg 256 "
+       "--arg buffer:auto:8:random --arg buffer:auto:256");
+  real("count_bytes", "atomics",
+       "--global 4096 --arg buffer:auto:65536:7 --arg 65536 --arg buffer:auto:256");
+  return all;
+}
+
+// The fixture gives each site as its values, in the order of their names.
+Counts recorded_counts(const std::string& kernel) {
+  static const Message all = Message::parse(read_text(FIXTURES "/recorded-counts.json"));
+  Message counts = all.at(kernel);
+  for (Message& site : counts["sites"]) {
+    Message named = Site();
+    std::ranges::copy(site, named.begin());
+    site = named;
+  }
+  return counts;
+}
+
+std::string patterns_of(const Counts& counts) {
+  std::string text;
+  for (const Pattern& pattern : find_patterns(counts, {}).patterns)
+    text +=
+        fmt::format("{} at {}: {}\n", name_of(pattern.cause), pattern.place.name(), pattern.text);
+  return text;
+}
+
+TEST(CountRules, PutEachCauseFirstAndOnItsLineAndLeaveTheLookAlikesAlone) {
+  for (const Planted& kernel : counted_kernels()) {
+    SCOPED_TRACE(kernel.name + "\n" + patterns_of(recorded_counts(kernel.name)));
+    const std::vector<Pattern> patterns = find_patterns(recorded_counts(kernel.name), {}).patterns;
+    ASSERT_EQ(patterns.empty(), kernel.cause == "none" || is_in_launch(kernel.cause));
+    if (patterns.empty()) continue;
+    EXPECT_EQ(name_of(patterns[0].cause), kernel.cause);
+    EXPECT_TRUE(patterns[0].place.file != "causes.cl" || is_planted_on(patterns[0].place.line));
+  }
+}
+
+TEST(CountRules, GiveARealKernelItsBytesAndFlops) {
+  const Work axpy = counted_work(recorded_counts("axpy"), {}, 4096);
+  EXPECT_EQ(axpy.bytes, 3U * 4 * 4096);
+  EXPECT_EQ(axpy.flops, 2U * 4096);
+  EXPECT_EQ(counted_work(recorded_counts("gemv"), {}, 256).flops, 256U * (2 * 8 + 3));
+}
+
+// It leaves a fresh recorded-counts.json in the build folder, for when the kernels have changed.
+TEST(Recordings, AreWhatTheSimulatorCounts) {
+  const Device device = list_devices().at(0);
+  std::map<std::string, Counts> fresh;
+  std::vector<std::string> lines;
+  for (const Planted& kernel : counted_kernels()) {
+    std::string command = fmt::format("embers explain --entry {} {}", kernel.name, kernel.launch);
+    std::erase(command, '\'');
+    std::vector<std::string> words;
+    for (const std::string_view word : split(command, ' ')) words.emplace_back(word);
+    std::vector<const char*> argv(words.size());
+    std::ranges::transform(words, argv.begin(),
+                           [](const std::string& word) { return word.c_str(); });
+    const Job job = parse_arguments(static_cast<int>(argv.size()), argv.data(), built_in_scenes())
+                        .value()
+                        .job.value();
+    Monitor monitor;
+    Study study(device, job, {}, monitor);
+    const KernelFacts facts = study.worker.describe({});
+    const LocalSize size =
+        simulated_size(job, own_size(job, {}, facts).value_or(LocalSize()), facts, device.facts);
+    Message counts = fresh[kernel.name] = take_census(study, {0, size}, facts).counts;
+    for (Message& site : counts["sites"]) site = std::vector<Message>(site.begin(), site.end());
+    lines.push_back(fmt::format("\"{}\": {}", kernel.name, counts.dump()));
+  }
+  write_file(std::filesystem::canonical(own_executable()).parent_path() / "recorded-counts.json",
+             fmt::format("{{{}}}\n", fmt::join(lines, ",\n")));
+  for (const auto& [name, counts] : fresh)
+    EXPECT_EQ(patterns_of(counts), patterns_of(recorded_counts(name))) << name;
+}
+
+// tests/stand_in/scripted_times.cpp has the form of `times`.
+class ScriptedRace : public JobTest {
+ protected:
+  Json explain(const std::string& body, const std::string& launch, const std::string& times,
+               bool on_gpu = false) const {
+    write_file(
+        file("k.cl"),
+        "__kernel void k(__global float* v) {\nconst int i = get_global_id(0);\n" + body + "\n}\n");
+    return report(
+        "explain --kernel k.cl --arg buffer:float:4099:random " + launch,
+        fmt::format("POCL_MAX_WORK_GROUP_SIZE=256 TIMES='{}' {}", times,
+                    on_gpu ? without_oclgrind() + " " +
+                                 stand_in("shared-memory", {"scripted_times", "other_machines"})
+                           : stand_in("", {"scripted_times"})));
+  }
+};
+
+TEST_F(ScriptedRace, AHealthyKernelHasNoFinding) {
+  const Json result = explain("v[i] += 1;", "--global 4096 --local-size 64", "local=256,:0.9;:1");
+  EXPECT_EQ(result["counted"], "whole");
+  EXPECT_EQ(result["findings"], Json::array());
+  EXPECT_EQ(result["verdict"]["try"], nullptr);
+}
+
+TEST_F(ScriptedRace, APrimeRangeIsPaddedAndGuarded) {
+  const Json findings = explain("v[i] += 1;", "--global 4099", "whole-warps:1;:8")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "global-size");
+  EXPECT_EQ(findings[0]["gain"], 8);
+  EXPECT_EQ(findings[0]["same_output"], true);
+  EXPECT_TRUE(has(findings[0]["remedy"], "if (get_global_id(0) >= 4099) return;"));
+}
+
+TEST_F(ScriptedRace, AKernelThatAdaptsIsToldToLaunchMore) {
+  const Json findings = explain("for (int n = i; n < 4099; n += get_global_size(0)) v[n] += 1;",
+                                "--global 8 --local-size 8", "global=8,:6;:1")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "too-few-items");
+  EXPECT_EQ(findings[0]["gain"], 6);
+  EXPECT_EQ(findings[0]["same_output"], true);
+}
+
+TEST_F(ScriptedRace, AGpuWithRoomForCopiesHasTooFewItems) {
+  const Json findings =
+      explain("v[i] += 1;", "--global 4096 --local-size 64", ":1", true)["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "too-few-items");
+  EXPECT_EQ(findings[0]["same_output"], false);
+  EXPECT_TRUE(has(findings[0]["method"], "copies of the work"));
+}
+
+TEST_F(ScriptedRace, ACostlyFunctionGetsAStandInAndASafeRemedy) {
+  const Json findings =
+      explain("v[i] = tanh(fmin(fabs(v[i]), 1.0f) + 0.5f);", "--global 4096 --local-size 64",
+              "EMBERS_CHEAP1(fmin:1;-cl-fast-relaxed-math:2;:4")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "slow-math");
+  EXPECT_EQ(findings[0]["line"], 3);
+  EXPECT_EQ(findings[0]["gain"], 4);
+  EXPECT_EQ(findings[0]["safe_remedy"],
+            "Build it with -cl-fast-relaxed-math. That gave the same output, 2.0 times faster.");
+}
+
+TEST_F(ScriptedRace, AFunctionIsNotClearedBecauseItsNativeFormIsAsSlow) {
+  const Json findings = explain("v[i] = pow(v[i], 2.2f);", "--global 4096 --local-size 64",
+                                "EMBERS_CHEAP2(v:1;:4")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_TRUE(has(findings[0]["remedy"], "The native_ forms gain nothing here"));
+}
+
+}  // namespace
+}  // namespace embers::test

@@ -1,0 +1,230 @@
+// `embers explain`, on kernels with planted causes and on harmless look-alikes.
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "base/files/output_file.hpp"
+#include "base/text.hpp"
+#include "kernel/causes/alterations.hpp"
+#include "support/jobs.hpp"
+#include "support/planted.hpp"
+
+namespace embers::test {
+namespace {
+
+class Explain : public JobTest {
+ protected:
+  static std::string command(const std::string& name,
+                             const std::string& sizes = "-DN=4096 -DS=128") {
+    for (const bool classics : {true, false}) {
+      for (const Planted& kernel : planted(classics)) {
+        if (kernel.name == name)
+          return fmt::format("explain --kernel causes.cl --entry {} {} {}", name, sizes,
+                             kernel.launch);
+      }
+    }
+    throw Error("there is no {}", name);
+  }
+
+  static bool is_marked(const Json& entry) { return is_planted_on(entry.at("line")); }
+
+  std::pair<Outcome, Json> explain(const std::string& body, const std::string& rest = "") const {
+    write_file(file("k.cl"),
+               "__kernel void k(__global int* v) {\n__local int tile[8]; const int i = "
+               "get_global_id(0), l = get_local_id(0);\n" +
+                   body + "\n}\n");
+    return attempt(
+        "explain --kernel k.cl --global 64 --local-size 8 --arg buffer:int:64:ramp " + rest,
+        up_to_8);
+  }
+};
+
+class Causes : public Explain, public testing::WithParamInterface<Planted> {};
+
+// Whether a cause costs depends on the device, but what is counted does not. An experiment that
+// cannot be built would leave its pattern with no gain.
+TEST_P(Causes, AreCountedOnTheirLineAndTried) {
+  const Planted& kernel = GetParam();
+  const Json result = report(command(kernel.name), "POCL_MAX_WORK_GROUP_SIZE=256");
+  EXPECT_EQ(result["errors"], Json::array());
+  const Json& patterns = result["patterns"];
+  // Any kernel may be faster at another local size.
+  for (const Json& finding : result["findings"]) {
+    EXPECT_TRUE(kernel.cause != "none" || is_in_launch(finding["id"].get<std::string>()))
+        << finding;
+    EXPECT_TRUE(finding["id"] != kernel.cause || finding["line"].is_null() || is_marked(finding))
+        << finding;
+  }
+  if (kernel.cause == "none" || is_in_launch(kernel.cause)) {
+    EXPECT_EQ(patterns, Json::array());
+    return;
+  }
+  ASSERT_FALSE(patterns.empty());
+  EXPECT_EQ(patterns[0]["id"], kernel.cause);
+  EXPECT_TRUE(is_marked(patterns[0])) << patterns[0];
+  const bool is_gpus =
+      std::ranges::count(name_list("bank-conflicts", "divergence", "repeated-loads"),
+                         kernel.cause) > 0;
+  EXPECT_EQ(patterns[0]["gain"].is_null(), is_gpus && result["device"]["type"] == "CPU");
+}
+
+const auto planted_name = [](const auto& subject) { return subject.param.name; };
+INSTANTIATE_TEST_SUITE_P(Classic, Causes, testing::ValuesIn(planted(true)), planted_name);
+INSTANTIATE_TEST_SUITE_P(Others, Causes, testing::ValuesIn(planted(false)), planted_name);
+
+TEST_F(Explain, AFindingHasItsLineItsGainAndARemedyInTheKernelsNames) {
+  const auto [outcome, result] = attempt(command("k07", "-DN=65536 --annotate page.html"));
+  EXPECT_EQ(outcome.status, 0);
+  const Json& first = result["findings"].at(0);
+  EXPECT_EQ(first["id"], "private-memory");
+  EXPECT_EQ(first["file"], "causes.cl");
+  EXPECT_TRUE(is_marked(first));
+  EXPECT_GT(first["gain"], 3);
+  EXPECT_TRUE(has(first["remedy"], "'table'"));
+  EXPECT_TRUE(has(first["method"], "changes the results"));
+  const std::string page = read_text(file("page.html"));
+  EXPECT_TRUE(has(page, "table[in[i] &#38; 255]"));
+  EXPECT_TRUE(has(page, "A private array in memory"));
+  EXPECT_FALSE(has(page, "http") || has(page, "<script"));
+}
+
+TEST_F(Explain, ASafeRemedyIsCheckedAndAnUnsafeOneIsNotOffered) {
+  const std::string launch =
+      "explain --kernel k.cl --global 256Ki --local-size 1 --arg buffer:int:256Ki";
+  write_file(file("k.cl"), "__kernel void k(__global int* v) { v[get_global_id(0)] = 1; }");
+  const Json first = report(launch)["findings"].at(0);
+  EXPECT_EQ(first["id"], "local-size");
+  EXPECT_TRUE(first["line"].is_null());
+  EXPECT_EQ(first["same_output"], true);
+  write_file(file("k.cl"),
+             "__kernel void k(__global int* v) { v[get_global_id(0)] = get_local_size(0); }");
+  EXPECT_EQ(report(launch)["findings"], Json::array());
+}
+
+TEST_F(Explain, ThePageIsUtf8WhateverTheSourceIs) {
+  explain(
+      "v[i] = 1;  // Gr\xF6\xDF"
+      "e \x01",
+      "--annotate page.html");
+  EXPECT_TRUE(has(read_text(file("page.html")), "// Gr\uFFFD\uFFFDe  \n"));
+}
+
+TEST_F(Explain, AnInterruptKeepsWhatWasMeasured) {
+  shell(
+      fmt::format("{} {} 2>log & until grep -q 'other launches' log || ! kill -0 $!; "
+                  "do sleep 0.02; done; kill $!; wait $!",
+                  built("embers"), "profile --json r.json -- " + built("profiled") + " scatter"));
+  const Json result = Json::parse(read_text(file("r.json")));
+  EXPECT_TRUE(has_warning(result, "interrupted"));
+  EXPECT_GT(result["kernels"][0]["patterns"].at(0)["gain"], 0);
+}
+
+TEST_F(Explain, CountsBytesAndFlopsAndSweepAgrees) {
+  const std::string launch =
+      " --kernel causes.cl --entry k16 --global 1024 --local-size 64 --arg buffer:float:1024 --arg "
+      "0.5 --arg ";
+  const Json result = report("explain" + launch + "512", "POCL_MAX_WORK_GROUP_SIZE=64");
+  EXPECT_EQ(result["counted"], "whole");
+  EXPECT_EQ(result["bytes"], 4096);
+  EXPECT_EQ(result["flops"], 1024 * (512 * 8 + 6));
+  const Json sweep = report("sweep --seconds 0" + launch + "512", "POCL_MAX_WORK_GROUP_SIZE=64");
+  EXPECT_NEAR(sweep["roofline"]["flops_per_byte"].get<double>(),
+              result["roofline"]["flops_per_byte"].get<double>(), 1e-6);
+  EXPECT_NE(sweep["verdict"]["bound"], "unclear");
+}
+
+TEST_F(Explain, ALongKernelGetsAPartialCountThatSaysSo) {
+  const Json result = report(
+      "explain --kernel causes.cl --entry k16 --global 32 --local-size 32 --arg buffer:float:32 "
+      "--arg 0.5 --arg 20000",
+      "POCL_MAX_WORK_GROUP_SIZE=32");
+  EXPECT_EQ(result["counted"], "partial");
+  EXPECT_TRUE(has_warning(result, "partial-count"));
+  EXPECT_EQ(result["flops"], 32 * (20000 * 8 + 6));
+}
+
+TEST_F(Explain, ADebugBuildOrAnIdleRangeIsNotCalledHealthy) {
+  const std::string launch =
+      "explain --kernel faults.cl --entry guarded --global 1Mi --local-size 256 --arg "
+      "buffer:float:1Mi ";
+  // PoCL 7 optimises a debug build too, so the kernel itself sees to the difference.
+  write_file(file("slow.cl"), R"(__kernel void guarded(__global float* v, int n) {
+#ifndef __OPTIMIZE__
+for (int i = 0; i < 40; ++i) v[get_global_id(0)] *= v[get_global_id(0)];
+#endif
+v[get_global_id(0)] += 1; })");
+  const Outcome debug =
+      embers(launch + "--kernel slow.cl --arg 1Mi --build debug", "POCL_MAX_WORK_GROUP_SIZE=256");
+  EXPECT_TRUE(has(debug.out, "Try the release build"));
+  EXPECT_FALSE(has(debug.out, "healthy"));
+  const Outcome idle = embers(launch + "--arg 1", "POCL_MAX_WORK_GROUP_SIZE=256");
+  EXPECT_TRUE(has(idle.out, "touch no buffer"));
+}
+
+TEST_F(Explain, ErrorsAreNamedWithTheirLine) {
+  for (const auto& [body, id] :
+       {std::pair("v[i] = v[i + 64];", "out-of-range"),
+        {"tile[l] = i; v[i] = tile[7 - l];", "race"},
+        {"if (l == 0) v[0] += i + 1;", "race"},
+        {"if (i > 61) return; barrier(CLK_LOCAL_MEM_FENCE); v[i] = 0;", "barrier"}}) {
+    const auto [outcome, result] = explain(body, "--time-limit 1");
+    ASSERT_EQ(result["errors"].size(), 1) << body << result["errors"];
+    EXPECT_EQ(result["errors"][0]["id"], id);
+    EXPECT_EQ(result["errors"][0]["line"], 3);
+    EXPECT_EQ(outcome.status, result["ms"].is_null() ? 1 : 0);
+  }
+  for (const char* sound :
+       {"tile[l] = i; barrier(CLK_LOCAL_MEM_FENCE); v[i] = tile[7 - l];", "v[0] = 5;",
+        "atomic_add(v, l);", "if (i > 0) v[atomic_inc(v) + 1] = i;"})
+    EXPECT_EQ(explain(sound).second["errors"], Json::array()) << sound;
+}
+
+TEST_F(Explain, WithoutOclgrindItStillMeasuresAndSaysWhatIsMissing) {
+  const Json result = report(command("few_bins", "-DN=262144"), without_oclgrind());
+  EXPECT_EQ(result["counted"], "none");
+  EXPECT_TRUE(has(result["warnings"].dump(), "Install the package oclgrind"));
+  EXPECT_EQ(result["findings"].at(0)["id"], "atomics");
+  EXPECT_TRUE(is_marked(result["findings"].at(0)));
+}
+
+TEST_F(Explain, NamesTheLineOfAScenesOwnFile) {
+  const std::string source =
+      edited_kernel("\nfor (int n = 0; n < 8; ++n) p.vx += 1e-30f * pow(fabs(p.x) + n, 0.3f);");
+  write_file(file("mine.cl"), source);
+  const Json result = report("explain --headless --kernel mine.cl --particles 4096 --size 160x90");
+  const Json& first = result["patterns"].at(0);
+  EXPECT_EQ(first["id"], "slow-math");
+  EXPECT_EQ(first["file"], "mine.cl");
+  EXPECT_EQ(first["line"],
+            1 + std::ranges::count(source.substr(0, source.find("1e-30f * pow")), '\n'));
+}
+
+// The first line of the source, as an experiment on the token at `mark` changes it.
+std::string altered(Cause cause, const std::string& statement, const std::string& mark, Site site) {
+  const std::string source = "#line 1 \"k.cl\"\n" + statement + "\n";
+  site.file = "k.cl";
+  site.line = 1;
+  site.column = static_cast<int>(statement.find(mark)) + 1;
+  std::string text =
+      alterations_of(SourceText(source), cause, {&site, 1}, 1).at(0).source.substr(15);
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
+  return text;
+}
+
+TEST(Alterations, TakeWholeOperands) {
+  const Site remainder{.name = "urem"};
+  EXPECT_EQ(altered(Cause::slow_math, "x = a + (int)b * c[i] % f(d).e - 1;", "%", remainder),
+            "x=a+EMBERS_REMAINDER((int)b*c[i],f(d).e)-1;");
+  EXPECT_EQ(altered(Cause::slow_math, "return -a % (uint)m;", "%", remainder),
+            "return-EMBERS_REMAINDER(a,(uint)m);");
+  EXPECT_EQ(altered(Cause::slow_math, "s->n %= m + 1;", "%", remainder),
+            "s->n=EMBERS_REMAINDER(s->n,m+1);");
+  const Site load{.kind = Site::Kind::load, .name = "a", .bytes = 4};
+  EXPECT_EQ(altered(Cause::repeated_loads, "x = a[b[i]].x /* a[ */ + 1;", "a[", load),
+            "x=EMBERS_KEPT(0,a[b[i]]).x/*a[*/+1;");
+  EXPECT_EQ(altered(Cause::repeated_loads, "x = 2 * *(a + i);", "*(", load),
+            "x=2*EMBERS_KEPT(0,*(a+i));");
+}
+
+}  // namespace
+}  // namespace embers::test
