@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(Embers VERSION 0.1.0 LANGUAGES C CXX)
+project(Embers VERSION 0.2.0 LANGUAGES C CXX)
 
 option(EMBERS_TESTS "Build the tests" OFF)
 # Nearly all of a build goes on library headers, so this is several times faster from cold.
@@ -42,9 +42,11 @@ else()
   endif()
 endif()
 
-# Precompiled, for a unity build.
-set(library_headers <algorithm> <chrono> <filesystem> <functional> <future> <map> <regex> <set>
-  <fmt/ranges.h> <nlohmann/json.hpp> <CL/opencl.hpp>)
+# Precompiled. Without unity they are not, so that each file must name what it uses.
+if(EMBERS_UNITY)
+  set(library_headers <algorithm> <chrono> <filesystem> <functional> <future> <map> <regex> <set>
+    <fmt/ranges.h> <nlohmann/json.hpp> <CL/opencl.hpp>)
+endif()
 
 add_subdirectory(app)
 include(app/install.cmake)

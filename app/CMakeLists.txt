@@ -58,26 +58,35 @@ add_custom_command(OUTPUT ${embedded_source}
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "_${other_system}\\.cpp$|^main.cpp|/layer/|/plugin/")
-add_library(embers_app STATIC ${sources} ${embedded_source})
-target_include_directories(embers_app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(embers_app PRIVATE embers_warnings embers_stb CLI11::CLI11
-  PUBLIC embers_opencl embers_glad embers_imgui glm::glm fmt::fmt nlohmann_json::nlohmann_json
-  PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${WIN32}>:winmm>)
+add_library(embers_libraries INTERFACE)
+target_include_directories(embers_libraries INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(embers_libraries INTERFACE embers_opencl embers_glad embers_imgui glm::glm fmt::fmt
+  nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${WIN32}>:winmm>)
 if(MINGW)
-  target_link_options(embers_app INTERFACE -Wl,--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
+  target_link_options(embers_libraries INTERFACE -Wl,--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
 endif()
+
+# These folders have no hot loop, and compile far faster with less optimisation.
+set(cool "^(cli|report|demo/(run|experiments|settings)|kernel/(job|worker|source|counting|sweep|causes|explain)|program/(replay|mistakes)|measure/verdict)/")
+set(cool_sources ${sources})
+list(FILTER cool_sources INCLUDE REGEX ${cool})
+list(REMOVE_ITEM sources ${cool_sources})
+add_library(embers_cool OBJECT ${cool_sources})
+add_library(embers_app STATIC ${sources} ${embedded_source} $<TARGET_OBJECTS:embers_cool>)
+target_compile_options(embers_cool PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 target_compile_definitions(embers_app PRIVATE EMBERS_VERSION="${PROJECT_VERSION}")
 
 # Each folder, without those inside it, compiles as one unit.
-foreach(source IN LISTS sources)
+foreach(source IN LISTS sources cool_sources)
   cmake_path(GET source PARENT_PATH folder)
   string(MAKE_C_IDENTIFIER ${folder} unit)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
 endforeach()
-set_target_properties(embers_app PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_MODE GROUP)
-if(EMBERS_UNITY)
-  target_precompile_headers(embers_app PRIVATE ${library_headers})
-endif()
+foreach(target embers_app embers_cool)
+  target_link_libraries(${target} PUBLIC embers_libraries PRIVATE embers_warnings embers_stb CLI11::CLI11)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_MODE GROUP)
+  target_precompile_headers(${target} PRIVATE ${library_headers})
+endforeach()
 
 add_executable(embers main.cpp)
 target_link_libraries(embers PRIVATE embers_app embers_warnings)

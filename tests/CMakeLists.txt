@@ -70,7 +70,7 @@ target_link_libraries(embers_tests PRIVATE embers_app embers_warnings GTest::gte
 target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   EXAMPLES="${PROJECT_SOURCE_DIR}/examples" DOCS="${PROJECT_SOURCE_DIR}/docs")
 # Optimising the tests' own code would double the time of a build.
-target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)
+target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 6)
 if(EMBERS_UNITY)
   target_precompile_headers(embers_tests PRIVATE ${library_headers} <gtest/gtest.h>)
@@ -86,7 +86,7 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
-  Others/Causes.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe* EachScene.SweepsEvery*
+  Others/PlantedCauses.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe* EachScene.SweepsEvery*
   BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*
   Subtle/Twin.* Each/RealStyle.* Profiling.ReplaysHeaders* Sameness.Padding* Explain.AnInterrupt* Killed.*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)

@@ -139,4 +139,9 @@ std::string format_rate(double per_second) {
   return three_digits(per_second) + " T";
 }
 
+std::string format_share(double part, double whole) {
+  const double percent = whole > 0 ? 100 * part / whole : 0;
+  return percent > 0 && percent < 0.5 ? "under 1%" : fmt::format("{:.0f}%", percent);
+}
+
 }  // namespace embers

@@ -42,4 +42,6 @@ constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
   return divide_up(value, multiple) * multiple;
 }
 
+std::string format_share(double part, double whole);  // "12%", or "under 1%"
+
 }  // namespace embers

@@ -1,14 +1,14 @@
 #include "cli/arguments.hpp"
 
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
-#include "cli/command_table.hpp"
 #include "cli/commands.hpp"
-#include "cli/options.hpp"
 #include "demo/settings/settings_fields.hpp"
 #include "demo/settings/settings_file.hpp"
 #include "kernel/job/job_file.hpp"
@@ -17,11 +17,8 @@
 namespace embers {
 namespace {
 
-using Action = Arguments::Action;
-
-std::string name_of(Action action) {
-  return action == Action::run ? "the demo itself"
-                               : fmt::format("'{}'", subcommand_of(action).name);
+std::string title_of(const Subcommand& command) {
+  return command.name.empty() ? "the demo itself" : fmt::format("'{}'", command.name);
 }
 
 // Every flag belongs to the top level, so that one given to the wrong command can be named as such.
@@ -37,23 +34,18 @@ void declare(CLI::App& app) {
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }
-  for (const Subcommand& command : subcommands().subspan(1)) app.add_subcommand(command.name);
-  for (const char* file : {"before", "after", "surplus"})
-    app.get_subcommand("compare")->add_option(file);
-  app.get_subcommand("lab")->add_option("name");
-  app.get_subcommand("completions")->add_option("shell");
-  // Embers runs these itself.
-  CLI::App* trial = app.add_subcommand("trial");
-  trial->add_option("index")->required();
-  trial->add_option("path")->required();
-  app.add_subcommand("worker")->add_option("index")->required();
+  for (const Subcommand& command : subcommands().subspan(1)) {
+    CLI::App* own = app.add_subcommand(std::string(command.name));
+    if (command.read_operands != nullptr && !command.operands.starts_with("--"))
+      own->add_option("operands")->expected(0, 99)->allow_extra_args();
+  }
 }
 
 const Subcommand& chosen_command(const CLI::App& app) {
   for (const Subcommand& command : subcommands().subspan(1)) {
-    if (app.got_subcommand(command.name)) return command;
+    if (app.got_subcommand(std::string(command.name))) return command;
   }
-  return subcommand_of(Action::run);
+  return window_command;
 }
 
 std::string help_command(const CLI::App& app) {
@@ -96,7 +88,7 @@ Settings with_flags(const CLI::App& app, const Arguments& arguments, Settings se
     find_scene(arguments.scenes, settings.scene).file_local_sizes(settings);
   };
   for (const Field& field : settings_fields()) {
-    if (arguments.action == Action::lab && field.key == "size") continue;
+    if (arguments.command->takes == nullptr || !arguments.command->takes(field)) continue;
     if (app.count("--global") + app.count("--job") > 0 && field.key == "local_size") continue;
     for_each_value(app, field.flag(), [&](const std::string& value) {
       field.parse(settings, value);
@@ -110,7 +102,7 @@ Settings with_flags(const CLI::App& app, const Arguments& arguments, Settings se
 void read_settings(const CLI::App& app, Arguments& arguments) {
   if (app.count("--config") > 1) throw InputError("--config is given twice. Keep one.");
   arguments.live =
-      arguments.action == Action::run &&
+      arguments.command->name.empty() &&
       app.count("--frames") + app.count("--headless") + app.count("--print-kernel") == 0;
   Settings settings = arguments.live ? live_defaults() : Settings();
   for_each_value(app, "--config", [&](const std::string& path) {
@@ -148,7 +140,7 @@ void recall_settings(const CLI::App& app, Arguments& arguments) {
   const bool same_scene =
       !asked.kernel && (app.count("--scene") == 0 || remembered.scene == asked.scene);
   for (const bool keeps_scene : {same_scene, false}) {
-    if (!keeps_scene) remembered.take_scene({.scene = asked.scene, .kernel = asked.kernel});
+    if (!keeps_scene) remembered.take({.scene = asked.scene, .kernel = asked.kernel}, of_scene);
     try {
       const Settings settings = with_flags(app, arguments, remembered);
       find_scene(arguments.scenes, settings.scene).parameter_values(settings);
@@ -160,15 +152,19 @@ void recall_settings(const CLI::App& app, Arguments& arguments) {
   }
 }
 
-void read_options(const CLI::App& app, Arguments& arguments) {
-  const Action action = arguments.action;
-  for (const Option& option : command_options()) {
-    if (app.count(option.flag) > 0 && !option.serves.include(action)) {
-      throw InputError("{} is for {}, not for {}. Leave one of them out.", option.flag,
-                       name_of(*option.serves.first), name_of(action));
+void refuse_others_flags(const CLI::App& app, const Subcommand& chosen) {
+  const auto has = [](const Subcommand& command, const std::string& flag) {
+    return std::ranges::count(flags_of(command), flag, &Flag::name) > 0;
+  };
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string flag = option->get_name();
+    if (option->count() == 0 || has(chosen, flag)) continue;
+    std::vector<std::string> owners;
+    for (const Subcommand& command : subcommands()) {
+      if (has(command, flag)) owners.push_back(title_of(command));
     }
-    for_each_value(app, option.flag,
-                   [&](const std::string& value) { option.read(arguments, value); });
+    throw InputError("{} is for {}, not for {}. See {}.", flag, fmt::join(owners, " and "),
+                     title_of(chosen), help_command(app));
   }
 }
 
@@ -178,15 +174,11 @@ void read_job(const CLI::App& app, Arguments& arguments) {
   Job job = from_file ? load_job(arguments.job_file) : Job();
   bool is_wanted = from_file || arguments.against.kernel || !arguments.against.entry.empty() ||
                    !arguments.saved_job.empty() || !arguments.saved_outputs.empty();
-  const bool names_scenes_kernel =
-      arguments.action == Action::explain && app.count("--scene") > 0 && !arguments.settings.kernel;
+  const bool names_scenes_kernel = arguments.command->name == "explain" &&
+                                   app.count("--scene") > 0 && !arguments.settings.kernel;
   for (const JobField& field : job_fields()) {
     if (app.count(field.flag) == 0) continue;
     is_wanted |= !field.help.empty() && !(names_scenes_kernel && field.one == &Job::entry);
-    if (!field.help.empty() && arguments.action != Action::sweep &&
-        arguments.action != Action::explain)
-      throw InputError("{} is for 'sweep' and 'explain', not for {}. Leave one of them out.",
-                       field.flag, name_of(arguments.action));
     const Job::List& values = app.get_option(field.flag)->results();
     if (field.one != nullptr)
       job.*field.one = field.values.empty() && !field.help.empty() ? "on" : trim(values.back());
@@ -206,46 +198,6 @@ void read_job(const CLI::App& app, Arguments& arguments) {
   settings.kernel = job.kernel;
   settings.build = job.build;
   arguments.job = std::move(job);
-}
-
-// Here --size is the lab's own, not the window's.
-void read_lab(const CLI::App& app, Arguments& arguments) {
-  const auto& names = app.get_subcommand("lab")->get_option("name")->results();
-  const Lab* lab = names.empty() ? nullptr : &find_lab(names[0]);
-  if (lab != nullptr) arguments.lab = lab->info.name;
-  if (lab == &launch_lab && arguments.settings.particles)
-    arguments.lab_options.size = {*arguments.settings.particles};
-  for_each_value(app, "--size",
-                 [&](const std::string& size) { arguments.lab_options.size = parse_range(size); });
-  for (const char* flag : {"--image", "--threshold", "--save-corners", "--screenshot"}) {
-    if (app.count(flag) > 0 && (lab == nullptr || !lab->info.takes_picture))
-      throw InputError("{} is for 'embers lab corners'.", flag);
-  }
-  if (app.count("--image") > 0 && app.count("--size") > 0)
-    throw InputError("--size is for the generated picture. With --image, leave it out.");
-}
-
-void read_shell(const CLI::App& app, Arguments& arguments) {
-  const auto& names = app.get_subcommand("completions")->get_option("shell")->results();
-  arguments.shell = names.empty() ? "" : canonical_name(names[0]);
-  if (std::ranges::count(shell_names, arguments.shell) == 0)
-    throw InputError("completions takes a shell's name. {}", suggest("", shell_names));
-}
-
-void read_profiled(const CLI::App& app, std::span<const std::string> rest, Arguments& arguments) {
-  if (rest.size() < 2)
-    throw InputError("profile takes a program to run: embers profile -- ./my-program ARGUMENT...");
-  if (app.count("--device") > 0)
-    throw InputError("--device is not for 'profile': the program chooses its own device.");
-  arguments.profiled.assign(rest.begin() + 1, rest.end());
-}
-
-void read_compared(const CLI::App& app, Arguments& arguments) {
-  const CLI::App& compare = *app.get_subcommand("compare");
-  if (compare.count("after") == 0 || compare.count("surplus") > 0)
-    throw InputError("compare takes two reports or screenshots: embers compare BEFORE AFTER.");
-  arguments.compared = {compare.get_option("before")->results()[0],
-                        compare.get_option("after")->results()[0]};
 }
 
 }  // namespace
@@ -281,33 +233,21 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
   refuse_leftovers(app);
 
   const Subcommand& command = chosen_command(app);
-  Arguments arguments{.action = command.action, .command = command.run, .scenes = scenes};
-  if (const CLI::App& trial = *app.get_subcommand("trial"); trial.parsed()) {
-    arguments.command = run_own_trial;
-    arguments.headless = app.count("--headless") > 0;
-    for_each_value(trial, "index", [&](const std::string& index) {
-      arguments.child_device = parse_count(index, 0, kibi);
-    });
-    for_each_value(trial, "path", [&](const std::string& path) {
-      if (path == "kernel") arguments.command = run_kernel_trial;
-      if (path != "kernel") find_field("interop").parse(arguments.settings, path);
-    });
-    return arguments;
-  }
-  if (const CLI::App& worker = *app.get_subcommand("worker"); worker.parsed()) {
-    arguments.command = run_worker;
-    for_each_value(worker, "index", [&](const std::string& index) {
-      if (index != "simulator") arguments.child_device = parse_count(index, 0, kibi);
-    });
-    return arguments;
-  }
+  refuse_others_flags(app, command);
+  Arguments arguments{.command = &command, .scenes = scenes};
   read_settings(app, arguments);
-  if (arguments.action == Action::compare) read_compared(app, arguments);
-  if (arguments.action == Action::profile) read_profiled(app, {own_end, words.end()}, arguments);
-  if (arguments.action == Action::lab) read_lab(app, arguments);
-  if (arguments.action == Action::completions) read_shell(app, arguments);
-  read_options(app, arguments);
-  read_job(app, arguments);
+  for (const Option& option : command.options) {
+    if (option.read != nullptr)
+      for_each_value(app, std::string(option.flag),
+                     [&](Text value) { option.read(arguments, value); });
+  }
+  if (command.operands.starts_with("--")) {
+    command.read_operands(arguments, {own_end + (own_end == words.end() ? 0 : 1), words.end()});
+  } else if (command.read_operands != nullptr) {
+    command.read_operands(arguments,
+                          app.get_subcommands().front()->get_option("operands")->results());
+  }
+  if (command.takes_jobs) read_job(app, arguments);
   check_parameters(arguments);
   if (arguments.live) recall_settings(app, arguments);
   check_files(arguments);

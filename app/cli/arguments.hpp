@@ -13,15 +13,13 @@
 namespace embers {
 
 struct Arguments {
-  enum class Action { run, devices, bench, sweep, explain, profile, lab, compare, completions };
-  Action action = Action::run;
-  void (*command)(const Arguments&) = nullptr;  // that does it
-
+  const struct Subcommand* command = nullptr;
   Scenes scenes;
   Settings settings;
   bool scene_is_named = false;
   bool size_is_named = false;
   bool checks_kernels = false;
+  bool prints_kernel = false;
   bool device_is_saved = false;  // it came from --config, not from a flag
   bool interop_is_saved = false;
 
@@ -61,14 +59,13 @@ struct Arguments {
   std::string lab;  // empty lists them
   LabOptions lab_options;
   bool shows_source = false;
+  bool has_threshold = false;
   std::filesystem::path corners_file;
 
   std::array<std::filesystem::path, 2> compared;
   std::optional<double> fail_percent;
 
   std::string shell;  // for completions
-
-  std::optional<size_t> child_device;  // of a trial or a worker
 
   const Scene& scene() const { return find_scene(scenes, settings.scene); }
 };

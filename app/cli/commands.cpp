@@ -7,13 +7,12 @@
 #include "base/error.hpp"
 #include "base/files/output_file.hpp"
 #include "base/log.hpp"
+#include "base/system/child_link.hpp"
 #include "base/system/foreground_process.hpp"
 #include "base/system/standard_output.hpp"
 #include "base/text.hpp"
-#include "cli/command_table.hpp"
 #include "cli/console_monitor.hpp"
-#include "demo/run/kernel_trial.hpp"
-#include "demo/scenes/user_kernel.hpp"
+#include "demo/run/dry_run.hpp"
 #include "interop/trial.hpp"
 #include "kernel/worker/worker.hpp"
 #include "report/report.hpp"
@@ -21,11 +20,6 @@
 namespace embers {
 
 namespace {
-
-void print_result(std::string_view text) {
-  fmt::print(results_stream(), "{}", text);
-  if (std::fflush(results_stream()) != 0) throw Error("cannot write to stdout.");
-}
 
 std::string with_way_out(const std::exception& error) {
   const bool from_driver =
@@ -44,17 +38,61 @@ void keep_printf_apart(Arguments& arguments) {
 }
 
 // OpenCL-CLHPP throws from a few functions that it declares noexcept.
+template <bool IsChild>
 [[noreturn]] void exit_with_reason() {
   try {
     if (const std::exception_ptr reason = std::current_exception()) std::rethrow_exception(reason);
   } catch (const std::exception& error) {
-    log_message(with_way_out(error));
+    IsChild ? tell_parent({{"error", describe(error)}}) : log_message(with_way_out(error));
     std::_Exit(1);
   }
   std::abort();
 }
 
+// It ends without the drivers' own clean-up, which may wait for a kernel.
+[[noreturn]] void serve_as_child(std::string_view role, std::string_view index, Scenes scenes) try {
+  std::set_terminate(exit_with_reason<true>);
+  divert_stdout();
+  end_with_parent();
+  spread_driver_threads();
+  const size_t device = parse_count(index, 0, kibi);
+  if (role == "trial") serve_path_trial(device);
+  if (role == "dry-run") serve_dry_run(scenes, device);
+  if (role == "worker") serve_launches(device);
+  if (role == "simulator") serve_launches(std::nullopt);
+  std::_Exit(0);
+} catch (const std::exception&) {
+  exit_with_reason<true>();
+}
+
 }  // namespace
+
+std::span<const Subcommand> subcommands() {
+  static const std::array all{window_command, devices_command, bench_command,
+                              sweep_command,  explain_command, profile_command,
+                              lab_command,    compare_command, completions_command};
+  return all;
+}
+
+std::vector<Flag> flags_of(const Subcommand& command) {
+  std::vector<Flag> flags;
+  for (const Option& option : command.options)
+    flags.push_back({std::string(option.flag), option.values, option.help, "Options"});
+  for (const JobField& field : job_fields()) {
+    if (command.takes_jobs && !field.help.empty())
+      flags.push_back({field.flag, field.values, field.help, "For any kernel"});
+  }
+  for (const Field& field : settings_fields()) {
+    if (command.takes != nullptr && command.takes(field))
+      flags.push_back({field.flag(), field.values, field.help, "Settings"});
+  }
+  return flags;
+}
+
+void print_result(std::string_view text) {
+  fmt::print(results_stream(), "{}", text);
+  if (std::fflush(results_stream()) != 0) throw Error("cannot write to stdout.");
+}
 
 bool measure_until_interrupted(std::vector<Warning>& warnings,
                                const std::function<void(Monitor&)>& work) {
@@ -81,31 +119,20 @@ void publish(const Arguments& arguments, const Json& report, std::string_view te
   print_result(results_go_to_terminal() ? without_markup(text) : text);
 }
 
-void print_kernel(const Arguments& arguments) { print_result(printable_kernel(arguments.scene())); }
-
-void print_completions(const Arguments& arguments) {
-  print_result(completion_script(arguments.shell, arguments.scenes));
-}
-
-void run_kernel_trial(const Arguments& arguments) {
-  serve_kernel_trial(arguments.scenes, *arguments.child_device);
-}
-
-void run_own_trial(const Arguments& arguments) {
-  run_trial(*arguments.child_device, arguments.settings.interop, arguments.headless);
-}
-
-void run_worker(const Arguments& arguments) { serve_requests(arguments.child_device); }
-
 int run_command_line(int argc, const char* const* argv, Scenes scenes) {
   prepare_process();
-  std::set_terminate(exit_with_reason);
+  std::set_terminate(exit_with_reason<false>);
+  // Embers runs the first itself, and the installation the second.
+  if (argc == 4 && std::string_view(argv[1]) == "child") serve_as_child(argv[2], argv[3], scenes);
   try {
-    auto arguments = parse_arguments(argc, argv, scenes);
-    if (arguments && arguments->settings.kernel && !arguments->job) keep_printf_apart(*arguments);
+    const bool is_manual = argc == 3 && std::string_view(argv[1]) == "manual";
+    if (is_manual) print_result(manual_text(argv[2]));
+    auto arguments = is_manual ? std::nullopt : parse_arguments(argc, argv, scenes);
+    if (!arguments) return 0;
+    if (arguments->settings.kernel && !arguments->job) keep_printf_apart(*arguments);
     // A profiled program must get the environment as it was.
-    if (arguments && arguments->action != Action::profile) spread_driver_threads();
-    if (arguments) arguments->command(*arguments);
+    if (arguments->profiled.empty()) spread_driver_threads();
+    arguments->command->run(*arguments);
     return 0;
   } catch (const ProgramEnded& ended) {
     return end_like(ended.result);

@@ -5,6 +5,7 @@
 
 #include "base/system/child_process.hpp"
 #include "cli/arguments.hpp"
+#include "cli/options.hpp"
 #include "demo/settings/settings_fields.hpp"
 #include "demo/status/status.hpp"
 #include "measure/monitor.hpp"
@@ -16,21 +17,44 @@ struct ProgramEnded {
   ChildResult result;
 };
 
-// One file each. They throw on failure.
-void run_demo(const Arguments& arguments);
-void run_devices(const Arguments& arguments);
-void run_bench(const Arguments& arguments);
-void run_sweep(const Arguments& arguments);
-void run_explain(const Arguments& arguments);
-void run_profile(const Arguments& arguments);  // it ends in a ProgramEnded
-void run_lab_command(const Arguments& arguments);
-void run_compare(const Arguments& arguments);
+using Words = std::span<const std::string>;
 
-void print_kernel(const Arguments& arguments);
-void print_completions(const Arguments& arguments);
-void run_kernel_trial(const Arguments& arguments);
-void run_own_trial(const Arguments& arguments);
-void run_worker(const Arguments& arguments);
+// Each has a file in cli/commands. The parser, the help, the completions and the manual's pages of
+// flags are all made from these.
+struct Subcommand {
+  std::string_view name;  // empty for the window
+  std::string_view operands;
+  std::string_view help;
+  void (*run)(const Arguments&);                            // throws on failure
+  std::array<std::array<std::string_view, 2>, 2> examples;  // what each does, and its arguments
+  std::vector<Option> options;                              // in the order in which they are read
+  bool (*takes)(const Field& setting) = nullptr;
+  bool takes_jobs = false;
+  void (*read_operands)(Arguments&, Words) = nullptr;  // after the flags
+};
+
+extern const Subcommand window_command, devices_command, bench_command, sweep_command,
+    explain_command, profile_command, lab_command, compare_command, completions_command;
+
+// The window's comes first.
+std::span<const Subcommand> subcommands();
+
+inline bool shapes_kernels(const Field& setting) {
+  return (setting.traits & beside_kernels) == 0 && setting.key != "interop";
+}
+
+struct Flag {
+  std::string name;
+  std::string_view values;  // empty if it takes none
+  std::string_view help;
+  std::string_view group;
+};
+
+std::vector<Flag> flags_of(const Subcommand& command);
+std::string help_text(const Subcommand& command, Scenes scenes);
+std::string manual_text(std::string_view form);  // "man" or "markdown"
+
+void print_result(std::string_view text);
 
 // False, with a warning added, if Ctrl-C stopped it. What it has so far is still worth publishing.
 bool measure_until_interrupted(std::vector<Warning>& warnings,

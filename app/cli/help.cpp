@@ -1,10 +1,13 @@
 #include <fmt/ranges.h>
 
+#include <regex>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
-#include "cli/command_table.hpp"
+#include "cli/commands.hpp"
 #include "demo/settings/palette.hpp"
+#include "report/table.hpp"
 
 namespace embers {
 namespace {
@@ -45,7 +48,7 @@ std::string scene_help(const Scene& scene) {
 }  // namespace
 
 std::string help_text(const Subcommand& command, Scenes scenes) {
-  const bool is_window = command.action == Arguments::Action::run;
+  const bool is_window = command.name.empty();
   const std::vector<Flag> flags = flags_of(command);
   std::vector<std::string_view> usage{is_window ? "[COMMAND]" : command.name};
   if (!command.operands.empty()) usage.push_back(command.operands);
@@ -70,6 +73,44 @@ std::string help_text(const Subcommand& command, Scenes scenes) {
   help += fmt::format("\nPalettes: {}\n", fmt::join(palette_names(), ", "));
   for (const Scene* scene : scenes) help += scene_help(*scene);
   return help;
+}
+
+std::string manual_text(std::string_view form) {
+  const bool is_man = form == "man";
+  std::string text = is_man ? ".TH EMBERS 1\n.SH NAME\nembers \\- OpenCL particle demo that "
+                              "measures why a kernel is slow\n"
+                            : "# Commands and flags\n\nThis page is the output of `embers manual "
+                              "markdown`. A command takes only its own flags.\n";
+  const auto escaped = [&](std::string_view words) {
+    return std::regex_replace(std::string(words), std::regex(is_man ? "[-\\\\]" : "\\|"), "\\$&");
+  };
+  std::set<std::string_view> told;  // what several commands have is described once
+  for (const Subcommand& command : subcommands()) {
+    const std::string usage(trim(fmt::format("embers {} {}", command.name, command.operands)));
+    text += is_man ? fmt::format(".SH {}\n{}.\n", escaped(usage), command.help)
+                   : fmt::format("\n## `{}`\n\n{}.\n", usage, command.help);
+    std::vector<Row> rows{{"flag", "does"}};
+    std::vector<std::string> shared;
+    for (const Flag& flag : flags_of(command)) {
+      const std::string term = escaped(trim(fmt::format("{} {}", flag.name, flag.values)));
+      if (!told.insert(flag.help).second)
+        shared.push_back(is_man ? escaped(flag.name) : "`" + flag.name + "`");
+      else if (is_man)
+        text += fmt::format(".TP\n.B {}\n{}\n", term, escaped(flag.help));
+      else
+        rows.push_back({"`" + term + "`", escaped(flag.help)});
+    }
+    text += table_of(rows, "ll");
+    if (!shared.empty())
+      text += fmt::format("{}\nAs above: {}.\n", is_man ? ".PP" : "", fmt::join(shared, ", "));
+  }
+  return !is_man ? text
+                 : text +
+                       ".SH EXIT STATUS\n0 done; 1 failed at run time or gave a wrong result; 2 "
+                       "bad arguments or input file.\n"
+                       ".SH FILES\n.TP\n.I ~/.config/embers/window.json\nWhat the window "
+                       "remembers.\n.TP\n.I ~/.cache/embers/\nThe winners of sweeps, and each "
+                       "device's best rate.\n";
 }
 
 }  // namespace embers

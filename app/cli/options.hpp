@@ -6,29 +6,33 @@
 #include <string>
 #include <string_view>
 
+#include "base/files/output_file.hpp"
 #include "cli/arguments.hpp"
 
 namespace embers {
 
-// One command or two.
-struct Commands {
-  std::optional<Arguments::Action> first;  // empty for all
-  std::optional<Arguments::Action> second;
-
-  bool include(Arguments::Action action) const {
-    return !first || first == action || second == action;
-  }
-};
+using Text = const std::string&;
 
 struct Option {
-  const char* flag;
+  std::string_view flag;
   std::string_view values;  // empty if it takes none
   std::string_view help;
-  Commands serves;
-  void (*read)(Arguments&, const std::string& value);  // throws InputError
+  void (*read)(Arguments&, Text value) = nullptr;  // throws InputError; null if the parser does it
 };
 
-std::span<const Option> command_options();
+template <auto Member>
+void read_output(Arguments& arguments, Text path) {
+  arguments.*Member = path;
+  if (path == "-" && Member == &Arguments::json) return;
+  if (path.starts_with('-')) throw InputError("it needs a file's name, not '{}'.", one_line(path));
+  require_writable(path);
+}
+
+std::shared_ptr<const KernelFile> read_kernel(const Arguments& arguments, Text path);
+
+// Those that several commands have.
+extern const Option json_option, headless_option, include_option, kernel_option, trace_option,
+    job_option, save_job_option, config_option;
 
 // Throws InputError if two outputs are one file, or an output would replace an input.
 void check_files(const Arguments& arguments);

@@ -109,7 +109,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
       outcome.measured.sweeps.emplace_back(KernelSweep{facts.entry, facts.preferred_multiple});
   if (job.tuned.empty()) sweep_sizes(study, 0, facts, sweep);
   if (!job.tuned.empty()) tune(study, sweep);
-  const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
+  const Candidate* lead = sweep.lead();
   if (lead == nullptr) {
     if (job.tuned.empty() && !sweep.failures().empty() && !study.reference.fingerprints.is_null())
       count_and_warn(
@@ -152,10 +152,10 @@ void require_sound_sweep(const Job& job, const KernelSweep& sweep) {
   const auto failed = sweep.failures();
   const bool names_size = job.tuned.empty() && job.local_size();
   const auto differs = [](const Candidate* candidate) {
-    return candidate->result.reason.starts_with(differs_reason);
+    return candidate->result.failure == Failure::differs;
   };
   for (const Candidate* candidate : failed) {
-    if (candidate->result.reason.starts_with(varies_reason))
+    if (candidate->result.failure == Failure::varies)
       throw Error("{} was not timed soundly: {}", sweep.kernel, candidate->result.reason);
   }
   // Someone who names the right size or the right output expects others to be wrong.

@@ -5,7 +5,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
-#include "base/system/child_process.hpp"
+#include "base/system/child_link.hpp"
 #include "base/system/system.hpp"
 #include "base/text.hpp"
 #include "interop/paths.hpp"
@@ -16,10 +16,7 @@
 namespace embers {
 namespace {
 
-constexpr std::chrono::seconds time_limit(15);
-constexpr std::string_view passed_line = "trial passed";
-constexpr std::string_view cost_prefix = "microseconds a frame: ";
-constexpr std::string_view failed_prefix = "trial failed: ";
+constexpr double trial_limit_s = 15;
 
 // What a frame costs on this path apart from its work: the hand-overs, a dozen launches, and a
 // touch by OpenGL.
@@ -50,7 +47,7 @@ bool is_timed(const Device& device, Interop path) {
          external_memory_obstacle(device).empty();
 }
 
-void round_trip(const Device& device, Interop path) {
+double round_trip(const Device& device, Interop path) {
   constexpr size_t words = 16 * kibi;
   const ClContext context =
       path == Interop::gl_sharing ? context_shared_with_gl(device) : ClContext(device);
@@ -71,40 +68,26 @@ void round_trip(const Device& device, Interop path) {
         throw Error("the driver accepts it, but OpenGL does not see what the kernel wrote.");
     }
   }
-  if (is_timed(device, path))
-    fmt::print("\n{}{:.0f}\n", cost_prefix, 1000 * fixed_cost_ms(context, kernel, path));
+  return is_timed(device, path) ? fixed_cost_ms(context, kernel, path) : 0;
 }
 
-// Empty if the child passed.
 std::string failure_of(const ChildResult& child) {
-  if (child.end == ChildResult::End::timed_out) {
-    return fmt::format("the driver hung in a trial; it was stopped after {} s.",
-                       time_limit.count());
-  }
-  const auto lines = split(trim(child.output), '\n');
-  for (const std::string_view line : lines) {
-    if (line.starts_with(failed_prefix)) return one_line(line.substr(failed_prefix.size()));
-  }
+  if (child.end == ChildResult::End::timed_out)
+    return fmt::format("the driver hung in a trial; it was stopped after {} s.", trial_limit_s);
   if (child.end == ChildResult::End::crashed)
     return fmt::format("the driver crashed in a trial (signal {}).", child.code);
-  if (std::ranges::count(lines, passed_line) > 0) return "";
   return fmt::format("the driver ended the trial's process with status {}{}", child.code,
-                     lines.back().empty() ? "." : ": " + one_line(lines.back(), 120));
+                     child.output.empty() ? "." : ": " + one_line(child.output, 120));
 }
 
 }  // namespace
 
-void run_trial(size_t device_index, Interop path, bool offscreen) {
-  std::string result(passed_line);
-  try {
-    const auto surface =
-        open_surface(offscreen ? SurfaceKind::offscreen : SurfaceKind::hidden_window, {16, 16});
-    round_trip(list_devices().at(device_index), path);
-  } catch (const std::exception& error) {
-    result = std::string(failed_prefix) + one_line(describe(error));
-  }
-  fmt::print("\n{}\n", result);
-  std::fflush(stdout);
+void serve_path_trial(size_t device_index) {
+  serve_parent([&](const Message& request) -> Message {
+    const auto surface = open_surface(
+        request.at("offscreen") ? SurfaceKind::offscreen : SurfaceKind::hidden_window, {16, 16});
+    return {{"cost_ms", round_trip(list_devices().at(device_index), request.at("path"))}};
+  });
 }
 
 PathTrials::PathTrials(Device device, bool offscreen)
@@ -119,15 +102,15 @@ PathTrials::PathTrials(Device device, bool offscreen)
 bool PathTrials::works(Interop path) {
   PathStatus& status = statuses_.at(path_index(path));
   if (status.state == PathStatus::State::untried) {
-    std::vector<std::string> arguments{"trial", std::to_string(device_.index),
-                                       std::string(name_of(path))};
-    if (offscreen_) arguments.emplace_back("--headless");
-    const ChildResult child = run_child(own_executable(), arguments, time_limit);
-    status.reason = failure_of(child);
-    if (const size_t at = child.output.find(cost_prefix); at != std::string::npos)
-      status.fixed_cost_ms =
-          static_cast<double>(std::strtol(&child.output[at + cost_prefix.size()], nullptr, 10)) /
-          1000;
+    try {
+      ChildLink child(own_executable(), {"child", "trial", std::to_string(device_.index)});
+      child.send({{"path", path}, {"offscreen", offscreen_}});
+      status.fixed_cost_ms = child.receive(trial_limit_s).value().at("cost_ms");
+    } catch (const ChildLost& lost) {
+      status.reason = failure_of(lost.result);
+    } catch (const Error& error) {
+      status.reason = one_line(error.what());
+    }
     status.state = status.reason.empty() ? PathStatus::State::works : PathStatus::State::fails;
   }
   return status.state == PathStatus::State::works;

@@ -1,5 +1,5 @@
 // A path is trusted only after a kernel wrote a pattern that GL read back. Drivers accept, then
-// crash, exit or hang, so the trial runs in a child process: `embers trial`.
+// crash, exit or hang, so the trial runs in a child process.
 #pragma once
 
 #include <vector>
@@ -9,8 +9,8 @@
 
 namespace embers {
 
-// The child's side: the round trip itself, with its result printed for the parent.
-void run_trial(size_t device_index, Interop path, bool offscreen);
+// The child's side: the round trip itself.
+void serve_path_trial(size_t device_index);
 
 // The parent's side. Each path is tried at most once, and only when it is asked about.
 class PathTrials {

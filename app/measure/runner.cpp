@@ -85,8 +85,7 @@ class Race {
       });
       racing_.push_back(i);
     } catch (const NotTimed& reason) {
-      results_[i].status = reason.status;
-      results_[i].reason = reason.what();
+      results_[i] = reason.result(cases_[i].name);
     }
     monitor_.progress(0.5 * static_cast<double>(i + 1) / static_cast<double>(cases_.size()));
     if (show_) show_(results_);
@@ -103,7 +102,7 @@ class Race {
         if (counted) samples_[i].push_back(ms);
         return false;
       } catch (const NotTimed& reason) {
-        results_[i] = {cases_[i].name, reason.status, reason.what()};
+        results_[i] = reason.result(cases_[i].name);
         samples_[i].clear();
         return true;
       }

@@ -32,19 +32,29 @@ struct Budget {
 enum class CaseStatus { ok, skipped, failed };
 constexpr auto names_of(CaseStatus /*kind*/) { return name_list("ok", "skipped", "failed"); }
 
-// A case throws this to leave the race, with the reason.
-struct NotTimed : Error {
-  NotTimed(CaseStatus outcome, std::string_view reason) : Error("{}", reason), status(outcome) {}
-  CaseStatus status;
-};
+// Why a case has no time. The reason in words is for people alone.
+enum class Failure { other, refused, differs, varies, overrun, crash, timeout, memory_error };
 
 struct Result {
   std::string name;
   CaseStatus status = CaseStatus::ok;
   std::string reason;
   Stats ms;
+  Failure failure = Failure::other;
 
   bool timed() const { return status == CaseStatus::ok && ms.count > 0; }
+};
+
+// A case throws this to leave the race.
+struct NotTimed : Error {
+  NotTimed(CaseStatus outcome, std::string_view reason, Failure why = Failure::other)
+      : Error("{}", reason), status(outcome), failure(why) {}
+  Result result(std::string name = "") const {
+    return {std::move(name), status, what(), {}, failure};
+  }
+
+  CaseStatus status;
+  Failure failure;
 };
 
 using ShowResults = std::function<void(const std::vector<Result>&)>;

@@ -110,7 +110,7 @@ void require_winner(const KernelSweep& sweep) {
   if (sweep.fastest() != nullptr) return;
   // The reason of a size that was tried says most.
   const auto tried = std::ranges::find_if(sweep.candidates, [](const Candidate& candidate) {
-    return candidate.result.reason.starts_with("it");
+    return candidate.result.failure > Failure::refused;
   });
   const Result& result =
       (tried != sweep.candidates.end() ? *tried : sweep.candidates.back()).result;
@@ -165,7 +165,7 @@ KernelSweep run_sweep(SweepPlan plan, Monitor& monitor, const ShowSweep& show) {
 
 void explain_sizes(KernelSweep& sweep, const std::function<EmptiedLaunch(LocalSize)>& emptied,
                    Monitor& monitor) {
-  const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
+  const Candidate* lead = sweep.lead();
   if (lead == nullptr) return;
   monitor.begin_stage("Timing an empty kernel at each size");
   std::vector<Candidate*> timed;
@@ -196,7 +196,7 @@ void explain_sizes(KernelSweep& sweep, const std::function<EmptiedLaunch(LocalSi
 }
 
 std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example) {
-  const Candidate* lead = sweep.winner ? sweep.best() : sweep.fastest();
+  const Candidate* lead = sweep.lead();
   if (lead == nullptr) return {};
   const auto handicap_of = [](const Candidate* candidate) {
     return candidate->slowed_by ? std::optional(candidate->slowed_by->handicap) : std::nullopt;
@@ -283,6 +283,30 @@ std::vector<LocalSize> dividing_sizes(Range range, size_t limit, size_t preferre
   }
   if (limit >= preferred_multiple) sizes.emplace_back();
   return sizes;
+}
+
+LocalSize nearest_size(const std::vector<LocalSize>& sizes, Range wanted) {
+  return std::ranges::min(sizes, {}, [&](LocalSize size) {
+    double octaves = size.by_driver() ? HUGE_VAL : 0;
+    for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
+      octaves += std::abs(std::log2(static_cast<double>(size.range().sides().at(d)) /
+                                    static_cast<double>(wanted.sides().at(d))));
+    return octaves;
+  });
+}
+
+std::vector<LocalSize> usual_sizes(const std::vector<LocalSize>& sizes, bool more) {
+  const bool flat = std::ranges::all_of(sizes, [](LocalSize size) { return size.y == 0; });
+  std::vector<LocalSize> chosen;
+  std::vector<Range> usuals =
+      flat ? std::vector<Range>{{64}, {256}, {128}, {512}, {1024}}
+           : std::vector<Range>{{8, 8}, {16, 16}, {32, 8}, {64, 2}, {256, 1}, {8, 32}, {32, 32}};
+  if (!more) usuals.resize(4);
+  for (const Range usual : usuals) {
+    const LocalSize nearest = nearest_size(sizes, usual);
+    if (std::ranges::count(chosen, nearest) == 0) chosen.push_back(nearest);
+  }
+  return chosen;
 }
 
 }  // namespace embers

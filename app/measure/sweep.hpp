@@ -52,7 +52,8 @@ struct KernelSweep {
 
   bool is_tuned() const { return !candidates.empty() && !candidates.front().defines.empty(); }
   const Candidate* best() const { return winner ? &candidates.at(*winner) : nullptr; }
-  const Candidate* fastest() const;             // that names a size, doubted or not
+  const Candidate* fastest() const;  // that names a size, doubted or not
+  const Candidate* lead() const { return winner ? best() : fastest(); }
   const Candidate* find(LocalSize size) const;  // timed, and with the winner's tuned values
   std::vector<const Candidate*> failures() const;
 
@@ -109,5 +110,10 @@ std::vector<LocalSize> padded_sizes(size_t limit, size_t preferred_multiple, boo
 // For a launch that cannot be padded.
 std::vector<LocalSize> dividing_sizes(Range range, size_t limit, size_t preferred_multiple,
                                       bool exhaustive);
+
+LocalSize nearest_size(const std::vector<LocalSize>& sizes, Range wanted);
+
+// Of `sizes`, the few that are nearest to the usual choices, the most usual first.
+std::vector<LocalSize> usual_sizes(const std::vector<LocalSize>& sizes, bool more = false);
 
 }  // namespace embers

@@ -39,7 +39,7 @@ std::string note(std::string_view title, std::string_view words, std::string_vie
 }
 
 std::string finding_note(const Finding& finding) {
-  return note(fmt::format("{}: {}", title_of(finding.cause), gain_text(finding)),
+  return note(fmt::format("{}: {}", finding.title, gain_text(finding)),
               finding.text + " " + method_text(finding),
               finding.remedy + " " + safe_remedy_text(finding));
 }
@@ -52,10 +52,10 @@ std::string notes_at(const Explanation& explanation, const Place& place) {
     notes += finding.place == place ? finding_note(finding) : "";
   for (const Pattern& pattern : explanation.patterns) {
     const bool is_told = std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
-      return finding.cause == pattern.cause && finding.place == place;
+      return finding.id == pattern.cause->id && finding.place == place;
     });
     if (pattern.place == place && !is_told)
-      notes += note(fmt::format("Counted: {}", lower_case(title_of(pattern.cause))), pattern.text);
+      notes += note(fmt::format("Counted: {}", lower_case(pattern.cause->title)), pattern.text);
   }
   return notes;
 }
@@ -73,8 +73,7 @@ std::string kernel_section(const Explanation& explanation, size_t number) {
     page += finding.place.line == 0
                 ? finding_note(finding)
                 : fmt::format("<p><a href=\"#{}\">{} at {}</a>: {}.</p>\n", anchor(finding.place),
-                              title_of(finding.cause), html_text(finding.place.name()),
-                              gain_text(finding));
+                              finding.title, html_text(finding.place.name()), gain_text(finding));
   }
   for (const Warning& warning : explanation.warnings)
     page += fmt::format("<p><small>{}</small></p>\n", html_text(warning.text));

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "report/markdown.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"
 
@@ -17,32 +18,27 @@ bool has_ratio(const BenchRow& row) {
   return row.plain && row.plain->skipped.empty() && row.ours.skipped.empty();
 }
 
-std::string percent(double part, double whole) {
-  return fmt::format("{:.0f}%", 100 * part / whole);
-}
-
-std::string run_line(const Bench& bench, const BenchRow& row, bool ours) {
+Row run_row(const Bench& bench, const BenchRow& row, bool ours) {
   const BenchRun& run = ours ? row.ours : *row.plain;
-  const std::string start = fmt::format("| {} | {} | {}", row.scene, format_count(row.particles),
-                                        ours ? "**Embers**" : "plain");
+  Row cells{std::string(row.scene), format_count(row.particles), ours ? "**Embers**: " : "plain: "};
   if (!run.skipped.empty())
-    return fmt::format("{}: skipped, {} | | | | | | | |\n", start, markdown_text(run.skipped));
-  const bool compared = ours && has_ratio(row);
+    return {cells[0], cells[1], cells[2] + "skipped, " + markdown_text(run.skipped)};
+  cells[2] += fmt::format("{}, {}, {}", name_of(run.resolved.renderer), name_of(run.resolved.state),
+                          name_of(run.resolved.interop));
   // A scene that counts interactions moves next to no bytes; its rate follows the table.
-  const std::string traffic =
-      run.rates.interactions_per_s > 0
-          ? "|"
-          : fmt::format("{:.{}f} | {}", run.rates.kernel_gb_s, run.rates.kernel_gb_s < 10 ? 1 : 0,
-                        percent(run.rates.kernel_gb_s, bench.ceilings.bandwidth_gb_s()));
-  return fmt::format("{}: {}, {}, {} | {} | {} | {} | {} | {} | {} |\n", start,
-                     name_of(run.resolved.renderer), name_of(run.resolved.state),
-                     name_of(run.resolved.interop), format_duration(work_ms(run)),
-                     compared ? fmt::format("**{:.1f}×**", work_ms(*row.plain) / work_ms(run)) : "",
-                     format_duration(run.summary[run.main_kernel].median), traffic,
-                     percent(static_cast<double>(run.coverage.particles_on_screen),
-                             static_cast<double>(row.particles)),
-                     percent(static_cast<double>(run.coverage.lit_pixels),
-                             static_cast<double>(bench.settings.size.pixels())));
+  const double gb_s = run.rates.interactions_per_s > 0 ? 0 : run.rates.kernel_gb_s;
+  cells.insert(
+      cells.end(),
+      {format_duration(work_ms(run)),
+       ours && has_ratio(row) ? fmt::format("**{:.1f}×**", work_ms(*row.plain) / work_ms(run)) : "",
+       format_duration(run.summary[run.main_kernel].median),
+       gb_s > 0 ? fmt::format("{:.{}f}", gb_s, gb_s < 10 ? 1 : 0) : "",
+       gb_s > 0 ? format_share(gb_s, bench.ceilings.bandwidth_gb_s()) : "",
+       format_share(static_cast<double>(run.coverage.particles_on_screen),
+                    static_cast<double>(row.particles)),
+       format_share(static_cast<double>(run.coverage.lit_pixels),
+                    static_cast<double>(bench.settings.size.pixels()))});
+  return cells;
 }
 
 // The figures that only some scenes have; empty if there are none.
@@ -89,24 +85,25 @@ Json run_json(const Bench& bench, const BenchRun& run) {
 }  // namespace
 
 std::string bench_markdown(const Bench& bench) {
-  const DeviceFacts& device = bench.status.device();
   const Ceilings& ceilings = bench.ceilings;
   std::string text = fmt::format(
-      "Embers {} on {} ({}, driver {}); OpenGL on {}; {}x{} {}, overlay on.\n\n", version(),
-      markdown_text(device.name), markdown_text(device.platform), markdown_text(device.driver),
+      "{}; OpenGL on {}; {}x{} {}, overlay on.\n", device_markdown(bench.status.device()),
       markdown_text(bench.status.gl.renderer), bench.settings.size.width,
       bench.settings.size.height, bench.headless ? "off screen" : "in a window");
-  if (ceilings.gflops == 0) return text + "It was interrupted before anything was measured.\n";
-  text += fmt::format(
-      "| copy | read | fp32 | launch latency |\n|--:|--:|--:|--:|\n| {:.0f} GB/s | {:.0f} GB/s | "
-      "{:.0f} GFLOP/s | {:.1f} µs |\n\n",
-      ceilings.copy_gb_s, ceilings.read_gb_s, ceilings.gflops, ceilings.launch_us);
-  text +=
-      "| scene | particles | way | frame | faster | kernel | GB/s | of ceiling | on screen | "
-      "pixels "
-      "lit |\n|---|--:|---|--:|--:|--:|--:|--:|--:|--:|\n";
-  for (const BenchRow& row : bench.rows)
-    text += (row.plain ? run_line(bench, row, false) : "") + run_line(bench, row, true);
+  if (ceilings.gflops == 0) return text + "\nIt was interrupted before anything was measured.\n";
+  text += table_of({{"copy", "read", "fp32", "launch latency"},
+                    {fmt::format("{:.0f} GB/s", ceilings.copy_gb_s),
+                     fmt::format("{:.0f} GB/s", ceilings.read_gb_s),
+                     fmt::format("{:.0f} GFLOP/s", ceilings.gflops),
+                     fmt::format("{:.1f} µs", ceilings.launch_us)}},
+                   "");
+  std::vector<Row> rows{{"scene", "particles", "way", "frame", "faster", "kernel", "GB/s",
+                         "of ceiling", "on screen", "pixels lit"}};
+  for (const BenchRow& row : bench.rows) {
+    if (row.plain) rows.push_back(run_row(bench, row, false));
+    rows.push_back(run_row(bench, row, true));
+  }
+  text += table_of(rows, "lrl");
   std::string scenes;
   for (const BenchRow& row : bench.rows) scenes += scene_line(row);
   if (!scenes.empty()) text += "\n" + scenes;

@@ -18,9 +18,46 @@ Json entry_at(std::string_view id, const Place& place, const std::string& text) 
           {"text", text}};
 }
 
-Json finding_entry(const Finding& finding, const Explanation& explanation) {
-  Json entry = entry_at(name_of(finding.cause), finding.place, finding.text);
-  entry.update({{"source", trim(explanation.source_at(finding.place))},
+// Indented, it is code in Markdown and reads as it is on a terminal.
+std::string quoted_line(std::string_view source) {
+  source = trim(source);
+  return source.empty() ? "" : fmt::format("    {}\n\n", valid_utf8(one_line(source, 160)));
+}
+
+std::string at_place(const Place& place) {
+  return place.line > 0 ? " at " + markdown_text(place.name()) : "";
+}
+
+std::string other_patterns_markdown(const DeviceFacts& device, const Explanation& explanation) {
+  std::string text;
+  for (const Pattern& pattern : explanation.patterns) {
+    if (std::ranges::count(explanation.findings, pattern.cause->id, &Finding::id) > 0) continue;
+    const std::string advice =
+        pattern.gain && device.type != DeviceType::cpu ? "" : " " + pattern.remedy;
+    text +=
+        fmt::format("- {}{}. {}", pattern.cause->title, at_place(pattern.place),
+                    markdown_text(pattern.text + advice)) +
+        (pattern.gain ? " Taking it away gained nothing clear here.\n" : " It was not timed.\n");
+  }
+  if (text.empty()) return "";
+  return fmt::format("\n**{}**\n\n{}",
+                     device.type == DeviceType::cpu ? "Counted, as what would cost on a GPU"
+                                                    : "Counted, but not measured to cost",
+                     text);
+}
+
+}  // namespace
+
+Json finding_entry(const Finding& finding, std::string_view source) {
+  if (finding.is_of_host())
+    return {{"id", finding.id},
+            {"text", finding.text},
+            {"remedy", finding.remedy},
+            {"count", finding.count},
+            {"cost_ms", finding.cost_ms.value_or(0)},
+            {"measured", finding.cost_ms.has_value()}};
+  Json entry = entry_at(finding.id, finding.place, finding.text);
+  entry.update({{"source", trim(source)},
                 {"remedy", finding.remedy},
                 {"gain", finding.factor()},
                 {"before_ms", finding.change.gain.before_ms},
@@ -38,47 +75,14 @@ Json finding_entry(const Finding& finding, const Explanation& explanation) {
   return entry;
 }
 
-// Indented, it is code in Markdown and reads as it is on a terminal.
-std::string quoted_line(const Explanation& explanation, const Place& place) {
-  const std::string_view source = trim(explanation.source_at(place));
-  return source.empty() ? "" : fmt::format("    {}\n\n", valid_utf8(one_line(source, 160)));
+std::string finding_markdown(size_t number, const Finding& finding, std::string_view source) {
+  const std::string safe = safe_remedy_text(finding);
+  return fmt::format("\n**{}. {}{}: {}**\n\n{}{}\n\nTo mend it: {}\n{}", number, finding.title,
+                     at_place(finding.place), gain_text(finding), quoted_line(source),
+                     markdown_text(trim(finding.text + " " + method_text(finding))),
+                     markdown_text(finding.remedy),
+                     safe.empty() ? "" : fmt::format("\nA safe change: {}\n", markdown_text(safe)));
 }
-
-std::string at_place(const Place& place) {
-  return place.line > 0 ? " at " + markdown_text(place.name()) : "";
-}
-
-std::string finding_markdown(size_t number, const Finding& finding,
-                             const Explanation& explanation) {
-  std::string text =
-      fmt::format("\n**{}. {}{}: {}**\n\n{}{} {}\n\nTo mend it: {}\n", number,
-                  title_of(finding.cause), at_place(finding.place), gain_text(finding),
-                  quoted_line(explanation, finding.place), markdown_text(finding.text),
-                  markdown_text(method_text(finding)), markdown_text(finding.remedy));
-  return !finding.safe_remedy ? text
-                              : text + fmt::format("\nA safe change: {}\n",
-                                                   markdown_text(safe_remedy_text(finding)));
-}
-
-std::string other_patterns_markdown(const DeviceFacts& device, const Explanation& explanation) {
-  std::string text;
-  for (const Pattern& pattern : explanation.patterns) {
-    if (std::ranges::count(explanation.findings, pattern.cause, &Finding::cause) > 0) continue;
-    const std::string advice =
-        pattern.gain && device.type != DeviceType::cpu ? "" : " " + pattern.remedy;
-    text +=
-        fmt::format("- {}{}. {}", title_of(pattern.cause), at_place(pattern.place),
-                    markdown_text(pattern.text + advice)) +
-        (pattern.gain ? " Taking it away gained nothing clear here.\n" : " It was not timed.\n");
-  }
-  if (text.empty()) return "";
-  return fmt::format("\n**{}**\n\n{}",
-                     device.type == DeviceType::cpu ? "Counted, as what would cost on a GPU"
-                                                    : "Counted, but not measured to cost",
-                     text);
-}
-
-}  // namespace
 
 Json explanation_entry(const Explanation& explanation, const std::optional<Ceilings>& ceilings) {
   Json entry = {{"kernel", explanation.kernel},
@@ -94,10 +98,10 @@ Json explanation_entry(const Explanation& explanation, const std::optional<Ceili
                 {"resources",
                  to_json(explanation.evidence ? explanation.evidence->resources : std::nullopt)}};
   for (const Finding& finding : explanation.findings)
-    entry["findings"].push_back(finding_entry(finding, explanation));
+    entry["findings"].push_back(finding_entry(finding, explanation.source_at(finding.place)));
   for (const Pattern& pattern : explanation.patterns) {
-    Json& own = entry["patterns"].emplace_back(
-        entry_at(name_of(pattern.cause), pattern.place, pattern.text));
+    Json& own =
+        entry["patterns"].emplace_back(entry_at(pattern.cause->id, pattern.place, pattern.text));
     own.update({{"remedy", pattern.remedy},
                 {"share", pattern.share},
                 {"gain", pattern.gain ? Json(*pattern.gain) : Json()}});
@@ -133,9 +137,10 @@ std::string kernel_markdown(const DeviceFacts& device, const Explanation& explan
       explanation.evidence ? ": " + format_duration(explanation.evidence->whole.median) : "");
   for (const KernelError& error : explanation.errors)
     text += fmt::format("\n**Error: {}{}**\n\n{}{}\n", error.id, at_place(error.place),
-                        quoted_line(explanation, error.place), markdown_text(error.text));
+                        quoted_line(explanation.source_at(error.place)), markdown_text(error.text));
   for (size_t i = 0; i < explanation.findings.size(); ++i)
-    text += finding_markdown(i + 1, explanation.findings[i], explanation);
+    text += finding_markdown(i + 1, explanation.findings[i],
+                             explanation.source_at(explanation.findings[i].place));
   if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));
   if (explanation.evidence)
     text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text())) +

@@ -20,4 +20,8 @@ std::string explanation_markdown(const DeviceFacts& device,
 // One page that needs no network: the findings, and the source with each line's cost.
 std::string annotated_source(const DeviceFacts& device, std::span<const Explanation> explanations);
 
+// `source` is that of its line.
+Json finding_entry(const Finding& finding, std::string_view source = "");
+std::string finding_markdown(size_t number, const Finding& finding, std::string_view source = "");
+
 }  // namespace embers

@@ -16,27 +16,20 @@ namespace embers {
 namespace {
 
 std::string group_markdown(const LabGroup& group) {
-  std::string text =
-      fmt::format("\n| {} | median | middle half | rate | |\n|---|--:|--:|--:|---|\n", group.title);
+  std::vector<Row> rows{{group.title, "median", "middle half", "rate", ""}};
   double longest_ms = 0;
   for (const LabVariant& variant : group.variants)
     longest_ms = std::max(longest_ms, variant.result.ms.median);
   for (size_t i = 0; i < group.variants.size(); ++i) {
     const Result& result = group.variants[i].result;
-    if (!result.timed()) {
-      text += fmt::format("| {} | | | | {}: {} |\n", result.name, name_of(result.status),
-                          markdown_text(result.reason));
-      continue;
-    }
-    std::string bar;
+    Row& row = rows.emplace_back(result_row(result.name, result, 5));
+    if (!result.timed()) continue;
+    row[3] = variant_note(group, i);
     for (double ms = 0; group.shape != LabGroup::Shape::curves && ms < result.ms.median;
          ms += longest_ms / 19.5)
-      bar += "█";
-    text += fmt::format("| {} | {} | {} to {} | {} | {} |\n", result.name,
-                        format_duration(result.ms.median), format_duration(result.ms.p25),
-                        format_duration(result.ms.p75), variant_note(group, i), bar);
+      row[4] += "█";
   }
-  return text;
+  return table_of(rows, "lrrrl");
 }
 
 // An indented block, which no text inside it can close.

@@ -69,45 +69,43 @@ std::string command_line(const Settings& settings, const Status& status) {
   return line;
 }
 
+Row result_row(std::string_view name, const Result& result, size_t columns) {
+  Row row{markdown_text(name)};
+  if (result.timed())
+    row.insert(row.end(),
+               {format_duration(result.ms.median),
+                format_duration(result.ms.p25) + " to " + format_duration(result.ms.p75)});
+  row.resize(columns);
+  if (!result.timed())
+    row.back() = fmt::format("{}: {}", name_of(result.status), markdown_text(result.reason));
+  return row;
+}
+
 std::string sweep_markdown(const KernelSweep& sweep) {
-  const auto room_of = [](const Candidate& candidate) {
-    return candidate.resources ? candidate.resources->occupancy() : std::nullopt;
-  };
-  const bool has_occupancy = std::ranges::any_of(
-      sweep.candidates, [&](const Candidate& candidate) { return room_of(candidate).has_value(); });
-  std::string text = fmt::format(
-      "\n| {}: {} | median | middle half | of the best | empty |{} "
-      "|\n|--:|--:|--:|--:|--:|{}---|\n",
-      markdown_text(sweep.kernel), sweep.is_tuned() ? "values and local size" : "local size",
-      has_occupancy ? " occupancy |" : "", has_occupancy ? "--:|" : "");
+  std::vector<Row> table{{fmt::format("{}: {}", markdown_text(sweep.kernel),
+                                      sweep.is_tuned() ? "values and local size" : "local size"),
+                          "median", "middle half", "of the best", "empty", "occupancy", ""}};
   const Candidate* best = sweep.best();
   const std::vector<const Candidate*> rows = rows_of(sweep);
   for (const Candidate* row : rows) {
-    const Candidate& candidate = *row;
-    const Result& result = candidate.result;
-    if (!result.timed()) {
-      text += fmt::format("| {} | | | | |{} {}: {} |\n", markdown_text(candidate.name()),
-                          has_occupancy ? " |" : "", name_of(result.status),
-                          markdown_text(result.reason));
-      continue;
-    }
+    const Result& result = row->result;
+    Row& cells = table.emplace_back(result_row(row->name(), result, table[0].size()));
+    if (!result.timed()) continue;
     std::vector<std::string_view> notes;
-    if (&candidate == best) notes.emplace_back("**best**");
-    if (candidate.is_doubted) notes.emplace_back("not compared");
-    if (candidate.ties) notes.emplace_back("tie");
-    if (candidate.slowed_by) notes.push_back(title_of(candidate.slowed_by->handicap));
-    if (candidate.size == LocalSize{sweep.preferred_multiple} && !sweep.is_tuned())
+    if (row == best) notes.emplace_back("**best**");
+    if (row->is_doubted) notes.emplace_back("not compared");
+    if (row->ties) notes.emplace_back("tie");
+    if (row->slowed_by) notes.push_back(title_of(row->slowed_by->handicap));
+    if (row->size == LocalSize{sweep.preferred_multiple} && !sweep.is_tuned())
       notes.emplace_back("preferred multiple");
-    const std::optional<Occupancy> room = room_of(candidate);
-    text += fmt::format(
-        "| {} | {} | {} to {} | {} | {} |{} {} |\n", markdown_text(candidate.name()),
-        format_duration(result.ms.median), format_duration(result.ms.p25),
-        format_duration(result.ms.p75),
-        best != nullptr ? fmt::format("{:.2f}×", result.ms.median / best->result.ms.median) : "",
-        candidate.empty.count > 0 ? format_duration(candidate.empty.median) : "",
-        room ? fmt::format(" {:.0f}% |", 100 * room->share()) : (has_occupancy ? " |" : ""),
-        fmt::join(notes, ", "));
+    if (best != nullptr)
+      cells[3] = fmt::format("{:.2f}×", result.ms.median / best->result.ms.median);
+    if (row->empty.count > 0) cells[4] = format_duration(row->empty.median);
+    if (const auto room = row->resources.value_or(Resources()).occupancy())
+      cells[5] = format_share(room->share(), 1);
+    cells[6] = fmt::format("{}", fmt::join(notes, "; "));
   }
+  std::string text = table_of(table, "rrrrrrl");
   if (rows.size() < sweep.candidates.size())
     text +=
         fmt::format("\nThe report of --json has {} more.\n", sweep.candidates.size() - rows.size());
@@ -138,13 +136,14 @@ std::string resources_markdown(const Evidence& evidence) {
 }
 
 std::string evidence_markdown(const Evidence& evidence) {
-  std::string text = fmt::format("\n| {} at local size {} | median |\n|---|--:|\n",
-                                 markdown_text(evidence.kernel), evidence.local_size.name());
+  std::vector<Row> rows{{fmt::format("{} at local size {}", markdown_text(evidence.kernel),
+                                     evidence.local_size.name()),
+                         "median"}};
   for (const EvidenceRow& row : evidence_rows) {
-    const Stats& ms = evidence.*row.ms;
-    if (ms.count > 0)
-      text += fmt::format("| {} | {} |\n", label_of(row, evidence), format_duration(ms.median));
+    if (const Stats& ms = evidence.*row.ms; ms.count > 0)
+      rows.push_back({label_of(row, evidence), format_duration(ms.median)});
   }
+  std::string text = table_of(rows);
   if (evidence.model_particles > 0)
     text += fmt::format("\nTimed on a scale model of {} particles.\n",
                         format_count(evidence.model_particles));
@@ -167,26 +166,25 @@ std::string run_markdown(const Settings& settings, const Status& status, const S
                          const Measurements& measured) {
   // An indented block, which no text inside it can close.
   std::string text = fmt::format(
-      "{}; OpenGL on {}, over {}.\n\n    {}\n\n{}\n\n| timing | median | p99 |\n|---|--:|--:|\n",
-      device_markdown(status.device()), markdown_text(status.gl.renderer),
-      name_of(status.resolved.interop), one_line(command_line(settings, status), 4096),
-      markdown_text(measured.verdict.text()));
+      "{}; OpenGL on {}, over {}.\n\n    {}\n\n{}\n", device_markdown(status.device()),
+      markdown_text(status.gl.renderer), name_of(status.resolved.interop),
+      one_line(command_line(settings, status), 4096), markdown_text(measured.verdict.text()));
+  std::vector<Row> rows{{"timing", "median", "p99"}};
   const auto row = [&](const TimingInfo& timing, std::string_view clock) {
-    text += fmt::format("| {} ({}) | {} | {} |\n", timing.label, clock,
-                        format_duration(summary[timing.id].median),
-                        format_duration(summary[timing.id].p99));
+    rows.push_back({fmt::format("{} ({})", timing.label, clock),
+                    format_duration(summary[timing.id].median),
+                    format_duration(summary[timing.id].p99)});
   };
   for (const TimingInfo& timing : status.device_timings()) row(timing, "device");
   for (const TimingInfo& timing : timings_between(Timing::frame, Timing::swap)) row(timing, "host");
+  text += table_of(rows);
   for (const Evidence& evidence : measured.evidence) text += evidence_markdown(evidence);
   if (const auto& race = measured.remedies; race && race->as_it_is.timed()) {
-    const auto line = [&](std::string_view what, const Result& result) {
-      text += fmt::format("| {} | {} |\n", markdown_text(what),
-                          result.timed() ? format_duration(result.ms.median) : "not timed");
-    };
-    text += "\n| a frame, without the UI | median |\n|---|--:|\n";
-    line("as it is", race->as_it_is);
-    for (const auto& [remedy, result] : race->tried) line(remedy.what, result);
+    rows = {{"a frame, without the UI", "median", "middle half", ""},
+            result_row("as it is", race->as_it_is, 4)};
+    for (const auto& [remedy, result] : race->tried)
+      rows.push_back(result_row(remedy.what, result, 4));
+    text += table_of(rows, "lrrl");
   }
   for (const KernelSweep& sweep : measured.sweeps) text += sweep_markdown(sweep);
   return text + warnings_markdown(status.warnings);

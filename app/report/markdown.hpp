@@ -7,11 +7,15 @@
 #include "demo/status/status.hpp"
 #include "measure/device_facts.hpp"
 #include "measure/verdict/kernel_verdict.hpp"
+#include "report/table.hpp"
 
 namespace embers {
 
 // The command that gives these settings again, quoted for a POSIX shell.
 std::string command_line(const Settings& settings, const Status& status);
+
+// Its name, median and middle half; or in the last column, why it has none.
+Row result_row(std::string_view name, const Result& result, size_t columns);
 
 std::string sweep_markdown(const KernelSweep& sweep);
 std::string evidence_markdown(const Evidence& evidence);

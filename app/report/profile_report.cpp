@@ -13,48 +13,6 @@ namespace {
 
 constexpr size_t most_kernel_rows = 12;
 
-using Row = std::vector<std::string>;
-
-// Padded, as it is read on a terminal more often than it is posted. The first column is text.
-std::string padded_table(const std::vector<Row>& rows) {
-  const auto letters = [](const std::string& cell) {
-    return static_cast<size_t>(std::ranges::count_if(
-        without_markup(cell), [](char byte) { return (byte & 0xC0) != 0x80; }));
-  };
-  std::vector<size_t> widths(rows.front().size());
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], letters(row[i]));
-  }
-  std::string text = "\n";
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - letters(row[i]), ' ');
-      if (widths[i] > 0) text += fmt::format("| {} ", i == 0 ? row[i] + padding : padding + row[i]);
-    }
-    text += "|\n";
-    for (size_t i = 0; i < row.size() && &row == &rows.front(); ++i) {
-      if (widths[i] > 0) text += fmt::format("|{:-<{}}{}", "", widths[i] + 1, i == 0 ? '-' : ':');
-    }
-    if (&row == &rows.front()) text += "|\n";
-  }
-  return text;
-}
-
-// A column with nothing under its heading is left out.
-std::string table_of(std::vector<Row> rows) {
-  if (rows.size() == 1) return "";
-  for (size_t i = 0; i < rows.front().size(); ++i) {
-    if (std::all_of(rows.begin() + 1, rows.end(), [&](const Row& row) { return row[i].empty(); }))
-      rows.front()[i].clear();
-  }
-  return padded_table(rows);
-}
-
-std::string share_text(double part, double whole) {
-  const double percent = whole > 0 ? 100 * part / whole : 0;
-  return percent > 0 && percent < 0.5 ? "under 1%" : fmt::format("{:.0f}%", percent);
-}
-
 double gb_s_of(const Amount& amount) {
   return per_second(static_cast<double>(amount.bytes), amount.ms) / 1e9;
 }
@@ -85,7 +43,7 @@ std::string split_table(const Profile& profile) {
     const double ms = profile.ms_in(activity);
     if (ms > 0)
       rows.push_back({std::string(titles.at(static_cast<size_t>(activity))), format_duration(ms),
-                      share_text(ms, profile.wall_ms)});
+                      format_share(ms, profile.wall_ms)});
   }
   const double own_ms = profile.ms_in(Activity::embers);
   return table_of(rows) + (own_ms < 0.01 * profile.wall_ms
@@ -100,7 +58,7 @@ std::string split_table(const Profile& profile) {
 std::string rate_text(double rate, std::string_view unit, double share) {
   return share > 1.05 ? "not known"
                       : fmt::format("{} {}, {}", three_digits(rate), unit,
-                                    share_text(std::min(share, 1.0), 1));
+                                    format_share(std::min(share, 1.0), 1));
 }
 
 std::string kernel_table(const Profile& profile) {
@@ -111,7 +69,7 @@ std::string kernel_table(const Profile& profile) {
   for (const ProfiledKernel& kernel : std::span(profile.kernels).first(shown)) {
     Row& row = rows.emplace_back(Row{
         markdown_text(one_line(row_name(profile, kernel), 80)), format_whole(kernel.launches.count),
-        format_duration(kernel.launches.ms), share_text(kernel.launches.ms, profile.wall_ms),
+        format_duration(kernel.launches.ms), format_share(kernel.launches.ms, profile.wall_ms),
         kernel.ms.count > 0 ? format_duration(kernel.ms.median) : "not timed", "", ""});
     const std::optional<Ceilings> ceilings = ceilings_for(profile, kernel);
     if (!ceilings || !kernel.explanation || !kernel.explanation->evidence) continue;
@@ -127,7 +85,7 @@ std::string kernel_table(const Profile& profile) {
   if (rest.count > 0)
     rows.push_back({fmt::format("{} others", profile.kernels.size() - shown),
                     format_whole(rest.count), format_duration(rest.ms),
-                    share_text(rest.ms, profile.wall_ms), "", "", ""});
+                    format_share(rest.ms, profile.wall_ms), "", "", ""});
   return table_of(rows);
 }
 
@@ -137,11 +95,11 @@ std::string transfer_table(const Profile& profile) {
     // A map may move nothing at all.
     const bool has_rate = amount.bytes > 0 && amount.ms > 0 && !kind.ends_with("map");
     rows.push_back({std::string(kind), format_whole(amount.count), format_duration(amount.ms),
-                    share_text(amount.ms, profile.wall_ms),
+                    format_share(amount.ms, profile.wall_ms),
                     amount.bytes > 0 ? format_bytes(amount.bytes) : "",
                     has_rate ? three_digits(gb_s_of(amount)) : "",
                     has_rate && ceiling > 0
-                        ? fmt::format("{} of {} GB/s", share_text(gb_s_of(amount), ceiling),
+                        ? fmt::format("{} of {} GB/s", format_share(gb_s_of(amount), ceiling),
                                       three_digits(ceiling))
                         : ""});
   }
@@ -154,15 +112,8 @@ std::string mistakes_markdown(const Profile& profile) {
                ? ""
                : "\nNone of the host mistakes that Embers knows cost much in this run.\n";
   std::string text;
-  for (size_t i = 0; i < profile.mistakes.size(); ++i) {
-    const HostMistake& mistake = profile.mistakes[i];
-    text += fmt::format(
-        "\n**{}. {}: {}**\n\n{}\n\nTo mend it: {}\n", i + 1, mistake.title,
-        mistake.cost_ms ? fmt::format("costs {}, {} of the run", format_duration(*mistake.cost_ms),
-                                      share_text(*mistake.cost_ms, profile.own_ms()))
-                        : "its cost could not be measured",
-        markdown_text(mistake.text), markdown_text(mistake.remedy));
-  }
+  for (size_t i = 0; i < profile.mistakes.size(); ++i)
+    text += finding_markdown(i + 1, profile.mistakes[i]);
   return text;
 }
 
@@ -233,13 +184,8 @@ Json profile_report(const Profile& profile) {
                                    {"total_ms", amount.ms},
                                    {"gb_s", gb_s_of(amount)},
                                    {"ceiling_gb_s", ceiling > 0 ? Json(ceiling) : Json()}});
-  for (const HostMistake& mistake : profile.mistakes)
-    report["findings"].push_back({{"id", mistake.id},
-                                  {"text", mistake.text},
-                                  {"remedy", mistake.remedy},
-                                  {"count", mistake.count},
-                                  {"cost_ms", mistake.cost_ms.value_or(0)},
-                                  {"measured", mistake.cost_ms.has_value()}});
+  for (const Finding& mistake : profile.mistakes)
+    report["findings"].push_back(finding_entry(mistake));
   return report;
 }
 

@@ -157,8 +157,4 @@ Json run_report(const Settings& settings, const Status& status, const History& h
   return report;
 }
 
-std::string report_text(const Json& report) {
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 }  // namespace embers

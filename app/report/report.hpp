@@ -30,6 +30,4 @@ Json report_header(const DeviceFacts& device);
 Json run_report(const Settings& settings, const Status& status, const History& history,
                 const Measurements& measured, uint64_t frames);
 
-std::string report_text(const Json& report);
-
 }  // namespace embers

@@ -100,17 +100,33 @@ TEST_F(Anywhere, AMistypedArgumentOfAKernelIsAnsweredWithItsForm) {
 TEST_F(Anywhere, TheManPageNamesEveryFlag) {
   const std::string help =
       shell(
-          fmt::format("for c in '' devices bench sweep explain lab compare; do {} $c --help; done",
-                      built("embers")))
+          fmt::format(
+              "for c in '' devices bench sweep explain profile lab compare; do {} $c --help; done",
+              built("embers")))
           .out;
-  const std::string page =
-      std::regex_replace(read_text(DOCS "/embers.1"), std::regex(R"(\\-)"), "-");
+  const std::string page = std::regex_replace(embers("manual man").out, std::regex(R"(\\-)"), "-");
   const std::regex flag("--[a-z][a-z-]+");
   int flags = 0;
   for (std::sregex_iterator found(help.begin(), help.end(), flag); found != std::sregex_iterator();
        ++found, ++flags)
     EXPECT_NE(page.find(found->str()), std::string::npos) << found->str();
   EXPECT_GT(flags, 30);
+}
+
+TEST_F(Anywhere, TheManualsPageOfFlagsIsThatOfTheProgram) {
+  EXPECT_EQ(read_text(DOCS "/reference/flags.md"), embers("manual markdown").out)
+      << "Write it again.";
+}
+
+TEST_F(Anywhere, NoCommandTakesAnothersFlag) {
+  expect_refused({{"compare a b --scene flow", "--scene is for the demo itself and 'bench'"},
+                  {"compare a b --vsync on", "not for 'compare'"},
+                  {"devices --kernel k.cl", "not for 'devices'"},
+                  {"sweep --glow 2", "not for 'sweep'"},
+                  {"completions bash --json r.json", "not for 'completions'"},
+                  {"profile --device 0 -- true", "not for 'profile'"},
+                  {"--global 8", "is for 'sweep' and 'explain'"}},
+                 "");
 }
 
 TEST_F(Anywhere, RunNamesThePackagesOfOtherSystems) {

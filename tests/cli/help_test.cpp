@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "base/files/output_file.hpp"
-#include "cli/command_table.hpp"
+#include "cli/commands.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
@@ -32,7 +32,7 @@ TEST_F(Help, GivesEachCommandItsOwnFlagsAndExamples) {
 
 // Each shell's own machinery completes the line.
 TEST_F(Help, CompletesInEachShell) {
-  for (const std::string_view name : shell_names)
+  for (const std::string_view name : {"bash", "zsh", "fish"})
     write_file(file(std::string(name)), embers(fmt::format("completions {}", name)).out);
   write_file(file("try.zsh"), R"(zmodload zsh/zpty
 zpty z zsh -f -i

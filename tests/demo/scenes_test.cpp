@@ -114,11 +114,30 @@ TEST_F(EachScene, RunsItsPrintedKernelAndItsDebugBuild) {
 
 // As the first release printed them. Never regenerate these.
 TEST_F(EachScene, RunsTheKernelThatFormat1Printed) {
-  for (const std::string scene : {"fountain", "flow", "galaxy", "collide"}) {
+  for (const std::string scene : {"fountain", "flow"}) {
     const Json run = headless(fmt::format(
         "--particles 300 --scene {0} --kernel '{1}/format1-kernels/{0}.txt'", scene, FIXTURES));
     EXPECT_GT(run["coverage"]["particles_on_screen"], 200) << scene;
   }
+}
+
+TEST_F(EachScene, RefusesAFileThatLacksAFunctionOfTodays) {
+  for (const auto& [scene, function] :
+       {std::pair("galaxy", "gravity_by_tiles"), {"collide", "add_contact"}}) {
+    shell(fmt::format("{} --scene {} --print-kernel | sed s/{}/gone/ >old.cl", built("embers"),
+                      scene, function));
+    const Outcome outcome = embers(fmt::format("--headless --scene {} --kernel old.cl", scene));
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_TRUE(has(outcome.err, function) && has(outcome.err, "--print-kernel")) << outcome.err;
+  }
+}
+
+TEST_F(EachScene, ReadsTheOverlapOfAUsersCollideFile) {
+  shell(built("embers") + " --scene collide --print-kernel >mine.cl");
+  const std::string run = "--scene collide --particles 300 --frames 40";
+  const Json own = headless(run)["readings"]["overlap"];
+  EXPECT_GT(own, 0);
+  EXPECT_EQ(headless(run + " --kernel mine.cl")["readings"]["overlap"], own);
 }
 
 TEST_F(EachScene, ExplainsTheKernelThatIsNamed) {

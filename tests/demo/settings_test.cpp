@@ -130,5 +130,24 @@ TEST(SettingsFile, OnlyWhatAffectsTimingMakesAMark) {
   EXPECT_EQ(changes[0].what + " " + changes[0].from + " " + changes[0].to, "drag default 0.5");
 }
 
+TEST(SettingsTable, EachRowCopiesWhatItSavesAndNothingElse) {
+  const Settings changed = parse_settings(
+      R"({"scene": "flow", "preset": "smoke", "particles": 5, "local_size": "step=8,emit=4",
+      "items_per_work_item": 2, "state": "compact", "set": "a=1,b=c", "wells": "1,2,3,1", "camera": "1,2,3,4,5,6",
+      "exposure": 1, "glow": 2, "palette": "ice", "streaks": 2, "drift": "off", "build": "debug", "build_options": "-DA",
+      "interop": "copy", "renderer": "points", "device": "1", "size": "9x9", "vsync": "on", "seed": 2, "fps_limit": 5,
+      "speed": 2, "ui": "none", "ui_scale": 2, "tab": "setup"})");
+  Settings all;
+  for (const Field& field : settings_fields()) {
+    Settings one;
+    field.copy(one, changed);
+    field.copy(all, changed);
+    Json expected = to_json(Settings());
+    expected[std::string(field.key)] = field.save(changed);
+    EXPECT_EQ(to_json(one), expected);
+  }
+  EXPECT_TRUE(all == changed);
+}
+
 }  // namespace
 }  // namespace embers::test

@@ -51,8 +51,7 @@ Counts recorded_counts(const std::string& kernel) {
 std::string patterns_of(const Counts& counts) {
   std::string text;
   for (const Pattern& pattern : find_patterns(counts, {}).patterns)
-    text +=
-        fmt::format("{} at {}: {}\n", name_of(pattern.cause), pattern.place.name(), pattern.text);
+    text += fmt::format("{} at {}: {}\n", pattern.cause->id, pattern.place.name(), pattern.text);
   return text;
 }
 
@@ -62,7 +61,7 @@ TEST(CountRules, PutEachCauseFirstAndOnItsLineAndLeaveTheLookAlikesAlone) {
     const std::vector<Pattern> patterns = find_patterns(recorded_counts(kernel.name), {}).patterns;
     ASSERT_EQ(patterns.empty(), kernel.cause == "none" || is_in_launch(kernel.cause));
     if (patterns.empty()) continue;
-    EXPECT_EQ(name_of(patterns[0].cause), kernel.cause);
+    EXPECT_EQ(patterns[0].cause->id, kernel.cause);
     EXPECT_TRUE(patterns[0].place.file != "causes.cl" || is_planted_on(patterns[0].place.line));
   }
 }
@@ -154,6 +153,20 @@ TEST_F(ScriptedRace, AGpuWithRoomForCopiesHasTooFewItems) {
   EXPECT_EQ(findings[0]["id"], "too-few-items");
   EXPECT_EQ(findings[0]["same_output"], false);
   EXPECT_TRUE(has(findings[0]["method"], "copies of the work"));
+}
+
+TEST_F(ScriptedRace, ASwapAsksForAllThatItsExperimentChanges) {
+  for (const bool asks_size : {false, true}) {
+    const Json findings =
+        explain(fmt::format("#define N {}\nv[i * N + get_global_id(1)] += 1;",
+                            asks_size ? "get_global_size(1)" : "64"),
+                "--global 64x64 --local-size 32x2", "EMBERS_SWAPPED_1:1;:4")["findings"];
+    ASSERT_EQ(findings.size(), 1U);
+    EXPECT_EQ(findings[0]["same_output"], true);
+    EXPECT_TRUE(has(findings[0]["remedy"], "Swap get_global_id(0) with get_global_id(1)"));
+    EXPECT_EQ(bool(has(findings[0]["remedy"], "get_global_size(0) with get_global_size(1)")),
+              asks_size);
+  }
 }
 
 TEST_F(ScriptedRace, ACostlyFunctionGetsAStandInAndASafeRemedy) {

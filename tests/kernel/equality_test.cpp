@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "base/files/output_file.hpp"
-#include "kernel/causes/alterations.hpp"
 #include "support/comparing.hpp"
 #include "support/jobs.hpp"
 
@@ -284,19 +283,6 @@ TEST_F(Sameness, PaddingAsksForAllThatWasTested) {
                        arguments,
                    two_sizes)["against"]["same_output"],
             true);
-}
-
-TEST(SwappedDimensions, TheWordsAskForAllThatTheExperimentChanges) {
-  const auto swap_of = [](const std::string& source) { return with_swap(SourceText(source), "k"); };
-  const Alteration plain = swap_of(
-      "kernel void k(global int* v, int n) { v[get_global_id(0) * n + get_global_id(1)] = 1; }");
-  EXPECT_FALSE(has(plain.experiment, "get_global_size"));
-  EXPECT_EQ(plain.switches, (Defines{{"EMBERS_SWAPPED", "1"}}));
-  const Alteration sized = swap_of(
-      "#define N get_global_size(1)\nkernel void k(global int* v) { v[get_global_id(0) * N] = 1; "
-      "}");
-  EXPECT_TRUE(has(sized.experiment, "get_global_size(0) with get_global_size(1)"));
-  EXPECT_EQ(sized.switches.size(), 2U);
 }
 
 }  // namespace

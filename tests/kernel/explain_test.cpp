@@ -5,7 +5,7 @@
 
 #include "base/files/output_file.hpp"
 #include "base/text.hpp"
-#include "kernel/causes/alterations.hpp"
+#include "kernel/causes/cause.hpp"
 #include "support/jobs.hpp"
 #include "support/planted.hpp"
 
@@ -39,11 +39,11 @@ class Explain : public JobTest {
   }
 };
 
-class Causes : public Explain, public testing::WithParamInterface<Planted> {};
+class PlantedCauses : public Explain, public testing::WithParamInterface<Planted> {};
 
 // Whether a cause costs depends on the device, but what is counted does not. An experiment that
 // cannot be built would leave its pattern with no gain.
-TEST_P(Causes, AreCountedOnTheirLineAndTried) {
+TEST_P(PlantedCauses, AreCountedOnTheirLineAndTried) {
   const Planted& kernel = GetParam();
   const Json result = report(command(kernel.name), "POCL_MAX_WORK_GROUP_SIZE=256");
   EXPECT_EQ(result["errors"], Json::array());
@@ -69,8 +69,8 @@ TEST_P(Causes, AreCountedOnTheirLineAndTried) {
 }
 
 const auto planted_name = [](const auto& subject) { return subject.param.name; };
-INSTANTIATE_TEST_SUITE_P(Classic, Causes, testing::ValuesIn(planted(true)), planted_name);
-INSTANTIATE_TEST_SUITE_P(Others, Causes, testing::ValuesIn(planted(false)), planted_name);
+INSTANTIATE_TEST_SUITE_P(Classic, PlantedCauses, testing::ValuesIn(planted(true)), planted_name);
+INSTANTIATE_TEST_SUITE_P(Others, PlantedCauses, testing::ValuesIn(planted(false)), planted_name);
 
 TEST_F(Explain, AFindingHasItsLineItsGainAndARemedyInTheKernelsNames) {
   const auto [outcome, result] = attempt(command("k07", "-DN=65536 --annotate page.html"));
@@ -200,29 +200,33 @@ TEST_F(Explain, NamesTheLineOfAScenesOwnFile) {
 }
 
 // The first line of the source, as an experiment on the token at `mark` changes it.
-std::string altered(Cause cause, const std::string& statement, const std::string& mark, Site site) {
+std::string altered(std::string_view id, const std::string& statement, const std::string& mark,
+                    Site site) {
   const std::string source = "#line 1 \"k.cl\"\n" + statement + "\n";
   site.file = "k.cl";
   site.line = 1;
   site.column = static_cast<int>(statement.find(mark)) + 1;
-  std::string text =
-      alterations_of(SourceText(source), cause, {&site, 1}, 1).at(0).source.substr(15);
+  const Cause* cause = *std::ranges::find(built_in_causes(), id, &Cause::id);
+  std::string text = dynamic_cast<const LineCause*>(cause)
+                         ->alterations(SourceText(source), {&site, 1}, 1)
+                         .at(0)
+                         .source.substr(15);
   std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
   return text;
 }
 
 TEST(Alterations, TakeWholeOperands) {
   const Site remainder{.name = "urem"};
-  EXPECT_EQ(altered(Cause::slow_math, "x = a + (int)b * c[i] % f(d).e - 1;", "%", remainder),
+  EXPECT_EQ(altered("slow-math", "x = a + (int)b * c[i] % f(d).e - 1;", "%", remainder),
             "x=a+EMBERS_REMAINDER((int)b*c[i],f(d).e)-1;");
-  EXPECT_EQ(altered(Cause::slow_math, "return -a % (uint)m;", "%", remainder),
+  EXPECT_EQ(altered("slow-math", "return -a % (uint)m;", "%", remainder),
             "return-EMBERS_REMAINDER(a,(uint)m);");
-  EXPECT_EQ(altered(Cause::slow_math, "s->n %= m + 1;", "%", remainder),
+  EXPECT_EQ(altered("slow-math", "s->n %= m + 1;", "%", remainder),
             "s->n=EMBERS_REMAINDER(s->n,m+1);");
   const Site load{.kind = Site::Kind::load, .name = "a", .bytes = 4};
-  EXPECT_EQ(altered(Cause::repeated_loads, "x = a[b[i]].x /* a[ */ + 1;", "a[", load),
+  EXPECT_EQ(altered("repeated-loads", "x = a[b[i]].x /* a[ */ + 1;", "a[", load),
             "x=EMBERS_KEPT(0,a[b[i]]).x/*a[*/+1;");
-  EXPECT_EQ(altered(Cause::repeated_loads, "x = 2 * *(a + i);", "*(", load),
+  EXPECT_EQ(altered("repeated-loads", "x = 2 * *(a + i);", "*(", load),
             "x=2*EMBERS_KEPT(0,*(a+i));");
 }
 

@@ -22,7 +22,10 @@ void add_frames(History& history, uint64_t first, uint64_t count, double step_ms
   history.refresh();
 }
 
-void change(History& history, uint64_t frame, const SettingChange& what) {
+using ChangeKind = SettingChange::Kind;
+
+void change(History& history, uint64_t frame, SettingChange what) {
+  if (what.what == "local size") what.kind = ChangeKind::local_size;
   history.mark({frame, {what}});
 }
 
@@ -75,8 +78,8 @@ TEST(History, SwitchingToTheOverlayKeepsTheComparison) {
   History history;
   change(history, 0, {"local size", "128", "64"});
   add_frames(history, 0, 50, 3);
-  change(history, 50, {"ui", "panel", "overlay"});
-  change(history, 50, {"paused"});
+  change(history, 50, {"ui", "panel", "overlay", ChangeKind::incidental});
+  change(history, 50, {"paused", "", "", ChangeKind::pause});
   ASSERT_NE(history.last_experiment(), nullptr);
   EXPECT_EQ(step_of(history.last_experiment()->after), 3);
 }
@@ -115,7 +118,7 @@ TEST(History, ANewSceneHasNoneOfTheOldOnesTimes) {
   History history;
   change(history, 0, {"local size", "128", "64"});
   add_frames(history, 0, 50, 3);
-  change(history, 50, {"scene", "fountain", "fluid"});
+  change(history, 50, {"scene", "fountain", "fluid", ChangeKind::scene});
   history.refresh();
   EXPECT_EQ(history.latest()[Timing::main_kernel].count, 0U);
   EXPECT_TRUE(history.frames().empty());

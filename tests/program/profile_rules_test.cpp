@@ -66,7 +66,7 @@ TEST(HostRules, AWaitCostsWhatTheLoopGainsWithoutIt) {
        {std::pair(3 * millisecond, millisecond), {millisecond, 3 * millisecond}}) {
     const Profile waiting = loop_of(kernel, work, true);
     const Profile mended = loop_of(kernel, work, false);
-    const std::vector<HostMistake> found = host_mistakes(waiting);
+    const std::vector<Finding> found = host_mistakes(waiting);
     ASSERT_EQ(found.size(), 1U);
     EXPECT_EQ(found[0].id, "wait-per-launch");
     EXPECT_NEAR(found[0].cost_ms.value_or(0), waiting.wall_ms - mended.wall_ms, 3);
@@ -206,10 +206,10 @@ TEST(LaunchTimes, KeepsTheMiddleOfAShrinkingSeries) {
 }
 
 TEST(Savings, AGainIsWeighedOverTheRunAndMustHoldForEveryLaunch) {
-  const auto weighed = [](Retrial other, uint64_t divisor = 256) {
+  const auto weighed = [](Rematch other, uint64_t divisor = 256) {
     Explanation explanation;
     TimedChange& change = explanation.findings.emplace_back().change;
-    change.kind = TimedChange::Kind::size;
+    change.must_divide = {256};
     change.gain = {10, 1, true};
     change.size = {256};
     change.output.answer = Equality::Answer::same;

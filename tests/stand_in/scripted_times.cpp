@@ -1,8 +1,10 @@
 // A preloaded library that gives each launch of a kernel named k the time that TIMES says, so that
 // a test decides who wins a race. TIMES is "WORDS:MS;WORDS:MS;...". The first rule applies whose
-// words are all in the launch's source, its build options, or "global=N local=N whole-warps".
+// words are all in the launch's source, its build options, or "global=N, local=N, whole-warps".
+// An underscore stands for a space too.
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <sstream>
@@ -47,7 +49,8 @@ std::string description_of(cl_kernel kernel, cl_uint dimensions, const size_t* g
          });
 }
 
-double ms_for(const std::string& description) {
+double ms_for(std::string description) {
+  std::ranges::replace(description, ' ', '_');
   std::istringstream rules(std::getenv("TIMES"));
   for (std::string rule; std::getline(rules, rule, ';');) {
     std::istringstream words(rule.substr(0, rule.rfind(':')));

@@ -6,8 +6,7 @@
 
 int main(int argc, char** argv) {
   const std::string_view first = argc > 1 ? argv[1] : "";
-  if (first == "trial" || first == "worker")
-    return embers::run_command_line(argc, argv);  // its own child
+  if (first == "child") return embers::run_command_line(argc, argv);  // its own child
   if (first == "as-embers")
     return embers::run_command_line(argc - 1, argv + 1, embers::test::scenes_with_swing());
   testing::InitGoogleTest(&argc, argv);

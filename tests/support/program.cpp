@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <regex>
 
 #include "base/error.hpp"
 #include "base/system/system.hpp"
@@ -60,7 +61,10 @@ std::string stand_in(const std::string& mode, std::initializer_list<const char*>
 }
 
 testing::AssertionResult has(const std::string& text, const std::string& part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  if (text.find(part) != std::string::npos ||
+      (part.find('|') != std::string::npos &&
+       std::regex_replace(text, std::regex(" +"), " ").find(part) != std::string::npos))
+    return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
 }
 

@@ -34,6 +34,7 @@ std::string built(const std::string& name);
 std::string stand_in(const std::string& mode,
                      std::initializer_list<const char*> libraries = {"bad_driver"});
 
+// A row of a table is found whatever its padding.
 testing::AssertionResult has(const std::string& text, const std::string& part);
 bool has_warning(const Json& report, const std::string& id);
 

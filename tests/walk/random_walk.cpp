@@ -152,7 +152,8 @@ class Walker {
         field.key == "set" ? some_parameter() : one_of(values_of.at(field.key));
     try {
       field.parse(draft, value);
-      if (draft.scene != before.scene) draft.take_scene({.scene = draft.scene, .particles = 500});
+      if (draft.scene != before.scene)
+        draft.take({.scene = draft.scene, .particles = 500}, of_scene);
       run_.apply(draft);
     } catch (const Error& error) {
       require(
@@ -278,7 +279,7 @@ extern "C" void __wrap_glfwGetFramebufferSize(GLFWwindow* window, int* width, in
 
 int main(int argc, char** argv) try {
   if (argc < 3) throw Error("usage: random_walk CHANGES SEED [INTEROP]");
-  if (std::string_view(argv[1]) == "trial") return run_command_line(argc, argv);  // its own child
+  if (std::string_view(argv[1]) == "child") return run_command_line(argc, argv);  // its own child
   std::string folder = std::filesystem::temp_directory_path() / "embers-walk-XXXXXX";
   require(mkdtemp(folder.data()) != nullptr, "there is a folder for the screenshots");
   std::filesystem::current_path(folder);

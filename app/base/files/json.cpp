@@ -88,4 +88,8 @@ Json load_report(const std::filesystem::path& path) {
   }
 }
 
+std::string report_text(const Json& report) {
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
 }  // namespace embers

@@ -24,4 +24,6 @@ Json load_report(const std::filesystem::path& path);
 // A value as it would be typed after its flag, so that files and flags share one parser.
 std::string as_flag_text(const Json& value);
 
+std::string report_text(const Json& report);
+
 }  // namespace embers

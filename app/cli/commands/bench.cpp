@@ -95,7 +95,7 @@ struct SceneCase {
 std::vector<SceneCase> bench_cases(const Arguments& arguments, const DeviceFacts& device) {
   const Settings& asked = arguments.settings;
   Settings untouched = asked;
-  untouched.take_scene({});
+  untouched.take({}, of_scene);
   std::vector<SceneCase> cases;
   for (const Scene* scene : arguments.scenes) {
     if (scene->name != asked.scene && (arguments.scene_is_named || untouched != asked)) continue;
@@ -142,8 +142,6 @@ BenchRow time_row(Demo& demo, const Bench& bench, const SceneCase& subject,
   return row;
 }
 
-}  // namespace
-
 void run_bench(const Arguments& arguments) {
   catch_interrupts();
   Settings settings = arguments.settings;
@@ -181,5 +179,29 @@ void run_bench(const Arguments& arguments) {
     throw Error("no count could be run: {}", bench.rows.front().ours.skipped);
   }
 }
+
+}  // namespace
+
+const Subcommand bench_command{
+    .name = "bench",
+    .help = "Measure this machine's ceilings, and the plain way beside Embers' own",
+    .run = run_bench,
+    .examples = {{{"Measure every scene, as Markdown to post", "bench"},
+                  {"Measure one scene at one count, and keep the report",
+                   "bench --scene flow --particles 4Mi --json flow.json"}}},
+    .options =
+        {
+            json_option,
+            headless_option,
+            include_option,
+            kernel_option,
+            config_option,
+        },
+    .takes = [](const Field& field) {
+      return std::ranges::count(name_list("scene", "preset", "particles", "local_size",
+                                          "items_per_work_item", "state", "set", "build",
+                                          "build_options", "interop", "renderer", "device", "size"),
+                                field.key) > 0;
+    }};
 
 }  // namespace embers

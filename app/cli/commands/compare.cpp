@@ -18,20 +18,24 @@ namespace embers {
 namespace {
 
 std::string comparison_markdown(const Arguments& arguments, const Comparison& comparison) {
-  std::string text = fmt::format("| timing | {} | {} | change | |\n|---|--:|--:|--:|---|\n",
-                                 markdown_text(arguments.compared[0].string()),
-                                 markdown_text(arguments.compared[1].string()));
-  for (const ComparedTiming& timing : comparison.timings) {
-    text += fmt::format("| {} | {} | {} | {:+.1f}% | {} |\n", markdown_text(timing.name),
-                        format_duration(timing.before_ms), format_duration(timing.after_ms),
-                        timing.percent(), name_of(timing.change));
-  }
+  std::vector<Row> rows{{"timing", markdown_text(arguments.compared[0].string()),
+                         markdown_text(arguments.compared[1].string()), "change", ""}};
+  for (const ComparedTiming& timing : comparison.timings)
+    rows.push_back({markdown_text(timing.name), format_duration(timing.before_ms),
+                    format_duration(timing.after_ms), fmt::format("{:+.1f}%", timing.percent()),
+                    std::string(name_of(timing.change))});
+  std::string text(trim(table_of(rows, "lrrrl")));
+  text += "\n";
   if (comparison.noisy)
     text += "\nTimings on a CPU vary between runs, so they must differ about twofold to count.\n";
   return text + warnings_markdown(comparison.warnings);
 }
 
-}  // namespace
+void read_compared(Arguments& arguments, Words files) {
+  if (files.size() != 2)
+    throw InputError("compare takes two reports or screenshots: embers compare BEFORE AFTER.");
+  arguments.compared = {files[0], files[1]};
+}
 
 void run_compare(const Arguments& arguments) {
   const Json before = load_report(arguments.compared[0]);
@@ -60,5 +64,27 @@ void run_compare(const Arguments& arguments) {
   if (!slower.empty())
     throw Error("slower by more than {}%: {}.", *arguments.fail_percent, fmt::join(slower, ", "));
 }
+
+}  // namespace
+
+const Subcommand compare_command{
+    .name = "compare",
+    .operands = "BEFORE AFTER",
+    .help = "Compare two reports or screenshots",
+    .run = run_compare,
+    .examples = {{{"See what changed between two screenshots", "compare old.png new.png"},
+                  {"Fail a CI job on a slowdown of over 10%",
+                   "compare old.json new.json --fail-if-slower 10"}}},
+    .options =
+        {
+            json_option,
+            {"--fail-if-slower", "PERCENT",
+             "Exit with 1 if the frame or a kernel is that much slower",
+             [](Arguments& a, Text text) {
+               a.fail_percent =
+                   parse_real(text.ends_with('%') ? text.substr(0, text.size() - 1) : text, 0, 1e6);
+             }},
+        },
+    .read_operands = read_compared};
 
 }  // namespace embers

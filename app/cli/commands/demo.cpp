@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/console_monitor.hpp"
 #include "demo/run/saved_files.hpp"
+#include "demo/scenes/user_kernel.hpp"
 #include "demo/status/rates.hpp"
 #include "report/report.hpp"
 
@@ -136,9 +137,8 @@ void remember(Demo& demo) {
   demo.memory().save(crawled ? Memory::Outcome::crawled : Memory::Outcome::closed);
 }
 
-}  // namespace
-
 void run_demo(const Arguments& arguments) {
+  if (arguments.prints_kernel) return print_result(printable_kernel(arguments.scene()));
   if (!arguments.state_file.empty()) require_saveable(arguments.settings.particles.value_or(0));
   const uint64_t frames =
       arguments.frames.value_or(arguments.headless ? headless_frames : UINT64_MAX);
@@ -169,5 +169,45 @@ void run_demo(const Arguments& arguments) {
           },
           [&] { publish(arguments, live.report(), summary_text(live)); }});
 }
+
+}  // namespace
+
+const Subcommand window_command{
+    .name = "",
+    .help = "Open the window: OpenCL particles, with the timings of each frame",
+    .run = run_demo,
+    .examples = {{{"Run a copy of the kernel, which each save reloads",
+                   "--print-kernel > mine.cl && embers --kernel mine.cl"},
+                  {"Record ten seconds with the timing overlay",
+                   "--scene flow --ui overlay --frames 600 --record flow.mp4"}}},
+    .options =
+        {
+            json_option,
+            headless_option,
+            include_option,
+            kernel_option,
+            config_option,
+            {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel",
+             [](Arguments& a, Text) { a.prints_kernel = true; }},
+            {"--frames", "N",
+             "Run N frames of one step each, with no fps limit, then exit (with --headless, 120)",
+             [](Arguments& a, Text text) { a.frames = parse_count(text, 0, gibi); }},
+            {"--diagnose", "on|off",
+             "After --frames or --headless, run the experiments behind the verdict (on)",
+             [](Arguments& a, Text text) { a.diagnoses = parse_switch(text); }},
+            {"--screenshot", "F.png", "Save the last picture, with the report inside",
+             read_output<&Arguments::screenshot>},
+            {"--record", "F.mp4|F.webm|F.gif", "Record the window, through ffmpeg",
+             [](Arguments& a, Text path) {
+               require_recordable(path);
+               read_output<&Arguments::video>(a, path);
+             }},
+            {"--fresh", "", "Start without the settings that the window remembers"},
+            {"--csv", "F", "Write the timings, a row for each frame", read_output<&Arguments::csv>},
+            trace_option,
+            {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most",
+             read_output<&Arguments::state_file>},
+        },
+    .takes = [](const Field&) { return true; }};
 
 }  // namespace embers

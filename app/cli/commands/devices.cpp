@@ -40,8 +40,6 @@ std::string device_text(const Device& device, bool chosen, const std::vector<Pat
   return text;
 }
 
-}  // namespace
-
 void run_devices(const Arguments& arguments) {
   // With no GL at all, the OpenCL devices are still worth listing.
   const auto surface = any_surface(arguments.headless);
@@ -87,5 +85,25 @@ void run_devices(const Arguments& arguments) {
   if (failures > 0)
     throw Error("{} of the checks failed. Please put the block above in a bug report.", failures);
 }
+
+}  // namespace
+
+const Subcommand devices_command{
+    .name = "devices",
+    .help = "List the OpenCL devices, and which interop paths work on each",
+    .run = run_devices,
+    .examples = {{{"See what this machine has", "devices"},
+                  {"Check the kernels on each device, for a bug report", "devices --check"}}},
+    .options =
+        {
+            json_option,
+            headless_option,
+            {"--check", "",
+             "Run each scene's kernels against their references on each device; exit with 1 if one "
+             "is "
+             "wrong",
+             [](Arguments& a, Text) { a.checks_kernels = true; }},
+        },
+    .takes = [](const Field& field) { return field.key == "device"; }};
 
 }  // namespace embers

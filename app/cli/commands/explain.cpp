@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/commands/target.hpp"
 #include "cli/sweep_job.hpp"
+#include "demo/experiments/scene_jobs.hpp"
 #include "demo/frame/frame.hpp"
 #include "demo/scenes/plan.hpp"
 #include "kernel/worker/messages.hpp"
@@ -15,6 +16,7 @@
 #include "report/report.hpp"
 
 namespace embers {
+namespace {
 
 void run_explain(const Arguments& arguments) {
   catch_interrupts();
@@ -72,5 +74,30 @@ void run_explain(const Arguments& arguments) {
   if (!finished) throw Cancelled();
   if (!failure.empty()) throw Error("the kernel was not timed: {}", failure);
 }
+
+}  // namespace
+
+const Subcommand explain_command{
+    .name = "explain",
+    .help = "Name the lines that slow a scene's kernels, or any kernel",
+    .run = run_explain,
+    .examples = {{{"Find the slow lines of your own kernel",
+                   "explain --kernel mine.cl --entry blur --global 1024x1024"},
+                  {"Write a scene's source with each line's cost",
+                   "explain --scene flow --annotate flow.html"}}},
+    .options =
+        {
+            json_option,
+            headless_option,
+            include_option,
+            kernel_option,
+            config_option,
+            job_option,
+            save_job_option,
+            {"--annotate", "F.html", "Write the source with each line's cost, as one page",
+             read_output<&Arguments::annotated>},
+        },
+    .takes = shapes_kernels,
+    .takes_jobs = true};
 
 }  // namespace embers

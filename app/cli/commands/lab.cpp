@@ -44,7 +44,24 @@ void require_no_failure(const LabOutcome& outcome) {
   }
 }
 
-}  // namespace
+void read_lab(Arguments& arguments, Words names) {
+  if (names.size() > 1)
+    throw InputError("lab takes one name, and '{}' is a second.", one_line(names[1]));
+  const Lab* lab = names.empty() ? nullptr : &find_lab(names[0]);
+  LabOptions& options = arguments.lab_options;
+  if (lab != nullptr) arguments.lab = lab->info.name;
+  if (!options.picture.empty() && options.size)
+    throw InputError("--size is for the generated picture. With --image, leave it out.");
+  if (lab == &launch_lab && arguments.settings.particles && !options.size)
+    options.size = {*arguments.settings.particles};
+  for (const auto& [flag, is_given] : {std::pair("--image", !options.picture.empty()),
+                                       {"--threshold", arguments.has_threshold},
+                                       {"--save-corners", !arguments.corners_file.empty()},
+                                       {"--screenshot", !arguments.screenshot.empty()}}) {
+    if (is_given && (lab == nullptr || !lab->info.takes_picture))
+      throw InputError("{} is for 'embers lab corners'.", flag);
+  }
+}
 
 void run_lab_command(const Arguments& arguments) {
   if (arguments.lab.empty()) return list_labs(arguments);
@@ -71,5 +88,46 @@ void run_lab_command(const Arguments& arguments) {
   if (!arguments.screenshot.empty())
     write_file(arguments.screenshot, encode_png(*outcome.picture, report_text(report)));
 }
+
+}  // namespace
+
+const Subcommand lab_command{
+    .name = "lab",
+    .operands = "[NAME]",
+    .help = "List the labs, or run one: each tests a piece of OpenCL folklore",
+    .run = run_lab_command,
+    .examples = {{{"List the labs", "lab"},
+                  {"Find the corners in a picture of your own", "lab corners --image photo.jpg"}}},
+    .options =
+        {
+            json_option,
+            {"--headless", "", "Changes nothing: a lab needs no display"},
+            config_option,
+            {"--seconds", "S", "Longest time to sample each group of variants",
+             [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
+            {"--size", "N|WxH", "The size of the lab's work",
+             [](Arguments& a, Text text) { a.lab_options.size = parse_range(text); }},
+            {"--source", "", "Show each variant's source too",
+             [](Arguments& a, Text) { a.shows_source = true; }},
+            {"--image", "F", "For corners: a PNG, JPEG or PGM",
+             [](Arguments& a, Text path) {
+               if (path.empty()) throw InputError("it needs a file's name.");
+               a.lab_options.picture = path;
+             }},
+            {"--threshold", "T", "For corners: 0 to 255 (20)",
+             [](Arguments& a, Text text) {
+               a.has_threshold = true;
+               a.lab_options.threshold = static_cast<int>(parse_count(text, 0, 255));
+             }},
+            {"--save-corners", "F.csv", "For corners: write x,y of each",
+             read_output<&Arguments::corners_file>},
+            {"--screenshot", "F.png", "For corners: the picture, with them marked",
+             read_output<&Arguments::screenshot>},
+        },
+    .takes =
+        [](const Field& field) {
+          return std::ranges::count(name_list("device", "particles"), field.key) > 0;
+        },
+    .read_operands = read_lab};
 
 }  // namespace embers

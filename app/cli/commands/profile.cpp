@@ -9,6 +9,26 @@
 #include "report/profile_report.hpp"
 
 namespace embers {
+namespace {
+
+// It is made only once there is something to put in it.
+void read_capture_folder(Arguments& arguments, Text path) {
+  if (path.empty() || path.starts_with('-')) throw InputError("it needs a folder's name.");
+  std::filesystem::path existing = std::filesystem::absolute(path);
+  std::error_code missing;
+  while (!std::filesystem::exists(existing, missing) && existing.has_relative_path())
+    existing = existing.parent_path();
+  if (!std::filesystem::is_directory(existing, missing))
+    throw InputError("{} is not a folder.", existing.string());
+  require_writable(existing / "job.json");
+  arguments.capture_folder = path;
+}
+
+void read_profiled(Arguments& arguments, Words words) {
+  if (words.empty())
+    throw InputError("profile takes a program to run: embers profile -- ./my-program ARGUMENT...");
+  arguments.profiled.assign(words.begin(), words.end());
+}
 
 void run_profile(const Arguments& arguments) {
   const TemporaryFolder folder;
@@ -38,5 +58,28 @@ void run_profile(const Arguments& arguments) {
   }
   throw ProgramEnded{is_written || profile.exit_status != 0 ? end.result : ChildResult{.code = 1}};
 }
+
+}  // namespace
+
+const Subcommand profile_command{
+    .name = "profile",
+    .operands = "-- COMMAND...",
+    .help = "Run any OpenCL program, and say where its time goes and why",
+    .run = run_profile,
+    .examples = {{{"Go from a slow program to its mistakes and its slow lines",
+                   "profile -- ./my-program input.dat"},
+                  {"Keep a trace for Perfetto, and the costly launches as jobs",
+                   "profile --trace trace.json --capture jobs -- python3 blur.py"}}},
+    .options =
+        {
+            json_option,
+            trace_option,
+            {"--capture", "DIR",
+             "Keep the costliest kernels' launches there as job files, with the program's data",
+             read_capture_folder},
+            {"--explain", "on|off", "Replay the costliest kernels, and name their slow lines (on)",
+             [](Arguments& a, Text text) { a.explains = parse_switch(text); }},
+        },
+    .read_operands = read_profiled};
 
 }  // namespace embers

@@ -70,8 +70,6 @@ void require_sound(const KernelSweep& sweep) {
   require_winner(sweep);
 }
 
-}  // namespace
-
 void run_sweep(const Arguments& arguments) {
   catch_interrupts();
   Settings settings = arguments.settings;
@@ -92,5 +90,46 @@ void run_sweep(const Arguments& arguments) {
   if (arguments.job) return require_sound_job(*arguments.job, outcome);
   for (const KernelSweep& sweep : outcome.measured.sweeps) require_sound(sweep);
 }
+
+}  // namespace
+
+const Subcommand sweep_command{
+    .name = "sweep",
+    .help = "Time each local size of a scene's kernels, or of any kernel",
+    .run = run_sweep,
+    .examples = {{{"Find the best local sizes for a scene", "sweep --scene galaxy"},
+                  {"Race a kernel against its old version",
+                   "sweep --kernel new.cl --against old.cl --global 1024x1024"}}},
+    .options =
+        {
+            json_option,
+            headless_option,
+            include_option,
+            kernel_option,
+            config_option,
+            job_option,
+            save_job_option,
+            {"--seconds", "S", "Longest time to sample each kernel",
+             [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
+            {"--exhaustive", "", "Try many more sizes, and never stop early",
+             [](Arguments& a, Text) { a.effort.exhaustive = true; }},
+            {"--save-output", "NAME=F.npy", "Write what the kernel leaves in one of its arguments",
+             [](Arguments& a, Text text) {
+               require_writable(split_assignment(text, "NAME=FILE, such as out=result.npy").second);
+               a.saved_outputs.push_back(text);
+             }},
+            {"--against", "OLD.cl",
+             "Race the kernel against this version, and compare their outputs",
+             [](Arguments& a, Text path) { a.against.kernel = read_kernel(a, path); }},
+            {"--against-entry", "NAME", "The old version's __kernel, if it has another name",
+             [](Arguments& a, Text name) { a.against.entry = trim(name); }},
+            {"--against-global", "X[xY[xZ]]", "The old version's global size, if it has another",
+             [](Arguments& a, Text text) { a.against.global = trim(text); }},
+            {"--against-local-size", "X[xY[xZ]]",
+             "The local size that the old version is written for",
+             [](Arguments& a, Text text) { a.against.local = trim(text); }},
+        },
+    .takes = shapes_kernels,
+    .takes_jobs = true};
 
 }  // namespace embers

@@ -75,23 +75,30 @@ std::vector<AlteredBuild> build_altered(const ClContext& context, ProgramSpec sp
   return builds;
 }
 
-// The sweep's winner, or with no sweep the usual choices.
-std::vector<size_t> rival_sizes(const Simulation& run, const KernelWork& kernel,
-                                const Measurements& measured) {
-  const TunedSizes winners = winners_of(measured.sweeps);
+// The sweep's winner, or with no sweep that of a short one over the usual sizes.
+std::optional<size_t> rival_size(SceneProbe& probe, const KernelWork& kernel,
+                                 const Measurements& measured, Monitor& monitor) {
+  if (!kernel.tunable || probe.simulation().spec.build == Build::debug) return std::nullopt;
+  TunedSizes winners = winners_of(measured.sweeps);
+  if (!winners.contains(kernel.name)) {
+    SweepPlan plan = plan_sweep(probe, kernel, {});
+    plan.sizes = usual_sizes(plan.sizes);
+    plan.sizes.resize(std::min<size_t>(plan.sizes.size(), 3));
+    plan.budget.sampling_ms = 300;
+    std::erase(plan.sizes, LocalSize{kernel.local_size});
+    if (!plan.sizes.empty()) winners = winners_of(std::vector{run_sweep(plan, monitor)});
+  }
   const auto winner = winners.find(kernel.name);
-  std::vector<size_t> sizes =
-      winner != winners.end() ? std::vector{winner->second} : std::vector<size_t>{64, 128, 256};
-  std::erase_if(sizes, [&](size_t size) {
-    return !kernel.tunable || size == kernel.local_size || run.spec.build == Build::debug;
-  });
-  return sizes;
+  return winner == winners.end() || winner->second == kernel.local_size
+             ? std::nullopt
+             : std::optional(winner->second);
 }
 
 Evidence examine(SceneProbe& probe, const KernelWork& kernel,
                  std::future<std::vector<AlteredBuild>> builds, const Measurements& measured,
                  Monitor& monitor) {
   const Simulation& run = probe.simulation();
+  const std::optional<size_t> rival = rival_size(probe, kernel, measured, monitor);
   monitor.begin_stage(fmt::format("Timing {} with parts removed", kernel.name));
   std::vector<Form> forms{
       {&Evidence::whole, probe.at_local_size(kernel.name, {kernel.local_size})}};
@@ -101,14 +108,14 @@ Evidence examine(SceneProbe& probe, const KernelWork& kernel,
     return probe.emptied(kernel.name, {kernel.local_size});
   });
   if (run.spec.build != Build::debug) forms.push_back({&Evidence::empty, emptied.empty});
-  for (const size_t size : rival_sizes(run, kernel, measured))
-    forms.push_back({&Evidence::rival, probe.at_local_size(kernel.name, {size}), {size}});
+  if (rival) forms.push_back({&Evidence::rival, probe.at_local_size(kernel.name, {*rival})});
   Evidence evidence{.kernel = std::string(kernel.name),
                     .local_size = {kernel.local_size},
                     .preferred_multiple =
                         run.context.limits_of(run.kernel_object(kernel.name)).preferred_multiple,
                     .work = kernel,
                     .is_main = kernel.timing == Timing::main_kernel,
+                    .rival_size = {rival.value_or(driver_local_size)},
                     .model_particles = probe.model_particles(),
                     .resources = emptied.resources};
   race_forms(forms, evidence, monitor);
@@ -118,26 +125,6 @@ Evidence examine(SceneProbe& probe, const KernelWork& kernel,
     }),
                 measured.sweeps);
   return evidence;
-}
-
-// The slowest of the kernels after the first, unless it is far quicker than that one.
-std::optional<KernelWork> slow_kernel(SceneProbe& probe, Monitor& monitor) {
-  std::vector<KernelWork> kernels = probe.kernels();
-  std::erase_if(kernels, [](const KernelWork& kernel) { return kernel.finishes; });
-  std::vector<Launches> frames(5);
-  for (Launches& frame : frames) {
-    monitor.checkpoint();
-    (frame = probe.run_frame()).back().event.wait();
-  }
-  const auto ms = [&](const KernelWork& kernel) {
-    std::vector<double> samples(frames.size());
-    std::ranges::transform(frames, samples.begin(),
-                           [&](const Launches& frame) { return time_of(frame, kernel.name); });
-    return summarise(samples).median;
-  };
-  const auto slowest = std::ranges::max_element(kernels.begin() + 1, kernels.end(), {}, ms);
-  if (slowest == kernels.end() || ms(*slowest) < 0.7 * ms(kernels.front())) return std::nullopt;
-  return *slowest;
 }
 
 }  // namespace
@@ -166,8 +153,10 @@ void investigate(const Inquiry& inquiry, Measurements& measured, Monitor& monito
   }
   std::vector<Evidence> evidence{
       examine(probe, probe.kernels().front(), std::move(builds), measured, monitor)};
-  if (const auto kernel = spec.build == Build::debug ? std::nullopt : slow_kernel(probe, monitor))
-    evidence.push_back(examine(probe, *kernel, build(kernel->name, false), measured, monitor));
+  for (const KernelWork& kernel : probe.slow_kernels(monitor)) {
+    if (spec.build != Build::debug && evidence.size() == 1 && kernel.name != evidence[0].kernel)
+      evidence.push_back(examine(probe, kernel, build(kernel.name, false), measured, monitor));
+  }
   measured.evidence = std::move(evidence);
 }
 

@@ -1,4 +1,6 @@
 // A scene's launches, captured as jobs with their real arguments.
+#include "demo/experiments/scene_jobs.hpp"
+
 #include "base/error.hpp"
 #include "base/files/output_file.hpp"
 #include "base/system/temporary_folder.hpp"
@@ -10,33 +12,6 @@ namespace embers {
 namespace {
 
 constexpr uint64_t model_bytes = 192 * mebi;  // past any cache, and quick to copy
-constexpr double least_frame_share = 0.2;
-constexpr size_t most_kernels = 2;
-
-std::vector<std::string_view> slow_kernels(SceneProbe& probe, Monitor& monitor) {
-  std::map<std::string_view, double> times;
-  // Each one's quickest frame: the first may compile, and a busy machine holds up any.
-  for (int frame = 0; frame < 5; ++frame) {
-    monitor.checkpoint();
-    const Launches launches = probe.run_frame();
-    for (const KernelWork& kernel : probe.kernels()) {
-      if (kernel.finishes) continue;
-      double& least = times.try_emplace(kernel.name, HUGE_VAL).first->second;
-      least = std::min(least, time_of(launches, kernel.name));
-    }
-  }
-  double total = 0;
-  for (const auto& [name, ms] : times) total += ms;
-  std::vector<std::string_view> names;
-  names.reserve(times.size());
-  for (const auto& [name, ms] : times) names.push_back(name);
-  std::ranges::sort(names, std::greater(), [&](std::string_view name) { return times[name]; });
-  while (names.size() > most_kernels ||
-         (names.size() > 1 && times[names.back()] < least_frame_share * total))
-    names.pop_back();
-  return names;
-}
-
 std::vector<std::string_view> named_kernel(const SceneProbe& probe, std::string_view wanted) {
   std::vector<std::string_view> names;
   for (const KernelWork& kernel : probe.kernels()) {
@@ -124,7 +99,10 @@ void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& moni
   {
     SceneProbe probe(simulation, inquiry.input, model_bytes, monitor);
     model_particles = probe.model_particles();
-    names = only.empty() ? slow_kernels(probe, monitor) : named_kernel(probe, only);
+    if (!only.empty()) names = named_kernel(probe, only);
+    for (const KernelWork& kernel :
+         only.empty() ? probe.slow_kernels(monitor) : std::vector<KernelWork>())
+      names.push_back(kernel.name);
     Simulation& run = probe.simulation();
     run.on_launch = [&](std::string_view kernel, const LaunchShape& shape,
                         std::span<const PassedArgument> arguments) {

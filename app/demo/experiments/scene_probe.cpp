@@ -112,7 +112,8 @@ Case SceneProbe::at_local_size(std::string_view kernel, LocalSize size) {
     const std::vector<float> values = check_frame(resized->local_sizes);
     if (expected_.empty()) expected_ = values;
     if (!agree(expected_, values, 6 * check_start_.size()))
-      throw NotTimed(CaseStatus::failed, "its output differs from that of the driver's choice.");
+      throw NotTimed(CaseStatus::failed, "its output differs from that of the driver's choice.",
+                     Failure::differs);
     return true;
   };
   return {size.name(), run, verify};
@@ -148,6 +149,26 @@ EmptiedLaunch SceneProbe::emptied(std::string_view kernel, LocalSize size) {
         return time_of(launches, kernel);
       }};
   return {resources, std::move(empty)};
+}
+
+std::vector<KernelWork> SceneProbe::slow_kernels(Monitor& monitor) {
+  std::vector<KernelWork> slow = kernels();
+  std::erase_if(slow, [](const KernelWork& kernel) { return kernel.finishes; });
+  // Each one's quickest frame: the first may compile, and a busy machine holds up any.
+  std::map<std::string_view, double> times;
+  for (int frame = 0; frame < 5; ++frame) {
+    monitor.checkpoint();
+    const Launches launches = run_frame();
+    for (const KernelWork& kernel : slow) {
+      double& least = times.try_emplace(kernel.name, HUGE_VAL).first->second;
+      least = std::min(least, time_of(launches, kernel.name));
+    }
+  }
+  double total = 0;
+  for (const auto& [name, ms] : times) total += ms;
+  std::ranges::sort(slow, std::greater(), [&](const KernelWork& one) { return times[one.name]; });
+  slow.resize(slow.size() > 1 && times[slow[1].name] >= 0.2 * total ? 2 : 1);
+  return slow;
 }
 
 }  // namespace embers

@@ -27,6 +27,9 @@ class SceneProbe {
 
   Launches run_frame() { return stage_.simulation->run(stage_.input, stage_.outputs); }
 
+  // The slowest that moves particles, and the next if that takes a fifth of their time.
+  std::vector<KernelWork> slow_kernels(Monitor& monitor);
+
   // Whole frames, timed by one kernel at one local size. It is verified against the first size
   // that ran, on a small model that can be read back whole.
   Case at_local_size(std::string_view kernel, LocalSize size);

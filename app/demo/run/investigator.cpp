@@ -4,40 +4,22 @@
 #include <utility>
 
 #include "demo/experiments/remedies.hpp"
+#include "demo/experiments/scene_jobs.hpp"
 #include "demo/frame/rehearsal.hpp"
 #include "kernel/explain/explain.hpp"
 
 namespace embers {
-namespace {
-
-// The kernels' work depends on all the rest, the camera included.
-Settings without_looks(Settings settings) {
-  const Settings usual;
-  settings.exposure_stops = usual.exposure_stops;
-  settings.glow = usual.glow;
-  settings.fps_limit = usual.fps_limit;
-  settings.vsync = usual.vsync;
-  settings.ui = usual.ui;
-  settings.ui_scale = usual.ui_scale;
-  settings.tab = usual.tab;
-  settings.palette = usual.palette;
-  settings.drift = usual.drift;
-  settings.speed = usual.speed;
-  return settings;
-}
-
-}  // namespace
 
 void Investigator::follow(const Settings& settings, bool paused) {
   const Simulation& simulation = *engine_.stage().simulation;
   const auto renew = [](auto& scope, std::remove_reference_t<decltype(scope)> now) {
     return std::exchange(scope, now) != now;
   };
+  Settings work = settings;
+  work.take({}, beside_kernels);
   const bool new_device = renew(device_, simulation.context.device.index);
   const bool new_job = renew(sweep_scope_, {simulation.spec, simulation.count}) || new_device;
-  if (!renew(evidence_scope_, {without_looks(settings), simulation.local_sizes, paused}) &&
-      !new_job)
-    return;
+  if (!renew(evidence_scope_, {work, simulation.local_sizes, paused}) && !new_job) return;
 
   if (new_device || task_ == Task::diagnosis || task_ == Task::explanation ||
       (new_job && task_ == Task::sweep))

@@ -1,7 +1,7 @@
 #include "demo/run/live_run.hpp"
 
 #include "demo/run/blank_picture.hpp"
-#include "demo/run/kernel_trial.hpp"
+#include "demo/run/dry_run.hpp"
 #include "demo/status/frame_verdict.hpp"
 #include "demo/status/run_warnings.hpp"
 #include "interop/device_choice.hpp"
@@ -26,10 +26,10 @@ LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface
         forgive_device(settings_.device, engine_.status().devices, engine_.status().gl);
   if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
   if (options.live && settings_.kernel) {
-    KernelTrial trial(
-        settings_, choose_device(engine_.status().devices, settings_.device, engine_.status().gl));
+    DryRun dry_run(settings_,
+                   choose_device(engine_.status().devices, settings_.device, engine_.status().gl));
     window.begin_stage("Compiling and trying " + settings_.kernel->name());
-    window.aside([&] { trial.require_passed(); });
+    window.aside([&] { dry_run.require_passed(); });
   }
   append(start_warnings_, engine_.start(settings_));
   adopt(settings_);
@@ -49,12 +49,13 @@ void LiveRun::apply(Settings settings, bool is_from_sweep) {
 
   std::vector<SettingChange> changes = timing_changes(before, pinned_settings());
   if (changes.empty()) return;
-  if (before.scene != settings_.scene) return mark({{"scene", before.scene, settings_.scene}});
+  if (before.scene != settings_.scene)
+    return mark({{"scene", before.scene, settings_.scene, Kind::scene}});
   // The short kernels' new sizes are no reason to take down the user's own comparison.
   if (is_from_sweep && before.local_size == pinned_settings().local_size)
-    return mark({{"swept sizes"}});
+    return mark({{"swept sizes", "", "", Kind::incidental}});
   if (before.camera != settings_.camera && before.preset == settings_.preset)
-    changes.push_back({"another view"});
+    changes.push_back({"another view", "", "", Kind::incidental});
   mark(std::move(changes));
 }
 
@@ -89,7 +90,7 @@ void LiveRun::adopt(Settings settings) {
 void LiveRun::restart() {
   since_change_ = {};
   engine_.apply(settings_, true);
-  mark({{"restart"}});
+  mark({{"restart", "", "", Kind::incidental}});
 }
 
 void LiveRun::adopt_sweep() {
@@ -108,7 +109,7 @@ void LiveRun::set_paused(bool paused) {
   Frozen moving{history(), status_};
   paused_ = paused;
   investigator_.follow(settings_, paused);
-  mark({{paused ? "paused" : "resumed"}});
+  mark({{paused ? "paused" : "resumed", "", "", Kind::pause}});
   if (paused) frozen_ = std::move(moving);
 }
 

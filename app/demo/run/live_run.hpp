@@ -95,6 +95,7 @@ class LiveRun {
   Look look;  // the UI sets its plate
 
  private:
+  using Kind = SettingChange::Kind;
   struct Frozen {
     History history;
     Status status;

@@ -23,11 +23,9 @@ std::filesystem::path memory_file() {
 // Any other setting can crash a driver or slow a frame.
 Settings harmless_part(const Settings& settings) {
   Settings kept = live_defaults();
-  for (const Field& field : settings_fields()) {
-    if (!field.affects_timing ||
-        std::ranges::count(name_list("scene", "ui", "ui_scale", "tab"), field.key) > 0)
-      field.parse(kept, as_flag_text(field.save(settings)));
-  }
+  kept.scene = settings.scene;
+  kept.take(settings, untimed | incidental);
+  kept.take(live_defaults(), of_machine);
   return kept;
 }
 
@@ -44,11 +42,12 @@ Memory Memory::load() {
     memory.hint_seen = saved.value("hint_seen", false);
     if (saved.contains("place")) memory.place = saved["place"].get<WindowPlace>();
     if (!saved.contains("settings")) return memory;
-    memory.settings = parse_settings(saved["settings"].dump(), live_defaults());
+    memory.settings = parse_settings(report_text(saved["settings"]), live_defaults());
     const std::string outcome = saved.value("last_run", "closed");
     if (outcome == "closed") return memory;
     memory.settings = harmless_part(*memory.settings);
-    if (outcome == "running") memory.settings->take_scene({.palette = memory.settings->palette});
+    if (outcome == "running")
+      memory.settings->take({.palette = memory.settings->palette}, of_scene);
     memory.remark =
         outcome == "running"
             ? "The last run crashed or is still open, so its scene and kernel settings were not "
@@ -70,7 +69,7 @@ void Memory::save(Outcome outcome) const try {
   if (place) saved["place"] = *place;
   if (settings) saved["settings"] = to_json(*settings);
   std::filesystem::create_directories(path.parent_path());
-  write_file(path, saved.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  write_file(path, report_text(saved));
 } catch (const std::exception& error) {
   if (outcome != Outcome::running)
     log_message(fmt::format("warning: the settings are not remembered: {}", error.what()));

@@ -90,6 +90,16 @@ constexpr uint32_t monitor_rate = 0;
 
 struct KernelFile;
 
+// What the table of fields says of a setting. It may have several of these.
+enum Trait : unsigned {
+  of_scene = 1,         // each scene has its own
+  of_machine = 2,       // a dropped file leaves it as it is
+  of_look = 4,          // the Look page resets it
+  untimed = 8,          // a change of it starts no new statistics
+  incidental = 16,      // it does, but is nobody's experiment
+  beside_kernels = 32,  // their work does not depend on it
+};
+
 // What the user asked for. An empty optional or string is "auto".
 struct Settings {
   std::string scene = "fountain";
@@ -135,23 +145,8 @@ struct Settings {
     camera.reset();
   }
 
-  // Takes from `other` all that is particular to a scene.
-  void take_scene(const Settings& other) {
-    scene = other.scene;
-    preset = other.preset;
-    palette = other.palette;
-    particles = other.particles;
-    local_size = other.local_size;
-    named_local_sizes = other.named_local_sizes;
-    items_per_work_item = other.items_per_work_item;
-    state = other.state;
-    parameters = other.parameters;
-    choices = other.choices;
-    wells = other.wells;
-    camera = other.camera;
-    renderer = other.renderer;
-    kernel = other.kernel;
-  }
+  // From `other`, the settings that have one of these traits. A kernel's file goes with its scene.
+  void take(const Settings& other, unsigned traits);
 };
 
 // Where someone watches. Scripted runs keep the plain defaults, which never wait for a display.

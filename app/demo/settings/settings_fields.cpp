@@ -17,46 +17,44 @@ using Text = std::string_view;
 
 bool is_word(Text text, Text word) { return canonical_name(text) == canonical_name(word); }
 
+template <auto... Members>
+constexpr FieldAccess held_in(void (*parse)(Settings&, Text), Json (*save)(const Settings&)) {
+  return {parse, save,
+          [](Settings& to, const Settings& from) { ((to.*Members = from.*Members), ...); }};
+}
+
+// Saved as it is held. No value is "auto".
 template <auto Member>
-void parse_choice(Settings& settings, Text text) {
-  settings.*Member = parse_name<std::remove_reference_t<decltype(settings.*Member)>>(text);
+constexpr FieldAccess plain(void (*parse)(Settings&, Text)) {
+  return held_in<Member>(parse, [](const Settings& s) -> Json {
+    if constexpr (requires { (s.*Member).has_value(); }) {
+      return s.*Member ? Json(*(s.*Member)) : Json("auto");
+    } else {
+      return s.*Member;
+    }
+  });
 }
 
 template <auto Member>
-Json save_choice(const Settings& settings) {
-  return name_of(settings.*Member);
+constexpr FieldAccess name_or_auto(void (*parse)(Settings&, Text)) {
+  return held_in<Member>(
+      parse, [](const Settings& s) { return Json((s.*Member).empty() ? "auto" : s.*Member); });
 }
 
 template <auto Member>
-Json save_value(const Settings& settings) {
-  return settings.*Member;
-}
-
-template <auto Member>
-Json save_or_auto(const Settings& settings) {
-  const auto& value = settings.*Member;
-  return value ? Json(*value) : Json("auto");
-}
+constexpr FieldAccess choice = held_in<Member>(
+    [](Settings& s, Text text) { s.*Member = parse_name<std::decay_t<decltype(s.*Member)>>(text); },
+    [](const Settings& s) { return Json(name_of(s.*Member)); });
 
 template <auto Member, const Parameter& Limits>
-void parse_amount(Settings& settings, Text text) {
-  settings.*Member = parse_real(text, Limits.min, Limits.max);
-}
+constexpr FieldAccess amount = plain<Member>([](Settings& s, Text text) {
+  s.*Member = parse_real(text, Limits.min, Limits.max);
+});
 
 template <auto Member>
-void parse_on_off(Settings& settings, Text text) {
-  settings.*Member = parse_switch(text);
-}
-
-template <auto Member>
-Json save_on_off(const Settings& settings) {
-  return settings.*Member ? "on" : "off";
-}
-
-template <auto Member>
-Json save_name(const Settings& settings) {
-  return (settings.*Member).empty() ? "auto" : settings.*Member;
-}
+constexpr FieldAccess on_off =
+    held_in<Member>([](Settings& s, Text text) { s.*Member = parse_switch(text); },
+                    [](const Settings& s) { return Json(s.*Member ? "on" : "off"); });
 
 template <class Number>
 std::optional<Number> count_unless(Text word, Text text, uint64_t max) {
@@ -208,86 +206,83 @@ void parse_tab(Settings& settings, Text text) {
   constexpr std::array<std::pair<Text, Text>, 4> titles{
       {{"verdict", "why"}, {"particles", "scene"}, {"setup", "kernel"}, {"kernels", "kernel"}}};
   for (const auto& [title, name] : titles) text = is_word(text, title) ? name : text;
-  parse_choice<&Settings::tab>(settings, text);
+  settings.tab = parse_name<Tab>(text);
 }
 
-constexpr bool look_only = false;
+void parse_preset(Settings& settings, Text text) {
+  settings.preset = is_word(text, "auto") ? "" : canonical_name(text);
+  std::ranges::replace(settings.preset, '_', '-');
+}
+
+using S = Settings;
+constexpr unsigned only_look = of_look | untimed | beside_kernels;
 
 constexpr auto fields = std::to_array<Field>({
-    {"scene", "NAME", "fountain, flow, galaxy, collide or fluid (fountain)",
-     [](Settings& s, Text text) { s.scene = canonical_name(text); }, save_value<&Settings::scene>},
-    {"preset", "NAME", "One of the scene's presets; --set wins over it",
-     [](Settings& s, Text text) {
-       s.preset = is_word(text, "auto") ? "" : canonical_name(text);
-       std::ranges::replace(s.preset, '_', '-');
-     },
-     save_name<&Settings::preset>},
-    {"particles", "N|auto",
-     "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)",
-     [](Settings& s, Text text) {
+    {plain<&S::scene>([](S& s, Text text) { s.scene = canonical_name(text); }), "scene", "NAME",
+     "fountain, flow, galaxy, collide or fluid (fountain)", of_scene},
+    {name_or_auto<&S::preset>(parse_preset), "preset", "NAME",
+     "One of the scene's presets; --set wins over it", of_scene},
+    {plain<&S::particles>([](S& s, Text text) {
        s.particles = count_unless<uint64_t>("auto", text, max_particles);
-     },
-     save_or_auto<&Settings::particles>},
-    {"local_size", "N|driver|auto", "Work-group size of the main kernel; KERNEL=N for another",
-     parse_local_size, save_local_size},
-    {"items_per_work_item", "N|auto", "Particles that one work-item moves",
-     [](Settings& s, Text text) {
+     }),
+     "particles", "N|auto",
+     "How many, such as 500k, 1e6 or 16Mi (auto: fitted to the scene and device)", of_scene},
+    {held_in<&S::local_size, &S::named_local_sizes>(parse_local_size, save_local_size),
+     "local_size", "N|driver|auto", "Work-group size of the main kernel; KERNEL=N for another",
+     of_scene},
+    {plain<&S::items_per_work_item>([](S& s, Text text) {
        s.items_per_work_item = count_unless<uint32_t>("auto", text, max_items_per_work_item);
-     },
-     save_or_auto<&Settings::items_per_work_item>},
-    {"state", "auto|full|compact", "Six floats a particle, or 16 bytes of fixed point",
-     parse_choice<&Settings::state>, save_choice<&Settings::state>},
-    {"set", "NAME=VALUE", "A parameter of the scene; may be repeated", parse_parameters,
-     save_parameters},
-    {"wells", "X,Y,Z,MASS,...|none", "Up to four gravity wells, in a scene that has them",
-     parse_wells, save_wells},
-    {"camera", "YAW,PITCH,DISTANCE,X,Y,Z", "The view, in degrees and metres, around a point",
-     parse_camera, save_camera, look_only},
-    {"exposure", "STOPS", exposure_range.help,
-     parse_amount<&Settings::exposure_stops, exposure_range>, save_value<&Settings::exposure_stops>,
-     look_only},
-    {"glow", "AMOUNT", glow_range.help, parse_amount<&Settings::glow, glow_range>,
-     save_value<&Settings::glow>, look_only},
-    {"palette", "NAME|#RGB,...|auto", "A palette's name, or 2 to 6 colours from cold to hot",
-     parse_palette_setting, save_name<&Settings::palette>, look_only},
-    {"streaks", "AMOUNT", streaks_range.help, parse_amount<&Settings::streaks, streaks_range>,
-     save_value<&Settings::streaks>},
-    {"drift", "on|off", "Let the camera sway while the live window is left alone (on)",
-     parse_on_off<&Settings::drift>, save_on_off<&Settings::drift>, look_only},
-    {"build", "release|debug", "Optimised kernels, or unoptimised ones with checks",
-     parse_choice<&Settings::build>, save_choice<&Settings::build>},
-    {"build_options", "TEXT", "Further options for the OpenCL compiler",
-     [](Settings& s, Text text) { s.build_options = trim(text); },
-     save_value<&Settings::build_options>},
-    {"interop", "auto|gl-sharing|external|mapped|copy", "How the kernel's output reaches OpenGL",
-     parse_choice<&Settings::interop>, save_choice<&Settings::interop>},
-    {"renderer", "auto|points|splat", "GL draws a vertex buffer, or the kernel adds up pixels",
-     parse_choice<&Settings::renderer>, save_choice<&Settings::renderer>},
-    {"device", "INDEX|NAME|auto", "An index from 'embers devices', or part of a name",
-     [](Settings& s, Text text) { s.device = is_word(text, "auto") ? "" : trim(text); },
-     save_name<&Settings::device>},
-    {"size", "WxH", "The picture's size in pixels (1280x720)", parse_size,
-     [](const Settings& s) { return Json(fmt::format("{}x{}", s.size.width, s.size.height)); }},
-    {"vsync", "on|off", "Wait for the display at each swap (on; with --frames, off)",
-     parse_on_off<&Settings::vsync>, save_on_off<&Settings::vsync>},
-    {"seed", "N", "Seed of the scene's random numbers (1)",
-     [](Settings& s, Text text) {
-       s.seed = static_cast<uint32_t>(parse_count(text, 0, UINT32_MAX));
-     },
-     save_value<&Settings::seed>},
-    {"fps_limit", "N|auto|off", "Most frames a second (auto: the monitor's rate)", parse_fps_limit,
-     save_fps_limit},
-    {"speed", "X", speed_range.help, parse_amount<&Settings::speed, speed_range>,
-     save_value<&Settings::speed>, look_only},
-    {"ui", "panel|overlay|compact|none", "What is drawn over the particles",
-     parse_choice<&Settings::ui>, save_choice<&Settings::ui>},
-    {"ui_scale", "X|auto", "Size of the panel and overlay, 0.5 to 4, as far as the window has room",
-     [](Settings& s, Text text) {
+     }),
+     "items_per_work_item", "N|auto", "Particles that one work-item moves", of_scene},
+    {choice<&S::state>, "state", "auto|full|compact",
+     "Six floats a particle, or 16 bytes of fixed point", of_scene},
+    {held_in<&S::parameters, &S::choices>(parse_parameters, save_parameters), "set", "NAME=VALUE",
+     "A parameter of the scene; may be repeated", of_scene},
+    {held_in<&S::wells>(parse_wells, save_wells), "wells", "X,Y,Z,MASS,...|none",
+     "Up to four gravity wells, in a scene that has them", of_scene},
+    {held_in<&S::camera>(parse_camera, save_camera), "camera", "YAW,PITCH,DISTANCE,X,Y,Z",
+     "The view, in degrees and metres, around a point", of_scene | untimed},
+    {amount<&S::exposure_stops, exposure_range>, "exposure", "STOPS", exposure_range.help,
+     only_look},
+    {amount<&S::glow, glow_range>, "glow", "AMOUNT", glow_range.help, only_look},
+    {name_or_auto<&S::palette>(parse_palette_setting), "palette", "NAME|#RGB,...|auto",
+     "A palette's name, or 2 to 6 colours from cold to hot", of_scene | only_look},
+    {amount<&S::streaks, streaks_range>, "streaks", "AMOUNT", streaks_range.help, of_look},
+    {on_off<&S::drift>, "drift", "on|off",
+     "Let the camera sway while the live window is left alone (on)", untimed | beside_kernels},
+    {choice<&S::build>, "build", "release|debug",
+     "Optimised kernels, or unoptimised ones with checks"},
+    {plain<&S::build_options>([](S& s, Text text) { s.build_options = trim(text); }),
+     "build_options", "TEXT", "Further options for the OpenCL compiler"},
+    {choice<&S::interop>, "interop", "auto|gl-sharing|external|mapped|copy",
+     "How the kernel's output reaches OpenGL", of_machine},
+    {choice<&S::renderer>, "renderer", "auto|points|splat",
+     "GL draws a vertex buffer, or the kernel adds up pixels", of_scene},
+    {name_or_auto<&S::device>(
+         [](S& s, Text text) { s.device = is_word(text, "auto") ? "" : trim(text); }),
+     "device", "INDEX|NAME|auto", "An index from 'embers devices', or part of a name", of_machine},
+    {held_in<&S::size>(
+         parse_size,
+         [](const S& s) { return Json(fmt::format("{}x{}", s.size.width, s.size.height)); }),
+     "size", "WxH", "The picture's size in pixels (1280x720)", of_machine | incidental},
+    {on_off<&S::vsync>, "vsync", "on|off",
+     "Wait for the display at each swap (on; with --frames, off)", of_machine | beside_kernels},
+    {plain<&S::seed>(
+         [](S& s, Text text) { s.seed = static_cast<uint32_t>(parse_count(text, 0, UINT32_MAX)); }),
+     "seed", "N", "Seed of the scene's random numbers (1)"},
+    {held_in<&S::fps_limit>(parse_fps_limit, save_fps_limit), "fps_limit", "N|auto|off",
+     "Most frames a second (auto: the monitor's rate)", of_machine | beside_kernels},
+    {amount<&S::speed, speed_range>, "speed", "X", speed_range.help, only_look},
+    {choice<&S::ui>, "ui", "panel|overlay|compact|none", "What is drawn over the particles",
+     incidental | beside_kernels},
+    {plain<&S::ui_scale>([](S& s, Text text) {
        s.ui_scale = is_word(text, "auto") ? std::nullopt : std::optional(parse_real(text, 0.5, 4));
-     },
-     save_or_auto<&Settings::ui_scale>},
-    {"tab", "none|why|sweep|limits|timings|labs|scene|look|kernel|device",
-     "The page that is open beside the panel", parse_tab, save_choice<&Settings::tab>},
+     }),
+     "ui_scale", "X|auto", "Size of the panel and overlay, 0.5 to 4, as far as the window has room",
+     incidental | beside_kernels},
+    {held_in<&S::tab>(parse_tab, choice<&S::tab>.save), "tab",
+     "none|why|sweep|limits|timings|labs|scene|look|kernel|device",
+     "The page that is open beside the panel", incidental | beside_kernels},
 });
 
 std::string label_of(Text key) {
@@ -312,11 +307,13 @@ void compare_local_sizes(const Settings& before, const Settings& after,
     return size ? local_size_name(*size) : "auto";
   };
   if (before.local_size != after.local_size)
-    changes.push_back({"local size", name(before.local_size), name(after.local_size)});
+    changes.push_back({"local size", name(before.local_size), name(after.local_size),
+                       SettingChange::Kind::local_size});
   for (const auto& [kernel, size] : after.named_local_sizes) {
     const auto earlier = before.named_local_sizes.find(kernel);
     if (earlier != before.named_local_sizes.end() && earlier->second != size)
-      changes.push_back({"local size of " + kernel, name(earlier->second), name(size)});
+      changes.push_back({"local size of " + kernel, name(earlier->second), name(size),
+                         SettingChange::Kind::local_size});
   }
 }
 
@@ -326,6 +323,13 @@ std::string Field::flag() const {
   std::string name = fmt::format("--{}", key);
   std::ranges::replace(name, '_', '-');
   return name;
+}
+
+void Settings::take(const Settings& other, unsigned traits) {
+  for (const Field& field : fields) {
+    if ((field.traits & traits) != 0) field.copy(*this, other);
+  }
+  if ((traits & of_scene) != 0) kernel = other.kernel;
 }
 
 std::span<const Field> settings_fields() { return fields; }
@@ -347,16 +351,19 @@ Json to_json(const Settings& settings) {
 
 std::vector<SettingChange> timing_changes(const Settings& before, const Settings& after) {
   std::vector<SettingChange> changes;
-  const auto compare = [&](Text key, const Json& from, const Json& to) {
-    if (from != to) changes.push_back({label_of(key), brief(from), brief(to)});
-  };
+
   if (before.kernel && after.kernel && before.kernel != after.kernel) {
     changes.push_back({one_line(after.kernel->name(), 24),
                        fmt::format("v{}", before.kernel->version),
                        fmt::format("v{}", after.kernel->version)});
   }
   for (const Field& field : fields) {
-    if (!field.affects_timing) continue;
+    if ((field.traits & untimed) != 0) continue;
+    const auto kind = (field.traits & incidental) != 0 ? SettingChange::Kind::incidental
+                                                       : SettingChange::Kind::other;
+    const auto compare = [&](Text key, const Json& from, const Json& to) {
+      if (from != to) changes.push_back({label_of(key), brief(from), brief(to), kind});
+    };
     if (field.key == "local_size") {
       compare_local_sizes(before, after, changes);
       continue;

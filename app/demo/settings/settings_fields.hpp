@@ -12,13 +12,17 @@
 
 namespace embers {
 
-struct Field {
+struct FieldAccess {
+  void (*parse)(Settings&, std::string_view text);  // throws InputError
+  Json (*save)(const Settings&);
+  void (*copy)(Settings& to, const Settings& from);
+};
+
+struct Field : FieldAccess {
   std::string_view key;
   std::string_view values;
   std::string_view help;
-  void (*parse)(Settings&, std::string_view text);  // throws InputError
-  Json (*save)(const Settings&);
-  bool affects_timing = true;
+  unsigned traits = 0;
 
   std::string flag() const;
 };
@@ -34,6 +38,7 @@ struct SettingChange {
   std::string what;
   std::string from;
   std::string to;
+  enum class Kind { other, local_size, incidental, pause, scene } kind = Kind::other;
 };
 
 // The differences that make timings before and after incomparable.

@@ -27,7 +27,7 @@ std::vector<SettingChange> joined(std::vector<SettingChange> first,
 
 const Mark* History::last_experiment() const {
   const auto found = std::find_if(marks_.rbegin(), marks_.rend(), [](const Mark& mark) {
-    return !mark.incidental() || mark.find("scene") != nullptr;
+    return !mark.incidental() || mark.has(SettingChange::Kind::scene);
   });
   return found == marks_.rend() || found->incidental() ? nullptr : &*found;
 }
@@ -51,7 +51,7 @@ bool History::walks_on(const SettingChange& last, const SettingChange& next) con
   const auto first = std::ranges::find_if(
       marks_, [&](const Mark& mark) { return mark.find(last.what) != nullptr; });
   const bool is_back = first->find(last.what)->from == last.to;
-  return last.what.starts_with("local size") && grows(last) == grows(next) && !is_back;
+  return last.kind == SettingChange::Kind::local_size && grows(last) == grows(next) && !is_back;
 }
 
 // A drag, a walk through the local sizes, and a change that came before any frame was timed all
@@ -66,8 +66,10 @@ bool History::continue_from(const Mark& last, Mark& next) const {
   if (!goes_on && !is_untimed) return false;
   std::vector<SettingChange> all = joined(last.changes, next.changes);
   // A drag may pass over its start and go on.
-  if (all.empty() && next.find("local size") != nullptr)
-    all = {{"local size", next.find("local size")->to, next.find("local size")->to}};
+  if (all.empty() && next.has(SettingChange::Kind::local_size)) {
+    all = next.changes;
+    for (SettingChange& change : all) change.from = change.to;
+  }
   if (all.empty()) return false;
   next.changes = all;
   next.before = last.before;
@@ -82,7 +84,7 @@ void History::mark(Mark next) {
   if (!marks_.empty() && continue_from(marks_.back(), next) &&
       steps_since_mark_ < same_gesture_frames)
     marks_.pop_back();
-  if (next.find("scene") != nullptr) frames_.clear();
+  if (next.has(SettingChange::Kind::scene)) frames_.clear();
   if (next.breaks_off()) latest_ = {};
   if (marks_.size() == max_marks) marks_.pop_front();
   marks_.push_back(std::move(next));

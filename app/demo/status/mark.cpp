@@ -21,15 +21,11 @@ const SettingChange* Mark::find(std::string_view what) const {
 }
 
 bool Mark::incidental() const {
-  return find("scene") != nullptr || std::ranges::all_of(changes, [](const SettingChange& change) {
-           return change.to.empty() ||
-                  std::ranges::count(name_list("ui", "ui scale", "tab", "size"), change.what) > 0;
-         });
-}
-
-bool Mark::breaks_off() const {
-  return std::ranges::any_of(name_list("scene", "paused", "resumed"),
-                             [&](std::string_view what) { return find(what) != nullptr; });
+  return std::ranges::all_of(changes,
+                             [](const SettingChange& change) {
+                               return change.kind >= SettingChange::Kind::incidental;
+                             }) ||
+         has(SettingChange::Kind::scene);
 }
 
 Effect Mark::effect_on(Timing timing) const {

@@ -32,10 +32,16 @@ struct Mark {
 
   std::string label() const;
   const SettingChange* find(std::string_view what) const;
+  bool has(SettingChange::Kind kind) const {
+    return std::ranges::count(changes, kind, &SettingChange::kind) > 0;
+  }
+
   // Such as opening a tab: it starts new statistics, but is nobody's experiment.
   bool incidental() const;
   // Other kernels run after it, so no time can be compared across it.
-  bool breaks_off() const;
+  bool breaks_off() const {
+    return has(SettingChange::Kind::scene) || has(SettingChange::Kind::pause);
+  }
   Effect effect_on(Timing timing) const;
 };
 

@@ -141,8 +141,8 @@ void draw_state(const View& view) {
   const Controls& controls = view.controls;
   const FontScope font(view.theme.small);
   if (!controls.busy.empty()) return one_row(controls.busy, colours::warning);
-  if (!controls.on_trial.empty())
-    return one_row(fmt::format("Compiling and trying {}…", controls.on_trial), colours::warning);
+  if (!controls.in_dry_run.empty())
+    return one_row(fmt::format("Compiling and trying {}…", controls.in_dry_run), colours::warning);
   const auto first = std::ranges::find_if(
       view.status.readings, [](const Reading& reading) { return !reading.text.empty(); });
   const std::string reading = first == view.status.readings.end() ? "" : first->text;

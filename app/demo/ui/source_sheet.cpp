@@ -43,7 +43,7 @@ void sheet_findings(const View& view, const Explanation& explanation) {
     wrapped(error.text);
   }
   for (const Finding& finding : explanation.findings) {
-    heading(fmt::format("{}: {}", title_of(finding.cause), gain_text(finding)), finding.place,
+    heading(fmt::format("{}: {}", finding.title, gain_text(finding)), finding.place,
             colours::accent);
     wrapped(finding.text);
     wrapped(trim(finding.remedy + " " + safe_remedy_text(finding)), colours::good);

@@ -67,9 +67,9 @@ struct Controls {
   bool recording = false;
   double recorded_seconds = 0;
   size_t video_kind = 0;
-  double kept_share = 1;  // of the time that is due
-  std::string busy;       // what the frame has long been waiting for
-  std::string on_trial;   // a kernel's file
+  double kept_share = 1;   // of the time that is due
+  std::string busy;        // what the frame has long been waiting for
+  std::string in_dry_run;  // a kernel's file
   bool help_open = false;
   bool searching = false;
   std::string search_result;

@@ -242,8 +242,9 @@ bool Controller::apply_draft() {
 // Each scene comes back with the settings that it was left with.
 void Controller::choose_scene(std::string_view name) {
   shelved_[draft.scene] = draft;
-  draft.take_scene(
-      shelved_.try_emplace(std::string(name), Settings{.scene = std::string(name)}).first->second);
+  draft.take(
+      shelved_.try_emplace(std::string(name), Settings{.scene = std::string(name)}).first->second,
+      of_scene);
 }
 
 void Controller::next_preset() {
@@ -257,7 +258,7 @@ void Controller::next_preset() {
 // The window keeps its size, and the user's kernel runs on.
 void Controller::reset() {
   Settings fresh = live_defaults();
-  if (draft.kernel) fresh.take_scene({.scene = draft.scene, .kernel = draft.kernel});
+  if (draft.kernel) fresh.take({.scene = draft.scene, .kernel = draft.kernel}, of_scene);
   fresh.size = draft.size;
   draft = fresh;
   shelved_.clear();
@@ -305,7 +306,7 @@ void Controller::pin_baseline() {
 void Controller::open(const std::filesystem::path& dropped) {
   shelved_[draft.scene] = draft;
   if (attempt("Not loaded", [&] { loader_.open(dropped, draft, run_.status()); }) &&
-      loader_.on_trial().empty() && apply_draft())
+      loader_.in_dry_run().empty() && apply_draft())
     notify("Loaded " + one_line(dropped.filename().string()));
 }
 
@@ -315,8 +316,8 @@ void Controller::reload_kernel() {
     const std::shared_ptr<const KernelFile> kernel = draft.kernel;
     if (apply_draft()) notify((kernel->version > 1 ? "Reloaded " : "Loaded ") + kernel->name());
   });
-  controls.on_trial = loader_.on_trial();
-  if (!controls.on_trial.empty()) controls.notice.clear();  // it was about an earlier version
+  controls.in_dry_run = loader_.in_dry_run();
+  if (!controls.in_dry_run.empty()) controls.notice.clear();  // it was about an earlier version
 }
 
 bool Controller::lend(double spare_ms) {

@@ -237,7 +237,7 @@ Memory Demo::memory() const {
   Memory memory = options_.memory;
   Settings& settings = memory.settings.emplace(run_->settings());
   // The kernel is not remembered, and its scene's settings would not suit another.
-  if (settings.kernel) settings.take_scene(options_.memory.settings.value_or(Settings()));
+  if (settings.kernel) settings.take(options_.memory.settings.value_or(Settings()), of_scene);
   settings.size = windowed_size_;
   memory.place = input_.place();
   memory.hint_seen = !controller_->controls.shows_hint;

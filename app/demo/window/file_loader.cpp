@@ -13,7 +13,8 @@ void FileLoader::open(const std::filesystem::path& path, Settings& draft, const 
   if (kind == ".cl") {
     const auto kernel = std::make_shared<KernelFile>(load_kernel_file(path));
     Settings settings = draft;
-    settings.take_scene({.scene = std::string(scene_for(*kernel, scenes_).name), .kernel = kernel});
+    settings.take({.scene = std::string(scene_for(*kernel, scenes_).name), .kernel = kernel},
+                  of_scene);
     watcher_ = KernelWatcher(kernel);
     candidate_is_new_ = true;
     return propose(settings, status);
@@ -28,22 +29,17 @@ void FileLoader::open(const std::filesystem::path& path, Settings& draft, const 
   if (!kernel.empty() && !loaded.kernel)
     throw InputError("{} was made with {}. Drop that file first.",
                      one_line(path.filename().string()), one_line(kernel));
-  // These belong to this window and this machine.
-  loaded.size = draft.size;
-  loaded.device = draft.device;
-  loaded.interop = draft.interop;
-  loaded.vsync = draft.vsync;
-  loaded.fps_limit = draft.fps_limit;
+  loaded.take(draft, of_machine);
   draft = loaded;
 }
 
 void FileLoader::propose(Settings settings, const Status& status) {
-  trial_.reset();
+  dry_run_.reset();
   candidate_.reset();
   find_scene(scenes_, settings.scene).drop_stale_parameters(settings);
   candidate_ = settings;
   if (settings.scene == status.scene) settings.renderer = status.resolved.renderer;
-  if (tries_kernels_) trial_.emplace(settings, status.device_index);
+  if (tries_kernels_) dry_run_.emplace(settings, status.device_index);
 }
 
 bool FileLoader::poll(Settings& draft, const Status& status) {
@@ -51,17 +47,17 @@ bool FileLoader::poll(Settings& draft, const Status& status) {
     if (const auto edited = watcher_.poll()) {
       Settings settings = draft;
       if (candidate_is_new_)
-        settings.take_scene({.scene = std::string(scene_for(*edited, scenes_).name)});
+        settings.take({.scene = std::string(scene_for(*edited, scenes_).name)}, of_scene);
       settings.kernel = edited;
       propose(settings, status);
     }
   } else if (draft.kernel) {
     watcher_ = KernelWatcher(draft.kernel);  // its scene has been chosen again
   }
-  if (!candidate_ || (trial_ && !trial_->ended())) return false;
+  if (!candidate_ || (dry_run_ && !dry_run_->ended())) return false;
   const Settings passed = *std::exchange(candidate_, std::nullopt);
-  if (trial_) trial_->require_passed();
-  if (std::exchange(candidate_is_new_, false)) draft.take_scene(passed);
+  if (dry_run_) dry_run_->require_passed();
+  if (std::exchange(candidate_is_new_, false)) draft.take(passed, of_scene);
   if (draft.scene != passed.scene) return false;
   draft.kernel = passed.kernel;
   find_scene(scenes_, draft.scene).drop_stale_parameters(draft);

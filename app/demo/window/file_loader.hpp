@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "demo/run/kernel_trial.hpp"
+#include "demo/run/dry_run.hpp"
 #include "demo/status/status.hpp"
 #include "demo/window/kernel_watcher.hpp"
 
@@ -22,7 +22,7 @@ class FileLoader {
   bool poll(Settings& draft, const Status& status);
 
   // The name of the kernel on trial; else empty.
-  std::string on_trial() const { return candidate_ ? candidate_->kernel->name() : ""; }
+  std::string in_dry_run() const { return candidate_ ? candidate_->kernel->name() : ""; }
 
  private:
   void propose(Settings settings, const Status& status);
@@ -32,7 +32,7 @@ class FileLoader {
   bool tries_kernels_;
   std::optional<Settings> candidate_;
   bool candidate_is_new_ = false;  // another file, not an edit of the running one
-  std::optional<KernelTrial> trial_;
+  std::optional<DryRun> dry_run_;
 };
 
 }  // namespace embers

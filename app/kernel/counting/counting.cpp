@@ -37,12 +37,8 @@ Work::Lean lean_of(const Study& study, const Census& census, Range global) {
     return Work::Lean::few_items;
   std::map<Work::Lean, double> shares;
   for (const Pattern& pattern : census.suspects.patterns) {
-    if (pattern.cause == Cause::atomics ||
-        (study.on_cpu() && (is_for_gpus(pattern.cause) || pattern.cause == Cause::private_memory)))
-      continue;
-    const bool computes = pattern.cause == Cause::doubles || pattern.cause == Cause::slow_math ||
-                          pattern.cause == Cause::divergence;
-    const Work::Lean lean = computes ? Work::Lean::arithmetic : Work::Lean::accesses;
+    const Work::Lean lean = pattern.cause->wastes;
+    if (lean == Work::Lean::none || (study.on_cpu() && !pattern.cause->wastes_on_cpus)) continue;
     if ((shares[lean] += pattern.share) > 0.5) return lean;
   }
   return Work::Lean::none;
@@ -50,7 +46,7 @@ Work::Lean lean_of(const Study& study, const Census& census, Range global) {
 
 }  // namespace
 
-Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts) {
+Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts, Causes causes) {
   Census census{warp_of(study, facts)};
   const std::array<size_t, 3> last =
       last_group(study.worker.version(0).global_size(launch.defines), launch.size);
@@ -87,7 +83,7 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
   } catch (const std::exception& error) {
     census.obstacle = study.memory_check.obstacle = error.what();
   }
-  census.suspects = find_patterns(census.counts, census.warp);
+  census.suspects = find_patterns(census.counts, census.warp, causes);
   if (census.counts.items == 0 && census.obstacle.empty())
     census.obstacle = "Oclgrind refuses this launch.";
   return census;

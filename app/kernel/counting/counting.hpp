@@ -20,7 +20,8 @@ struct Census {
 
 // Runs a few work-groups from all over the range in the simulator, for a couple of seconds at most.
 // The launch must name its size. It does not use the study's monitor.
-Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts);
+Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts,
+                   Causes causes = built_in_causes());
 
 // The user's own counts, or else those of the census.
 Work work_of(const Study& study, const Census& census, Range global, const KernelFacts& facts);

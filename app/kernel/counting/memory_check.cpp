@@ -51,7 +51,7 @@ std::optional<MemoryError> MemoryCheck::find(const JobLaunch& launch, Range glob
       if (record["record"] != "fault") continue;
       const int64_t beyond =
           record.value("offset", int64_t{-1}) - record.value("bytes", int64_t{0});
-      return MemoryError{fault_text(record) + local_remedy(record, facts),
+      return MemoryError{fault_text(record), local_remedy(record, facts),
                          record["writes"] && record["space"] == "global" && beyond >= 0 &&
                              static_cast<uint64_t>(beyond) < 16 * global.total()};
     }

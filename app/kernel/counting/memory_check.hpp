@@ -6,6 +6,7 @@ namespace embers {
 
 struct MemoryError {
   std::string text;
+  std::string advice;
   bool follows_buffer = false;  // a write that a buffer which is merely too short could explain
 };
 

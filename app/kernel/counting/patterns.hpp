@@ -17,7 +17,11 @@ struct Suspects {
   std::map<Place, double> line_shares;
 };
 
-Suspects find_patterns(const Counts& counts, WarpShape warp);
+struct Cause;
+using Causes = std::span<const Cause* const>;
+Causes built_in_causes();  // in the order in which they are timed
+
+Suspects find_patterns(const Counts& counts, WarpShape warp, Causes causes = built_in_causes());
 
 // Of a launch of this many work-items.
 Work counted_work(const Counts& counts, WarpShape warp, uint64_t items);

@@ -1,5 +1,5 @@
-// Rough prices on a GPU, in slots: the time in which a warp issues one plain instruction. They only
-// rank suspects. No gain is ever worked out from them.
+// Rough prices on a GPU, in slots: the time in which a warp issues one plain instruction. They rank
+// suspects, and can only lower a gain that was measured.
 #pragma once
 
 #include <algorithm>

@@ -62,7 +62,7 @@ void Simulator::start() {
                                most(device_.max_local_size), "--global-mem-size", most(UINT32_MAX),
                                "--constant-mem-size", most(UINT32_MAX), "--local-mem-size",
                                most(device_.local_memory_bytes),
-                               fs::canonical(own_executable()).string(), "worker", "simulator"},
+                               fs::canonical(own_executable()).string(), "child", "simulator", "0"},
       std::vector{simulated(real_.version(0), Build::release)});
   versions_[{0, Build::release}] = 0;
   if (real_.versions() > 1) own_version(1, Build::release);  // some arguments may be for it
@@ -90,16 +90,10 @@ std::vector<Message> Simulator::run_group(JobLaunch launch, const GroupPlan& pla
             "Oclgrind.");
       link_->ask("group", launch, {{"plan", plan}});
     } catch (const Loss& loss) {
-      if (loss.cause == Loss::Cause::refused) return {};
-      trouble = loss.cause == Loss::Cause::crash ? "it crashed." : "it took too long.";
+      if (loss.failure == Failure::refused) return {};
+      trouble = loss.failure == Failure::crash ? "it crashed." : "it took too long.";
     } catch (const InputError& error) {
       throw Error("Oclgrind cannot run this kernel: {}", one_line(error.what()));
-    } catch (const Cancelled&) {
-      throw;
-    } catch (const Error& error) {
-      if (std::string_view(error.what()).find("clCreateKernel") == std::string_view::npos) throw;
-      throw Error(
-          "Oclgrind lacks a function that this kernel calls, such as an atomic of OpenCL 2.0.");
     }
     std::vector<Message> records = link_->take_records();
     for (const Message& record : records) {

@@ -190,7 +190,7 @@ double EqualityCheck::screen(const JobLaunch& candidate, WorkerLink& worker) {
     if (!reference || (kind != Input::Kind::given && !known_.facts.variation.empty())) continue;
     const Match match = worker.compare(*reference, candidate);
     if (!match.difference.empty())
-      throw Loss(Loss::Cause::differs, match.difference + std::string(words_for(kind)));
+      throw Loss(Failure::differs, match.difference + std::string(words_for(kind)));
     if (kind == Input::Kind::given) ms = match.ms;
   }
   return ms;
@@ -247,7 +247,7 @@ bool EqualityCheck::follows_order(JobLaunch candidate) try {
 } catch (const InputError&) {
   return false;
 } catch (const Loss& loss) {
-  return loss.cause == Loss::Cause::crash || loss.cause == Loss::Cause::overrun;
+  return loss.failure == Failure::crash || loss.failure == Failure::overrun;
 }
 
 Equality EqualityCheck::compare(const JobLaunch& candidate) {
@@ -268,7 +268,7 @@ Equality EqualityCheck::compare(const JobLaunch& candidate) {
         return {Answer::differs, match.difference + std::string(words_for(kind))};
       agreement.add(match);
     } catch (const Loss& loss) {
-      const bool is_wrong = loss.cause == Loss::Cause::crash || loss.cause == Loss::Cause::overrun;
+      const bool is_wrong = loss.failure == Failure::crash || loss.failure == Failure::overrun;
       return {is_wrong ? Answer::differs : Answer::not_compared,
               without_stop(loss.what()) + std::string(words_for(kind))};
     }

@@ -2,9 +2,7 @@
 
 #include <future>
 
-#include "kernel/causes/launch_causes.hpp"
-#include "kernel/causes/line_causes.hpp"
-#include "kernel/causes/spill_cause.hpp"
+#include "kernel/causes/cause.hpp"
 #include "kernel/sweep/local_sizes.hpp"
 #include "measure/device/ceilings.hpp"
 
@@ -60,26 +58,10 @@ void tell_of_census(const Census& census, Explanation& explanation) {
              "the start of each work-item, and its bytes and flops are estimates."});
 }
 
-// As a sweep would, with that size as its winner.
-void judge_with_best_size(Study& study, const Ceilings& ceilings, Explanation& explanation) {
-  const auto sized = std::ranges::find(explanation.findings, Cause::local_size, &Finding::cause);
-  if (sized == explanation.findings.end() || !explanation.evidence) return;
-  Evidence& evidence = *explanation.evidence;
-  evidence.rival_size = sized->change.size;
-  evidence.rival = scaled(evidence.whole, 1 / sized->factor());
-  sized->change.gain = {evidence.whole.median, evidence.rival.median,
-                        true};  // one launch has one time
-  weigh_rival(evidence, study.resources({0, evidence.rival_size}));
-  if (const std::optional<Slowdown>& reason = evidence.slowed_by)
-    sized->text = fmt::format("Local size {} is slowed by {}. {}", evidence.local_size.name(),
-                              title_of(reason->handicap), reason->text);
-  explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {evidence}});
-}
-
 }  // namespace
 
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
-                 Monitor& monitor, Explanation& explanation) {
+                 Monitor& monitor, Explanation& explanation, Causes causes) {
   Study study(device, job, {}, monitor);
   monitor.begin_stage("Building " + job.kernel->name());
   const KernelFacts facts = monitor.make_aside([&] { return study.worker.describe({}); });
@@ -94,7 +76,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
 
   // The simulator costs a GPU's ceilings nothing, but would spoil a CPU's.
   auto counting = std::async(study.on_cpu() ? std::launch::deferred : std::launch::async, [&] {
-    return take_census(study, {0, usual}, facts);
+    return take_census(study, {0, usual}, facts, causes);
   });
   if (!ceilings) ceilings = measure_ceilings(ClContext(device), monitor);
   monitor.begin_stage("Counting in Oclgrind");
@@ -109,25 +91,19 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   monitor.begin_stage("Running " + facts.entry);
   monitor.aside([&] { study.take_reference({0, size}); });
   append(explanation.warnings, std::exchange(study.warnings, {}));
-  Trials trials(study, facts, census, *ceilings);
-  explanation.evidence = study.examine({0, size}, size, facts, trials.work, false);
+  Contest contest(study, facts, census, usual, *ceilings, explanation, causes);
+  explanation.evidence = study.examine({0, size}, size, facts, contest.work, false);
   explanation.evidence->kernel = explanation.kernel;
-  const Resources resources = explanation.evidence->resources.value_or(Resources());
+
   explanation.is_brief = explanation.evidence->whole.median < 2 * ceilings->launch_us / 1000;
   explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {*explanation.evidence}});
 
-  std::vector<Pattern> seen =
-      census.counts.items == 0 ? patterns_in_source(text, facts.entry) : std::vector<Pattern>();
   const auto close = [&] {
     append(explanation.warnings, study.warnings);
     std::ranges::stable_sort(explanation.findings, std::greater(), &Finding::factor);
   };
   try {
-    measure_patterns(trials, text, seen.empty() ? explanation.patterns : seen,
-                     explanation.findings);
-    measure_spills(trials, resources, explanation);
-    measure_launch(trials, text, usual, explanation.patterns, explanation.findings);
-    judge_with_best_size(study, *ceilings, explanation);
+    for (const Cause* cause : causes) cause->measure(contest);
   } catch (const Cancelled&) {
     close();
     throw;
@@ -136,9 +112,8 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   explanation.is_finished = true;
 }
 
-std::vector<Retrial> retry_changes(const Device& device, const Job& job, const Ceilings& ceilings,
-                                   std::span<const std::pair<Cause, TimedChange*>> changes,
-                                   Monitor& monitor) {
+std::vector<Rematch> retry_changes(const Device& device, const Job& job, const Ceilings& ceilings,
+                                   std::span<const TimedChange* const> changes, Monitor& monitor) {
   Study study(device, job, {}, monitor);
   const KernelFacts facts = study.worker.describe({});
   const LocalSize size = own_size(job, {}, facts).value_or(LocalSize());
@@ -146,21 +121,10 @@ std::vector<Retrial> retry_changes(const Device& device, const Job& job, const C
   const Census census = take_census(study, {0, usual}, facts);
   if (census.leaves_memory()) throw Error("it leaves its memory.");
   study.take_reference({0, size});
-  Trials trials(study, facts, census, ceilings);
-  const SourceText text(job.kernel->source);
-  const std::vector<Pattern> patterns =
-      census.counts.items == 0 ? patterns_in_source(text, facts.entry) : census.suspects.patterns;
-  std::vector<Retrial> found;
-  for (const auto& [cause, change] : changes) {
-    const bool is_in_source =
-        change->kind == TimedChange::Kind::lines || change->kind == TimedChange::Kind::fast_maths;
-    if (change->kind == TimedChange::Kind::registers) {
-      found.push_back(retry_spills(trials, *change));
-      continue;
-    }
-    found.push_back(is_in_source ? retry_lines(trials, text, patterns, cause, *change)
-                                 : retry_launch(trials, text, usual, *change));
-  }
+  Explanation blank{.patterns = census.suspects.patterns};
+  Contest contest(study, facts, census, usual, ceilings, blank, built_in_causes());
+  std::vector<Rematch> found;
+  for (const TimedChange* change : changes) found.push_back(change->again(contest, *change));
   return found;
 }
 

@@ -4,20 +4,6 @@
 #include <cmath>
 
 namespace embers {
-namespace {
-
-LocalSize nearest_size(const std::vector<LocalSize>& sizes, Range wanted) {
-  return std::ranges::min(sizes, {}, [&](LocalSize size) {
-    double octaves = size.by_driver() ? HUGE_VAL : 0;
-    for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
-      octaves += std::abs(std::log2(static_cast<double>(size.range().sides().at(d)) /
-                                    static_cast<double>(wanted.sides().at(d))));
-    return octaves;
-  });
-}
-
-}  // namespace
-
 std::optional<LocalSize> own_size(const Job& job, const Defines& tuning, const KernelFacts& facts) {
   const Range global = job.global_size(tuning);
   std::optional<LocalSize> own = job.local_size(tuning);
@@ -73,20 +59,6 @@ LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& fact
   if (!size.by_driver()) return size;
   return nearest_size(sizes_to_sweep(job, tuning, facts, device, false),
                       job.global_size(tuning).height == 0 ? Range{256} : Range{32, 8});
-}
-
-std::vector<LocalSize> usual_sizes(const std::vector<LocalSize>& sizes, bool more) {
-  const bool flat = std::ranges::all_of(sizes, [](LocalSize size) { return size.y == 0; });
-  std::vector<LocalSize> chosen;
-  std::vector<Range> usuals =
-      flat ? std::vector<Range>{{64}, {256}, {128}, {512}, {1024}}
-           : std::vector<Range>{{8, 8}, {16, 16}, {32, 8}, {64, 2}, {256, 1}, {8, 32}, {32, 32}};
-  if (!more) usuals.resize(4);
-  for (const Range usual : usuals) {
-    const LocalSize nearest = nearest_size(sizes, usual);
-    if (std::ranges::count(chosen, nearest) == 0) chosen.push_back(nearest);
-  }
-  return chosen;
 }
 
 }  // namespace embers

@@ -15,9 +15,6 @@ std::vector<LocalSize> sizes_to_sweep(const Job& job, const Defines& tuning,
                                       const KernelFacts& facts, const DeviceFacts& device,
                                       bool exhaustive);
 
-// Of `sizes`, the few that are nearest to the usual choices, the most usual first.
-std::vector<LocalSize> usual_sizes(const std::vector<LocalSize>& sizes, bool more = false);
-
 // `size`, or for the driver's choice, which OpenCL does not reveal, one that a GPU might choose.
 LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& facts,
                          const DeviceFacts& device, const Defines& tuning = {});

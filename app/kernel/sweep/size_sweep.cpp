@@ -52,7 +52,7 @@ class SizeSweep {
       const auto error =
           study_.memory_check.find({version_, size}, job_.global_size(), facts_, sizes_.size());
       study_.monitor.progress(static_cast<double>(++checked) / static_cast<double>(sizes_.size()));
-      if (error) lose(size, {Loss::Cause::memory_error, error->text});
+      if (error) lose(size, {Failure::memory_error, error->text + error->advice, error->text});
       if (error && error->follows_buffer) short_buffer.push_back(size);
     }
     study_.simulator.stop();
@@ -60,8 +60,8 @@ class SizeSweep {
     if (short_buffer.size() == checked && checked > 0)
       refuse_short_buffer(usual_sizes(short_buffer).front());
     if (!losses_.empty())
-      lose({}, {Loss::Cause::refused,
-                "the driver might choose one of the sizes that leave their memory."});
+      lose({},
+           {Failure::refused, "the driver might choose one of the sizes that leave their memory."});
   }
 
   // A write straight after a buffer's end is taken for a mistake in --arg, not in the kernel.
@@ -69,16 +69,15 @@ class SizeSweep {
     try {
       study_.worker.take_reference({version_, size});
     } catch (const Loss& loss) {
-      if (loss.cause == Loss::Cause::overrun) refuse_overrun(size);
+      if (loss.failure == Failure::overrun) refuse_overrun(size);
     }
   }
 
   [[noreturn]] void refuse_overrun(LocalSize size) const {
-    const std::string_view reason = losses_.at(size.name()).what();
     throw InputError(
         "at {}, {} Give it more elements{}.",
         size.by_driver() ? "the driver's local size" : "local size " + size.name(),
-        reason.substr(0, reason.find(" If the")),
+        losses_.at(size.name()).gist,
         asked_ ? ""
                : "; or, if the kernel is written for one local size, name that with --local-size");
   }
@@ -97,11 +96,11 @@ class SizeSweep {
         return study_.take_reference({version_, size});
       } catch (const Loss& loss) {
         lose(size, loss);
-        if (loss.cause == Loss::Cause::overrun) overruns.push_back(size);
-        if (loss.cause == Loss::Cause::overrun && size == asked_) break;
-        if (loss.cause != Loss::Cause::timeout || ++timeouts < 2) continue;
+        if (loss.failure == Failure::overrun) overruns.push_back(size);
+        if (loss.failure == Failure::overrun && size == asked_) break;
+        if (loss.failure != Failure::timeout || ++timeouts < 2) continue;
         for (const LocalSize other : sizes_)
-          lose(other, {Loss::Cause::refused, "two other sizes reached the time limit."});
+          lose(other, {Failure::refused, "two other sizes reached the time limit."});
       }
     }
     if (!overruns.empty()) refuse_overrun(overruns.front());
@@ -122,7 +121,7 @@ class SizeSweep {
       if (const auto ms = latest_ms_.find(candidate.size.name()); ms != latest_ms_.end()) {
         result.ms = summarise({ms->second});
       } else if (const auto loss = losses_.find(candidate.size.name()); loss != losses_.end()) {
-        result = {"", loss->second.status, loss->second.what()};
+        result = loss->second.result();
       } else {
         result = {"", CaseStatus::skipped, interrupted_reason};
       }

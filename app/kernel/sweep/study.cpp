@@ -30,16 +30,20 @@ void Study::take_reference(const JobLaunch& launch) {
   if (!reference.printed.empty()) warn(printing_warning(reference.printed));
 }
 
-std::string Study::difference_reason(const JobLaunch& launch, std::string_view difference) const {
+Loss Study::difference_loss(const JobLaunch& launch, std::string_view difference) const {
   if (launch.is_like(reference_launch))
-    return fmt::format("{}: {}. Look for a race, such as a missing barrier.", varies_reason,
-                       difference);
+    return {
+        Failure::varies,
+        fmt::format(
+            "its output varies from run to run: {}. Look for a race, such as a missing barrier.",
+            difference)};
   const Candidate standard{reference_launch.size, {}, false, reference_launch.defines};
   const std::string other =
       !standard.defines.empty()
           ? standard.name()
           : (standard.size.by_driver() ? "the driver's choice" : "local size " + standard.name());
-  return fmt::format("{} that of {}: {}.", differs_reason, other, difference);
+  return {Failure::differs,
+          fmt::format("its output differs from that of {}: {}.", other, difference)};
 }
 
 Case Study::checked_case(JobLaunch launch, WorkerLink* where) {
@@ -53,8 +57,8 @@ Case Study::checked_case(JobLaunch launch, WorkerLink* where) {
             try {
               return equality.screen(launch, link);
             } catch (const Loss& loss) {
-              if (loss.cause != Loss::Cause::differs) throw;
-              throw Loss(loss.cause, difference_reason(launch, loss.what()));
+              if (loss.failure != Failure::differs) throw;
+              throw difference_loss(launch, loss.what());
             }
           }};
 }
@@ -70,8 +74,8 @@ void Study::crown(size_t version, KernelSweep& sweep) {
       return;
     }
     if (found.differs() || found.blame == Equality::Blame::candidate) {
-      best.result = {"", CaseStatus::failed,
-                     found.differs() ? difference_reason(launch, found.text) : found.text + "."};
+      best.result = found.differs() ? difference_loss(launch, found.text).result()
+                                    : Result{"", CaseStatus::failed, found.text + "."};
     } else if (found.blame == Equality::Blame::reference) {
       sweep.doubt_all(found.text + ".");
     } else {
@@ -132,9 +136,9 @@ Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFa
                      })});
   }
   if (rival != launch.size)
-    forms.push_back(
-        {&Evidence::rival, changed([&](JobLaunch& other) { other.size = rival; }), rival});
+    forms.push_back({&Evidence::rival, changed([&](JobLaunch& other) { other.size = rival; })});
   Evidence evidence{facts.entry, launch.size, facts.preferred_multiple, work};
+  evidence.rival_size = rival;
   evidence.resources = monitor.make_aside([&] { return resources(launch); });
   race_forms(forms, evidence, monitor);
   return evidence;
@@ -142,7 +146,7 @@ Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFa
 
 bool most_differ(const KernelSweep& sweep) {
   const auto differing = std::ranges::count_if(sweep.candidates, [](const Candidate& candidate) {
-    return candidate.result.reason.starts_with(differs_reason);
+    return candidate.result.failure == Failure::differs;
   });
   return differing > std::ranges::count_if(sweep.candidates, [](const Candidate& candidate) {
            return candidate.result.timed();

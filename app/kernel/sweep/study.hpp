@@ -38,7 +38,7 @@ struct Study {
                    const Work& work, bool with_debug);
 
   void warn(Warning warning);
-  std::string difference_reason(const JobLaunch& launch, std::string_view difference) const;
+  Loss difference_loss(const JobLaunch& launch, std::string_view difference) const;
 
   const Device& device;
   SweepEffort effort;
@@ -51,10 +51,6 @@ struct Study {
   ReferenceFacts reference;
   std::vector<Warning> warnings;
 };
-
-// The start of the reason of a candidate whose output is not the reference's.
-constexpr std::string_view differs_reason = "its output differs from";
-constexpr std::string_view varies_reason = "its output varies from run to run";
 
 constexpr const char* interrupted_reason = "the sweep was interrupted.";
 

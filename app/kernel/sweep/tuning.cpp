@@ -75,21 +75,23 @@ class Tuning {
     size_t timeouts = 0;
     for (const Defines& defines : space_.first_tries()) {
       JobLaunch launch{.defines = defines};
+      bool is_built = false;
       try {
         facts_ = study_.worker.describe(launch);
         launch.size = sizes_of(defines, facts_, false).front();
         if (const auto error =
                 study_.memory_check.find(launch, job_.global_size(defines), facts_, 10))
-          throw Loss(Loss::Cause::memory_error, error->text);
+          throw Loss(Failure::memory_error, error->text + error->advice);
+        is_built = true;
         study_.take_reference(launch);
         study_.checked_case(launch).run();  // before several threads do
         has_reference_ = true;
         return;
       } catch (const Loss& loss) {
-        sweep_.candidates.push_back({launch.size, {"", loss.status, loss.what()}, false, defines});
-        if (loss.cause == Loss::Cause::timeout && ++timeouts == 3) break;
+        sweep_.candidates.push_back({launch.size, loss.result(), false, defines});
+        if (loss.failure == Failure::timeout && ++timeouts == 3) break;
       } catch (const InputError& error) {
-        if (std::string_view(error.what()).starts_with("--expect")) throw;
+        if (is_built) throw;  // no other combination would mend it
         sweep_.candidates.push_back(
             {launch.size, {"", CaseStatus::skipped, build_reason(error.what())}, false, defines});
       }
@@ -105,7 +107,7 @@ class Tuning {
       try {
         work();
       } catch (const NotTimed& loss) {
-        entrants.push_back({{size, {"", loss.status, loss.what()}, false, defines}});
+        entrants.push_back({{size, loss.result(), false, defines}});
       } catch (const InputError& error) {
         entrants.push_back(
             {{size, {"", CaseStatus::skipped, build_reason(error.what())}, false, defines}});

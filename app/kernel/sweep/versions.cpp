@@ -44,9 +44,7 @@ void race_versions(Study& study, const JobLaunch& old_launch, const KernelSweep&
                    VersionRace& found) {
   study.monitor.begin_stage("Racing the two versions");
   const KernelSweep& old_sweep = found.old_sweep;
-  const auto lead = [](const KernelSweep& sweep) {
-    return sweep.winner ? sweep.best() : sweep.fastest();
-  };
+  const auto lead = [](const KernelSweep& sweep) { return sweep.lead(); };
   std::vector<JobLaunch> launches{old_launch};
   // Noise may have chosen between sizes that are level, so each version gets the other's size too.
   for (const auto& [version, own, other] : {std::tuple(old_launch.version, &old_sweep, &new_sweep),

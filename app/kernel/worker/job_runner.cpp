@@ -29,7 +29,7 @@ uint64_t local_bytes(const JobBuild& built, LocalSize size) {
 }  // namespace
 
 Loss timeout_loss(double limit_s) {
-  return {Loss::Cause::timeout,
+  return {Failure::timeout,
           fmt::format("it did not end within the time limit of {:.3g} s, and was stopped. It may "
                       "loop for ever; if it is only slow, raise --time-limit.",
                       limit_s)};
@@ -107,9 +107,8 @@ void JobRunner::bind(JobBuild& built, LocalSize size) {
   // NVIDIA counts a few bytes of its own, and still runs a kernel that asks for all the room.
   const uint64_t slack = context_.device.facts.unit ? 128 : 0;
   if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room + slack)
-    throw Loss(Loss::Cause::refused,
-               fmt::format("it needs {} of local memory, and the device has {}.",
-                           format_bytes(needed), format_bytes(room)));
+    throw Loss(Failure::refused, fmt::format("it needs {} of local memory, and the device has {}.",
+                                             format_bytes(needed), format_bytes(room)));
   memory_->bind(built.kernel, built.arguments, largest_group(built, size));
 }
 
@@ -122,7 +121,7 @@ bool JobRunner::takes(const JobLaunch& launch, const ArgumentSpec& argument) {
 void JobRunner::run_guarded(const JobLaunch& launch, const Contents& contents) {
   run(launch, contents);
   if (const std::string name = memory_->overrun(); !name.empty())
-    throw Loss(Loss::Cause::overrun, fmt::format("it writes past the end of '{}'.", name));
+    throw Loss(Failure::overrun, fmt::format("it writes past the end of '{}'.", name));
 }
 
 void JobRunner::spoil_local_memory() {
@@ -185,12 +184,12 @@ double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize si
     watchdog_.arm(0);
     if (std::string_view(error.what()) == "clEnqueueNDRangeKernel")
       throw Loss(
-          Loss::Cause::refused,
+          Failure::refused,
           fmt::format(
               "the driver refuses it with {}. It promises {} work-items a group for this kernel.",
               cl_error_name(error.err()), context_.size_limit(kernel)));
-    throw Loss(Loss::Cause::crash, fmt::format("it failed on the device with {}. {}",
-                                               cl_error_name(error.err()), overrun_advice));
+    throw Loss(Failure::crash, fmt::format("it failed on the device with {}. {}",
+                                           cl_error_name(error.err()), overrun_advice));
   }
   if (work.ms() > 1000 * limit_s) throw timeout_loss(limit_s);
   return work.ms();

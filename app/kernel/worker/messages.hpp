@@ -1,23 +1,13 @@
-// What Embers and its worker say to each other: one line of JSON for each request and reply. The
-// worker is a child process, so that a kernel which crashes or never ends takes only that with it.
+// What Embers and its worker say to each other. The worker is a child process, so that a kernel
+// which crashes or never ends takes only that with it.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "base/system/child_link.hpp"
 #include "kernel/equality/folds.hpp"
 #include "kernel/equality/inputs.hpp"
 #include "measure/sweep.hpp"
 
 namespace embers {
-
-using Message = nlohmann::json;
-
-// Starts each line of the worker's that is a message. Drivers print lines of their own.
-constexpr char message_mark = '\x1e';
-
-inline std::string line_of(const Message& message) {
-  return message.dump(-1, ' ', false, Message::error_handler_t::replace) + "\n";
-}
 
 struct JobLaunch {
   size_t version = 0;  // of the kernel; 0 is the job's own
@@ -89,18 +79,16 @@ struct Match {
 
 // Why a launch gave no time.
 struct Loss : NotTimed {
-  enum class Cause { refused, differs, overrun, crash, timeout, memory_error };
-
-  Loss(Cause why, std::string_view reason)
-      : NotTimed(why == Cause::refused || why == Cause::timeout ? CaseStatus::skipped
-                                                                : CaseStatus::failed,
-                 reason),
-        cause(why) {}
+  Loss(Failure why, std::string_view reason, std::string bare = "")
+      : NotTimed(why == Failure::refused || why == Failure::timeout ? CaseStatus::skipped
+                                                                    : CaseStatus::failed,
+                 reason, why),
+        gist(bare.empty() ? what() : std::move(bare)) {}
 
   // What is left of the worker can no longer be trusted.
-  bool is_harm() const { return cause != Cause::refused && cause != Cause::differs; }
+  bool is_harm() const { return failure != Failure::refused && failure != Failure::differs; }
 
-  Cause cause;
+  std::string gist;  // the reason, without its advice or the name of a file
 };
 
 constexpr const char* overrun_advice =

@@ -40,7 +40,8 @@ ReferenceFacts OutputCheck::take_reference(const JobLaunch& launch) {
         throw InputError("--expect: {}", error.what());
       }
       if (const std::string how = reference.expect(output.place, std::move(right)); !how.empty())
-        throw Loss(Loss::Cause::differs, fmt::format("its output differs from {}: {}.", path, how));
+        throw Loss(Failure::differs, fmt::format("its output differs from {}: {}.", path, how),
+                   how + ".");
     }
     ReferenceFacts facts = reference.check_steadiness();
     facts.printed = printed;

@@ -1,22 +1,16 @@
 #include "kernel/worker/worker.hpp"
 
-#include <iostream>
-
 #include "base/system/child_process.hpp"
 #include "base/system/interrupt.hpp"
-#include "base/system/standard_output.hpp"
 #include "kernel/job/job_file.hpp"
 #include "kernel/worker/output_check.hpp"
 
 namespace embers {
 namespace {
 
-void send_reply(const Message& reply) {
-  fmt::print(results_stream(), "\n{}{}", message_mark, line_of(reply));
-  std::fflush(results_stream());
+Message loss_reply(const Loss& loss) {
+  return {{"loss", loss.failure}, {"text", loss.what()}, {"gist", loss.gist}};
 }
-
-Message loss_reply(const Loss& loss) { return {{"loss", loss.cause}, {"text", loss.what()}}; }
 
 Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) try {
   for (const Message& job : request.at("versions")) runner.add_version(parse_job(line_of(job)));
@@ -37,30 +31,26 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
   return {{"result", facts}};
 } catch (const Loss& loss) {
   return loss_reply(loss);
-} catch (const InputError& error) {
-  return {{"bad_input", error.what()}};
 }
 
 }  // namespace
 
-void serve_requests(std::optional<size_t> device_index) {
-  divert_stdout();
-  end_with_parent();
+void serve_launches(std::optional<size_t> device_index) {
+  const std::vector<Device> devices = list_devices();
+  catch_interrupts();  // a terminal sends them here too, but they are the parent's to act on
+  static Watchdog watchdog([](double limit_s) {
+    tell_parent(loss_reply(timeout_loss(limit_s)));
+    std::_Exit(1);
+  });
+  JobRunner runner(devices.at(device_index.value_or(0)), !device_index, watchdog);
+  OutputCheck outputs(runner);
   try {
-    const std::vector<Device> devices = list_devices();
-    catch_interrupts();  // a terminal sends them here too, but they are the parent's to act on
-    static Watchdog watchdog([](double limit_s) {
-      send_reply(loss_reply(timeout_loss(limit_s)));
-      std::_Exit(1);
-    });
-    JobRunner runner(devices.at(device_index.value_or(0)), !device_index, watchdog);
-    OutputCheck outputs(runner);
-    for (std::string line; std::getline(std::cin, line);)
-      send_reply(answer(Message::parse(line), runner, outputs));
-  } catch (const std::exception& error) {
-    send_reply({{"error", describe(error)}});
+    serve_parent([&](const Message& request) { return answer(request, runner, outputs); });
+  } catch (const cl::Error& error) {
+    if (device_index || std::string_view(error.what()) != "clCreateKernel") throw;
+    throw Error(
+        "Oclgrind lacks a function that this kernel calls, such as an atomic of OpenCL 2.0.");
   }
-  std::_Exit(0);
 }
 
 }  // namespace embers

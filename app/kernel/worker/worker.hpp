@@ -6,6 +6,6 @@
 namespace embers {
 
 // Answers a WorkerLink until stdin ends. With no device it is running inside Oclgrind.
-[[noreturn]] void serve_requests(std::optional<size_t> device_index);
+void serve_launches(std::optional<size_t> device_index);
 
 }  // namespace embers

@@ -9,7 +9,7 @@
 namespace embers {
 
 WorkerLink WorkerLink::on_device(size_t index, const Job& job) {
-  return {own_executable(), {"worker", std::to_string(index)}, {job}};
+  return {own_executable(), {"child", "worker", std::to_string(index)}, {job}};
 }
 
 size_t WorkerLink::add_version(Job job) {
@@ -29,7 +29,7 @@ Message WorkerLink::ask(const std::string& task, const JobLaunch& launch, const 
     } catch (const Loss& loss) {
       if (loss.is_harm()) stop();
       // An earlier launch may have done the damage, so a fresh worker has the last word.
-      if (loss.cause != Loss::Cause::crash || !used) throw;
+      if (loss.failure != Failure::crash || !used) throw;
     } catch (const InputError&) {
       throw;
     } catch (const Error&) {
@@ -46,11 +46,10 @@ Message WorkerLink::exchange(const std::string& task, const JobLaunch& launch, M
   while (child_->versions_sent < versions_.size())
     request["versions"].emplace_back(to_json(versions_[child_->versions_sent++]));
   child_->has_launched |= task != "describe" && task != "entry";
-  child_->process.send(line_of(request));
+  child_->link.send(request);
   Message reply = await_reply();
-  if (reply.contains("loss")) throw Loss(reply["loss"], reply["text"].get<std::string>());
-  if (reply.contains("bad_input")) throw InputError("{}", reply["bad_input"].get<std::string>());
-  if (reply.contains("error")) throw Error("{}", reply["error"].get<std::string>());
+  if (reply.contains("loss"))
+    throw Loss(reply["loss"], reply.value("text", ""), reply.value("gist", ""));
   return reply["result"];
 }
 
@@ -58,31 +57,23 @@ Message WorkerLink::exchange(const std::string& task, const JobLaunch& launch, M
 // all the launches of one comparison.
 Message WorkerLink::await_reply() {
   const double limit_s = 180 + 30 * versions_.front().time_limit_s();
-  std::string& unread = child_->unread;
-  std::string last_words;
-  for (const Stopwatch watch; watch.elapsed_ms() < 1000 * limit_s;) {
-    if (interrupted()) throw Cancelled();
-    for (size_t end = 0; (end = unread.find('\n')) != std::string::npos;) {
-      const std::string line = unread.substr(0, end);
-      unread.erase(0, end + 1);
-      Message message = line.starts_with(message_mark)
-                            ? Message::parse(line.substr(1), nullptr, false)
-                            : Message();
-      if (message.is_object() && !message.contains("record")) return message;
-      if (message.is_object()) records_.push_back(std::move(message));
-      if (!line.starts_with(message_mark) && !trim(line).empty()) last_words = line;
+  try {
+    while (std::optional<Message> message = child_->link.receive(limit_s, interrupted)) {
+      if (!message->contains("record")) return *message;
+      records_.push_back(std::move(*message));
     }
-    const auto end = child_->process.poll(unread);
-    if (!end || interrupted()) continue;
-    if (last_words.starts_with("embers: ")) throw Error("{}", one_line(last_words.substr(8), 1000));
-    if (!child_->has_launched)
-      throw Loss(Loss::Cause::crash,
-                 fmt::format("the driver crashed in building it. {}", one_line(last_words)));
-    throw Loss(Loss::Cause::crash, fmt::format("it crashed. {}", overrun_advice));
+  } catch (const ChildLost& lost) {
+    if (lost.result.end == ChildResult::End::timed_out)
+      throw Loss(Failure::timeout,
+                 fmt::format("the driver gave no answer for {:.0f} s. Its compiler may have hung.",
+                             limit_s));
+    if (!interrupted())
+      throw Loss(Failure::crash,
+                 child_->has_launched
+                     ? fmt::format("it crashed. {}", overrun_advice)
+                     : "the driver crashed in building it. " + one_line(lost.result.output));
   }
-  throw Loss(
-      Loss::Cause::timeout,
-      fmt::format("the driver gave no answer for {:.0f} s. Its compiler may have hung.", limit_s));
+  throw Cancelled();
 }
 
 }  // namespace embers

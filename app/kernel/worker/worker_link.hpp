@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/system/child_process.hpp"
 #include "kernel/job/job.hpp"
 #include "kernel/worker/messages.hpp"
 
@@ -54,8 +53,7 @@ class WorkerLink {
   std::vector<Message> records_;
 
   struct Child {
-    ChildProcess process;
-    std::string unread;
+    ChildLink link;
     size_t versions_sent = 0;
     bool has_launched = false;
   };

@@ -8,7 +8,7 @@
 namespace embers {
 namespace {
 
-using Mistake = std::optional<HostMistake>;
+using Mistake = std::optional<Finding>;
 
 constexpr double least_cost_ms = 15;
 constexpr uint64_t fewest_in_loop = 4;
@@ -182,7 +182,7 @@ Mistake pageable_memory(const Profile& profile) {
 }
 
 Mistake debug_kernel(const Profile& profile) {
-  HostMistake mistake{"debug-kernel", "Kernels are built without optimisation"};
+  Finding mistake{"debug-kernel", "Kernels are built without optimisation"};
   std::string measured;
   for (const ProfiledKernel& kernel : profile.kernels) {
     mistake.count += kernel.unoptimised.count;
@@ -216,7 +216,7 @@ Mistake debugger(const Profile& profile) {
 
 Mistake cpu_device(const Profile& profile) {
   const Alternatives& other = profile.alternatives;
-  HostMistake mistake{"cpu-device", "The kernels run on the CPU"};
+  Finding mistake{"cpu-device", "The kernels run on the CPU"};
   std::optional<double> saved_ms;
   std::string measured;
   for (const ProfiledKernel& kernel : profile.kernels) {
@@ -274,19 +274,20 @@ bool is_worth_telling(const Profile& profile, double ms, double share) {
   return ms >= std::max(least_cost_ms, share * (profile.own_ms() - first_builds_ms));
 }
 
-std::vector<HostMistake> host_mistakes(const Profile& profile) {
-  std::vector<HostMistake> found;
+std::vector<Finding> host_mistakes(const Profile& profile) {
+  std::vector<Finding> found;
   for (const auto rule : {failed_calls, debugger, cpu_device, debug_kernel, rebuilds,
                           allocation_in_loop, repeated_upload, round_trip, small_transfers,
                           small_launches, wait_per_launch, pageable_memory}) {
     Mistake mistake = rule(profile);
     if (!mistake) continue;
+    mistake->run_ms = profile.own_ms();
     // Threads may waste the same moment several times over.
     if (mistake->cost_ms) mistake->cost_ms = std::min(*mistake->cost_ms, profile.own_ms());
     found.push_back(std::move(*mistake));
   }
   std::ranges::stable_sort(found, std::greater(),
-                           [](const HostMistake& mistake) { return mistake.cost_ms.value_or(0); });
+                           [](const Finding& mistake) { return mistake.cost_ms.value_or(0); });
   return found;
 }
 

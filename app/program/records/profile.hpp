@@ -126,15 +126,6 @@ struct Alternatives {
   double gpu_transfers_ms = 0;  // what its writes and reads would take there
 };
 
-struct HostMistake {
-  std::string_view id;
-  std::string_view title;
-  std::string text;
-  std::string remedy;
-  uint64_t count = 0;
-  std::optional<double> cost_ms;  // empty if it could not be measured
-};
-
 struct Profile {
   std::string program;  // its name, never its path or arguments
   std::string ending;   // in words
@@ -150,7 +141,7 @@ struct Profile {
   std::vector<ProfiledTransfer> transfers;  // the same
   Habits habits;
   Alternatives alternatives;
-  std::vector<HostMistake> mistakes;
+  std::vector<Finding> mistakes;
   std::vector<Warning> warnings;
 
   // Without what Embers added.
@@ -164,6 +155,6 @@ constexpr uint64_t small_transfer_bytes = 16 * kibi;
 bool is_worth_telling(const Profile& profile, double ms, double share = 0.05);
 
 // By falling cost.
-std::vector<HostMistake> host_mistakes(const Profile& profile);
+std::vector<Finding> host_mistakes(const Profile& profile);
 
 }  // namespace embers

@@ -34,12 +34,10 @@ Equality check_replay(const Device& device, const Replay& replay) {
     worker.take_reference(launch);
     return {Answer::same};
   } catch (const Loss& loss) {
-    if (loss.cause != Loss::Cause::differs) return {Answer::not_compared, loss.what()};
+    if (loss.failure != Failure::differs) return {Answer::not_compared, loss.what()};
     if (is_unsteady(device, replay.job, launch))
       return {Answer::not_compared, "its output depends on the order in which its work-items run."};
-    const std::string_view text = loss.what();
-    return {Answer::differs,
-            std::string(text.substr(text.find(".bin: ") + 6))};  // without the private file's name
+    return {Answer::differs, loss.gist};
   }
 }
 

@@ -6,10 +6,7 @@ namespace {
 constexpr double least_run_gain = 1.1;
 
 bool divides_every_range(const TimedChange& change, std::array<uint64_t, 3> divisors) {
-  if (change.kind != TimedChange::Kind::size && change.kind != TimedChange::Kind::swapped)
-    return true;
-  if (change.kind == TimedChange::Kind::swapped) std::swap(divisors[0], divisors[1]);
-  return std::ranges::equal(divisors, change.size.range().sides(),
+  return std::ranges::equal(divisors, change.must_divide.sides(),
                             [](uint64_t side, size_t local) { return side % local == 0; });
 }
 
@@ -19,11 +16,11 @@ bool weigh(TimedChange& change, size_t number, const ProfiledKernel& kernel,
   const bool was_safe = change.is_safe();
   double own_share = 1;
   double share_left = 0;  // of the kernel's time
-  for (const auto& [share, retrials] : others) {
+  for (const auto& [share, rematches] : others) {
     own_share -= share;
-    share_left += share / retrials.at(number).factor;
-    if (was_safe && !retrials[number].output.is_same() && !change.output.differs())
-      change.output = retrials[number].output;
+    share_left += share / rematches.at(number).factor;
+    if (was_safe && !rematches[number].output.is_same() && !change.output.differs())
+      change.output = rematches[number].output;
   }
   share_left += own_share / change.gain.factor();
   if (change.is_safe() && !divides_every_range(change, kernel.range_divisors))
@@ -40,7 +37,7 @@ bool weigh(TimedChange& change, size_t number, const ProfiledKernel& kernel,
     const double mean_ms = ms / static_cast<double>(kernel.launches.count);
     change.gain = {mean_ms, mean_ms * share_left, true};
   }
-  return !(was_safe && change.output.differs() && change.kind != TimedChange::Kind::lines) &&
+  return !(was_safe && change.output.differs() && !change.stands_if_wrong) &&
          share_left * least_run_gain < 1;
 }
 
@@ -49,8 +46,8 @@ bool weigh(TimedChange& change, size_t number, const ProfiledKernel& kernel,
 Changes changes_of(Explanation& explanation) {
   Changes changes;
   for (Finding& finding : explanation.findings) {
-    changes.emplace_back(finding.cause, &finding.change);
-    if (finding.safe_remedy) changes.emplace_back(finding.cause, &finding.safe_remedy->change);
+    changes.push_back(&finding.change);
+    if (finding.safe_remedy) changes.push_back(&finding.safe_remedy->change);
   }
   return changes;
 }

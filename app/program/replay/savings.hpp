@@ -6,14 +6,13 @@
 
 namespace embers {
 
-// Every change of the explanation, with its cause.
-using Changes = std::vector<std::pair<Cause, TimedChange*>>;
+using Changes = std::vector<const TimedChange*>;
 Changes changes_of(Explanation& explanation);
 
 // How those did on another launch, which stands for this share of the kernel's time.
 struct OtherLaunch {
   double share = 0;
-  std::vector<Retrial> retrials;
+  std::vector<Rematch> rematches;
 };
 
 // The explained launch stands for the rest. A change that is wrong on another launch, or that gains

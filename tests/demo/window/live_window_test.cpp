@@ -82,7 +82,7 @@ TEST_F(Window, ASavedKernelThatHangsOrFaultsNeverGoesLive) {
   start("--kernel mine.cl");
   const Json first = look();
   write_file(file("mine.cl"), edited_kernel("if (mouse.pull < 0.0f) " + endless_loop));
-  await_log("mine.cl did not end in a trial run");
+  await_log("mine.cl did not end in a dry run");
   write_file(file("mine.cl"),
              edited_kernel("*(volatile __global int*)(size_t)(8 + scene.sway) = 1;"));
   await_log("Look for a bad pointer");
@@ -92,7 +92,7 @@ TEST_F(Window, ASavedKernelThatHangsOrFaultsNeverGoesLive) {
   finish();
   const Outcome at_start = embers("--kernel mine.cl");
   EXPECT_EQ(at_start.status, 2);
-  EXPECT_TRUE(has(at_start.err, "in a trial run"));
+  EXPECT_TRUE(has(at_start.err, "in a dry run"));
 }
 
 TEST_F(Window, RemembersItsSettingsUnlessTheyCrashed) {

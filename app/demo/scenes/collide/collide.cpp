@@ -220,7 +220,7 @@ class Collide final : public Simulation {
         {"ball_x", ball_.centre.x},
         {"ball_y", ball_.centre.y},
         {"ball_z", ball_.centre.z}};
-    if (!spec.users_file) list.push_back({"overlap", overlap});  // an older file does not record it
+    list.push_back({"overlap", overlap});
     return list;
   }
 
@@ -271,7 +271,7 @@ extern const Scene collide_scene{
              .stored = "float4",
              .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
                             "__kernel void reorder(...)", "__kernel void collide(...)",
-                            "__kernel void integrate(...)",
+                            "__kernel void integrate(...)", "void add_contact(...)",
                             "float heat(Particle p, float layer, Parameters scene)"}},
     .kernels = {{"collide", "Finds each sphere's contacts, and adds up their pushes.", "collide",
                  128},

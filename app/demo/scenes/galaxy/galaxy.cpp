@@ -105,22 +105,15 @@ bool pairs_by_groups(const Simulation& run, size_t local_size) {
          2 * local_size * sizeof(cl_float4) <= run.context.device.facts.local_memory_bytes;
 }
 
-// PoCL puts the private tiles of a whole work-group on one stack. A file from an earlier
-// --print-kernel lacks the kernel.
-bool pairs_by_tiles(const Simulation& run, size_t local_size) {
-  return run.spec.items_per_work_item == most_bodies_each && local_size <= 32 &&
-         (!run.spec.users_file ||
-          run.spec.users_file->code.find("gravity_by_tiles") != std::string::npos);
-}
-
 // It takes enough pairs of blocks to fill the device.
 std::optional<Pairing> pairing_of(const Simulation& run) {
   const DeviceFacts& device = run.context.device.facts;
   const size_t local_size = run.size_of("gravity");
   const bool by_tiles = run.spec.on_cpu;
-  if (!is_fast(run) || local_size == driver_local_size ||
-      !(by_tiles ? pairs_by_tiles : pairs_by_groups)(run, local_size))
-    return std::nullopt;
+  // PoCL puts the private tiles of a whole work-group on one stack.
+  const bool fits = by_tiles ? run.spec.items_per_work_item == most_bodies_each && local_size <= 32
+                             : local_size != driver_local_size && pairs_by_groups(run, local_size);
+  if (!is_fast(run) || local_size == driver_local_size || !fits) return std::nullopt;
   const uint64_t blocks =
       divide_up(run.count, by_tiles ? tile_bodies : local_size * run.spec.items_per_work_item);
   const uint64_t offsets = blocks / 2 + 1;
@@ -291,6 +284,7 @@ extern const Scene galaxy_scene = with_output_stage(
           .options = "-cl-denorms-are-zero",
           .defines = galaxy_defines,
           .signatures = {"__kernel void gravity(GRAVITY_ARGUMENTS)",
+                         "__kernel void gravity_by_tiles(...)",
                          "__kernel void potential(GRAVITY_ARGUMENTS)", "__kernel void drift(...)",
                          "__kernel void integrate(...)", "__kernel void energy(...)",
                          "float heat(Particle p, float rank, Parameters scene)"}},

@@ -62,13 +62,7 @@ void look_tab(View& view) {
              name_list("off", "on"));
   row_label("Reset", "Back to the scene's own look, or its own view.");
   const auto reset = action_buttons(name_list("look and speed", "camera"));
-  if (reset == 0U) {
-    draft.palette.clear();
-    draft.exposure_stops = exposure_range.initial;
-    draft.glow = glow_range.initial;
-    draft.streaks = streaks_range.initial;
-    draft.speed = speed_range.initial;
-  }
+  if (reset == 0U) draft.take({}, of_look);
   if (reset == 1U) draft.camera.reset();
 
   divider();

@@ -9,10 +9,10 @@
 
 namespace embers {
 
-class KernelTrial {
+class DryRun {
  public:
-  KernelTrial(const Settings& settings, size_t device_index);
-  ~KernelTrial() { cancelled_ = true; }
+  DryRun(const Settings& settings, size_t device_index);
+  ~DryRun() { cancelled_ = true; }
 
   bool ended() const {
     return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
@@ -27,6 +27,6 @@ class KernelTrial {
 };
 
 // The child's side.
-[[noreturn]] void serve_kernel_trial(Scenes scenes, size_t device_index);
+void serve_dry_run(Scenes scenes, size_t device_index);
 
 }  // namespace embers

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "cli/command_table.hpp"
+#include "cli/commands.hpp"
 #include "demo/settings/palette.hpp"
 #include "labs/labs.hpp"
 
@@ -141,10 +141,10 @@ fi
 std::string fish_script(Scenes scenes) {
   std::string script = "complete -c embers -f\ncomplete -c embers -l help -d 'Show the help'\n";
   for (const Subcommand& command : subcommands()) {
-    const bool is_window = *command.name == '\0';
-    const std::string start =
-        fmt::format("complete -c embers -n '{}__fish_seen_subcommand_from {}'",
-                    is_window ? "not " : "", is_window ? command_names(" ") : command.name);
+    const bool is_window = command.name.empty();
+    const std::string start = fmt::format(
+        "complete -c embers -n '{}__fish_seen_subcommand_from {}'", is_window ? "not " : "",
+        is_window ? command_names(" ") : std::string(command.name));
     const auto rest = [](const Offer& offer) {
       return offer.files ? std::string(" -F") : fmt::format(" -f -a '{}'", offer.words);
     };
@@ -160,11 +160,30 @@ std::string fish_script(Scenes scenes) {
   return script;
 }
 
+void read_shell(Arguments& arguments, Words names) {
+  constexpr auto shells = name_list("bash", "zsh", "fish");
+  arguments.shell = names.size() == 1 ? canonical_name(names[0]) : "";
+  if (std::ranges::count(shells, arguments.shell) == 0)
+    throw InputError("completions takes a shell's name. {}", suggest("", shells));
+}
+
+void print_completions(const Arguments& arguments) {
+  const auto script = arguments.shell == "bash"
+                          ? bash_script
+                          : (arguments.shell == "zsh" ? zsh_script : fish_script);
+  print_result(script(arguments.scenes));
+}
+
 }  // namespace
 
-std::string completion_script(std::string_view shell, Scenes scenes) {
-  if (shell == "bash") return bash_script(scenes);
-  return shell == "zsh" ? zsh_script(scenes) : fish_script(scenes);
-}
+const Subcommand completions_command{
+    .name = "completions",
+    .operands = "bash|zsh|fish",
+    .help = "Print a script that completes commands and flags in your shell",
+    .run = print_completions,
+    .examples = {{{"Complete in bash, from the next shell on",
+                   "completions bash > ~/.local/share/bash-completion/completions/embers"},
+                  {"Complete in fish, now", "completions fish | source"}}},
+    .read_operands = read_shell};
 
 }  // namespace embers
