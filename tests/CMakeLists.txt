@@ -45,6 +45,7 @@ foreach(name ${stand_ins})
 endforeach()
 
 add_executable(random_walk walk/random_walk.cpp)
+target_include_directories(random_walk PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(random_walk PRIVATE embers_app embers_warnings)
 # No window manager runs in the tests, so the walk itself reports a minimised window's size.
 target_link_options(random_walk PRIVATE -Wl,--wrap=glfwGetFramebufferSize)
@@ -82,13 +83,18 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
 
 # .ci/run leaves these to .ci/full, to stay within its time.
 set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked* Window.ALabCanBeCancelled* Window.TheSlowLines*
-  Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*)
+  Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*
+  Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
   Others/PlantedCauses.* Diagnosis.TheSweepFindsAPlanted* RunFigures.APipedSweep* EachScene.RunsItsPrintedKernel* EachScene.ExplainsThe* EachScene.SweepsEvery*
   BadDriver.LabsAdapt* BadDriver.AWrongClock* OwnScene.TheExamples* HostMistakes.* Profiling.SaysWhy*
-  Subtle/Twin.* Each/RealStyle.* Profiling.ReplaysHeaders* Sameness.Padding* Explain.AnInterrupt* Killed.*)
+  Subtle/Twin.* Each/RealStyle.* Profiling.ReplaysHeaders* Sameness.Padding* Explain.AnInterrupt* Killed.*
+  *PlantedCauses.*/k02 *PlantedCauses.*/k03 *PlantedCauses.*/k08 *PlantedCauses.*/k11 *PlantedCauses.*/k13
+  *PlantedCauses.*/k14 *PlantedCauses.*/k16 Explain.ADebugBuild* Diagnosis.BlamesPoints* Diagnosis.TimesAnother*
+  *Layout.*/fluid Versions.CompareWarns* Versions.RangesMay* Commands.BenchGives* BadDriver.APlatformThatCrashes*
+  BadDriver.TheCheckPasses* CompactState.StaysWithin* Labs.LaunchEnds* Profiling.DoesNotAdvise* Jobs.FillsAre*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

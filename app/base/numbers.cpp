@@ -144,4 +144,8 @@ std::string format_share(double part, double whole) {
   return percent > 0 && percent < 0.5 ? "under 1%" : fmt::format("{:.0f}%", percent);
 }
 
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_whole(count), noun, count == 1 ? "" : "s");
+}
+
 }  // namespace embers

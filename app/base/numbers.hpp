@@ -44,4 +44,7 @@ constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
 
 std::string format_share(double part, double whole);  // "12%", or "under 1%"
 
+// "1 group", or "2,048 groups".
+std::string counted(uint64_t count, std::string_view noun);
+
 }  // namespace embers

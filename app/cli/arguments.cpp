@@ -10,7 +10,6 @@
 #include "base/version.hpp"
 #include "cli/commands.hpp"
 #include "demo/settings/settings_fields.hpp"
-#include "demo/settings/settings_file.hpp"
 #include "kernel/job/job_file.hpp"
 #include "labs/labs.hpp"
 
@@ -163,8 +162,11 @@ void refuse_others_flags(const CLI::App& app, const Subcommand& chosen) {
     for (const Subcommand& command : subcommands()) {
       if (has(command, flag)) owners.push_back(title_of(command));
     }
-    throw InputError("{} is for {}, not for {}. See {}.", flag, fmt::join(owners, " and "),
-                     title_of(chosen), help_command(app));
+    const std::string last = owners.back();
+    owners.pop_back();
+    throw InputError("{} is for {}{}{}, not for {}.{} See {}.", flag, fmt::join(owners, ", "),
+                     owners.empty() ? "" : " and ", last, title_of(chosen), chosen.why_no_more,
+                     help_command(app));
   }
 }
 
@@ -234,7 +236,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
 
   const Subcommand& command = chosen_command(app);
   refuse_others_flags(app, command);
-  Arguments arguments{.command = &command, .scenes = scenes};
+  Arguments arguments{{}, &command, scenes};
   read_settings(app, arguments);
   for (const Option& option : command.options) {
     if (option.read != nullptr)

@@ -8,11 +8,12 @@
 #include "demo/run/memory.hpp"
 #include "demo/scenes/scene.hpp"
 #include "kernel/job/job.hpp"
+#include "kernel/sweep/job_sweep.hpp"
 #include "labs/outcome.hpp"
 
 namespace embers {
 
-struct Arguments {
+struct Arguments : JobRequest {
   const struct Subcommand* command = nullptr;
   Scenes scenes;
   Settings settings;
@@ -38,19 +39,11 @@ struct Arguments {
       unremembered;  // from the flags alone, if `settings` has remembered ones too
   Memory memory;
 
-  SweepEffort effort;
-  std::optional<Job> job;  // a launch of any kernel, in place of a scene
   std::vector<std::filesystem::path> include_folders;
   std::filesystem::path config_file;
   std::filesystem::path job_file;
-  std::filesystem::path saved_job;
   std::filesystem::path annotated;
   std::string scene_kernel;  // the one to explain; empty for the slowest
-  Job::List saved_outputs;   // NAME=FILE
-  struct {
-    std::shared_ptr<const KernelFile> kernel;
-    std::string entry, global, local;  // where they are not the job's
-  } against;
 
   std::vector<std::string> profiled;  // the command
   std::filesystem::path capture_folder;

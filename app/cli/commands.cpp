@@ -14,7 +14,7 @@
 #include "cli/console_monitor.hpp"
 #include "demo/run/dry_run.hpp"
 #include "interop/trial.hpp"
-#include "kernel/worker/worker.hpp"
+#include "kernel/worker/worker_link.hpp"
 #include "report/report.hpp"
 
 namespace embers {

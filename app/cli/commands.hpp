@@ -31,6 +31,7 @@ struct Subcommand {
   bool (*takes)(const Field& setting) = nullptr;
   bool takes_jobs = false;
   void (*read_operands)(Arguments&, Words) = nullptr;  // after the flags
+  std::string_view why_no_more;                        // for a flag that it does not take
 };
 
 extern const Subcommand window_command, devices_command, bench_command, sweep_command,
@@ -69,5 +70,15 @@ void publish(const Arguments& arguments, const Json& report, std::string_view te
 
 // The whole program; returns its exit status.
 int run_command_line(int argc, const char* const* argv, Scenes scenes = built_in_scenes());
+
+// The device and renderer that the window would choose. That takes OpenGL, but a command that draws
+// nothing runs without it too.
+struct Target {
+  Device device;
+  Renderer renderer;
+};
+
+Target choose_target(const Arguments& arguments, Settings& settings,
+                     std::vector<Warning>& warnings);
 
 }  // namespace embers

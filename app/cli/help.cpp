@@ -106,6 +106,7 @@ std::string manual_text(std::string_view form) {
   }
   return !is_man ? text
                  : text +
+                       ".SH EVERY COMMAND\nIt takes \\-\\-help and \\-\\-version.\n"
                        ".SH EXIT STATUS\n0 done; 1 failed at run time or gave a wrong result; 2 "
                        "bad arguments or input file.\n"
                        ".SH FILES\n.TP\n.I ~/.config/embers/window.json\nWhat the window "

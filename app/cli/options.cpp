@@ -1,6 +1,5 @@
 #include "cli/options.hpp"
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -8,11 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/files/output_file.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "demo/settings/settings_fields.hpp"
 #include "demo/window/video.hpp"
 
 namespace embers {

@@ -3,9 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
-#include "interop/driver_advice.hpp"
 #include "measure/verdict/warnings.hpp"
 
 namespace embers {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "base/error.hpp"
 #include "interop/path_status.hpp"
@@ -16,5 +18,14 @@ size_t choose_device(std::span<const DeviceFacts> devices, std::string_view want
 // Replaces a saved device that this machine lacks with `auto`, and says so.
 std::vector<Warning> forgive_device(std::string& wanted, std::span<const DeviceFacts> devices,
                                     const GlFacts& gl);
+
+// `system` is as operating_system() gives it.
+std::string driver_advice(const GlFacts& gl, std::string_view system);
+
+// How to open the window on a laptop's faster GPU.
+std::string offload_advice(const DeviceFacts& faster, std::string_view system);
+
+// What a machine's drivers keep from the user: software GL, or a GPU with no OpenCL driver.
+std::vector<Warning> driver_warnings(const GlFacts& gl, std::span<const DeviceFacts> devices);
 
 }  // namespace embers

@@ -1,9 +1,8 @@
-#include "interop/driver_advice.hpp"
-
 #include <algorithm>
 
 #include "base/system/system.hpp"
 #include "base/text.hpp"
+#include "interop/device_choice.hpp"
 
 namespace embers {
 namespace {

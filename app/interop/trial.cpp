@@ -1,7 +1,6 @@
 #include "interop/trial.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/error.hpp"

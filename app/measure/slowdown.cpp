@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace embers {
@@ -79,8 +78,8 @@ std::string sentence_for(Handicap handicap, const SizedRun& slow, const SizedRun
       break;
   }
   return fmt::format(
-      "The launch has {} group{} for {} compute units, so its last round leaves {} of those idle.",
-      format_whole(own.groups), own.groups == 1 ? "" : "s", own.compute_units,
+      "The launch has {} for {} compute units, so its last round leaves {} of those idle.",
+      counted(own.groups, "group"), own.compute_units,
       groups_on_busiest_unit(own) * own.compute_units - own.groups);
 }
 

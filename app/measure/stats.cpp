@@ -5,8 +5,6 @@
 #include <numeric>
 #include <span>
 
-#include "base/numbers.hpp"
-
 namespace embers {
 
 Stats summarise(std::vector<double> samples) {

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "base/version.hpp"
 #include "report/markdown.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"

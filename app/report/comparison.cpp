@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 #include <string_view>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "measure/stats.hpp"
 

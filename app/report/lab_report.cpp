@@ -1,5 +1,3 @@
-#include "report/lab_report.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "report/command_reports.hpp"
 #include "report/markdown.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"

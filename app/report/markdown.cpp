@@ -12,7 +12,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 namespace {
@@ -126,9 +126,9 @@ std::string resources_markdown(const Evidence& evidence) {
         fmt::format("It spills {} bytes.", format_whole(resources.spill_bytes.value_or(0))));
   if (const std::optional<Occupancy> room = resources.occupancy()) {
     sentences.push_back(
-        fmt::format("At local size {} a compute unit holds {} group{}, with {} of its {} warps.",
-                    evidence.local_size.name(), room->groups, room->groups == 1 ? "" : "s",
-                    room->warps(), room->most_warps));
+        fmt::format("At local size {} a compute unit holds {}, with {} of its {} warps.",
+                    evidence.local_size.name(), counted(room->groups, "group"), room->warps(),
+                    room->most_warps));
     if (room->share() < 1)
       sentences.push_back(fmt::format("The limit is {}.", limit_name(resources, room->limited_by)));
   }

@@ -1,8 +1,7 @@
-#include "report/profile_report.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "report/command_reports.hpp"
 #include "report/explanation_report.hpp"
 #include "report/markdown.hpp"
 #include "report/measurements_report.hpp"

@@ -2,7 +2,6 @@
 
 #include "base/files/kernel_file.hpp"
 #include "base/version.hpp"
-#include "demo/settings/settings_file.hpp"
 #include "demo/status/frame_verdict.hpp"
 #include "demo/status/rates.hpp"
 #include "report/measurements_report.hpp"

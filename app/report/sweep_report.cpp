@@ -1,10 +1,9 @@
-#include "report/sweep_report.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "report/command_reports.hpp"
 #include "report/markdown.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"
@@ -27,7 +26,7 @@ std::string winner_sentence(const KernelSweep& sweep) {
       fmt::format("The best {} for {} is {}, {} {}", noun, sweep.kernel, best->name(),
                   sweep.is_tuned() ? "which takes" : "at", format_duration(best->result.ms.median));
   if (ties.size() > most_named || (sweep.is_tuned() && !ties.empty())) {
-    text += fmt::format(", level with {} other{}", ties.size(), ties.size() == 1 ? "" : "s");
+    text += ", level with " + counted(ties.size(), "other");
   } else if (!ties.empty()) {
     text += fmt::format(", level with {}", fmt::join(ties, ", "));
   }

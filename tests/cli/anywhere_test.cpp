@@ -119,7 +119,8 @@ TEST_F(Anywhere, TheManualsPageOfFlagsIsThatOfTheProgram) {
 }
 
 TEST_F(Anywhere, NoCommandTakesAnothersFlag) {
-  expect_refused({{"compare a b --scene flow", "--scene is for the demo itself and 'bench'"},
+  expect_refused({{"compare a b --scene flow",
+                   "--scene is for the demo itself, 'bench', 'sweep' and 'explain', not"},
                   {"compare a b --vsync on", "not for 'compare'"},
                   {"devices --kernel k.cl", "not for 'devices'"},
                   {"sweep --glow 2", "not for 'sweep'"},

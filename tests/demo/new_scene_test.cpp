@@ -11,10 +11,10 @@ class NewScene : public ProgramTest {
  protected:
   // A low limit leaves few local sizes to compile.
   Json swing(const std::string& arguments) const {
-    const Outcome outcome =
-        shell(fmt::format("POCL_MAX_WORK_GROUP_SIZE=32 {} as-embers {} --scene swing --headless "
-                          "--size 160x90 --ui none --json -",
-                          built("embers_tests"), arguments));
+    const Outcome outcome = shell(fmt::format(
+        "POCL_MAX_WORK_GROUP_SIZE=32 {} as-embers {} --scene swing --headless "
+        "--size 160x90 {} --json -",
+        built("embers_tests"), arguments, arguments.starts_with("sweep") ? "" : "--ui none"));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return Json::parse(outcome.out);
   }

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 #include "kernel/arguments/argument_spec.hpp"
 #include "kernel/job/job_file.hpp"
 #include "support/program.hpp"

@@ -1,6 +1,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 #include "measure/resources.hpp"
 #include "support/program.hpp"
 

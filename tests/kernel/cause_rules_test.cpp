@@ -5,7 +5,7 @@
 #include "base/system/system.hpp"
 #include "cli/arguments.hpp"
 #include "kernel/counting/counting.hpp"
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 #include "support/jobs.hpp"
 #include "support/planted.hpp"
 

@@ -1,4 +1,5 @@
 // A cause that nothing in app/ knows of.
+#include "base/files/output_file.hpp"
 #include "kernel/causes/sites.hpp"
 #include "kernel/explain/explain.hpp"
 #include "report/explanation_report.hpp"
@@ -7,52 +8,52 @@
 namespace embers::test {
 namespace {
 
-struct BitCounting : LineCause {
-  BitCounting() : LineCause({"bit-counting", "Bits that are counted"}) {}
+struct HalfTurns : LineCause {
+  HalfTurns() : LineCause({"half-turns", "Sines of half turns"}) {}
 
   double cost(const Site& site, const Counts& /*counts*/) const override {
-    return site.name == "popcount" ? 50 * site.warps : 0;
+    return site.name == "sinpi" ? 50 * site.warps : 0;
   }
 
   void describe(Pattern& pattern, const Site& /*leader*/, const Counts& counts,
                 WarpShape /*warp*/) const override {
-    pattern.text = "Counts by each work-item: " + count_for_each_item(pattern, counts) + ".";
-    pattern.remedy = "Count once.";
+    pattern.text = "Sines by each work-item: " + count_for_each_item(pattern, counts) + ".";
+    pattern.remedy = "Use a table.";
   }
 
-  // A loop whose turns change nothing is dropped.
   std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
     Edits edits(text);
-    for (const Site& site : sites) edits.replace(tokens_of(text, site).at(0), "0 * ");
-    return way_of(edits, "with no counting");
+    for (const Site& site : sites) edits.replace(tokens_of(text, site).at(0), "");
+    return way_of(edits, "with no sine");
   }
 };
 
 using NewCause = JobTest;
 
 TEST_F(NewCause, IsFoundTimedWordedAndReported) {
-  const Job job{
-      .kernel = std::make_shared<KernelFile>(kernel_file_of(
-          "k.cl",
-          "__kernel void k(__global uint* v) {\n  uint w = v[get_global_id(0)];\n"
-          "  for (int n = 0; n < 300; ++n) w += popcount(w);\n  v[get_global_id(0)] = w;\n}\n")),
-      .global = "65536",
-      .local = "64",
-      .arguments = {"buffer:uint:65536:random"}};
+  write_file(file("k.cl"), R"(__kernel void k(__global float* v) {
+    float w = v[get_global_id(0)];
+    for (int n = 0; n < 100; ++n) w = 0.3f * sinpi(w) + 0.1f;
+    v[get_global_id(0)] = w; })");
+  const Job job{.kernel = std::make_shared<KernelFile>(load_kernel_file(file("k.cl"))),
+                .global = "65536",
+                .local = "64",
+                .arguments = {"buffer:float:65536:random"}};
   const Device device = list_devices().at(0);
   std::optional<Ceilings> ceilings = Ceilings{.copy_gb_s = 10, .gflops = 100, .launch_us = 5};
   Monitor monitor;
   Explanation explanation;
-  explain_job(device, job, ceilings, monitor, explanation, std::array{the_cause<BitCounting>()});
+  explain_job(device, job, ceilings, monitor, explanation, std::array{the_cause<HalfTurns>()});
 
+  ASSERT_EQ(explanation.findings.size(), 1U) << kernel_markdown(device.facts, explanation);
   const Json finding = explanation_entry(explanation, ceilings)["findings"].at(0);
-  EXPECT_EQ(finding["id"], "bit-counting");
+  EXPECT_EQ(finding["id"], "half-turns");
   EXPECT_EQ(finding["line"], 3);
-  EXPECT_GT(finding["gain"], 3);
+  EXPECT_GT(finding["gain"], 1.4);
   const std::string text = kernel_markdown(device.facts, explanation);
-  EXPECT_TRUE(has(text, "1. Bits that are counted at k.cl:3: up to"));
-  EXPECT_TRUE(has(text, "Counts by each work-item: 300. Measured with no counting."));
-  EXPECT_TRUE(has(annotated_source(device.facts, {&explanation, 1}), "Count once."));
+  EXPECT_TRUE(has(text, "1. Sines of half turns at k.cl:3: up to"));
+  EXPECT_TRUE(has(text, "Sines by each work-item: 100. Measured with no sine."));
+  EXPECT_TRUE(has(annotated_source(device.facts, {&explanation, 1}), "Use a table."));
 }
 
 }  // namespace

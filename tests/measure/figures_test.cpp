@@ -7,8 +7,8 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "measure/device/busy_machine.hpp"
-#include "measure/verdict/agreement.hpp"
-#include "report/sweep_report.hpp"
+#include "measure/verdict/warnings.hpp"
+#include "report/command_reports.hpp"
 #include "support/jobs.hpp"
 
 namespace embers::test {

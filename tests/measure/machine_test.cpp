@@ -3,13 +3,12 @@
 
 #include "base/error.hpp"
 #include "base/files/output_file.hpp"
-#include "base/system/child_process.hpp"
-#include "demo/status/run_warnings.hpp"
+#include "demo/status/frame_verdict.hpp"
 #include "interop/device_choice.hpp"
-#include "interop/driver_advice.hpp"
 #include "measure/device/opencl.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "support/program.hpp"
+#include "support/run_child.hpp"
 
 namespace embers::test {
 namespace {

@@ -51,7 +51,7 @@ TEST(Occupancy, IsNotGuessed) {
 struct SweptSize {
   size_t size;
   double us, empty_us;
-  std::string_view reason = "";
+  std::string_view reason;
 };
 
 void expect_reasons(uint64_t registers, uint64_t local_bytes, uint64_t items,

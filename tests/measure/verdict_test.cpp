@@ -7,7 +7,6 @@
 
 #include "base/files/kernel_file.hpp"
 #include "demo/status/frame_verdict.hpp"
-#include "demo/status/run_warnings.hpp"
 #include "measure/verdict/kernel_verdict.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "report/markdown.hpp"

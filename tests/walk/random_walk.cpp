@@ -11,11 +11,11 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/system/child_process.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 #include "demo/window/demo.hpp"
+#include "support/run_child.hpp"
 
 using namespace embers;
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -13,7 +12,7 @@ struct ChildResult {
   enum class End { exited, crashed, timed_out };
   End end = End::exited;
   int code = 0;        // the exit status, or the signal or exception that ended it
-  std::string output;  // stdout and stderr together; only the last 64 KiB
+  std::string output;  // of stdout and stderr together
 };
 
 // A program that runs without a shell. It is killed when this is destroyed.
@@ -44,20 +43,5 @@ class ChildProcess {
 
 // For a child to call. It then ends as soon as its parent does, even in a kernel that never would.
 void end_with_parent();
-
-// Kills it at the time limit.
-inline ChildResult run_child(const std::filesystem::path& program,
-                             std::vector<std::string> arguments, std::chrono::milliseconds limit) {
-  constexpr size_t most_bytes = 65536;
-  ChildProcess child(program, std::move(arguments));
-  const auto deadline = std::chrono::steady_clock::now() + limit;
-  std::string output;
-  std::optional<ChildResult> end;
-  while (!end && std::chrono::steady_clock::now() < deadline) {
-    end = child.poll(output);
-    if (output.size() > most_bytes) output.erase(0, output.size() - most_bytes);
-  }
-  return {end ? end->end : ChildResult::End::timed_out, end ? end->code : 0, output};
-}
 
 }  // namespace embers

@@ -9,7 +9,6 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/commands.hpp"
-#include "demo/settings/settings_file.hpp"
 #include "report/comparison.hpp"
 #include "report/markdown.hpp"
 #include "report/report.hpp"

@@ -11,6 +11,7 @@
 #include "demo/scenes/user_kernel.hpp"
 #include "demo/status/rates.hpp"
 #include "report/report.hpp"
+#include "report/table.hpp"
 
 namespace embers {
 namespace {
@@ -30,13 +31,12 @@ std::string summary_text(const LiveRun& live) {
       name_of(run.interop), name_of(run.renderer), name_of(run.state), live.frames());
   if (summary[Timing::frame].count == 0) return text;
 
-  const auto table = [&](std::string_view title, std::span<const TimingInfo> timings) {
-    text += fmt::format("\n{:<12}{:>10}{:>10}\n", title, "median", "p99");
-    for (const TimingInfo& timing : timings) {
-      text += fmt::format("  {:<10}{:>10}{:>10}\n", timing.label,
-                          format_duration(summary[timing.id].median),
-                          format_duration(summary[timing.id].p99));
-    }
+  const auto table = [&](const char* title, std::span<const TimingInfo> timings) {
+    std::vector<Row> rows{{title, "median", "p99"}};
+    for (const TimingInfo& timing : timings)
+      rows.push_back({std::string(timing.label), format_duration(summary[timing.id].median),
+                      format_duration(summary[timing.id].p99)});
+    text += table_of(rows);
   };
   table("Host", host_timings);
   table("Device", status.device_timings());

@@ -4,7 +4,6 @@
 #include "cli/console_monitor.hpp"
 #include "demo/experiments/device_check.hpp"
 #include "interop/device_choice.hpp"
-#include "interop/driver_advice.hpp"
 #include "interop/paths.hpp"
 #include "interop/trial.hpp"
 #include "measure/verdict/warnings.hpp"

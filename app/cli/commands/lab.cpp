@@ -8,7 +8,7 @@
 #include "interop/device_choice.hpp"
 #include "labs/labs.hpp"
 #include "measure/verdict/warnings.hpp"
-#include "report/lab_report.hpp"
+#include "report/command_reports.hpp"
 #include "report/report.hpp"
 
 namespace embers {

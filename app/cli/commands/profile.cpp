@@ -5,8 +5,8 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "program/records/recording.hpp"
-#include "program/replay/follow_up.hpp"
-#include "report/profile_report.hpp"
+#include "program/replay/replay.hpp"
+#include "report/command_reports.hpp"
 
 namespace embers {
 namespace {
@@ -80,6 +80,7 @@ const Subcommand profile_command{
             {"--explain", "on|off", "Replay the costliest kernels, and name their slow lines (on)",
              [](Arguments& a, Text text) { a.explains = parse_switch(text); }},
         },
-    .read_operands = read_profiled};
+    .read_operands = read_profiled,
+    .why_no_more = " The program chooses its own device and settings."};
 
 }  // namespace embers

@@ -5,16 +5,14 @@
 #include "base/numbers.hpp"
 #include "base/system/interrupt.hpp"
 #include "cli/commands.hpp"
-#include "cli/commands/target.hpp"
-#include "cli/sweep_job.hpp"
 #include "demo/experiments/investigation.hpp"
 #include "demo/frame/frame.hpp"
 #include "demo/scenes/plan.hpp"
-#include "measure/verdict/agreement.hpp"
+#include "kernel/sweep/job_sweep.hpp"
 #include "measure/verdict/warnings.hpp"
+#include "report/command_reports.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"
-#include "report/sweep_report.hpp"
 
 namespace embers {
 namespace {

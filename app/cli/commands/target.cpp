@@ -1,5 +1,4 @@
-#include "cli/commands/target.hpp"
-
+#include "cli/commands.hpp"
 #include "demo/frame/renderer_choice.hpp"
 #include "demo/scenes/plan.hpp"
 #include "interop/device_choice.hpp"

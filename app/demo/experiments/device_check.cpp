@@ -1,16 +1,14 @@
 #include "demo/experiments/device_check.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <glm/geometric.hpp>
-#include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "demo/render/camera.hpp"
 #include "demo/scenes/finish.hpp"
 #include "demo/scenes/plan.hpp"
 #include "demo/scenes/reference.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 namespace {

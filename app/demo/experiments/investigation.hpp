@@ -4,6 +4,8 @@
 #include <functional>
 
 #include "demo/scenes/simulation.hpp"
+#include "demo/status/mark.hpp"
+#include "kernel/explain/explain.hpp"
 #include "measure/verdict/kernel_verdict.hpp"
 
 namespace embers {
@@ -25,5 +27,19 @@ void investigate(const Inquiry& inquiry, Measurements& measured, Monitor& monito
 // The same evidence, for any kernel that runs.
 Evidence examine_kernel(const Inquiry& inquiry, std::string_view kernel,
                         const Measurements& measured, Monitor& monitor);
+
+// Each kernel that takes a good part of the scene's frame, the slowest first, or `only` that one.
+// Its verdict is that of its evidence in `measured`, if there is any, which gains what is found
+// here.
+void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& monitor,
+                   std::vector<Explanation>& explanations, std::string_view only = "");
+
+// The changes to parts of the frame that are large enough to matter.
+std::vector<Remedy> likely_remedies(const Simulation& run, const Settings& settings,
+                                    const Status& status, const Summary& summary,
+                                    const Measurements& measured);
+
+RemedyRace race_remedies(const Settings& settings, std::span<const Remedy> remedies,
+                         const std::function<Case(const Settings&)>& frame_with, Monitor& monitor);
 
 }  // namespace embers

@@ -1,6 +1,5 @@
-#include "demo/experiments/remedies.hpp"
-
 #include "base/text.hpp"
+#include "demo/experiments/investigation.hpp"
 #include "demo/scenes/plan.hpp"
 
 namespace embers {

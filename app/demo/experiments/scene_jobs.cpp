@@ -1,12 +1,10 @@
 // A scene's launches, captured as jobs with their real arguments.
-#include "demo/experiments/scene_jobs.hpp"
-
 #include "base/error.hpp"
 #include "base/files/output_file.hpp"
 #include "base/system/temporary_folder.hpp"
 #include "base/text.hpp"
+#include "demo/experiments/investigation.hpp"
 #include "demo/experiments/scene_probe.hpp"
-#include "kernel/explain/explain.hpp"
 
 namespace embers {
 namespace {

@@ -13,7 +13,7 @@
 namespace embers {
 namespace {
 
-constexpr GLsizei vertex_bytes = 16;
+constexpr GLsizei vertex_stride = 16;
 // One long draw would freeze the desktop, as one long kernel does.
 constexpr GLint points_at_once = 8 * mebi;
 
@@ -184,7 +184,7 @@ void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camer
     GLint bytes = 0;
     glGetBufferParameteriv(GL_ARRAY_BUFFER, GL_BUFFER_SIZE, &bytes);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
-    const GLint count = bytes / vertex_bytes;
+    const GLint count = bytes / vertex_stride;
     for (GLint first = 0; first < count; first += points_at_once) {
       if (first > 0) glFlush();
       glDrawArrays(GL_POINTS, first, std::min(points_at_once, count - first));
@@ -236,7 +236,7 @@ double Painter::ms_per_point() {
   for (glm::vec4& vertex : vertices) vertex = {spread(random), spread(random), 0, 1};
   const GlBuffer buffer;
   glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
-  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(vertices.size() * vertex_bytes),
+  glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(vertices.size() * vertex_stride),
                vertices.data(), GL_STATIC_DRAW);
 
   double best_ms = HUGE_VAL;

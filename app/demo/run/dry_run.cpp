@@ -1,14 +1,12 @@
 #include "demo/run/dry_run.hpp"
 
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "base/system/child_link.hpp"
 #include "base/system/system.hpp"
-#include "base/text.hpp"
 #include "demo/frame/frame.hpp"
 #include "demo/scenes/plan.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 namespace {

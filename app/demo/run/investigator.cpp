@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "demo/experiments/remedies.hpp"
-#include "demo/experiments/scene_jobs.hpp"
+#include "demo/experiments/investigation.hpp"
 #include "demo/frame/rehearsal.hpp"
 #include "kernel/explain/explain.hpp"
 

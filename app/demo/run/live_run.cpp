@@ -3,11 +3,10 @@
 #include "demo/run/blank_picture.hpp"
 #include "demo/run/dry_run.hpp"
 #include "demo/status/frame_verdict.hpp"
-#include "demo/status/run_warnings.hpp"
 #include "interop/device_choice.hpp"
 #include "measure/verdict/warnings.hpp"
+#include "report/command_reports.hpp"
 #include "report/explanation_report.hpp"
-#include "report/lab_report.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"
 

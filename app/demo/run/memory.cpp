@@ -7,7 +7,7 @@
 #include "base/files/output_file.hpp"
 #include "base/log.hpp"
 #include "base/system/system.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 namespace {

@@ -1,6 +1,7 @@
 // The one table of settings. Flags, help, files, validation and the graph's marks come from it.
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 #include <span>
 #include <string>
@@ -43,5 +44,13 @@ struct SettingChange {
 
 // The differences that make timings before and after incomparable.
 std::vector<SettingChange> timing_changes(const Settings& before, const Settings& after);
+
+// Reads a settings object, or the one inside a report, over `settings`. Throws InputError.
+Settings parse_settings(std::string_view json, Settings settings = Settings());
+
+// The same from a file, which may also be a screenshot.
+// If it is the report of a run with the user's own kernel, `kernel_name` gets that file's name.
+Settings load_settings(const std::filesystem::path& path, std::string* kernel_name = nullptr,
+                       const Settings& defaults = Settings());
 
 }  // namespace embers

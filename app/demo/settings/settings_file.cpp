@@ -1,7 +1,5 @@
-#include "demo/settings/settings_file.hpp"
-
 #include "base/error.hpp"
-#include "base/text.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 namespace {

@@ -1,10 +1,9 @@
-#include "demo/status/run_warnings.hpp"
-
 #include <algorithm>
 
 #include "base/numbers.hpp"
 #include "base/system/system.hpp"
-#include "interop/driver_advice.hpp"
+#include "demo/status/frame_verdict.hpp"
+#include "interop/device_choice.hpp"
 
 namespace embers {
 namespace {

@@ -1,13 +1,11 @@
-#include "demo/ui/cards.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "demo/ui/readout.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/setting_rows.hpp"
-#include "demo/ui/timeline.hpp"
 
 namespace embers {
 namespace {

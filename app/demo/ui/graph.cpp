@@ -1,5 +1,3 @@
-#include "demo/ui/graph.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 
 #include "base/numbers.hpp"
 #include "demo/ui/graph_scale.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {

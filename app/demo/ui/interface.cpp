@@ -5,11 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "demo/ui/cards.hpp"
-#include "demo/ui/lab_results.hpp"
-#include "demo/ui/overlay.hpp"
-#include "demo/ui/readout.hpp"
-#include "demo/ui/source_sheet.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/tabs/tabs.hpp"
 #include "demo/ui/widgets.hpp"
 

@@ -1,5 +1,3 @@
-#include "demo/ui/lab_results.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,7 +8,7 @@
 #include <vector>
 
 #include "demo/ui/bars.hpp"
-#include "demo/ui/readout.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/tabs/log_plot.hpp"
 #include "demo/ui/widgets.hpp"
 

@@ -1,10 +1,9 @@
-#include "demo/ui/local_size_slider.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {

@@ -1,13 +1,10 @@
-#include "demo/ui/overlay.hpp"
 
 #include <fmt/format.h>
 
 #include "base/files/kernel_file.hpp"
 #include "base/text.hpp"
 #include "demo/status/rates.hpp"
-#include "demo/ui/graph.hpp"
-#include "demo/ui/readout.hpp"
-#include "demo/ui/unit_picture.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {

@@ -4,11 +4,9 @@
 
 #include "base/files/kernel_file.hpp"
 #include "base/text.hpp"
-#include "demo/ui/local_size_slider.hpp"
-#include "demo/ui/readout.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/setting_rows.hpp"
 #include "demo/ui/tabs/tabs.hpp"
-#include "demo/ui/unit_picture.hpp"
 
 namespace embers {
 namespace {

@@ -1,11 +1,10 @@
-#include "demo/ui/readout.hpp"
 
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "demo/status/frame_verdict.hpp"
 #include "demo/status/rates.hpp"
-#include "demo/ui/graph.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {

@@ -1,7 +1,6 @@
 #include "demo/ui/setting_rows.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

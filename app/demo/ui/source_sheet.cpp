@@ -1,7 +1,6 @@
-#include "demo/ui/source_sheet.hpp"
-
 #include "base/numbers.hpp"
 #include "base/text.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {

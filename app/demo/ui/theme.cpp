@@ -1,6 +1,5 @@
 #include "demo/ui/theme.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <initializer_list>
 

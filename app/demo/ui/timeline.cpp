@@ -1,11 +1,10 @@
-#include "demo/ui/timeline.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/numbers.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {
@@ -17,7 +16,7 @@ constexpr auto timeline_steps =
                                                         {Timing::release, "release"},
                                                         {Timing::gl, "draw"}});
 
-struct Slice {
+struct Stint {
   size_t lane;
   double start_ms;
   double ms;
@@ -25,31 +24,31 @@ struct Slice {
   ImU32 colour;
 };
 
-std::vector<Slice> slices_of(const RecentFrame& frame) {
-  std::vector<Slice> slices;
+std::vector<Stint> stints_of(const RecentFrame& frame) {
+  std::vector<Stint> stints;
   for (const Span& span : frame.spans) {
     const auto* const step =
         std::ranges::find(timeline_steps, span.what, &std::pair<Timing, std::string_view>::first);
     if (step != timeline_steps.end())
-      slices.push_back({0, span.start_ms, span.ms, step->second, colours::rest});
+      stints.push_back({0, span.start_ms, span.ms, step->second, colours::rest});
     if (!span.kernel.empty())
-      slices.push_back({1, span.start_ms, span.ms, span.kernel, colour_of(span.what)});
+      stints.push_back({1, span.start_ms, span.ms, span.kernel, colour_of(span.what)});
     if (span.what == Timing::draw)
-      slices.push_back({2, span.start_ms, frame.sample.ms[Timing::draw], "draw", colours::rest});
+      stints.push_back({2, span.start_ms, frame.sample.ms[Timing::draw], "draw", colours::rest});
   }
-  return slices;
+  return stints;
 }
 
 }  // namespace
 
 void draw_timeline(const View& view, const RecentFrame& frame) {
   const FontScope font(view.theme.small);
-  const std::vector<Slice> slices = slices_of(frame);
-  if (slices.empty()) return;
-  const double start_ms = slices.front().start_ms;
+  const std::vector<Stint> stints = stints_of(frame);
+  if (stints.empty()) return;
+  const double start_ms = stints.front().start_ms;
   double length_ms = 0.001;
-  for (const Slice& slice : slices)
-    length_ms = std::max(length_ms, slice.start_ms + slice.ms - start_ms);
+  for (const Stint& stint : stints)
+    length_ms = std::max(length_ms, stint.start_ms + stint.ms - start_ms);
 
   constexpr auto lanes = name_list("Host", "OpenCL", "OpenGL");
   const float unit = view.theme.scale;
@@ -67,16 +66,16 @@ void draw_timeline(const View& view, const RecentFrame& frame) {
     draw_text({origin.x, top(lane) + 3 * unit}, colours::dim, lanes.at(lane));
     canvas.AddRectFilled({left, top(lane)}, {right, top(lane + 1) - 2 * unit}, colours::well);
   }
-  for (const Slice& slice : slices) {
-    const ImVec2 from(x(slice.start_ms), top(slice.lane));
-    const ImVec2 to(std::max(x(slice.start_ms + slice.ms) - 1, from.x + 1),
+  for (const Stint& stint : stints) {
+    const ImVec2 from(x(stint.start_ms), top(stint.lane));
+    const ImVec2 to(std::max(x(stint.start_ms + stint.ms) - 1, from.x + 1),
                     from.y + row - 2 * unit);
-    canvas.AddRectFilled(from, to, slice.colour);
-    if (text_size(slice.name).x + 6 * unit < to.x - from.x)
+    canvas.AddRectFilled(from, to, stint.colour);
+    if (text_size(stint.name).x + 6 * unit < to.x - from.x)
       draw_text({from.x + 3 * unit, from.y + 3 * unit},
-                slice.lane == 1 ? colours::well : colours::text, slice.name);
+                stint.lane == 1 ? colours::well : colours::text, stint.name);
     if (ImGui::IsMouseHoveringRect(from, to))
-      tooltip(fmt::format("{}: {}", slice.name, format_duration(slice.ms)));
+      tooltip(fmt::format("{}: {}", stint.name, format_duration(stint.ms)));
   }
 
   std::string totals;

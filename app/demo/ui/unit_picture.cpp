@@ -1,10 +1,9 @@
-#include "demo/ui/unit_picture.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "demo/ui/parts.hpp"
 #include "demo/ui/widgets.hpp"
 
 namespace embers {
@@ -68,13 +67,12 @@ std::string unit_caption(const Resources& launch) {
                                              launch.idle_lanes(), launch.lanes);
   const std::optional<Occupancy> room = launch.occupancy();
   if (!room)
-    return fmt::format("A group of {} takes {} bar{}.{}{}", launch.group_items, launch.warps_each(),
-                       launch.warps_each() == 1 ? "" : "s",
-                       launch.on_cpu ? "" : " How many groups run at once is not known here.",
-                       idle);
-  return fmt::format("{} group{} of {} fit{}: {} of {} bars. {}{}", room->groups,
-                     room->groups == 1 ? "" : "s", launch.group_items, room->groups == 1 ? "s" : "",
-                     room->warps(), room->most_warps, shortage(launch, *room), idle);
+    return fmt::format(
+        "A group of {} takes {}.{}{}", launch.group_items, counted(launch.warps_each(), "bar"),
+        launch.on_cpu ? "" : " How many groups run at once is not known here.", idle);
+  return fmt::format("{} of {} fit{}: {} of {} bars. {}{}", counted(room->groups, "group"),
+                     launch.group_items, room->groups == 1 ? "s" : "", room->warps(),
+                     room->most_warps, shortage(launch, *room), idle);
 }
 
 std::pair<std::string, ImU32> finding_of(const Slowdown& reason) {
@@ -121,11 +119,11 @@ void draw_unit_picture(const View& view, size_t size) {
     Resources launch = *view.graphed.resources;
     launch.group_items = size;
     const std::optional<Occupancy> room = launch.occupancy();
-    one_row(room ? fmt::format("1 of {} GPU units. A bar (warp) runs {} work-items at once.",
-                               launch.compute_units, launch.lanes)
-                 : fmt::format("One group. A bar runs {} work-item{} at once.", launch.lanes,
-                               launch.lanes == 1 ? "" : "s"),
-            colours::dim);
+    one_row(
+        room ? fmt::format("1 of {} GPU units. A bar (warp) runs {} work-items at once.",
+                           launch.compute_units, launch.lanes)
+             : fmt::format("One group. A bar runs {} at once.", counted(launch.lanes, "work-item")),
+        colours::dim);
     tooltip(fmt::format(
         "This device has {} compute units. Each runs whole work-groups, cut into warps whose lanes "
         "run one work-item each, in step. While a GPU's warp waits for memory, its unit runs "

@@ -6,8 +6,8 @@
 #include "base/text.hpp"
 #include "demo/ui/tabs/tabs.hpp"
 #include "demo/window/wells.hpp"
+#include "report/command_reports.hpp"
 #include "report/explanation_report.hpp"
-#include "report/lab_report.hpp"
 #include "report/markdown.hpp"
 
 namespace embers {

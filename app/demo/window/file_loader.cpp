@@ -1,10 +1,8 @@
 #include "demo/window/file_loader.hpp"
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "demo/scenes/user_kernel.hpp"
-#include "demo/settings/settings_file.hpp"
+#include "demo/settings/settings_fields.hpp"
 
 namespace embers {
 

@@ -1,6 +1,7 @@
 // What a buffer or an image holds before the kernel runs.
 #pragma once
 
+#include "base/files/json.hpp"
 #include "kernel/arguments/argument_spec.hpp"
 
 namespace embers {
@@ -16,5 +17,8 @@ inline uint64_t random_bits(uint64_t seed, uint64_t index) {
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
   return bits ^ (bits >> 31);
 }
+
+// A summary of an output for reports, by which report/comparison.cpp tells two apart.
+Json fingerprint(const ArgumentSpec& spec, std::string_view content);
 
 }  // namespace embers

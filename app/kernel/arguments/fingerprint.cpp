@@ -1,11 +1,10 @@
-#include "kernel/arguments/fingerprint.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/numbers.hpp"
+#include "kernel/arguments/contents.hpp"
 
 namespace embers {
 

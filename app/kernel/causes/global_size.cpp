@@ -1,6 +1,6 @@
 // A range that no good local size divides. The experiment makes just what the remedy asks for.
 #include "kernel/causes/cause.hpp"
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 
 namespace embers {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernel/causes/cause.hpp"
-#include "kernel/source/accesses.hpp"
+#include "kernel/source/source_text.hpp"
 
 namespace embers {
 

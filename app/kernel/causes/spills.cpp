@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "kernel/causes/cause.hpp"
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 
 namespace embers {
 namespace {

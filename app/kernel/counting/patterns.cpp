@@ -6,21 +6,20 @@
 namespace embers {
 namespace {
 
-using Kind = Site::Kind;
 // Of a site's accesses, those to an address that no other work-item has used.
 double fresh_share(const Site& site) { return site.lanes > 0 ? 1 - site.repeats / site.lanes : 1; }
 
 // What it would cost with none of the patterns.
 double plain_cost(const Site& site) {
   const double sectors =
-      site.kind == Kind::bulk
+      site.kind == Site::Kind::bulk
           ? site.sectors
           : std::min(site.sectors, site.lanes * static_cast<double>(site.bytes) / sector_bytes);
   return site.warps * plain_slots(site) + sectors * fresh_share(site) * sector_slots;
 }
 
 double flops_of(const Site& site) {
-  if (site.kind != Kind::operation || !site.is_real) return 0;
+  if (site.kind != Site::Kind::operation || !site.is_real) return 0;
   const auto is = [&](auto names) { return std::ranges::count(names, site.name) > 0; };
   if (is(name_list("fcmp", "select", "fpext", "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp")) ||
       site.name.starts_with("convert_") || site.name.starts_with("vload") ||
@@ -86,10 +85,10 @@ Work counted_work(const Counts& counts, WarpShape warp, uint64_t items) {
   std::map<std::pair<std::string, bool>, double> moved;
   for (const Site& site : counts.sites) {
     flops += flops_of(site);
-    if (site.kind == Kind::operation)
+    if (site.kind == Site::Kind::operation)
       slots += site.warps * (plain_slots(site) + costly_slots(site));
     if (site.sectors == 0) continue;
-    double& bytes = moved[{site.name, site.kind == Kind::store}];
+    double& bytes = moved[{site.name, site.kind == Site::Kind::store}];
     bytes = std::min(bytes + site.sectors * fresh_share(site) * sector_bytes * scale,
                      static_cast<double>(site.array_bytes));
   }

@@ -40,7 +40,7 @@ void Simulator::start() {
   namespace fs = std::filesystem;
   std::string_view plugin;
   try {
-    run_child("oclgrind", {"--version"}, std::chrono::seconds(10));
+    const ChildProcess probe("oclgrind", {"--version"});
   } catch (const Error&) {
     throw Error("Oclgrind is not installed. {}", install_advice);
   }

@@ -1,7 +1,7 @@
 #include "kernel/equality/equality_check.hpp"
 
 #include "kernel/source/source_text.hpp"
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 
 namespace embers {
 namespace {
@@ -83,7 +83,7 @@ class Agreement {
                   unfolded())};
     const char* scratch = has_equal ? ", but for its scratch" : ", by the total of its scratch";
     return {Answer::same,
-            fmt::format("on {} input{}{}{}", inputs_, inputs_ == 1 ? "" : "s",
+            fmt::format("on {}{}{}", counted(inputs_, "input"),
                         has_lists_ ? ", but for the order within lists" : "",
                         folds_.empty() ? "" : scratch),
             Blame::neither, !has_equal};

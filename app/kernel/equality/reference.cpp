@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernel/arguments/fingerprint.hpp"
+#include "kernel/arguments/contents.hpp"
 #include "kernel/source/source_text.hpp"
 
 namespace embers {

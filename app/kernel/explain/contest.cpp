@@ -1,7 +1,7 @@
 #include "kernel/explain/contest.hpp"
 
 #include "kernel/causes/cause.hpp"
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 #include "measure/device/program.hpp"
 
 namespace embers {

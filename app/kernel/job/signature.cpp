@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace embers {

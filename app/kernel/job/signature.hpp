@@ -56,4 +56,7 @@ std::vector<ArgumentSpec> parse_arguments(const Signature& signature,
 std::vector<Warning> type_warnings(const Signature& signature,
                                    std::span<const ArgumentSpec> arguments);
 
+// An --arg for each parameter, a line each, from which the kernel is likely to run as it is.
+std::string suggested_arguments(const Signature& signature, Range global);
+
 }  // namespace embers

@@ -1,10 +1,9 @@
-#include "kernel/job/suggestion.hpp"
-
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "kernel/job/signature.hpp"
 
 namespace embers {
 namespace {

@@ -1,6 +1,5 @@
-#include "kernel/source/accesses.hpp"
-
 #include "base/text.hpp"
+#include "kernel/source/source_text.hpp"
 
 namespace embers {
 namespace {

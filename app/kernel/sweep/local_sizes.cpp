@@ -1,7 +1,6 @@
-#include "kernel/sweep/local_sizes.hpp"
-
 #include <bit>
-#include <cmath>
+
+#include "kernel/sweep/study.hpp"
 
 namespace embers {
 std::optional<LocalSize> own_size(const Job& job, const Defines& tuning, const KernelFacts& facts) {

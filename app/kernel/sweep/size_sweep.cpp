@@ -1,6 +1,4 @@
-#include "kernel/sweep/size_sweep.hpp"
-
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 
 namespace embers {
 namespace {

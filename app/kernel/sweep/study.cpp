@@ -1,6 +1,6 @@
 #include "kernel/sweep/study.hpp"
 
-#include "measure/device/registers.hpp"
+#include "measure/device/context.hpp"
 #include "measure/verdict/examination.hpp"
 #include "measure/verdict/warnings.hpp"
 

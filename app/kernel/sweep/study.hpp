@@ -57,4 +57,31 @@ constexpr const char* interrupted_reason = "the sweep was interrupted.";
 // Where most candidates differ from the reference, that is as likely to be the wrong one.
 bool most_differ(const KernelSweep& sweep);
 
+// Checks and times one version of the job's kernel at each local size. `sweep` grows as it goes, so
+// that it has something to show if this is cancelled.
+void sweep_sizes(Study& study, size_t version, const KernelFacts& facts, KernelSweep& sweep);
+
+// Searches the values of --tune, and the local sizes where the job names none. `sweep` grows as it
+// goes.
+void tune(Study& study, KernelSweep& sweep);
+
+// Of the first combination that builds and fits its range. Throws the first one's InputError.
+KernelFacts describe_any(Study& study, const Job::List& outputs);
+
+// The one that the kernel requires, or else the one that the job names. Throws InputError if it
+// does not fit the range.
+std::optional<LocalSize> own_size(const Job& job, const Defines& tuning, const KernelFacts& facts);
+
+// Those to sweep, with the job's own among them.
+std::vector<LocalSize> sizes_to_sweep(const Job& job, const Defines& tuning,
+                                      const KernelFacts& facts, const DeviceFacts& device,
+                                      bool exhaustive);
+
+// `size`, or for the driver's choice, which OpenCL does not reveal, one that a GPU might choose.
+LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& facts,
+                         const DeviceFacts& device, const Defines& tuning = {});
+
+// Throws InputError for a macro of --tune whose value cannot change the kernel or its launch.
+void require_live_macros(WorkerLink& worker, std::string_view entry);
+
 }  // namespace embers

@@ -1,11 +1,9 @@
-#include "kernel/sweep/tuning.hpp"
-
 #include <future>
 #include <numeric>
 
 #include "base/text.hpp"
 #include "kernel/job/tuning_space.hpp"
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 #include "measure/search.hpp"
 
 namespace embers {

@@ -1,4 +1,4 @@
-#include "kernel/sweep/versions.hpp"
+#include "kernel/sweep/job_sweep.hpp"
 
 namespace embers {
 namespace {

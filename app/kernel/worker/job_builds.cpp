@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "kernel/arguments/own_types.hpp"
-#include "kernel/job/suggestion.hpp"
 
 namespace embers {
 namespace {

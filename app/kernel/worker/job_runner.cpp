@@ -4,7 +4,7 @@
 
 #include "base/numbers.hpp"
 #include "base/system/system.hpp"
-#include "measure/device/registers.hpp"
+#include "measure/device/context.hpp"
 #include "measure/verdict/examination.hpp"
 
 namespace embers {

@@ -1,9 +1,7 @@
-#include "kernel/worker/worker.hpp"
-
-#include "base/system/child_process.hpp"
 #include "base/system/interrupt.hpp"
 #include "kernel/job/job_file.hpp"
 #include "kernel/worker/output_check.hpp"
+#include "kernel/worker/worker_link.hpp"
 
 namespace embers {
 namespace {

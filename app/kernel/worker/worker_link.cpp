@@ -4,7 +4,6 @@
 #include "base/system/system.hpp"
 #include "base/text.hpp"
 #include "kernel/job/job_file.hpp"
-#include "measure/stopwatch.hpp"
 
 namespace embers {
 

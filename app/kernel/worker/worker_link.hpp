@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
+
 #include "kernel/job/job.hpp"
 #include "kernel/worker/messages.hpp"
 
@@ -59,5 +62,8 @@ class WorkerLink {
   };
   std::unique_ptr<Child> child_;
 };
+
+// Answers a WorkerLink until stdin ends. With no device it is running inside Oclgrind.
+void serve_launches(std::optional<size_t> device_index);
 
 }  // namespace embers

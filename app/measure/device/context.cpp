@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
-#include "measure/device/device_clock.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {

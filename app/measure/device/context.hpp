@@ -85,4 +85,15 @@ cl::Kernel make_kernel(const cl::Program& program, const char* name,
   return kernel;
 }
 
+// What the device's event times must be multiplied by, or 0 if they are useless. Apple silicon
+// counts ticks of 125/3 ns, and some drivers give constants. With a true clock it takes about 4 ms.
+double measure_clock_scale(const ClContext& context);
+
+// On NVIDIA this assembles the kernel again, which takes some tens of milliseconds.
+RegisterUse register_use(const ClContext& context, const cl::Kernel& kernel);
+
+// Of a launch in `groups` groups of `group_items`. `local_bytes` includes its __local arguments.
+Resources resources_on(const DeviceFacts& device, RegisterUse use, uint64_t local_bytes,
+                       size_t lanes, size_t group_items, uint64_t groups);
+
 }  // namespace embers

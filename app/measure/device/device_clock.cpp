@@ -1,9 +1,8 @@
-#include "measure/device/device_clock.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <thread>
 
+#include "measure/device/context.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {

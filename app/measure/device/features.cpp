@@ -1,10 +1,9 @@
-#include "measure/device/features.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "measure/device/program.hpp"
 
 namespace embers {
 namespace {

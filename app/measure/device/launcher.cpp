@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
-#include "measure/device/registers.hpp"
+#include "measure/device/context.hpp"
 
 namespace embers {
 

@@ -9,7 +9,6 @@
 #include "base/files/kernel_file.hpp"
 #include "base/system/interrupt.hpp"
 #include "base/text.hpp"
-#include "measure/device/features.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {

@@ -30,4 +30,9 @@ Program build_program(const ClContext& context, const std::string& source,
 cl::Program link_units(const ClContext& context, std::span<const cl::Program> units,
                        std::string_view users_file);
 
+// A line on each optional feature that a failed build's log complains of, and that the device lacks
+// or the options leave off. Empty if there is none.
+std::string missing_features(const Device& device, std::string_view source,
+                             std::string_view options, std::string_view log);
+
 }  // namespace embers

@@ -1,5 +1,3 @@
-#include "measure/device/registers.hpp"
-
 #include <fmt/format.h>
 
 #include <charconv>
@@ -7,6 +5,7 @@
 #include <random>
 
 #include "base/text.hpp"
+#include "measure/device/context.hpp"
 
 namespace embers {
 namespace {

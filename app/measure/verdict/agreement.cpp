@@ -1,6 +1,5 @@
-#include "measure/verdict/agreement.hpp"
-
 #include "base/numbers.hpp"
+#include "measure/verdict/warnings.hpp"
 
 namespace embers {
 namespace {

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "measure/device_facts.hpp"
 #include "measure/stats.hpp"
+#include "measure/verdict/kernel_verdict.hpp"
 #include "measure/work.hpp"
 
 namespace embers {
@@ -24,5 +25,9 @@ std::vector<Warning> host_warnings(const HostFacts& host);
 // Whether a kernel's time and the ceilings, by this device's clock, can be believed.
 std::vector<Warning> clock_warnings(const DeviceFacts& device,
                                     const std::optional<Ceilings>& ceilings, const Stats& kernel);
+
+// A sweep and the evidence after it time one launch at two moments, between which the machine may
+// change its pace. This brings the evidence to the sweep's pace, and warns if that is a long way.
+std::vector<Warning> reconcile(Measurements& measured);
 
 }  // namespace embers

@@ -1,6 +1,5 @@
 // Programs and their builds. A build's options go to the driver as they are.
 #include <algorithm>
-#include <cstring>
 
 #include "program/layer/debug_options.hpp"
 #include "program/layer/state.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 #include "kernel/worker/worker_link.hpp"
 #include "labs/labs.hpp"
 #include "measure/device/ceilings.hpp"

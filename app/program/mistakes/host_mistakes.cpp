@@ -15,10 +15,6 @@ constexpr uint64_t fewest_in_loop = 4;
 // Every program has some latency, and a busy machine stretches it.
 constexpr double latency_share = 0.1;
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_whole(count), noun, count == 1 ? "" : "s");
-}
-
 double times(uint64_t count, double each) { return static_cast<double>(count) * each; }
 
 Mistake rebuilds(const Profile& profile) {

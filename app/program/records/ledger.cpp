@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "kernel/job/signature.hpp"
-#include "program/replay/captured_job.hpp"
+#include "program/replay/replay.hpp"
 
 namespace embers {
 namespace {

@@ -1,7 +1,5 @@
 #include "program/records/recording.hpp"
 
-#include <fmt/ranges.h>
-
 #include <list>
 #include <thread>
 

@@ -1,5 +1,3 @@
-#include "program/replay/captured_job.hpp"
-
 #include <fmt/ranges.h>
 
 #include "base/files/output_file.hpp"
@@ -8,6 +6,7 @@
 #include "kernel/source/source_text.hpp"
 #include "kernel/worker/job_builds.hpp"
 #include "program/layer/debug_options.hpp"
+#include "program/replay/replay.hpp"
 
 namespace embers {
 namespace {

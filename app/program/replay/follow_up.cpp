@@ -1,11 +1,10 @@
-#include "program/replay/follow_up.hpp"
 
 #include "base/text.hpp"
 #include "kernel/explain/explain.hpp"
 #include "kernel/job/job_file.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "program/mistakes/alternatives.hpp"
-#include "program/replay/replay_check.hpp"
+#include "program/replay/replay.hpp"
 #include "program/replay/savings.hpp"
 
 namespace embers {

@@ -1,7 +1,6 @@
-#include "program/replay/replay_check.hpp"
-
-#include "kernel/sweep/local_sizes.hpp"
+#include "kernel/sweep/study.hpp"
 #include "kernel/worker/worker_link.hpp"
+#include "program/replay/replay.hpp"
 
 namespace embers {
 namespace {

@@ -25,8 +25,6 @@ class LogPlot {
   void label_up(double value, std::string_view label) const;
 
   bool hovered() const { return hovered_; }
-  ImVec2 top_left() const { return min_; }
-  ImVec2 bottom_right() const { return max_; }
 
  private:
   bool place_label(ImVec2 at, std::string_view label, ImU32 colour) const;

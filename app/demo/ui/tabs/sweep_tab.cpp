@@ -173,7 +173,7 @@ std::string winner_text(const KernelSweep& sweep) {
   if (best == nullptr) return "";
   const auto ties = std::ranges::count(sweep.candidates, true, &Candidate::ties);
   return fmt::format("best at {}, {}{}", best->size.name(), format_duration(best->result.ms.median),
-                     ties == 0 ? "" : fmt::format(", with {} tie{}", ties, ties == 1 ? "" : "s"));
+                     ties == 0 ? "" : ", with " + counted(ties, "tie"));
 }
 
 void draw_result(View& view, const KernelSweep& sweep) {

@@ -1,5 +1,5 @@
 #include "demo/status/rates.hpp"
-#include "demo/ui/readout.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/tabs/tabs.hpp"
 #include "demo/ui/widgets.hpp"
 

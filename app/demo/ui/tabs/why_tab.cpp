@@ -5,7 +5,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "demo/ui/bars.hpp"
-#include "demo/ui/readout.hpp"
+#include "demo/ui/parts.hpp"
 #include "demo/ui/setting_rows.hpp"
 #include "demo/ui/tabs/tabs.hpp"
 

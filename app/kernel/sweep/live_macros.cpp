@@ -1,8 +1,7 @@
-#include "kernel/source/live_macros.hpp"
-
 #include "base/text.hpp"
 #include "kernel/job/tuning_space.hpp"
 #include "kernel/source/source_text.hpp"
+#include "kernel/sweep/study.hpp"
 
 namespace embers {
 namespace {

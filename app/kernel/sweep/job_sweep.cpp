@@ -1,28 +1,23 @@
-#include "cli/sweep_job.hpp"
+#include "kernel/sweep/job_sweep.hpp"
 
 #include <fmt/ranges.h>
 
 #include "base/log.hpp"
 #include "kernel/counting/counting.hpp"
 #include "kernel/job/job_file.hpp"
-#include "kernel/source/live_macros.hpp"
-#include "kernel/sweep/local_sizes.hpp"
-#include "kernel/sweep/size_sweep.hpp"
-#include "kernel/sweep/tuning.hpp"
-#include "kernel/sweep/versions.hpp"
 #include "measure/device/ceilings.hpp"
 
 namespace embers {
 namespace {
 
-std::optional<Job> old_version_of(const Arguments& arguments, WorkerLink& worker) {
-  const auto& against = arguments.against;
+std::optional<Job> old_version_of(const JobRequest& request, WorkerLink& worker) {
+  const auto& against = request.against;
   if (!against.kernel && against.entry.empty()) {
     if (!(against.global + against.local).empty())
       throw InputError("give the old version too, with --against OLD.cl.");
     return std::nullopt;
   }
-  Job old = *arguments.job;
+  Job old = *request.job;
   if (!old.tuned.empty())
     throw InputError(
         "--against races two fixed versions. Tune first, then give the best values with -D.");
@@ -81,13 +76,13 @@ Census count_and_warn(Study& study, const JobLaunch& launch, const KernelFacts& 
   return census;
 }
 
-void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome) {
-  const Job& job = *arguments.job;
+void run_studies(const JobRequest& request, Study& study, SweepOutcome& outcome) {
+  const Job& job = *request.job;
   study.monitor.begin_stage("Building " + job.kernel->name());
   Job::List named = job.expected;
-  named.insert(named.end(), arguments.saved_outputs.begin(), arguments.saved_outputs.end());
+  named.insert(named.end(), request.saved_outputs.begin(), request.saved_outputs.end());
   // It comes first, as some of the arguments may be for it alone.
-  const std::optional<Job> old = old_version_of(arguments, study.worker);
+  const std::optional<Job> old = old_version_of(request, study.worker);
   const size_t old_version = old ? study.worker.add_version(*old) : 0;
   const KernelFacts facts = describe_any(study, named);
   require_live_macros(study.worker, facts.entry);
@@ -97,7 +92,7 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
   const KernelFacts old_facts = old ? study.worker.describe({old_version}) : facts;
   Job own = job;
   if (facts.arguments.size() < job.arguments.size()) own.arguments = facts.arguments;
-  save_job_if_asked(own, arguments.saved_job);
+  save_job_if_asked(own, request.saved_job);
 
   if (old) {
     outcome.against = {.old_file = old->kernel->name(),
@@ -131,8 +126,8 @@ void run_studies(const Arguments& arguments, Study& study, SweepOutcome& outcome
       !sweep.winner ? study.reference_launch
                     : JobLaunch{0, (asked != nullptr && !sweep.is_tuned() ? asked : lead)->size,
                                 lead->defines};
-  if (!arguments.saved_outputs.empty())
-    study.worker.ask("save", launch, {{"files", arguments.saved_outputs}});
+  if (!request.saved_outputs.empty())
+    study.worker.ask("save", launch, {{"files", request.saved_outputs}});
   if (outcome.against && outcome.against->old_sweep.fastest() != nullptr)
     race_versions(study, old_launch, sweep, *outcome.against);
   study.explain_sizes(sweep, lead->defines);
@@ -193,12 +188,12 @@ void save_job_if_asked(const Job& job, const std::filesystem::path& path) {
                             path.string(), fmt::join(files, ", ")));
 }
 
-void sweep_job(const Arguments& arguments, const Device& device, SweepOutcome& outcome,
+void sweep_job(const JobRequest& request, const Device& device, SweepOutcome& outcome,
                Monitor& monitor) {
-  outcome.subject = arguments.job->kernel->name();
-  Study study(device, *arguments.job, arguments.effort, monitor);
+  outcome.subject = request.job->kernel->name();
+  Study study(device, *request.job, request.effort, monitor);
   try {
-    run_studies(arguments, study, outcome);
+    run_studies(request, study, outcome);
   } catch (const Cancelled&) {
     describe_checks(study, outcome);
     throw;

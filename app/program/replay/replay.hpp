@@ -1,5 +1,7 @@
-// From a launch that the layer captured to a job.
+// What is done with the captured launches, once the program has ended.
 #pragma once
+
+#include <filesystem>
 
 #include "kernel/job/job.hpp"
 #include "measure/device/context.hpp"
@@ -21,5 +23,18 @@ Job without_debug_options(Job job);
 std::filesystem::path keep_job(Job job, const std::filesystem::path& folder);
 
 void remove_files(const Capture& capture);
+
+// Whether the job writes what its launch wrote in the program.
+Equality check_replay(const Device& device, const Replay& replay);
+
+// What Embers does with the device once the program has ended: jobs, replays and `explain`.
+struct FollowUp {
+  std::filesystem::path capture_folder;  // empty keeps no jobs
+  bool explains = true;
+  bool measures = true;  // anything at all
+};
+
+// Fills in the profile as it goes. What fails costs a warning, or one kernel's explanation.
+void follow_up(const FollowUp& plan, Profile& profile, Monitor& monitor);
 
 }  // namespace embers
