@@ -57,6 +57,9 @@ void refuse_leftovers(const CLI::App& app) {
   const std::string word = leftovers.front().substr(0, leftovers.front().find('='));
   if (app.got_subcommand("profile") && !word.starts_with('-'))
     throw InputError("put -- before the program: embers profile -- {} ...", one_line(word));
+  if (!word.starts_with('-') && !chosen_command(app).name.empty())
+    throw InputError("'{}' follows no flag{}. See {}.", one_line(word),
+                     word.ends_with(".cl") ? ", such as --kernel" : "", help_command(app));
   if (!word.starts_with('-')) {
     std::vector<std::string_view> commands;
     for (const Subcommand& command : subcommands().subspan(1)) commands.emplace_back(command.name);
@@ -192,6 +195,11 @@ void read_job(const CLI::App& app, Arguments& arguments) {
     arguments.scene_kernel = job.entry;
     return;
   }
+  for (const Field& field : settings_fields()) {
+    if ((field.traits & of_scene) != 0 && field.key != "local_size" && app.count(field.flag()) > 0)
+      throw InputError("{} is for a scene, and this is a kernel with its own launch. Leave it out.",
+                       field.flag());
+  }
   Settings& settings = arguments.settings;
   if (settings.kernel) job.kernel = settings.kernel;
   if (!from_file || app.count("--build") > 0) job.build = settings.build;
@@ -249,7 +257,7 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
     command.read_operands(arguments,
                           app.get_subcommands().front()->get_option("operands")->results());
   }
-  if (command.takes_jobs) read_job(app, arguments);
+  if (command.jobs != Subcommand::Jobs::none) read_job(app, arguments);
   check_parameters(arguments);
   if (arguments.live) recall_settings(app, arguments);
   check_files(arguments);

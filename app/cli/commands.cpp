@@ -79,7 +79,9 @@ std::vector<Flag> flags_of(const Subcommand& command) {
   for (const Option& option : command.options)
     flags.push_back({std::string(option.flag), option.values, option.help, "Options"});
   for (const JobField& field : job_fields()) {
-    if (command.takes_jobs && !field.help.empty())
+    const bool tunes = field.many == &Job::tuned || field.many == &Job::restrictions;
+    if (command.jobs >= (tunes ? Subcommand::Jobs::tuned : Subcommand::Jobs::fixed) &&
+        !field.help.empty())
       flags.push_back({field.flag, field.values, field.help, "For any kernel"});
   }
   for (const Field& field : settings_fields()) {

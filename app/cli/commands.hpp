@@ -29,7 +29,7 @@ struct Subcommand {
   std::array<std::array<std::string_view, 2>, 2> examples;  // what each does, and its arguments
   std::vector<Option> options;                              // in the order in which they are read
   bool (*takes)(const Field& setting) = nullptr;
-  bool takes_jobs = false;
+  enum class Jobs { none, fixed, tuned } jobs = Jobs::none;
   void (*read_operands)(Arguments&, Words) = nullptr;  // after the flags
   std::string_view why_no_more;                        // for a flag that it does not take
 };

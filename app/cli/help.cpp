@@ -79,6 +79,7 @@ std::string manual_text(std::string_view form) {
   const bool is_man = form == "man";
   std::string text = is_man ? ".TH EMBERS 1\n.SH NAME\nembers \\- OpenCL particle demo that "
                               "measures why a kernel is slow\n"
+                              ".SH SYNOPSIS\nembers [COMMAND] [FLAG...]\n"
                             : "# Commands and flags\n\nThis page is the output of `embers manual "
                               "markdown`. A command takes only its own flags.\n";
   const auto escaped = [&](std::string_view words) {
@@ -101,6 +102,8 @@ std::string manual_text(std::string_view form) {
         rows.push_back({"`" + term + "`", escaped(flag.help)});
     }
     text += table_of(rows, "ll");
+    for (const auto& [purpose, example] : command.examples)
+      if (is_man) text += fmt::format(".TP\n{}:\nembers {}\n", purpose, escaped(example));
     if (!shared.empty())
       text += fmt::format("{}\nAs above: {}.\n", is_man ? ".PP" : "", fmt::join(shared, ", "));
   }

@@ -228,8 +228,9 @@ std::vector<SlowSizes> slow_sizes(const KernelSweep& sweep, LocalSize example) {
     if (asked != group.end()) typical = *asked;
     std::string sizes = group.front()->size.name();
     if (group.size() > 1)
-      sizes += is_flat && typical->slowed_by ? " to " + group.back()->size.name()
-                                             : fmt::format(" and {} more", group.size() - 1);
+      sizes += is_flat && typical->slowed_by
+                   ? " to " + group.back()->size.name()
+                   : fmt::format(" and {}", counted(group.size() - 1, "other size"));
     const std::optional<Slowdown>& reason = typical->slowed_by;
     reasons.push_back(
         {handicap_of(typical),

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/files/json.hpp"
+#include "measure/stats.hpp"
 
 namespace embers {
 

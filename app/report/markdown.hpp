@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "demo/status/mark.hpp"
 #include "demo/status/status.hpp"
 #include "measure/device_facts.hpp"
 #include "measure/verdict/kernel_verdict.hpp"

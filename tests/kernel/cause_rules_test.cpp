@@ -181,6 +181,12 @@ TEST_F(ScriptedRace, ACostlyFunctionGetsAStandInAndASafeRemedy) {
             "Build it with -cl-fast-relaxed-math. That gave the same output, 2.0 times faster.");
 }
 
+TEST_F(ScriptedRace, AKernelWhoseFunctionTakesItsTimeIsBoundByArithmetic) {
+  EXPECT_EQ(explain("v[i] = sin(v[i]);", "--global 4096 --local-size 64",
+                    "native_sin(v:1;:4")["verdict"]["bound"],
+            "compute");
+}
+
 TEST_F(ScriptedRace, AFunctionIsNotClearedBecauseItsNativeFormIsAsSlow) {
   const Json findings = explain("v[i] = pow(v[i], 2.2f);", "--global 4096 --local-size 64",
                                 "EMBERS_CHEAP2(v:1;:4")["findings"];

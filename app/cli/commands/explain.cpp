@@ -96,6 +96,6 @@ const Subcommand explain_command{
              read_output<&Arguments::annotated>},
         },
     .takes = shapes_kernels,
-    .takes_jobs = true};
+    .jobs = Subcommand::Jobs::fixed};
 
 }  // namespace embers

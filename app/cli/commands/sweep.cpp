@@ -128,6 +128,6 @@ const Subcommand sweep_command{
              [](Arguments& a, Text text) { a.against.local = trim(text); }},
         },
     .takes = shapes_kernels,
-    .takes_jobs = true};
+    .jobs = Subcommand::Jobs::tuned};
 
 }  // namespace embers

@@ -100,6 +100,13 @@ void LineCause::measure(Contest& contest) const {
   if (!all) return;
   for (Pattern* line : lines) line->gain = all->gain.factor();
   if (!all->gain.is_clear) return;
+  // What was measured to take half of the time outweighs the estimates.
+  if (std::optional<Evidence>& evidence = contest.explanation.evidence;
+      evidence && evidence->work.lean == Work::Lean::none && all->gain.factor() > 2) {
+    evidence->work.lean = wastes;
+    contest.explanation.verdict =
+        judge_kernels({.ceilings = contest.ceilings, .evidence = {*evidence}});
+  }
   const auto again = [this](Contest& other, const TimedChange& change) -> Rematch {
     const std::optional<Removal> there = take_away(*this, other, lines_of(*this, other.patterns()));
     if (!there) return {};

@@ -39,7 +39,7 @@ Work::Lean lean_of(const Study& study, const Census& census, Range global) {
   for (const Pattern& pattern : census.suspects.patterns) {
     const Work::Lean lean = pattern.cause->wastes;
     if (lean == Work::Lean::none || (study.on_cpu() && !pattern.cause->wastes_on_cpus)) continue;
-    if ((shares[lean] += pattern.share) > 0.5) return lean;
+    if ((shares[lean] += pattern.share) > 1.0 / 3) return lean;
   }
   return Work::Lean::none;
 }
