@@ -20,22 +20,22 @@ namespace embers {
 
 // Both ends stay open here: a write to a dead child then raises no SIGPIPE, and poll sleeps while
 // one lingers with its output shut.
-struct Pipe {
-  Pipe() {
+struct PipeEnds {
+  PipeEnds() {
     if (pipe(ends.data()) != 0) throw Error("cannot make a pipe: {}.", std::strerror(errno));
     for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   }
-  ~Pipe() {
+  ~PipeEnds() {
     for (const int end : ends) close(end);
   }
-  Pipe(const Pipe&) = delete;
-  Pipe& operator=(const Pipe&) = delete;
+  PipeEnds(const PipeEnds&) = delete;
+  PipeEnds& operator=(const PipeEnds&) = delete;
 
   std::array<int, 2> ends{};
 };
 
 struct ChildProcess::Handles {
-  Pipe in, out;
+  PipeEnds in, out;
   pid_t child = 0;  // 0 once it has been waited for
   int status = 0;
   std::string unsent;

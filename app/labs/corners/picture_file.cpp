@@ -15,7 +15,7 @@
 namespace embers {
 namespace {
 
-constexpr size_t max_file_bytes = 256 * mebi;
+constexpr size_t max_picture_bytes = 256 * mebi;
 
 [[noreturn]] void cut_short() { throw InputError("it is cut short. Save or download it again."); }
 
@@ -104,7 +104,7 @@ GreyPicture decode(std::string_view bytes, bool jpeg) {
 }  // namespace
 
 GreyPicture load_grey_picture(const std::filesystem::path& path) {
-  const std::string file = read_file(path, max_file_bytes);
+  const std::string file = read_file(path, max_picture_bytes);
   std::string_view bytes = file;
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);  // a plain PGM, from an editor
   try {
