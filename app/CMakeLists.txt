@@ -27,12 +27,6 @@ function(embers_guest name)
   set(guests ${guests} $<TARGET_FILE:embers_${name}> PARENT_SCOPE)
 endfunction()
 
-if(TARGET embers_oclgrind_headers)
-  embers_guest(oclgrind kernel/counting/plugin/*.cpp)
-  target_link_libraries(embers_oclgrind PRIVATE embers_oclgrind_headers nlohmann_json::nlohmann_json)
-  target_compile_options(embers_oclgrind PRIVATE -fno-rtti -O1)
-  set_target_properties(embers_oclgrind PROPERTIES CXX_STANDARD 17)
-endif()
 if(NOT APPLE)
   embers_guest(layer program/layer/*.cpp base/system/shared_file_*.cpp)
   # It has the headers but not the loader, which calls it.
@@ -57,7 +51,7 @@ add_custom_command(OUTPUT ${embedded_source}
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "_${other_system}\\.cpp$|^main.cpp|/layer/|/plugin/")
+list(FILTER sources EXCLUDE REGEX "_${other_system}\\.cpp$|^main.cpp|/layer/")
 add_library(embers_libraries INTERFACE)
 target_include_directories(embers_libraries INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(embers_libraries INTERFACE embers_opencl embers_glad embers_imgui glm::glm fmt::fmt
@@ -67,7 +61,7 @@ if(MINGW)
 endif()
 
 # These folders have no hot loop, and compile far faster with less optimisation.
-set(cool "^(cli|report|demo/(run|experiments|settings)|kernel/(job|worker|source|counting|sweep|causes|explain)|program/(replay|mistakes)|measure/verdict)/")
+set(cool "^(cli|report|demo/(run|experiments|settings)|kernel/(job|worker|source|probes|counting|sweep|causes|explain)|program/(replay|mistakes)|measure/verdict)/")
 set(cool_sources ${sources})
 list(FILTER cool_sources INCLUDE REGEX ${cool})
 list(REMOVE_ITEM sources ${cool_sources})

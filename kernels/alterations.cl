@@ -16,6 +16,7 @@ uint embers_item() {
 // Opens each function.
 #define EMBERS_LOCALS         \
   uint embers_turns[4] = {0}; \
+  uint embers_fed = 0;        \
   float16 embers_kept[4];
 
 // The element E, moved by BYTES, which may speak of its address as embers_at.
@@ -71,6 +72,11 @@ int embers_stirred(uint at, uint unit) { return (at ^ at / 128 * unit % 128) - a
     *embers_value;                                                                           \
   })
 
+// An index that is taken away is still worked out, and comes back as a zero that the compiler
+// cannot foresee.
+#define EMBERS_NO_INDEX(I) (embers_fed += (I), 0)
+#define EMBERS_FED(TYPE, E) ((E) + (TYPE)(int)(embers_fed == 0x7ffffff3))
+
 // An atomic is left to one work-item of each group.
 #define EMBERS_LEADS(ADDRESS, VALUE) \
   (embers_own() == 0 || (size_t)(ADDRESS) == 0x7ffff000 || (VALUE) == 0x5bd1e995)
@@ -79,8 +85,31 @@ int embers_stirred(uint at, uint unit) { return (at ^ at / 128 * unit % 128) - a
 #define EMBERS_REMAINDER(A, B) ((A) & ((B)-1))
 #define EMBERS_QUOTIENT(A, B) ((A) >> (32 - clz((uint)(B)-1)))
 #define EMBERS_POWER(A, B) native_powr(A, (__typeof__((A) + (A)))(B))
+#define EMBERS_PRODUCT(TYPE, POWER, A)                                                  \
+  ({                                                                                    \
+    const TYPE embers_base = A;                                                         \
+    TYPE embers_product = embers_base;                                                  \
+    for (int embers_n = 1; embers_n < POWER; ++embers_n) embers_product *= embers_base; \
+    embers_product;                                                                     \
+  })
 #define EMBERS_CHEAP1(A) native_recip(1 + fabs(A))
 #define EMBERS_CHEAP2(A, B) native_recip(1 + fabs((A) + (B)))
+
+#ifdef EMBERS_PART
+// One work-group in N runs. They lie in eight slabs, so that neighbours still share the cache.
+bool embers_is_left_out(uint n) {
+  const ulong groups = get_num_groups(0) * get_num_groups(1) * get_num_groups(2);
+  const ulong group =
+      (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+  return group / max(groups / (8 * n), 1UL) % n != n / 2;
+}
+#define EMBERS_SOME_GROUPS(N) \
+  if (embers_is_left_out(N)) return;
+#define EMBERS_SOME_TURNS(LEFT) (LEFT > 0 && LEFT--)
+#else
+#define EMBERS_SOME_GROUPS(N)
+#define EMBERS_SOME_TURNS(LEFT) 1
+#endif
 
 #ifdef EMBERS_ALIKE_DIMENSIONS
 // A whole warp does the work of one of its lanes, and each warp takes another lane. That is as much

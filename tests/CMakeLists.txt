@@ -9,6 +9,7 @@ if(NOT APPLE)
 endif()
 
 if(MINGW)
+  add_executable(clang_relay stand_in/clang_relay_windows.cpp)
   add_library(layered_loader MODULE stand_in/layered_loader_windows.cpp)
   target_include_directories(layered_loader PRIVATE ${PROJECT_SOURCE_DIR}/app
     $<TARGET_PROPERTY:OpenCL::OpenCL,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -84,7 +85,9 @@ set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
 # .ci/run leaves these to .ci/full, to stay within its time.
 set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked* Window.ALabCanBeCancelled* Window.TheSlowLines*
   Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*
-  Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*)
+  Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*
+  Window.ARefusedChange* Window.RemembersIts* Window.TheSceneFollowsTheClock* Window.AnAllocationThat* Window.FollowsTheMonitors*
+  Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
@@ -94,7 +97,13 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   *PlantedCauses.*/k02 *PlantedCauses.*/k03 *PlantedCauses.*/k08 *PlantedCauses.*/k11 *PlantedCauses.*/k13
   *PlantedCauses.*/k14 *PlantedCauses.*/k16 Explain.ADebugBuild* Diagnosis.BlamesPoints* Diagnosis.TimesAnother*
   *Layout.*/fluid Versions.CompareWarns* Versions.RangesMay* Commands.BenchGives* BadDriver.APlatformThatCrashes*
-  BadDriver.TheCheckPasses* CompactState.StaysWithin* Labs.LaunchEnds* Profiling.DoesNotAdvise* Jobs.FillsAre*)
+  BadDriver.TheCheckPasses* CompactState.StaysWithin* Labs.LaunchEnds* Profiling.DoesNotAdvise* Jobs.FillsAre*
+  *Harm.*/Intel *Harm.Halves* *Harm.Types* *PlantedCauses.*/k01 *PlantedCauses.*/k06 *PlantedCauses.*/k07 *PlantedCauses.*/k10
+  *PlantedCauses.*/k12 *PlantedCauses.*/k15 Explain.ACauseIsTimed* Explain.ASafeRemedy* Explain.CountsBytes* Registers.ComeFromTheNote*
+  AnyKernel.TakesLocal* AnyKernel.SweepsImages* AnyKernel.AKernelWritten* AnyKernel.Restores* AnyKernel.ACrash* Versions.ARenamed*
+  Sameness.Scratch* Sameness.TheOld* Jobs.ASavedJob* ScriptedRace.ASwap* ScriptedRace.AKernelWhose* ScriptedRace.AFunctionIsNot*
+  FrontEnd.ReadsWhatOnly* Fluid.KeepsItsVolume* Fluid.NoUseOf* LabsOnIntel.TheOthers* *RealKernels.*/complex_scale Tooltips.*
+  Launch/AnyLayout.StateIsTheSame*/compact Diagnosis.CorrectsAClock* Abuse.TwoInstances* RunFigures.AWinnerUnder*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

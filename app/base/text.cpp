@@ -87,6 +87,16 @@ std::string one_line(std::string_view text, size_t max_bytes) {
   return text.size() > max_bytes ? line + "..." : line;
 }
 
+std::vector<std::string_view> names_in(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    for (end = at; end < text.size() && is_name_letter(text[end]);) ++end;
+    if (end > at && std::isdigit(static_cast<unsigned char>(text[at])) == 0)
+      names.push_back(text.substr(at, end - at));
+  }
+  return names;
+}
+
 bool is_name_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }

@@ -34,6 +34,8 @@ std::string markdown_text(std::string_view text);
 std::string without_markup(std::string_view markdown);
 
 bool is_name_letter(char letter);
+// Each run of such letters that does not start with a digit.
+std::vector<std::string_view> names_in(std::string_view text);
 
 // "Did you mean 'x'? ", or nothing when no name is near.
 std::string nearest_hint(std::string_view typed, std::span<const std::string_view> names);

@@ -58,8 +58,8 @@ template <bool IsChild>
   const size_t device = parse_count(index, 0, kibi);
   if (role == "trial") serve_path_trial(device);
   if (role == "dry-run") serve_dry_run(scenes, device);
-  if (role == "worker") serve_launches(device);
-  if (role == "simulator") serve_launches(std::nullopt);
+  if (role == "prober") set_environment("POCL_WORK_GROUP_SPECIALIZATION", "0");
+  if (role == "worker" || role == "prober") serve_launches(device);
   std::_Exit(0);
 } catch (const std::exception&) {
   exit_with_reason<true>();

@@ -75,6 +75,8 @@ std::string kernel_section(const Explanation& explanation, size_t number) {
                 : fmt::format("<p><a href=\"#{}\">{} at {}</a>: {}.</p>\n", anchor(finding.place),
                               finding.title, html_text(finding.place.name()), gain_text(finding));
   }
+  if (explanation.together)
+    page += fmt::format("<p>{}</p>\n", html_text(together_text(explanation)));
   for (const Warning& warning : explanation.warnings)
     page += fmt::format("<p><small>{}</small></p>\n", html_text(warning.text));
   std::string file;
@@ -99,8 +101,8 @@ std::string annotated_source(const DeviceFacts& device, std::span<const Explanat
   for (size_t i = 0; i < explanations.size(); ++i) page += kernel_section(explanations[i], i);
   return page + fmt::format(
                     "<p><small>Gains were measured on {}. Each line's percentage is an estimate "
-                    "for a GPU, from instructions and accesses that were counted in a "
-                    "simulator.</small></p>\n</html>\n",
+                    "for a GPU, from the operations and accesses that were "
+                    "counted.</small></p>\n</html>\n",
                     html_text(device.name));
 }
 

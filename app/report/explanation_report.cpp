@@ -1,6 +1,9 @@
 #include "report/explanation_report.hpp"
 
+#include <fmt/ranges.h>
+
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/numbers.hpp"
 #include "base/text.hpp"
@@ -28,16 +31,30 @@ std::string at_place(const Place& place) {
   return place.line > 0 ? " at " + markdown_text(place.name()) : "";
 }
 
+// One entry for each cause, in the words of its costliest line.
 std::string other_patterns_markdown(const DeviceFacts& device, const Explanation& explanation) {
+  constexpr size_t most_places = 6;
   std::string text;
+  std::set<std::string_view> told;
+  for (const Finding& finding : explanation.findings) told.insert(finding.id);
   for (const Pattern& pattern : explanation.patterns) {
-    if (std::ranges::count(explanation.findings, pattern.cause->id, &Finding::id) > 0) continue;
+    if (!told.insert(pattern.cause->id).second) continue;
+    std::vector<std::string> others;
+    for (const Pattern& other : explanation.patterns) {
+      if (other.cause == pattern.cause && &other != &pattern && others.size() < most_places)
+        others.push_back(other.place.name());
+    }
+    const bool is_hidden =
+        explanation.together && std::ranges::count(explanation.together->causes, pattern.cause) > 0;
     const std::string advice =
-        pattern.gain && device.type != DeviceType::cpu ? "" : " " + pattern.remedy;
-    text +=
-        fmt::format("- {}{}. {}", pattern.cause->title, at_place(pattern.place),
-                    markdown_text(pattern.text + advice)) +
-        (pattern.gain ? " Taking it away gained nothing clear here.\n" : " It was not timed.\n");
+        pattern.gain && device.type != DeviceType::cpu && !is_hidden ? "" : " " + pattern.remedy;
+    const std::string also =
+        others.empty() ? "" : fmt::format(" It is also at {}.", fmt::join(others, ", "));
+    text += fmt::format("- {}{}. {} {}\n", pattern.cause->title, at_place(pattern.place),
+                        markdown_text(fmt::format("{}{}{}", pattern.text, also, advice)),
+                        is_hidden ? "It costs only once the others are gone."
+                                  : (pattern.gain ? "Taking it away gained nothing clear here."
+                                                  : "It was not timed."));
   }
   if (text.empty()) return "";
   return fmt::format("\n**{}**\n\n{}",
@@ -89,6 +106,7 @@ Json explanation_entry(const Explanation& explanation, const std::optional<Ceili
                 {"findings", Json::array()},
                 {"patterns", Json::array()},
                 {"errors", Json::array()},
+                {"together", nullptr},
                 {"counted", name_of(explanation.counted)},
                 {"ms", nullptr},
                 {"bytes", nullptr},
@@ -108,6 +126,13 @@ Json explanation_entry(const Explanation& explanation, const std::optional<Ceili
   }
   for (const KernelError& error : explanation.errors)
     entry["errors"].push_back(entry_at(error.id, error.place, error.text));
+  if (const std::optional<Together>& together = explanation.together) {
+    entry["together"] = {{"ids", Json::array()},
+                         {"gain", together->gain.factor()},
+                         {"before_ms", together->gain.before_ms},
+                         {"after_ms", together->gain.after_ms}};
+    for (const CauseInfo* cause : together->causes) entry["together"]["ids"].push_back(cause->id);
+  }
   if (!explanation.evidence || !ceilings) return entry;
   const Evidence& evidence = *explanation.evidence;
   entry.update(
@@ -142,6 +167,7 @@ std::string kernel_markdown(const DeviceFacts& device, const Explanation& explan
     text += finding_markdown(i + 1, explanation.findings[i],
                              explanation.source_at(explanation.findings[i].place));
   if (explanation.findings.empty()) text += fmt::format("\n{}\n", health_text(explanation));
+  if (explanation.together) text += fmt::format("\n{}\n", together_text(explanation));
   if (explanation.evidence)
     text += fmt::format("\n{}\n", markdown_text(explanation.verdict.text())) +
             resources_markdown(*explanation.evidence);

@@ -44,6 +44,7 @@ Json to_json(const Ceilings& ceilings) {
           {"gflops", ceilings.gflops},
           {"launch_us", ceilings.launch_us},
           {"cache_bytes", ceilings.cache_bytes},
+          {"cache_gb_s", ceilings.bandwidth_gb_s(ceilings.cache_bytes)},
           {"clock_ratio", ceilings.clock_ratio}};
 }
 
@@ -91,7 +92,8 @@ Json to_json(const std::optional<RooflinePoint>& point) {
           {"flops_per_byte", point->flops_per_byte},
           {"share_of_bandwidth", point->share_of_bandwidth},
           {"share_of_gflops", point->share_of_gflops},
-          {"fits_cache", point->fits_cache}};
+          {"fits_cache", point->fits_cache},
+          {"passes_ceiling", point->passes_ceiling}};
 }
 
 Json with_result(Json entry, const Result& result) {

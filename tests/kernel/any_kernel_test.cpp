@@ -45,8 +45,9 @@ typedef struct { float mass; int count; } Body;
 __kernel void by_struct(__global uint* out, Body body) {
   out[get_global_id(0)] = body.mass == 1.5f && body.count == -2 ? 0 : get_local_size(0);
 }
-__kernel void wild(__global int* out) {  // where the simulator does not look
-  out[get_global_id(0) + (get_group_id(0) == 1 && get_num_groups(0) > 2 ? 1L << 42 : 0)] = 1;
+__kernel void wild(__global int* out) {  // at an address that no probe can follow
+  if (get_group_id(0) == 1 && get_num_groups(0) > 2) *(__global int*)(1L << 42) = 1;
+  out[get_global_id(0)] = 1;
 }
 )";
 

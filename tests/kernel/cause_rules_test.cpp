@@ -67,14 +67,14 @@ TEST(CountRules, PutEachCauseFirstAndOnItsLineAndLeaveTheLookAlikesAlone) {
 }
 
 TEST(CountRules, GiveARealKernelItsBytesAndFlops) {
-  const Work axpy = counted_work(recorded_counts("axpy"), {}, 4096);
+  const Work axpy = counted_work(recorded_counts("axpy"), {});
   EXPECT_EQ(axpy.bytes, 3U * 4 * 4096);
   EXPECT_EQ(axpy.flops, 2U * 4096);
-  EXPECT_EQ(counted_work(recorded_counts("gemv"), {}, 256).flops, 256U * (2 * 8 + 3));
+  EXPECT_EQ(counted_work(recorded_counts("gemv"), {}).flops, 256U * (2 * 8 + 3));
 }
 
 // It leaves a fresh recorded-counts.json in the build folder, for when the kernels have changed.
-TEST(Recordings, AreWhatTheSimulatorCounts) {
+TEST(Recordings, AreWhatTheProbesCount) {
   const Device device = list_devices().at(0);
   std::map<std::string, Counts> fresh;
   std::vector<std::string> lines;
@@ -109,14 +109,14 @@ class ScriptedRace : public JobTest {
  protected:
   Json explain(const std::string& body, const std::string& launch, const std::string& times,
                bool on_gpu = false) const {
-    write_file(
-        file("k.cl"),
-        "__kernel void k(__global float* v) {\nconst int i = get_global_id(0);\n" + body + "\n}\n");
+    write_file(file("k.cl"),
+               "__kernel void k(__global float* v, int n) {\nconst int i = get_global_id(0);\n" +
+                   body + "\n}\n");
     return report(
-        "explain --kernel k.cl --arg buffer:float:4099:random " + launch,
+        fmt::format("explain --kernel k.cl --arg n=1 {} {}", launch,
+                    has(launch, "--arg") ? "" : "--arg buffer:float:4099:random"),
         fmt::format("POCL_MAX_WORK_GROUP_SIZE=256 TIMES='{}' {}", times,
-                    on_gpu ? without_oclgrind() + " " +
-                                 stand_in("shared-memory", {"scripted_times", "other_machines"})
+                    on_gpu ? stand_in("shared-memory", {"scripted_times", "other_machines"})
                            : stand_in("", {"scripted_times"})));
   }
 };
@@ -192,6 +192,77 @@ TEST_F(ScriptedRace, AFunctionIsNotClearedBecauseItsNativeFormIsAsSlow) {
                                 "EMBERS_CHEAP2(v:1;:4")["findings"];
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_TRUE(has(findings[0]["remedy"], "The native_ forms gain nothing here"));
+}
+
+TEST_F(ScriptedRace, ASmallWholePowerBecomesAProduct) {
+  const Json findings = explain("v[i] = pow(v[i], 3.0f);", "--global 4096 --local-size 64",
+                                "EMBERS_PRODUCT(float:1;:9")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["same_output"], true);
+  EXPECT_TRUE(has(findings[0]["remedy"], "x * x * x"));
+}
+
+TEST_F(ScriptedRace, ASumInGlobalMemoryIsMendedByRestrict) {
+  const Json findings = explain("for (int n = 0; n < 16; ++n) v[i] += v[2048 + n * 64 + i % 64];",
+                                "--global 2048 --local-size 64", "restrict_v:1;:3")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "global-accumulator");
+  EXPECT_EQ(findings[0]["line"], 3);
+  EXPECT_EQ(findings[0]["same_output"], true);
+}
+
+TEST_F(ScriptedRace, OnlyTheBusyPartOfARangeIsLaunched) {
+  const Json findings = explain("if (i >= 8200 && i < 9000) v[i - 8200] += 1;",
+                                "--global 64Ki --local-size 64", "global=832,:1;:8")["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "idle-range");
+  EXPECT_EQ(findings[0]["same_output"], true);
+  EXPECT_TRUE(has(findings[0]["text"], "Only 800 of its 65,536"));
+  EXPECT_TRUE(has(findings[0]["remedy"], "launch 832 at the offset 8192"));
+}
+
+TEST_F(ScriptedRace, AGpuGetsMoreWorkInEachWorkItem) {
+  const Json findings =
+      explain("v[i] += n;", "--global 1048832 --local-size 256 --arg v=buffer:float:1048832:random",
+              "embers_once:1;global=1048832,:2;:99999", true)["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "little-work-per-item");
+  EXPECT_EQ(findings[0]["same_output"], true);
+  EXPECT_TRUE(has(findings[0]["remedy"], "Launch 262400 work-items"));
+}
+
+TEST_F(ScriptedRace, ABriefLaunchIsToldWhatMergingGains) {
+  const Json findings =
+      explain("v[i] += 1;", "--global 64 --local-size 64", ":0.002", true)["findings"];
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0]["id"], "many-launches");
+}
+
+TEST_F(ScriptedRace, CausesThatHideEachOtherAreTriedTogether) {
+  const Json result = explain(
+      "v[i * 64] = tanh(v[i * 64] + sin(i * 0.1f) + tan(i * 0.2f) + erf(i * 0.3f));",
+      "--global 64 --local-size 64", "EMBERS_TRANSPOSED(EMBERS_START_OF EMBERS_CHEAP1(i:1;:5");
+  EXPECT_EQ(result["findings"], Json::array());
+  EXPECT_EQ(result["together"]["gain"], 5);
+  EXPECT_EQ(result["together"]["ids"], Json({"uncoalesced", "slow-math"}));
+}
+
+TEST_F(ScriptedRace, ALongKernelIsTimedInPartAndGetsTooFewItems) {
+  const Json result =
+      explain("float x = v[i];\nfor (int n = 0; n < 1000; ++n) x = x * 0.5f + 1;\nv[i] = x;",
+              "--global 64 --local-size 64", "define_EMBERS_PART_1:30;:1500", true);
+  EXPECT_TRUE(has_warning(result, "timed-in-part"));
+  EXPECT_EQ(result["findings"].at(0)["id"], "too-few-items");
+  EXPECT_EQ(result["findings"][0]["before_ms"], 1500);
+  EXPECT_EQ(result["findings"][0]["gain"], 64);
+}
+
+TEST(Health, IsNotClaimedIfAnExperimentFailed) {
+  Explanation explanation{.counted = Counted::whole, .evidence = Evidence(), .is_finished = true};
+  explanation.verdict.bound = Bound::memory;
+  EXPECT_TRUE(has(health_text(explanation), "healthy"));
+  explanation.has_failed_experiment = true;
+  EXPECT_FALSE(has(health_text(explanation), "healthy"));
 }
 
 }  // namespace

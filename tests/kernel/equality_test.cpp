@@ -208,22 +208,22 @@ TEST_F(Sameness, ScratchIsComparedByItsTotalAcrossSizesAndWholeAtOne) {
   EXPECT_EQ(result["against"]["same_output"], false);
 }
 
-TEST_F(Sameness, ALostBarrierShowsWithoutTheSimulator) {
+TEST_F(Sameness, ALostBarrierShowsWithoutProbes) {
   const std::string tile = "__local float t[8]; t[l] = a[i]; {} out[i] = t[l] + t[l & 4];";
   write("old.cl", fmt::format(fmt::runtime(tile), "barrier(CLK_LOCAL_MEM_FENCE);"));
   write("k.cl", fmt::format(fmt::runtime(tile), ""));
   shell("sed -i 's/__kernel/__kernel __attribute__((reqd_work_group_size(8, 1, 1)))/' k.cl old.cl");
   const auto [outcome, result] = attempt(
-      sweep("buffer:float:256:random --arg buffer:float:256 --against old.cl"), without_oclgrind());
+      sweep("buffer:float:256:random --arg buffer:float:256 --against old.cl"), without_clang());
   EXPECT_EQ(outcome.status, 1);
   EXPECT_NE(result["against"]["same_output"], true);
 }
 
-TEST_F(Sameness, ASweepWithoutTheSimulatorCrownsNoRace) {
+TEST_F(Sameness, ASweepWithoutProbesCrownsNoRace) {
   write("k.cl", "__local float t[8]; t[l] = a[i]; out[i] = t[l & 4];");
   shell("sed -i 's/__kernel/__kernel __attribute__((reqd_work_group_size(8, 1, 1)))/' k.cl");
   const Json result =
-      report(sweep("buffer:float:256:random --arg buffer:float:256"), without_oclgrind());
+      report(sweep("buffer:float:256:random --arg buffer:float:256"), without_clang());
   if (result["device"]["type"] != "CPU") GTEST_SKIP() << "a GPU runs so few work-items in step";
   EXPECT_TRUE(result["best"].is_null());
 }

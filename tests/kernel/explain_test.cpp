@@ -130,17 +130,7 @@ TEST_F(Explain, CountsBytesAndFlopsAndSweepAgrees) {
   const Json sweep = report("sweep --seconds 0" + launch + "512", "POCL_MAX_WORK_GROUP_SIZE=64");
   EXPECT_NEAR(sweep["roofline"]["flops_per_byte"].get<double>(),
               result["roofline"]["flops_per_byte"].get<double>(), 1e-6);
-  EXPECT_NE(sweep["verdict"]["bound"], "unclear");
-}
-
-TEST_F(Explain, ALongKernelGetsAPartialCountThatSaysSo) {
-  const Json result = report(
-      "explain --kernel causes.cl --entry k16 --global 32 --local-size 32 --arg buffer:float:32 "
-      "--arg 0.5 --arg 20000",
-      "POCL_MAX_WORK_GROUP_SIZE=32");
-  EXPECT_EQ(result["counted"], "partial");
-  EXPECT_TRUE(has_warning(result, "partial-count"));
-  EXPECT_EQ(result["flops"], 32 * (20000 * 8 + 6));
+  EXPECT_TRUE(has(sweep["verdict"]["text"], "of the arithmetic ceiling"));
 }
 
 TEST_F(Explain, ADebugBuildOrAnIdleRangeIsNotCalledHealthy) {
@@ -161,30 +151,48 @@ v[get_global_id(0)] += 1; })");
   EXPECT_TRUE(has(idle.out, "touch no buffer"));
 }
 
-TEST_F(Explain, ErrorsAreNamedWithTheirLine) {
-  for (const auto& [body, id] :
-       {std::pair("v[i] = v[i + 64];", "out-of-range"),
-        {"tile[l] = i; v[i] = tile[7 - l];", "race"},
-        {"if (l == 0) v[0] += i + 1;", "race"},
-        {"if (i > 61) return; barrier(CLK_LOCAL_MEM_FENCE); v[i] = 0;", "barrier"}}) {
-    const auto [outcome, result] = explain(body, "--time-limit 1");
+TEST_F(Explain, AKernelThatLeavesItsMemoryIsNotTimedAndOneThatRacesIs) {
+  for (const auto& [body, id] : {std::pair("v[i] = v[i + 64];", "out-of-range"),
+                                 {"tile[l] = i; v[i] = tile[7 - l];", "race"}}) {
+    const auto [outcome, result] = explain(body);
     ASSERT_EQ(result["errors"].size(), 1) << body << result["errors"];
     EXPECT_EQ(result["errors"][0]["id"], id);
     EXPECT_EQ(result["errors"][0]["line"], 3);
+    EXPECT_EQ(result["ms"].is_null(), result["errors"][0]["id"] != "race");
     EXPECT_EQ(outcome.status, result["ms"].is_null() ? 1 : 0);
   }
-  for (const char* sound :
-       {"tile[l] = i; barrier(CLK_LOCAL_MEM_FENCE); v[i] = tile[7 - l];", "v[0] = 5;",
-        "atomic_add(v, l);", "if (i > 0) v[atomic_inc(v) + 1] = i;"})
-    EXPECT_EQ(explain(sound).second["errors"], Json::array()) << sound;
 }
 
-TEST_F(Explain, WithoutOclgrindItStillMeasuresAndSaysWhatIsMissing) {
-  const Json result = report(command("few_bins", "-DN=262144"), without_oclgrind());
+TEST_F(Explain, WithoutClangItStillMeasuresAndSaysWhatIsMissing) {
+  const Json result = report(
+      "explain --kernel causes.cl --entry tiny_groups --global 1Mi --local-size 1 --arg "
+      "buffer:auto:1Mi",
+      "POCL_MAX_WORK_GROUP_SIZE=64 " + without_clang());
   EXPECT_EQ(result["counted"], "none");
-  EXPECT_TRUE(has(result["warnings"].dump(), "Install the package oclgrind"));
-  EXPECT_EQ(result["findings"].at(0)["id"], "atomics");
-  EXPECT_TRUE(is_marked(result["findings"].at(0)));
+  EXPECT_TRUE(has(result["warnings"].dump(), "Install the package clang"));
+  EXPECT_EQ(result["findings"].at(0)["id"], "local-size");
+}
+
+// As generators and old hands write them.
+TEST_F(Explain, ACauseIsTimedWhateverTheLinesLookLike) {
+  const std::string tally =
+      "kernel void k(global const uint* v, global uint* bins) "
+      "{\natomic_inc(&bins[BIN(v[get_global_id(0)])]);\n}\n";
+  std::string table = "constant uint classes[] = {";
+  for (int i = 0; i < 15'000; ++i) table += "0, 1, ";
+  std::string joined = table + "}; uint BIN(uint x) { return classes[x % 30000]; } " + tally;
+  std::erase(joined, '\n');
+  for (const std::string& source : {"#define BIN(x) (x & 1)\n\n\n#line 1\n" + tally, joined}) {
+    write_file(file("k.cl"), source);
+    const Json result = report(
+        "explain --kernel k.cl --global 64Ki --local-size 8 --arg buffer:uint:64Ki:random --arg "
+        "buffer:uint:2",
+        up_to_8);
+    const Json& first = result["patterns"].at(0);
+    EXPECT_EQ(first["id"], "atomics");
+    EXPECT_EQ(first["line"], source == joined ? 1 : 6);
+    EXPECT_GT(first["gain"], 0);
+  }
 }
 
 TEST_F(Explain, NamesTheLineOfAScenesOwnFile) {
@@ -197,37 +205,6 @@ TEST_F(Explain, NamesTheLineOfAScenesOwnFile) {
   EXPECT_EQ(first["file"], "mine.cl");
   EXPECT_EQ(first["line"],
             1 + std::ranges::count(source.substr(0, source.find("1e-30f * pow")), '\n'));
-}
-
-// The first line of the source, as an experiment on the token at `mark` changes it.
-std::string altered(std::string_view id, const std::string& statement, const std::string& mark,
-                    Site site) {
-  const std::string source = "#line 1 \"k.cl\"\n" + statement + "\n";
-  site.file = "k.cl";
-  site.line = 1;
-  site.column = static_cast<int>(statement.find(mark)) + 1;
-  const Cause* cause = *std::ranges::find(built_in_causes(), id, &Cause::id);
-  std::string text = dynamic_cast<const LineCause*>(cause)
-                         ->alterations(SourceText(source), {&site, 1}, 1)
-                         .at(0)
-                         .source.substr(15);
-  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
-  return text;
-}
-
-TEST(Alterations, TakeWholeOperands) {
-  const Site remainder{.name = "urem"};
-  EXPECT_EQ(altered("slow-math", "x = a + (int)b * c[i] % f(d).e - 1;", "%", remainder),
-            "x=a+EMBERS_REMAINDER((int)b*c[i],f(d).e)-1;");
-  EXPECT_EQ(altered("slow-math", "return -a % (uint)m;", "%", remainder),
-            "return-EMBERS_REMAINDER(a,(uint)m);");
-  EXPECT_EQ(altered("slow-math", "s->n %= m + 1;", "%", remainder),
-            "s->n=EMBERS_REMAINDER(s->n,m+1);");
-  const Site load{.kind = Site::Kind::load, .name = "a", .bytes = 4};
-  EXPECT_EQ(altered("repeated-loads", "x = a[b[i]].x /* a[ */ + 1;", "a[", load),
-            "x=EMBERS_KEPT(0,a[b[i]]).x/*a[*/+1;");
-  EXPECT_EQ(altered("repeated-loads", "x = 2 * *(a + i);", "*(", load),
-            "x=2*EMBERS_KEPT(0,*(a+i));");
 }
 
 }  // namespace

@@ -12,8 +12,8 @@ __kernel void hangs_at_4(__global volatile int* v) {
   while (get_local_size(0) == 4 && v[get_global_id(0)] == 0) {}
   v[get_global_id(0)] = 1;
 }
-__kernel void crashes_at_4(__global int* v) {  // in a group that is not simulated
-  v[get_global_id(0) + (get_local_size(0) == 4 && get_group_id(0) == 1 ? 1L << 42 : 0)] = 1;
+__kernel void crashes_at_4(__global int* v) {  // at an address that no probe can follow
+  if (get_local_size(0) == 4 && get_group_id(0) == 1) *(__global int*)(1L << 42) = 1; else v[get_global_id(0)] = 1;
 }
 __kernel void reads_before(__global const int* in, __global int* out) {
   out[get_global_id(0)] = in[(int)get_global_id(0) - 1];
@@ -152,31 +152,35 @@ INSTANTIATE_TEST_SUITE_P(On, Harm, testing::Values("Default", "Intel"),
 
 using Unchecked = JobTest;
 
-TEST_F(Unchecked, WithoutOclgrindTheReportSaysWhatWasNotLookedFor) {
+TEST_F(Unchecked, WithoutClangTheReportSaysWhatWasNotLookedFor) {
   const Json result = report(
       "sweep --kernel faults.cl --seconds 0 --global 4 --entry guarded --arg buffer:float:4 --arg "
       "int:4",
-      without_oclgrind());
+      without_clang());
   EXPECT_EQ(result["memory_check"], "none");
   EXPECT_TRUE(has_warning(result, "memory-unchecked"));
-  EXPECT_TRUE(has(result["warnings"].dump(), "Install the package oclgrind"));
+  EXPECT_TRUE(has(result["warnings"].dump(), "Install the package clang"));
 }
 
 using Killed = JobTest;
 
-TEST_F(Killed, EmbersLeavesNoWorkerAndItsFolderIsCleared) {
-  const std::string sweep = "TMPDIR=$PWD/tmp " + built("embers") +
-                            " sweep --kernel faults.cl --seconds 0 --global 1 --entry ";
+TEST_F(Killed, EmbersLeavesNoWorker) {
   const Outcome killed = shell(fmt::format(
-      R"(mkdir tmp; {} endless --arg buffer:int:1 --time-limit 600 2>log & until grep -q Running log; do sleep 0.05; done; sleep 1
-      workers=$(cat /proc/$!/task/*/children); kill -KILL $!; ls tmp | grep -c ^embers-
+      R"({} sweep --kernel faults.cl --seconds 0 --global 1 --entry endless --arg buffer:int:1 --time-limit 600 2>log &
+      until grep -q Running log; do sleep 0.05; done; sleep 1
+      workers=$(cat /proc/$!/task/*/children); kill -KILL $!
       for worker in $workers; do echo worker; timeout 20 sh -c "while grep -qs 'State:.[RS]' /proc/$worker/status; do sleep 0.05; done" || exit; done)",
-      sweep));
+      built("embers")));
   EXPECT_EQ(killed.status, 0);
-  EXPECT_EQ(killed.out, "1\nworker\n");
+  EXPECT_TRUE(has(killed.out, "worker\n"));
+}
+
+TEST_F(Killed, ProfilesFolderIsClearedByTheNext) {
+  const std::string profile = "TMPDIR=$PWD/tmp " + built("embers") + " profile -- ";
   EXPECT_EQ(
-      shell(sweep + "guarded --arg buffer:float:1 --arg 1 >log; ls tmp | grep -c ^embers-").out,
-      "0\n");
+      shell("mkdir tmp; " + profile + "sh -c 'kill -KILL $PPID'; ls tmp | grep -c ^embers-").out,
+      "1\n");
+  EXPECT_EQ(shell(profile + "true >log; ls tmp | grep -c ^embers-").out, "0\n");
 }
 
 using ScenePrints = ProgramTest;

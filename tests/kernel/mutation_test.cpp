@@ -1,8 +1,8 @@
 // The check of equality on the real-style kernels: seeded wrong changes, and right rewrites.
 #include <random>
+#include <regex>
 
 #include "kernel/arguments/contents.hpp"
-#include "kernel/source/source_text.hpp"
 #include "kernel/worker/job_runner.hpp"
 #include "support/comparing.hpp"
 #include "support/jobs.hpp"
@@ -86,23 +86,26 @@ std::vector<Mutant> mutants_of(const std::string& source, const std::string& ent
       {"+=", "="},    {"-=", "+="},         {">>", "<<"}, {"^", "|"},   {"||", "&&"},
       {"]", "^ 1]"},  {"]", "+ 1]"},        {"x", "y"},   {"y", "x"},   {"+", "+ 0 *"},
       {"-", "- 0 *"}, {"barrier", "(void)"}};
-  const SourceText text(source);
-  const TokenSpan body =
-      std::ranges::find(text.functions, entry, &SourceText::Function::name)->body;
+  // The body lies between the first brace after its name and the one that closes that.
+  const std::regex token_form(
+      R"(//.*|\d*\.?\d[\w.]*|\w+|<<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]=|\S)");
+  const size_t head = source.find(" " + entry + "(");
   std::vector<Mutant> mutants;
-  for (size_t at = body.first; at < body.last; ++at) {
-    const std::string_view token = text[at].text;
+  int depth = 0;
+  for (std::sregex_iterator match(source.begin() + static_cast<ptrdiff_t>(source.find('{', head)),
+                                  source.end(), token_form);
+       (depth += match->str() == "{" ? 1 : (match->str() == "}" ? -1 : 0)) > 0; ++match) {
+    const std::string token = match->str();
+    const auto at = static_cast<size_t>((*match)[0].first - source.begin());
     std::vector<std::string> others;
     for (auto [swap, end] = swaps.equal_range(token); swap != end; ++swap)
       others.push_back(swap->second);
     if (token.find_first_not_of("0123456789") == std::string_view::npos)
       others.push_back(std::to_string(std::stoi(std::string(token)) + 1));
     for (const std::string& other : others) {
-      Edits edits(text);
-      edits.replace(at, other);
-      mutants.push_back({edits.apply(),
-                         fmt::format("'{}' to '{}' at {}:{}", token, other, text.place_of(at).line,
-                                     text[at].column),
+      mutants.push_back({std::string(source).replace(at, token.size(), other),
+                         fmt::format("'{}' to '{}' in line {}", token, other,
+                                     1 + std::ranges::count(source.substr(0, at), '\n')),
                          token == "barrier"});
     }
   }
@@ -114,7 +117,7 @@ std::vector<Mutant> mutants_of(const std::string& source, const std::string& ent
 // A plain second opinion: the bits of every output, on random inputs of its own.
 bool changes_result(const Comparer& comparer, const std::string& source) {
   static Watchdog watchdog([](double /*limit_s*/) { std::abort(); });
-  JobRunner runner(comparer.device, false, watchdog);
+  JobRunner runner(comparer.device, watchdog);
   Job changed = comparer.job;
   changed.kernel = std::make_shared<KernelFile>(expand_kernel("k.cl", source, {}));
   runner.add_version(comparer.job);

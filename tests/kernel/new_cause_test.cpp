@@ -21,9 +21,9 @@ struct HalfTurns : LineCause {
     pattern.remedy = "Use a table.";
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
-    Edits edits(text);
-    for (const Site& site : sites) edits.replace(tokens_of(text, site).at(0), "");
+  std::vector<Alteration> alterations(const Contest& contest, Sites sites) const override {
+    Edits edits;
+    for (const Node* call : nodes_of(*contest.source, sites)) edits.replace((*call)[0].span, {});
     return way_of(edits, "with no sine");
   }
 };
@@ -51,7 +51,7 @@ TEST_F(NewCause, IsFoundTimedWordedAndReported) {
   EXPECT_EQ(finding["line"], 3);
   EXPECT_GT(finding["gain"], 1.4);
   const std::string text = kernel_markdown(device.facts, explanation);
-  EXPECT_TRUE(has(text, "1. Sines of half turns at k.cl:3: up to"));
+  EXPECT_TRUE(has(text, "1. Sines of half turns at k.cl:3: "));
   EXPECT_TRUE(has(text, "Sines by each work-item: 100. Measured with no sine."));
   EXPECT_TRUE(has(annotated_source(device.facts, {&explanation, 1}), "Use a table."));
 }

@@ -128,7 +128,7 @@ class Registers : public JobTest {
   Json run_as(const std::string& modes, const std::string& arguments,
               const std::string& more = "") const {
     return report(arguments + " --kernel k.cl --global 4096 --arg buffer:float:4096:random",
-                  fmt::format("{} {} POCL_DEVICES='pthread pthread' {}", without_oclgrind(), more,
+                  fmt::format("{} {} POCL_DEVICES='pthread pthread' {}", without_clang(), more,
                               stand_in(modes, {"compiler_reports", "other_machines"})));
   }
 

@@ -238,8 +238,11 @@ TEST(Verdicts, BlameVsyncOnlyForAFrameOfWholeRefreshes) {
   EXPECT_NE(run.verdict().bound, Bound::vsync);
 }
 
-TEST(Roofline, NeedsTrueCountsAndBlamesNoMemoryForCachedData) {
-  const Ceilings ceilings{.copy_gb_s = 1000, .gflops = 10'000, .cache_bytes = 1'000'000};
+TEST(Roofline, NeedsTrueCountsAndJudgesCachedDataAgainstTheCache) {
+  const Ceilings ceilings{.copy_gb_s = 1000,
+                          .gflops = 10'000,
+                          .cache_bytes = 1'000'000,
+                          .cached_gb_s = {{62'500, 12'000}, {500'000, 3000}}};
   const auto bound = [&](const Work& work) {
     return roofline_bound(roofline_point(work, 1, ceilings).value());
   };
@@ -248,6 +251,23 @@ TEST(Roofline, NeedsTrueCountsAndBlamesNoMemoryForCachedData) {
   EXPECT_EQ(bound({1'000'000, 9'000'000'000, 2'000'000}), Bound::compute);
   EXPECT_EQ(bound({100'000'000, 1'000'000'000, 2'000'000}), Bound::unclear);
   EXPECT_FALSE(roofline_point({std::nullopt, 5}, 1, ceilings));
+  EXPECT_EQ(bound({2'700'000'000, 1'000'000, 1'000'000}), Bound::memory);
+  EXPECT_EQ(bound({2'700'000'000, 1'000'000, 100'000}), Bound::unclear);
+}
+
+TEST(Roofline, NoSharePassesItsCeilingAndLatencyIsNoCatchAll) {
+  const Ceilings ceilings{.copy_gb_s = 1000, .gflops = 10'000, .launch_us = 1};
+  const auto judged = [&](uint64_t flops, Work::Lean lean = Work::Lean::none) {
+    return judge_kernel({.kernel = "k",
+                         .work = {1'000'000, flops, 1'000'000, flops, lean},
+                         .whole = summarise({1.0})},
+                        ceilings);
+  };
+  EXPECT_TRUE(
+      has(judged(170'000'000'000).text, "100% of the arithmetic ceiling. The counts would pass"));
+  EXPECT_EQ(judged(5'000'000'000).bound, Bound::compute);
+  EXPECT_EQ(judged(1'000'000'000).bound, Bound::unclear);
+  EXPECT_EQ(judged(1'000'000'000, Work::Lean::few_items).bound, Bound::latency);
 }
 
 std::string warnings_for(const std::function<double(double)>& step_ms, double wait_ms,

@@ -26,7 +26,7 @@ namespace {
 std::string plan_variable(const char* name) {
   std::ifstream words("/proc/self/cmdline");
   for (std::string word; std::getline(words, word, '\0');) {
-    if (word == "trial" || word == "dry-run" || word == "simulator") return "";
+    if (word == "trial" || word == "dry-run" || word == "prober") return "";
   }
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

@@ -3,15 +3,11 @@
 #include "base/text.hpp"
 
 namespace embers::test {
-namespace {
-
 Device best_device() {
   return std::ranges::max(list_devices(), {}, [](const Device& device) {
     return device.facts.type == DeviceType::gpu;
   });
 }
-
-}  // namespace
 
 Job job_of(const std::string& source, const std::string& entry, const std::string& launch) {
   const std::vector<std::string_view> words = split(launch, ' ');
@@ -42,7 +38,7 @@ std::optional<Equality> Comparer::compare(const std::string& source) {
   } catch (const InputError&) {
     return std::nullopt;
   }
-  if (const auto error = MemoryCheck(study_.simulator).find(launch, job.global_size(), facts_, 20))
+  if (const auto error = MemoryCheck(study_.prober).find(launch, job, facts_, 20))
     return Equality{Equality::Answer::not_compared, error->text};
   return study_.equality.compare(launch);
 }

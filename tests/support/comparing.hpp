@@ -5,6 +5,8 @@
 
 namespace embers::test {
 
+Device best_device();
+
 // `launch` is the global size, the local size, and then each argument, with spaces between.
 Job job_of(const std::string& source, const std::string& entry, const std::string& launch);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/system/system.hpp"
 
 namespace embers::test {
 
@@ -29,9 +30,13 @@ std::string on_intel() {
   return fmt::format("OCL_ICD_VENDORS='{0}/etc/OpenCL/vendors' LD_LIBRARY_PATH='{0}/lib'", folder);
 }
 
-JobTest::JobTest() { std::filesystem::copy(FIXTURES "/kernels", file("")); }
+// PoCL otherwise compiles a kernel again for each local size, which would take most of the time.
+JobTest::JobTest() {
+  set_environment("POCL_WORK_GROUP_SPECIALIZATION", "0");
+  std::filesystem::copy(FIXTURES "/kernels", file(""));
+}
 
-std::string JobTest::without_oclgrind() const {
+std::string JobTest::without_clang() const {
   shell("mkdir bin && ln -s /usr/bin/ld bin");  // for PoCL
   return "PATH=$PWD/bin";
 }

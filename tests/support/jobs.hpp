@@ -25,8 +25,8 @@ class JobTest : public ProgramTest {
  protected:
   JobTest();
 
-  // A prefix under which Oclgrind is not found.
-  std::string without_oclgrind() const;
+  // A prefix under which Clang is not found.
+  std::string without_clang() const;
 
   // The outcome of a run that may fail, and the report that it must still write.
   std::pair<Outcome, Json> attempt(const std::string& arguments,

@@ -67,7 +67,7 @@ ChildProcess::ChildProcess(const std::filesystem::path& program, std::vector<std
   startup.cb = sizeof startup;
   startup.dwFlags = STARTF_USESTDHANDLES;
   if (!CreatePipe(&startup.hStdInput, &handles_->in, &inherited, 0) ||
-      !CreatePipe(&handles_->out, &startup.hStdOutput, &inherited, 0))
+      !CreatePipe(&handles_->out, &startup.hStdOutput, &inherited, 1 << 20))
     throw Error("cannot make a pipe.");
   startup.hStdError = startup.hStdOutput;
   for (HANDLE own : {handles_->in, handles_->out})
@@ -109,9 +109,10 @@ void ChildProcess::close_input() {
 }
 
 std::optional<ChildResult> ChildProcess::poll(std::string& output) {
-  std::optional<ChildResult> end = ending_of(handles_->child.hProcess, 1);
-  std::array<char, 16384> block{};
   DWORD count = 0;
+  PeekNamedPipe(handles_->out, nullptr, 0, nullptr, &count, nullptr);
+  std::optional<ChildResult> end = ending_of(handles_->child.hProcess, count > 0 ? 0 : 1);
+  std::array<char, 16384> block{};
   if (PeekNamedPipe(handles_->out, nullptr, 0, nullptr, &count, nullptr) && count > 0 &&
       ReadFile(handles_->out, block.data(), static_cast<DWORD>(block.size()), &count, nullptr)) {
     output.append(block.data(), count);

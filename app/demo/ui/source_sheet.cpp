@@ -57,7 +57,8 @@ void sheet_findings(const View& view, const Explanation& explanation) {
   for (const Warning& warning : explanation.warnings) wrapped(warning.text, colours::warning);
   if (explanation.counted != Counted::none)
     wrapped(
-        "Each line's percentage is an estimate for a GPU, from counts in a simulator. Point at a "
+        "Each line's percentage is an estimate for a GPU, from what it was counted to do. Point at "
+        "a "
         "shaded line to see what was counted there.",
         colours::dim);
 }

@@ -36,7 +36,7 @@ uint64_t local_bytes_of(std::span<const ArgumentSpec> specs, size_t group_size) 
 }
 
 KernelArguments::KernelArguments(ClContext context, std::span<const KernelParameter> parameters,
-                                 std::vector<ArgumentSpec> specs, uint64_t work_items, bool guarded)
+                                 std::vector<ArgumentSpec> specs, uint64_t work_items)
     : context_(std::move(context)), room_bytes_(context_.device.facts.memory_bytes / 4 * 3) {
   for (ArgumentSpec& spec : specs) arguments_.push_back({std::move(spec)});
   const auto is_written = [&](const ArgumentSpec& spec) {
@@ -52,7 +52,7 @@ KernelArguments::KernelArguments(ClContext context, std::span<const KernelParame
       try {
         if (subs) make_sub_buffer(argument);
         if (spec.has_memory())
-          allocate(argument, parameters[spec.place], guarded && is_written(spec), work_items);
+          allocate(argument, parameters[spec.place], is_written(spec), work_items);
         if (spec.kind == Kind::sampler) {
           argument.sampler =
               cl::Sampler(context_.handle, spec.normalised ? CL_TRUE : CL_FALSE,
@@ -112,6 +112,8 @@ void KernelArguments::make_sub_buffer(Argument& argument) const {
   const size_t count = parent->bytes / each;
   if (spec.first >= count || spec.extent.width > count - spec.first)
     throw InputError("'{}' has only {} elements.", spec.parent, format_count(count));
+  argument.within = {(spec.extent.width != 0 ? spec.extent.width : count - spec.first) * each,
+                     parent->spec.place, parent->bytes, spec.first * each};
   argument.buffer = cl::Buffer(parent->buffer);
   if (spec.first == 0 && spec.extent.width == 0) return;
   const size_t alignment = context_.device.handle.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
@@ -120,8 +122,7 @@ void KernelArguments::make_sub_buffer(Argument& argument) const {
         "on this device a sub-buffer must start at a multiple of {} bytes, and this one starts at "
         "{}.",
         alignment, spec.first * each);
-  const cl_buffer_region region{
-      spec.first * each, (spec.extent.width != 0 ? spec.extent.width : count - spec.first) * each};
+  const cl_buffer_region region{argument.within->start, argument.within->bytes};
   argument.buffer = argument.buffer.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
@@ -219,6 +220,11 @@ std::string KernelArguments::given(size_t place) const {
   std::string bytes(argument.bytes, '\0');
   context_.queue.enqueueReadBuffer(argument.pristine, CL_TRUE, 0, bytes.size(), bytes.data());
   return bytes;
+}
+
+KernelArguments::Region KernelArguments::region(const ArgumentSpec& spec) const {
+  const Argument& argument = arguments_.at(spec.place);
+  return argument.within.value_or(Region{argument.bytes, spec.place, argument.bytes});
 }
 
 uint64_t KernelArguments::memory_bytes() const {

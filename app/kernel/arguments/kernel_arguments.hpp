@@ -9,10 +9,9 @@ namespace embers {
 // The memory behind a job's arguments, and the means to put it back as it was.
 class KernelArguments {
  public:
-  // `specs` match `parameters`. With `guarded` false there are no guard bands, and nothing is
-  // restored. Throws InputError for a file or a size that cannot be had.
+  // `specs` match `parameters`. Throws InputError for a file or a size that cannot be had.
   KernelArguments(ClContext context, std::span<const KernelParameter> parameters,
-                  std::vector<ArgumentSpec> specs, uint64_t work_items, bool guarded);
+                  std::vector<ArgumentSpec> specs, uint64_t work_items);
 
   // Values and local memory are those of `specs`, and all else is taken from here, by `place`.
   void bind(cl::Kernel& kernel, std::span<const ArgumentSpec> specs, size_t group_size) const;
@@ -34,6 +33,14 @@ class KernelArguments {
     return arguments_.at(spec.place).buffer;
   }
   uint64_t memory_bytes() const;
+  // A sub-buffer lies in the memory of another argument.
+  struct Region {
+    uint64_t bytes = 0;
+    size_t owner = 0;  // that argument's place, or else its own
+    uint64_t owner_bytes = 0;
+    uint64_t start = 0;
+  };
+  Region region(const ArgumentSpec& spec) const;
 
  private:
   struct Argument {
@@ -45,6 +52,7 @@ class KernelArguments {
     cl::Sampler sampler;
     cl::Buffer pristine;    // null if the kernel only reads it
     std::string displaced;  // what such a one held, while it has other contents
+    std::optional<Region> within;
   };
 
   void allocate(Argument& argument, const KernelParameter& parameter, bool restores,

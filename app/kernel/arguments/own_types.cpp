@@ -11,36 +11,6 @@ namespace {
 constexpr size_t most_members = 256;
 constexpr size_t most_lanes = 4096;  // past which an array becomes a run
 
-std::vector<std::string_view> words_of(std::string_view text) {
-  std::vector<std::string_view> words;
-  for (size_t at = 0, end = 0; at < text.size(); at = end + 1) {
-    for (end = at; end < text.size() && is_name_letter(text[end]);) ++end;
-    if (end > at) words.push_back(text.substr(at, end - at));
-  }
-  return words;
-}
-
-// What stands between the braces of `struct NAME {...}` or `typedef struct {...} NAME;`.
-std::string_view struct_body(std::string_view code, std::string_view name) {
-  for (size_t at = code.find("struct"); at != std::string_view::npos;
-       at = code.find("struct", at + 1)) {
-    const size_t open = code.find_first_of("{;*,=", at);
-    const size_t close = code.find_first_of("{}", open + 1);
-    if (open == std::string_view::npos || code[open] != '{' || close == std::string_view::npos ||
-        code[close] != '}')
-      continue;
-    const std::string_view after = code.substr(close, code.find(';', close) - close);
-    for (const std::string_view around : {code.substr(at, open - at), after}) {
-      const auto words = words_of(around);
-      if (std::ranges::count(words, name) > 0 &&
-          (around.find(')') == std::string_view::npos ||
-           around.find("__attribute__") != std::string_view::npos))
-        return code.substr(open + 1, close - open - 1);
-    }
-  }
-  return {};
-}
-
 // A part of a type that is no struct itself: ".mass", or "" for the whole. `first` leads on to the
 // first element if it is an array.
 struct Member {
@@ -48,21 +18,25 @@ struct Member {
   std::string first;
 };
 
-void list_members(std::string_view code, std::string_view type, const Member& outer,
-                  std::vector<Member>& members, int depth = 0) {
-  const std::string_view body = outer.first.empty() && depth < 8 ? struct_body(code, type) : "";
-  if (body.empty() || members.size() > most_members) return members.push_back(outer);
-  for (const std::string_view declaration : split(body, ';')) {
-    std::string_view member_type;
-    for (const std::string_view part : split(declaration, ',')) {
-      const auto words =
-          words_of(part.substr(0, std::min(part.find('['), part.find("__attribute__"))));
-      if (words.empty()) continue;
-      if (words.size() > 1) member_type = words[words.size() - 2];
-      Member member{fmt::format("{}.{}", outer.path, words.back())};
-      for (auto n = std::ranges::count(part, '['); n > 0; --n) member.first += "[0]";
-      list_members(code, member_type, member, members, depth + 1);
-    }
+// A union's members overlap, so it stays bytes.
+void list_members(const Source& source, const Node* record, const Member& outer,
+                  std::vector<Member>& members) {
+  if (record == nullptr || !outer.first.empty() || members.size() > most_members ||
+      source.text_of(*record).starts_with("union"))
+    return members.push_back(outer);
+  const Node* inner = nullptr;  // that was defined just before a member
+  for (const Node* field : record->children) {
+    if (field->is(Node::Kind::record)) inner = field;
+    if (!field->is(Node::Kind::field)) continue;
+    const Type& type = *field->type;
+    const Node* own =
+        type.has("(unnamed") || type.has("(anonymous") ? inner : source.record(type.written);
+    if (field->name.empty() && (own == nullptr || source.text_of(*own).starts_with("union")))
+      continue;
+    Member member{field->name.empty() ? outer.path : fmt::format("{}.{}", outer.path, field->name)};
+    for (auto n = type.is_array ? std::ranges::count(type.plain, '[') : 0; n > 0; --n)
+      member.first += "[0]";
+    list_members(source, type.is_pointer ? nullptr : own, member, members);
   }
 }
 
@@ -126,20 +100,20 @@ ElementType type_from(const std::string& name, const std::vector<Member>& member
 
 }  // namespace
 
-OwnTypes probe_types(const ClContext& context, std::string_view code,
+OwnTypes probe_types(const ClContext& context, const Source* source,
                      const std::vector<std::string>& names,
                      const std::function<Program(const std::string&)>& build) {
   OwnTypes types;
   for (const std::string& name : names) {
-    const std::string bare(words_of(name).back());  // without "struct"
+    const std::string bare(names_in(name).back());  // without "struct"
     if (types.contains(bare)) continue;
     std::vector<Member> members;
-    list_members(code, bare, {}, members);
+    if (source != nullptr) list_members(*source, source->record(name), {}, members);
     try {
       if (members.empty()) members.emplace_back();
       types[bare] = type_from(bare, members, ask_compiler(context, name, members, true, build));
     } catch (const InputError&) {
-      // Macros may hide the members, or the compiler may not be Clang.
+      // A member may have no address, or the compiler may not be Clang.
       members.assign(1, {});
       types[bare] = type_from(bare, members, ask_compiler(context, name, members, false, build));
     }

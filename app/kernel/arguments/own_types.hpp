@@ -5,13 +5,14 @@
 #include <functional>
 
 #include "kernel/arguments/element_type.hpp"
+#include "kernel/source/syntax.hpp"
 #include "measure/device/program.hpp"
 
 namespace embers {
 
-// `build` builds the kernel's source with more after it. A struct whose members cannot be found is
-// given as bytes.
-OwnTypes probe_types(const ClContext& context, std::string_view code,
+// `build` builds the kernel's source with more after it. With no `source`, a struct is given as
+// bytes.
+OwnTypes probe_types(const ClContext& context, const Source* source,
                      const std::vector<std::string>& names,
                      const std::function<Program(const std::string&)>& build);
 

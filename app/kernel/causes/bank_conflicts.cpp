@@ -17,8 +17,8 @@ std::string bank_remedy(const Site& site) {
       array_of(site), row + 1, row);
 }
 
-Edits spread_banks(const SourceText& text, Sites sites, bool by_stride) {
-  return edit_accesses(text, sites, [&](const Site& site, const Access&, uint64_t unit, size_t) {
+Edits spread_banks(const Contest& contest, Sites sites, bool by_stride) {
+  return edit_accesses(contest, sites, [&](const Site& site, uint64_t unit, size_t) {
     return by_stride && is_strided(site) && site.stride > 0
                ? fmt::format("EMBERS_SIDE_BY_SIDE({}, {}, ", site.stride, unit)
                : fmt::format("EMBERS_STIRRED({}, ", unit);
@@ -26,10 +26,12 @@ Edits spread_banks(const SourceText& text, Sites sites, bool by_stride) {
 }
 
 struct BankConflicts : LineCause {
-  BankConflicts() : LineCause({"bank-conflicts", "Bank conflicts", Work::Lean::accesses, true}) {}
+  BankConflicts() : LineCause({"bank-conflicts", "Bank conflicts", Work::Lean::accesses, true}) {
+    rules.least_share = 0.15;  // a padded tile still has a second turn now and then
+  }
 
   double cost(const Site& site, const Counts& /*counts*/) const override {
-    return site.space == Site::Space::local && site.kind != Site::Kind::atomic
+    return site.space == Space::local && site.kind != Site::Kind::atomic
                ? surplus_passes(site) * bank_turn_slots
                : 0;
   }
@@ -44,10 +46,9 @@ struct BankConflicts : LineCause {
     pattern.remedy = bank_remedy(leader);
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
-    auto ways = way_of(spread_banks(text, sites, true), "with neighbours in different banks");
-    if (!ways.empty())
-      ways.push_back({spread_banks(text, sites, false).apply(), ways[0].experiment});
+  std::vector<Alteration> alterations(const Contest& contest, Sites sites) const override {
+    auto ways = way_of(spread_banks(contest, sites, true), "with neighbours in different banks");
+    if (!ways.empty()) ways.push_back({spread_banks(contest, sites, false), ways[0].experiment});
     return ways;
   }
 };

@@ -13,7 +13,11 @@ const Cause* private_memory_cause();
 const Cause* doubles_cause();
 const Cause* slow_math_cause();
 const Cause* repeated_loads_cause();
+const Cause* global_accumulator_cause();
 const Cause* spills_cause();
+const Cause* idle_range_cause();
+const Cause* many_launches_cause();
+const Cause* little_work_cause();
 const Cause* too_few_items_cause();
 const Cause* global_size_cause();
 const Cause* swapped_dimensions_cause();
@@ -43,8 +47,7 @@ std::optional<Removal> take_away(const LineCause& cause, Contest& contest,
     sites.insert(sites.end(), line->sites.begin(), line->sites.end());
   std::optional<Removal> found;
   if (lines.empty()) return found;
-  for (const Alteration& way :
-       cause.alterations(contest.text, sites, contest.job.global_size().dimensions())) {
+  for (const Alteration& way : cause.alterations(contest, sites)) {
     if (found && (found->gain.is_clear || way.remedy.empty())) break;
     const std::optional<JobLaunch> launch = contest.build(contest.altered(way));
     if (const std::optional<Gain> gain = contest.gain(launch); launch && gain)
@@ -85,20 +88,22 @@ Causes built_in_causes() {
   static const std::array all{
       uncoalesced_cause(),   bank_conflicts_cause(), atomics_cause(),
       divergence_cause(),    private_memory_cause(), doubles_cause(),
-      slow_math_cause(),     repeated_loads_cause(), spills_cause(),
-      too_few_items_cause(), global_size_cause(),    swapped_dimensions_cause(),
-      local_size_cause()};
+      slow_math_cause(),     repeated_loads_cause(), global_accumulator_cause(),
+      spills_cause(),        idle_range_cause(),     too_few_items_cause(),
+      many_launches_cause(), global_size_cause(),    swapped_dimensions_cause(),
+      local_size_cause(),    little_work_cause()};
   return all;
 }
 
 // The finding is listed as soon as there is one, in case the rest is interrupted.
 void LineCause::measure(Contest& contest) const {
-  std::vector<Pattern*> lines = lines_of(*this, contest.patterns());
+  std::vector<Pattern*> lines = lines_of(*this, contest.explanation.patterns);
   if (lines.empty() || (is_for_gpus && contest.study.on_cpu())) return;
   contest.study.monitor.begin_stage("Timing it without " + lower_case(title));
   const std::optional<Removal> all = take_away(*this, contest, lines);
   if (!all) return;
   for (Pattern* line : lines) line->gain = all->gain.factor();
+  contest.remember(*this, all->alteration);
   if (!all->gain.is_clear) return;
   // What was measured to take half of the time outweighs the estimates.
   if (std::optional<Evidence>& evidence = contest.explanation.evidence;
@@ -108,13 +113,15 @@ void LineCause::measure(Contest& contest) const {
         judge_kernels({.ceilings = contest.ceilings, .evidence = {*evidence}});
   }
   const auto again = [this](Contest& other, const TimedChange& change) -> Rematch {
-    const std::optional<Removal> there = take_away(*this, other, lines_of(*this, other.patterns()));
+    const std::optional<Removal> there =
+        take_away(*this, other, lines_of(*this, other.explanation.patterns));
     if (!there) return {};
     return {there->gain.factor(), change.is_safe() ? other.compare(there->launch) : change.output};
   };
   Finding& finding = contest.tell(*this, "", "", all->alteration.experiment,
                                   {.gain = all->gain, .again = again, .stands_if_wrong = true});
   name_lines(finding, lines);
+  if (!all->alteration.remedy.empty()) finding.remedy = all->alteration.remedy;
   if (all->alteration.may_be_safe) {
     finding.change.output = {.text = "it was interrupted"};
     finding.change.output = contest.compare(all->launch);
@@ -125,29 +132,6 @@ void LineCause::measure(Contest& contest) const {
   name_lines(finding, lines);
   if (!all->alteration.remedy.empty()) finding.remedy = all->alteration.remedy;
   finding.safe_remedy = safe_remedy(contest, lines[0]->sites);
-}
-
-std::vector<Pattern> patterns_in_source(const SourceText& text, std::string_view entry,
-                                        Causes causes) {
-  std::vector<Pattern> patterns;
-  for (const size_t at : text.reached_from(entry)) {
-    const Place& place = text.place_of(at);
-    const Site site{.file = place.file,
-                    .line = place.line,
-                    .column = text[at].column,
-                    .name = std::string(text[at].text),
-                    .is_real = true};
-    for (const Cause* cause : causes) {
-      const auto* counted = dynamic_cast<const LineCause*>(cause);
-      const std::optional<Pattern> seen =
-          counted != nullptr ? counted->seen_at(text, at, site) : std::nullopt;
-      if (!seen) continue;
-      if (patterns.empty() || patterns.back().cause != cause || patterns.back().place != place)
-        patterns.push_back({cause, place, seen->text, seen->remedy});
-      patterns.back().sites.push_back(site);
-    }
-  }
-  return patterns;
 }
 
 }  // namespace embers

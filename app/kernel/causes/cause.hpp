@@ -37,14 +37,9 @@ struct LineCause : Cause {
                         WarpShape warp) const = 0;
 
   // Ways to take it from these sites, the best first. A later one is for when an earlier one does
-  // not build or run. `dimensions` are the range's.
-  virtual std::vector<Alteration> alterations(const SourceText& text, Sites sites,
-                                              size_t dimensions) const = 0;
+  // not build or run.
+  virtual std::vector<Alteration> alterations(const Contest& contest, Sites sites) const = 0;
 
-  // With no counts: the pattern that this token shows. `site` stands for it.
-  virtual std::optional<Pattern> seen_at(const SourceText&, size_t, const Site&) const {
-    return std::nullopt;
-  }
   // Whether a site leads its pattern whatever it costs.
   virtual bool leads(const Site&) const { return false; }
   // Below which no remedy could go, where the experiment takes away more than the cause.
@@ -60,9 +55,5 @@ const Cause* the_cause() {
   static const Kind cause;
   return &cause;
 }
-
-// With no counts: what can be seen in the source.
-std::vector<Pattern> patterns_in_source(const SourceText& text, std::string_view entry,
-                                        Causes causes);
 
 }  // namespace embers

@@ -36,21 +36,21 @@ struct Divergence : LineCause {
         warp.lanes);
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites,
-                                      size_t dimensions) const override {
-    return {{std::string(text.source),
-             "with the same work dealt out so that no warp diverges",
-             "",
-             {{"EMBERS_ALIKE_DIMENSIONS", std::to_string(dimensions)}}}};
+  std::vector<Alteration> alterations(const Contest& contest, Sites) const override {
+    return {
+        {{},
+         "with the same work dealt out so that no warp diverges",
+         "",
+         {{"EMBERS_ALIKE_DIMENSIONS", std::to_string(contest.job.global_size().dimensions())}}}};
   }
 
   // The experiment takes away traffic too, and may gain more than the idle lanes account for.
   double least_ms(const Contest& contest, Sites sites, double before_ms) const override {
     double idle_flops = 0;
     for (const Site& site : sites)
-      idle_flops += site.idle_slots * 2 * static_cast<double>(contest.warp.lanes) * contest.scale;
+      idle_flops += site.idle_slots * 2 * static_cast<double>(contest.warp.lanes);
     const double idle_ms = idle_flops / contest.ceilings.gflops / 1e6;
-    return std::max(contest.memory_ms(), contest.is_partial ? 0 : before_ms - 6 * idle_ms);
+    return std::max(contest.memory_ms(), contest.counts.is_partial ? 0 : before_ms - 6 * idle_ms);
   }
 };
 

@@ -1,4 +1,5 @@
 // Arithmetic in double precision, which most GPUs do far more slowly.
+#include "base/text.hpp"
 #include "kernel/causes/sites.hpp"
 
 namespace embers {
@@ -8,30 +9,39 @@ constexpr const char* doubles_remedy =
     "If single precision is enough, make the variables float. One constant is enough to cause "
     "this, so write 0.5f for 0.5, and M_PI_F for M_PI.";
 
-// Data keeps its type: only variables, casts and the values of functions change.
-Edits narrow(const SourceText& text) {
-  const auto narrowed = [](std::string_view type) {
-    if (type.starts_with("convert_double")) return fmt::format("convert_float{}", type.substr(14));
-    const bool is_double = type.starts_with("double") &&
-                           type.find_first_not_of("0123456789", 6) == std::string_view::npos;
-    return is_double ? fmt::format("float{}", type.substr(6)) : std::string();
-  };
-  std::map<std::string_view, std::string> aliases;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text.is(at, "typedef") && !narrowed(text[at + 1].text).empty())
-      aliases[text[at + 2].text] = narrowed(text[at + 1].text);
-    if (text.is(at, "define") && !narrowed(text[at + 2].text).empty())
-      aliases[text[at + 1].text] = narrowed(text[at + 2].text);
+// Where `head` spells the type, by whatever name.
+void narrow_type(const Source& source, TextSpan head, const Type& type, Edits& edits) {
+  if (type.scalar != "double") return;
+  const std::vector<std::string_view> spelling = names_in(type.written);
+  const std::string text = source.text_of(head);
+  for (const std::string_view word : names_in(text)) {
+    const size_t at = head.begin + static_cast<size_t>(word.data() - text.data());
+    if (std::ranges::count(spelling, word) > 0 && word != "const" && word != "volatile" &&
+        !word.starts_with("__"))
+      return edits.replace({at, at + word.size()},
+                           {Type{.scalar = "float", .width = type.width}.number_name()});
   }
-  Edits edits(text);
-  for (const SourceText::Function& function : text.functions) {
-    for (size_t at = function.is_kernel ? function.body.first : function.parameters.first - 2;
-         at < function.body.last; ++at) {
-      const std::string type =
-          aliases.contains(text[at].text) ? aliases[text[at].text] : narrowed(text[at].text);
-      const bool is_data = text.is(at + 1, "*") || text.is(at + 2, "[") ||
-                           (text.is(at + 1, "const") && text.is(at + 2, "*"));
-      if (!type.empty() && !is_data) edits.replace(at, type);
+}
+
+// Data keeps its type: only variables, casts and the values of functions change.
+Edits narrow(const Source& source) {
+  using enum Node::Kind;
+  Edits edits;
+  for (const Node* outer : source.file().children) {
+    if (!outer->is(function)) continue;
+    if (!outer->uses.empty())  // its result's type is that of a call
+      narrow_type(source, {outer->span.begin, outer->name_at},
+                  *outer->uses.front()->user().user().type, edits);
+    for (const Node& node : outer->all()) {
+      const bool is_own =
+          node.is(variable) ? node.type->space == Space::own : outer->first(kernel_mark) == nullptr;
+      if (node.is(variable, parameter) && is_own)
+        narrow_type(source, {node.span.begin, node.name_at}, *node.type, edits);
+      if (node.is(cast))
+        narrow_type(source, {node.span.begin, source.text().find(')', node.span.begin)}, *node.type,
+                    edits);
+      if (node.is(call) && node.callee_name().starts_with("convert_double"))
+        edits.replace(node[0].span, {"convert_float" + node.callee_name().substr(14)});
     }
   }
   return edits;
@@ -54,24 +64,13 @@ struct Doubles : LineCause {
     pattern.remedy = doubles_remedy;
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites, size_t) const override {
+  std::vector<Alteration> alterations(const Contest& contest, Sites) const override {
     const std::string option = "-cl-single-precision-constant";
-    auto ways = way_of(narrow(text), "with float variables and " + option);
-    ways.push_back({std::string(text.source), "with the build option " + option});
+    auto ways = way_of(narrow(*contest.source), "with float variables and " + option);
+    ways.push_back({{}, "with the build option " + option});
     for (Alteration& way : ways) way.options = option;
     ways[0].may_be_safe = true;  // a second one does less than the remedy asks for
     return ways;
-  }
-
-  std::optional<Pattern> seen_at(const SourceText& text, size_t at,
-                                 const Site& site) const override {
-    const std::string& word = site.name;
-    const bool is_constant = !text[at].is_name() && word.size() > 1 && word[0] != '"' &&
-                             word[0] != '\'' && word.find('.') != std::string::npos &&
-                             word.find_first_of("fFh") == std::string::npos;
-    if (!is_constant && word != "double") return std::nullopt;
-    return Pattern{.text = fmt::format("This line has {}, which is in double precision.", word),
-                   .remedy = doubles_remedy};
   }
 };
 

@@ -5,19 +5,12 @@
 namespace embers {
 namespace {
 
-// Empty if the start of the kernel cannot be found.
-Edits guard_of(const Contest& contest) {
-  Edits edits(contest.text);
-  for (const SourceText::Function& function : contest.text.functions) {
-    if (function.name == contest.facts.entry) edits.replace(function.body.first, "{ EMBERS_GUARD ");
-  }
-  return edits;
-}
-
 Job padded_job(Contest& contest) {
   Defines switches{contest.sides()};
   if (!contest.uses("get_global_size")) switches.emplace_back("EMBERS_PADDED_SIZE", "1");
-  Job padded = contest.altered({guard_of(contest).apply(), "", "", switches});
+  Edits guard;
+  guard.open(*contest.kernel, "EMBERS_GUARD");
+  Job padded = contest.altered({guard, "", "", switches});
   padded.pad = "on";
   padded.local.clear();
   return padded;
@@ -52,7 +45,7 @@ struct GlobalSize : Cause {
                                                          contest.study.device.facts, false))
                                   .front();
     if (contest.job.pads() || nearest.total() % contest.warp.lanes == 0 ||
-        contest.works_in_groups() || guard_of(contest).empty() || !contest.tries_launches())
+        contest.works_in_groups() || contest.kernel == nullptr || !contest.tries_launches())
       return;
     std::optional<TimedChange> best = contest.best_size(padded_job, 1.2 * contest.gain_from_size());
     if (!best) return;

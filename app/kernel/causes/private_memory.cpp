@@ -4,17 +4,39 @@
 namespace embers {
 namespace {
 
-Edits shrink_arrays(const SourceText& text, Sites sites) {
-  Edits edits(text);
-  for (const Site& site : sites) {
-    for (const Access& access : accesses_of(text, site)) {
-      for (size_t at = access.span.first + 1; at < access.span.last;
-           at = std::max(at, text.partner(at)) + 1) {
-        if (text.is(at, "[")) edits.wrap({at + 1, text.partner(at) - 1}, "0 * (");
-      }
+// With `keeps_work`, all that went into the array still goes into its one element. Otherwise the
+// compiler drops the work for every element but the last.
+Edits shrink_arrays(const Contest& contest, Sites sites, bool keeps_work) {
+  using enum Node::Kind;
+  Edits edits;
+  for (const Node* element : nodes_of(*contest.source, sites)) {
+    if (!element->is_lvalue) continue;
+    const Node& user = element->user();
+    if (keeps_work && element->type->is_number() && !is_written(*element))
+      edits.wrap(element->span, fmt::format("EMBERS_FED({}, ", element->type->number_name()));
+    if (keeps_work && element->type->is_number() && user.is(assignment) && user.name == "=")
+      edits.replace({user[0].span.end, user[1].span.begin}, {" += "});
+    for (const Node* part = element; part->is(member, subscript); part = &(*part)[0].bare()) {
+      if (part->is(subscript)) edits.wrap((*part)[1].span, "EMBERS_NO_INDEX((", "))");
     }
   }
+  for (const Node* function : reached_from(*contest.kernel)) {
+    for (const Node& node : function->all()) {
+      if (keeps_work && !edits.empty() && node.is(variable) && node.type->is_array &&
+          node.type->space == Space::own && node.children.empty() &&
+          std::ranges::count(sites, node.name, &Site::name) > 0)
+        edits.wrap(node.span, "", " = {0}");
+    }
+  }
+  add_locals(contest, edits);
   return edits;
+}
+
+bool is_mostly_unread(Sites sites) {
+  double loads = 0;
+  double stores = 0;
+  for (const Site& site : sites) (site.kind == Site::Kind::load ? loads : stores) += site.lanes;
+  return loads < stores / 4;
 }
 
 struct PrivateMemory : LineCause {
@@ -34,7 +56,7 @@ struct PrivateMemory : LineCause {
     const auto pins_it = [&](const Site& other) {
       return other.space == site.space && other.name == site.name && leads(other);
     };
-    if (site.space != Site::Space::own || site.kind == Site::Kind::atomic) return 0;
+    if (site.space != Space::own || site.kind == Site::Kind::atomic) return 0;
     return site.array_bytes > most_register_bytes || std::ranges::any_of(counts.sites, pins_it)
                ? site.passes * sector_slots
                : 0;
@@ -55,8 +77,13 @@ struct PrivateMemory : LineCause {
         array_of(leader));
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
-    return way_of(shrink_arrays(text, sites), "with the array cut down to one element");
+  std::vector<Alteration> alterations(const Contest& contest, Sites sites) const override {
+    if (is_mostly_unread(sites))
+      return way_of(shrink_arrays(contest, sites, false),
+                    "with the array cut down to one element, and without the work for the others, "
+                    "as few are ever read");
+    return way_of(shrink_arrays(contest, sites, true),
+                  "with the array cut down to one element, which takes all of the work");
   }
 };
 

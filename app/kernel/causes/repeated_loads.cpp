@@ -4,11 +4,12 @@
 namespace embers {
 namespace {
 
-Edits keep_loads(const SourceText& text, Sites sites) {
-  return edit_accesses(text, sites, [&](const Site&, const Access& access, uint64_t, size_t slot) {
-    const bool is_value =
-        !access.vector_call && !text.is(access.span.last + 1, "= += -= *= /= ++ --");
-    return is_value ? fmt::format("EMBERS_KEPT({}, ", slot) : "";
+Edits keep_loads(const Contest& contest, Sites sites) {
+  return edit_accesses(contest, sites, [&](const Site& site, uint64_t, size_t slot) {
+    const Node& element = (*contest.source)[site.node];
+    return element.is_lvalue && element.type->is_number() && !is_written(element)
+               ? fmt::format("EMBERS_KEPT({}, ", slot)
+               : "";
   });
 }
 
@@ -18,32 +19,42 @@ struct RepeatedLoads : LineCause {
                    .title = "Repeated loads",
                    .wastes = Work::Lean::accesses,
                    .is_for_gpus = true,
-                   .follows_shape = true}) {}
+                   .follows_shape = true}) {
+    rules.least_share =
+        0.03;  // they are priced as hits in the cache, which any other fault outweighs
+  }
 
   double cost(const Site& site, const Counts& counts) const override {
     constexpr double many_loads = 16;  // of one array by one work-item
     const bool is_repeated =
-        site.space == Site::Space::global && site.kind == Site::Kind::load &&
+        site.space == Space::global && site.kind == Site::Kind::load &&
         site.repeats > 0.45 * site.lanes &&
         array_sum(site, counts, &Site::lanes) >= many_loads * static_cast<double>(counts.items);
     return is_repeated ? site.warps * site.repeats / site.lanes * bank_turn_slots : 0;
   }
 
   void describe(Pattern& pattern, const Site& leader, const Counts& counts,
-                WarpShape /*warp*/) const override {
+                WarpShape warp) const override {
     pattern.text = fmt::format(
         "{:.0f}% of the loads from {} fetch what another work-item of the group has fetched "
         "already. Loads by each work-item on this line: {}.",
         100 * leader.repeats / leader.lanes, array_of(leader),
         count_for_each_item(pattern, counts));
-    pattern.remedy = fmt::format(
-        "Let the work-group load a tile of {} into __local memory once, and let each work-item "
-        "make several outputs from the values that it holds.",
-        array_of(leader));
+    pattern.remedy =
+        warp.banks == 0
+            ? fmt::format(
+                  "Let each work-item make several outputs from the values of {} that it holds. A "
+                  "tile would not help, as this device keeps __local memory in global memory.",
+                  array_of(leader))
+            : fmt::format(
+                  "Let the work-group load a tile of {} into __local memory once, and let each "
+                  "work-item "
+                  "make several outputs from the values that it holds.",
+                  array_of(leader));
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
-    return way_of(keep_loads(text, sites), "with only each work-item's first load left");
+  std::vector<Alteration> alterations(const Contest& contest, Sites sites) const override {
+    return way_of(keep_loads(contest, sites), "with only each work-item's first load left");
   }
 
   double least_ms(const Contest& contest, Sites, double) const override {

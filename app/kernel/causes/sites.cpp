@@ -39,48 +39,67 @@ std::string neighbours_text(const Site& site) {
                                       : "at scattered places");
 }
 
-std::vector<size_t> tokens_of(const SourceText& text, const Site& site) {
-  const auto token = text.find(site.file, site.line, site.column);
-  return token ? text.with_macros(*token) : std::vector<size_t>();
+std::vector<const Node*> nodes_of(const Source& source, Sites sites) {
+  std::set<const Node*> nodes;
+  for (const Site& site : sites) nodes.insert(&source[site.node]);
+  return {nodes.begin(), nodes.end()};
 }
 
-Edits edit_accesses(const SourceText& text, Sites sites, const Opening& opening) {
+Edits edit_accesses(const Contest& contest, Sites sites, const Opening& opening) {
   struct Element {
-    Access access;
     const Site* site;
     uint64_t loaded = 0, stored = 0;
   };
-  std::map<TokenSpan, Element> elements;
+  std::map<size_t, Element> elements;
   for (const Site& site : sites) {
-    for (const Access& access : accesses_of(text, site)) {
-      Element& element = elements.try_emplace(access.span, Element{access, &site}).first->second;
-      // The sites of one element are its members, or else copies of one that was unrolled.
-      uint64_t& bytes = site.kind == Site::Kind::store ? element.stored : element.loaded;
-      const bool is_whole_struct = site.in_struct && text.is(access.span.last, "]") &&
-                                   text.partner(access.span.last) == access.span.first + 1;
-      bytes = is_whole_struct ? bytes + site.bytes : std::max(bytes, site.bytes);
-    }
+    Element& element = elements.try_emplace(site.node, Element{&site}).first->second;
+    // The sites of one element in one array are its members.
+    if (site.name == element.site->name)
+      (site.kind == Site::Kind::store ? element.stored : element.loaded) += site.bytes;
   }
-  Edits edits(text);
+
+  Edits edits;
   std::map<std::string, size_t> slots;
-  for (const auto& [span, element] : elements) {
+  for (const auto& [index, element] : elements) {
     uint64_t unit = std::bit_ceil(std::max(element.loaded, element.stored));
     while (is_strided(*element.site) && element.site->stride % static_cast<int64_t>(unit) != 0)
       unit /= 2;
     const size_t slot = slots.try_emplace(element.site->name, slots.size() % 4).first->second;
-    if (const std::string start = opening(*element.site, element.access, unit, slot);
-        !start.empty())
-      wrap_access(text, element.access, start, edits);
+    const std::string start = opening(*element.site, unit, slot);
+    const Node& node = (*contest.source)[index];
+    if (start.empty()) continue;
+    if (node.is_lvalue) edits.wrap(node.span, start + "(", "))");
+    if (!node.is(Node::Kind::call) || !node.callee_name().starts_with('v')) continue;
+    const VectorCall vector(node);
+    edits.replace({vector.offset.span.begin, vector.pointer.span.end},
+                  {"0, &" + start + "(", vector.pointer.span, fmt::format(")[{} * (", vector.step),
+                   vector.offset.span, ")])"});
   }
-  if (edits.empty()) return edits;
-  for (const SourceText::Function& function : text.functions)
-    edits.replace(function.body.first, "{ EMBERS_LOCALS ");
+  add_locals(contest, edits);
   return edits;
+}
+
+void add_locals(const Contest& contest, Edits& edits) {
+  if (edits.empty()) return;
+  for (const Node* function : reached_from(*contest.kernel)) edits.open(*function, "EMBERS_LOCALS");
+}
+
+std::vector<std::string> restrict_buffers(const Contest& contest, Edits& edits) {
+  std::vector<std::string> names;
+  for (const Node* parameter : contest.kernel->parameters()) {
+    const Type& type = *parameter->type;
+    if (contest.facts.shares_buffers || !type.is_pointer || type.space != Space::global ||
+        type.has("restrict") || contest.source->text_of(*parameter).ends_with(']'))
+      continue;
+    edits.wrap({parameter->name_at, parameter->name_at + parameter->name.size()}, " restrict ", "");
+    names.push_back(parameter->name);
+  }
+  return names;
 }
 
 std::vector<Alteration> way_of(const Edits& edits, std::string experiment) {
   if (edits.empty()) return {};
-  return {{edits.apply(), std::move(experiment)}};
+  return {{edits, std::move(experiment)}};
 }
 
 }  // namespace embers

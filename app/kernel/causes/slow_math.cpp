@@ -8,15 +8,19 @@ std::string operation_of(const Site& site) {
   if (!is_division(site)) return site.name + "()";
   if (site.is_real) return "a division";
   return fmt::format("a {}-bit {} by a variable", site.bits,
-                     site.name.ends_with("rem") ? "remainder" : "division");
+                     site.name == "%" ? "remainder" : "division");
 }
 
 std::string maths_remedy(const Site& site) {
+  if (site.whole_power > 0)
+    return fmt::format(
+        "Multiply in place of {}: {}.", operation_of(site),
+        fmt::join(std::vector<std::string>(static_cast<size_t>(site.whole_power), "x"), " * "));
   if (is_division(site) && !site.is_real)
     return fmt::format(
         "Make the divisor a power of two and use {}, or a constant through -D, which the compiler "
         "turns into a multiplication.{}",
-        site.name.ends_with("rem") ? "&" : ">>",
+        site.name == "%" ? "&" : ">>",
         site.bits > 32 ? " If the values fit in 32 bits, use uint." : "");
   if (is_division(site))
     return "Multiply by a reciprocal that is worked out once, or use native_divide() if its "
@@ -27,49 +31,50 @@ std::string maths_remedy(const Site& site) {
                        operation_of(site));
   return fmt::format("Use {}() in place of {} if its precision is enough{}.", function->native,
                      operation_of(site),
-                     site.name.starts_with("pow")
-                         ? " and the base is not negative. For a small whole power, multiply"
-                         : "");
+                     site.name.starts_with("pow") ? " and the base is not negative" : "");
 }
 
-void cheapen_division(const SourceText& text, size_t at, bool is_real, Edits& edits) {
-  const bool assigns = text[at].text.ends_with('=');
-  TokenSpan right{at + 1, text.unary_end(at + 1)};
-  while (assigns && right.last + 1 < text.size() && !text.is(right.last + 1, "; , )"))
-    right.last = std::max(right.last + 1, text.partner(right.last + 1));
-  const char* macro = text[at].text[0] == '%' ? "EMBERS_REMAINDER(" : "EMBERS_QUOTIENT(";
-  if (is_real) {
-    edits.replace(at, assigns ? "*=" : "*");
-    edits.wrap(right, "native_recip(");
+void cheapen_division(const Source& source, const Node& division, const Site& site, Edits& edits) {
+  const TextSpan left = division[0].span;
+  const TextSpan right = division[1].span;
+  const bool assigns = division.is(Node::Kind::assignment);
+  const std::string macro = site.name == "%" ? "EMBERS_REMAINDER((" : "EMBERS_QUOTIENT((";
+  if (site.is_real) {
+    const std::string type =
+        Type{.scalar = "float", .width = division[1].type->width}.number_name();
+    edits.replace({left.end, right.end},
+                  {fmt::format(" *{} native_recip(({})(", assigns ? "=" : "", type), right, "))"});
   } else if (assigns) {
-    edits.replace(at, "=");
-    edits.wrap(right, macro + text.text_of({text.postfix_start(at - 1), at - 1}) + ",");
+    edits.replace({left.end, right.end},
+                  {" = " + macro + source.text_of(left) + "), (", right, "))"});
   } else {
-    edits.replace(at, ",");
-    edits.wrap({text.product_start(at - 1), right.last}, macro);
+    edits.replace(division.span, {macro, left, "), (", right, "))"});
   }
 }
 
 // Only then is the experiment what the remedy asks for.
 bool has_native_form(const Site& site) {
+  if (site.whole_power > 0) return true;
   const CostlyFunction* function = find_costly(site.name);
   return is_division(site) ? site.is_real : function != nullptr && !function->native.empty();
 }
 
-Edits cheapen(const SourceText& text, Sites sites, bool by_native_forms) {
-  Edits edits(text);
+Edits cheapen(const Source& source, Sites sites, bool by_native_forms) {
+  Edits edits;
   for (const Site& site : sites) {
+    const Node& node = source[site.node];
     const CostlyFunction* function = find_costly(site.name);
-    for (const size_t at : tokens_of(text, site)) {
-      if (is_division(site) && text.is(at, "/ % /= %="))
-        cheapen_division(text, at, site.is_real, edits);
-      if (function == nullptr || text[at].text != site.name || site.name == "sincos") continue;
-      if (!by_native_forms || function->native.empty()) {
-        edits.replace(at, fmt::format("EMBERS_CHEAP{}", function->arguments));
-      } else {
-        edits.replace(
-            at, site.name.starts_with("pow") ? "EMBERS_POWER" : std::string(function->native));
-      }
+    if (is_division(site)) cheapen_division(source, node, site, edits);
+    if (function == nullptr || site.name == "sincos") continue;
+    if (site.whole_power > 0) {
+      edits.replace(node.span, {fmt::format("EMBERS_PRODUCT({}, {}, (", node.type->number_name(),
+                                            site.whole_power),
+                                node[1].span, "))"});
+    } else if (!by_native_forms || function->native.empty()) {
+      edits.replace(node[0].span, {fmt::format("EMBERS_CHEAP{}", function->arguments)});
+    } else {
+      edits.replace(node[0].span, {site.name.starts_with("pow") ? "EMBERS_POWER"
+                                                                : std::string(function->native)});
     }
   }
   return edits;
@@ -102,29 +107,26 @@ struct SlowMath : LineCause {
     }
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
+  std::vector<Alteration> alterations(const Contest& contest, Sites sites) const override {
     const bool are_whole = std::ranges::all_of(
         sites, [](const Site& site) { return !site.is_real && is_division(site); });
-    auto ways =
-        way_of(cheapen(text, sites, true), are_whole ? "with a mask or a shift in its place"
-                                                     : "with the hardware's approximations");
+    const bool are_powers =
+        std::ranges::all_of(sites, [](const Site& site) { return site.whole_power > 0; });
+    const Source& source = *contest.source;
+    auto ways = way_of(cheapen(source, sites, true),
+                       are_powers ? "with a product in its place"
+                                  : (are_whole ? "with a mask or a shift in its place"
+                                               : "with the hardware's approximations"));
     if (ways.empty()) return ways;
     ways[0].may_be_safe = std::ranges::all_of(sites, has_native_form);
     // A CPU's native_ forms are often the full functions.
-    if (const std::string bare = cheapen(text, sites, false).apply(); bare != ways[0].source)
+    if (const Edits bare = cheapen(source, sites, false); bare != ways[0].edits)
       ways.push_back(
-          {.source = bare,
+          {.edits = bare,
            .experiment = "with one division in place of each function",
            .remedy = "The native_ forms gain nothing here. Work it out less often, or use a short "
-                     "polynomial that covers your range. For a small whole power, multiply."});
+                     "polynomial that covers your range."});
     return ways;
-  }
-
-  std::optional<Pattern> seen_at(const SourceText& text, size_t at,
-                                 const Site& site) const override {
-    if (find_costly(site.name) == nullptr || !text.is(at + 1, "(")) return std::nullopt;
-    return Pattern{.text = fmt::format("This line has {}().", site.name),
-                   .remedy = maths_remedy(site)};
   }
 
   std::optional<SafeRemedy> safe_remedy(Contest& contest, Sites sites) const override {

@@ -9,7 +9,7 @@ Range swapped(Range range) { return {range.height, range.width, range.depth}; }
 Job swapped_job(Contest& contest) {
   Defines switches{{"EMBERS_SWAPPED", "1"}};
   if (contest.uses("get_global_size")) switches.emplace_back("EMBERS_SWAPPED_SIZES", "1");
-  Job job = contest.altered({std::string(contest.text.source), "", "", switches});
+  Job job = contest.altered({{}, "", "", switches});
   job.global = swapped(contest.job.global_size()).name();
   job.local.clear();
   return job;

@@ -17,12 +17,12 @@ uint64_t copies_to_fill(const Contest& contest) {
 }
 
 uint64_t copies_to_time(const Contest& contest) {
-  return std::min(
-      copies_to_fill(contest),
-      std::bit_floor(static_cast<uint64_t>(2 + 2000 / (contest.study.reference.ms + 1))));
+  return std::min(copies_to_fill(contest),
+                  std::bit_floor(static_cast<uint64_t>(2 + 2000 / (contest.timed_ms() + 1))));
 }
 
-Job widened(const Contest& contest, Job job, uint64_t copies) {
+Job widened(const Contest& contest, uint64_t copies) {
+  Job job = contest.job;
   const Range global = contest.job.global_size();
   job.global =
       Range{round_up(global.width, contest.usual.x) * copies, global.height, global.depth}.name();
@@ -31,14 +31,9 @@ Job widened(const Contest& contest, Job job, uint64_t copies) {
 
 // If many copies of the work take little longer than one, the device had room for them.
 Gain gain_of_copies(Contest& contest) {
-  const Job many = contest.altered(
-      {std::string(contest.text.source), "", "", {{"EMBERS_COPIES", "1"}, contest.sides()}});
-  const uint64_t copies = copies_to_time(contest);
-  const std::optional<Gain> all =
-      contest.gain(contest.build(widened(contest, many, copies), contest.usual));
-  if (!all) return {};
-  return contest.bounded({all->before_ms, all->after_ms / static_cast<double>(copies), true},
-                         std::max(contest.memory_ms(), 2 * contest.ceilings.launch_us / 1000));
+  return contest.bounded(
+      contest.gain(Alteration{.copies = copies_to_time(contest)}).value_or(Gain()),
+      std::max(contest.memory_ms(), 2 * contest.ceilings.launch_us / 1000));
 }
 
 struct TooFewItems : Cause {
@@ -47,13 +42,15 @@ struct TooFewItems : Cause {
 
   void measure(Contest& contest) const override {
     const uint64_t items = contest.job.global_size().total();
-    if (items >= enough_items(contest) || !contest.tries_launches()) return;
+    if (items >= enough_items(contest)) return;
+    contest.study.monitor.begin_stage("Timing it with more work-items");
     const std::string text = fmt::format(
         "The launch has {} work-items for {} compute units. That is too few to keep the device "
         "busy while some wait for memory.",
         format_count(items), contest.study.device.facts.compute_units);
     if (adapts(contest, text) || contest.study.on_cpu()) return;
     const Gain gain = gain_of_copies(contest);
+    contest.remember(*this, {.copies = copies_to_time(contest)});
     if (!gain.is_clear || gain.factor() <= 2) return;
     const auto again = [](Contest& other, const TimedChange& change) {
       return Rematch{gain_of_copies(other).factor(), change.output};
@@ -69,7 +66,7 @@ struct TooFewItems : Cause {
 
   bool adapts(Contest& contest, const std::string& text) const {
     const uint64_t copies = copies_to_fill(contest);
-    const Job wider = widened(contest, contest.job, copies);
+    const Job wider = widened(contest, copies);
     const auto launch =
         contest.uses("get_global_size get_num_groups") ? contest.build(wider) : std::nullopt;
     if (!launch || !contest.is_in_range({launch->version, contest.usual})) return false;
@@ -77,7 +74,7 @@ struct TooFewItems : Cause {
     const Equality output = gain.is_clear ? contest.compare(*launch) : Equality();
     if (!output.is_same()) return false;
     const auto again = [copies](Contest& other, const TimedChange& change) {
-      return other.rematch(other.build(widened(other, other.job, copies)), change);
+      return other.rematch(other.build(widened(other, copies)), change);
     };
     contest.tell(
         *this, text,

@@ -32,15 +32,14 @@ bool is_read_whole(const Site& site, const Counts& counts) {
          array_sum(site, counts, bytes) >= 0.75 * stride;
 }
 
-Edits coalesce(const SourceText& text, Sites sites) {
-  return edit_accesses(
-      text, sites, [](const Site& site, const Access&, uint64_t unit, size_t slot) {
-        const std::string array = fmt::format("EMBERS_START_OF_{}, {}u", site.name,
-                                              std::min<uint64_t>(site.array_bytes, INT32_MAX));
-        return is_strided(site) ? fmt::format("EMBERS_TRANSPOSED({}, {}u, {}, ", array,
-                                              std::abs(site.stride), unit)
-                                : fmt::format("EMBERS_IN_ORDER({}, {}, {}, ", array, slot, unit);
-      });
+Edits coalesce(const Contest& contest, Sites sites) {
+  return edit_accesses(contest, sites, [](const Site& site, uint64_t unit, size_t slot) {
+    const std::string array = fmt::format("EMBERS_START_OF_{}, {}u", site.name,
+                                          std::min<uint64_t>(site.array_bytes, INT32_MAX));
+    return is_strided(site)
+               ? fmt::format("EMBERS_TRANSPOSED({}, {}u, {}, ", array, std::abs(site.stride), unit)
+               : fmt::format("EMBERS_IN_ORDER({}, {}, {}, ", array, slot, unit);
+  });
 }
 
 struct Uncoalesced : LineCause {
@@ -51,7 +50,7 @@ struct Uncoalesced : LineCause {
                    .follows_shape = true}) {}
 
   double cost(const Site& site, const Counts& counts) const override {
-    if (!is_plain_access(site, Site::Space::global) || is_read_whole(site, counts)) return 0;
+    if (!is_plain_access(site, Space::global) || is_read_whole(site, counts)) return 0;
     return surplus_passes(site) *
            (site.array_bytes > most_cached_bytes ? sector_slots : bank_turn_slots);
   }
@@ -65,8 +64,8 @@ struct Uncoalesced : LineCause {
     pattern.remedy = coalescing_remedy(leader);
   }
 
-  std::vector<Alteration> alterations(const SourceText& text, Sites sites, size_t) const override {
-    return way_of(coalesce(text, sites), "with neighbours at neighbouring addresses");
+  std::vector<Alteration> alterations(const Contest& contest, Sites sites) const override {
+    return way_of(coalesce(contest, sites), "with neighbours at neighbouring addresses");
   }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/counting/simulator.hpp"
+#include "kernel/counting/prober.hpp"
 
 namespace embers {
 
@@ -10,23 +10,26 @@ struct MemoryError {
   bool follows_buffer = false;  // a write that a buffer which is merely too short could explain
 };
 
-// Looks for accesses out of range in a launch's first and last work-group.
+// Looks for accesses out of range in a launch's whole range.
 class MemoryCheck {
  public:
-  explicit MemoryCheck(Simulator& simulator) : simulator_(simulator) {}
+  explicit MemoryCheck(Prober& prober) : prober_(prober) {}
 
   // `launches` is how many are being checked, which share a few seconds.
-  std::optional<MemoryError> find(const JobLaunch& launch, Range global, const KernelFacts& facts,
+  std::optional<MemoryError> find(const JobLaunch& launch, const Job& job, const KernelFacts& facts,
                                   size_t launches);
 
-  bool was_cut_short = false;  // a work-group was stopped before its end
+  bool was_cut_short = false;  // a long loop was stopped before its end
+  std::string unchecked;       // the place of an access whose buffer cannot be told
   std::string obstacle;        // why nothing more can be checked
 
  private:
-  Simulator& simulator_;
+  Prober& prober_;
+  // Of those versions that touch the same places at any local size.
+  std::map<std::pair<size_t, Defines>, Probed> at_any_size_;
 };
 
-// "it writes past the end of 'tile' at k.cl:5 (...)", from the plugin's record.
-std::string fault_text(const Message& fault);
+// What was not checked, if anything.
+std::vector<Warning> unchecked_warnings(const std::string& place);
 
 }  // namespace embers

@@ -21,11 +21,11 @@ double plain_cost(const Site& site) {
 double flops_of(const Site& site) {
   if (site.kind != Site::Kind::operation || !site.is_real) return 0;
   const auto is = [&](auto names) { return std::ranges::count(names, site.name) > 0; };
-  if (is(name_list("fcmp", "select", "fpext", "fptrunc", "fptosi", "fptoui", "sitofp", "uitofp")) ||
-      site.name.starts_with("convert_") || site.name.starts_with("vload") ||
-      site.name.starts_with("vstore") || site.name.find("_image") != std::string::npos)
+  if (is(name_list("compare", "select", "convert")) || site.name.starts_with("convert_") ||
+      site.name.starts_with("shuffle") || site.name.find("_image") != std::string::npos ||
+      site.name.starts_with("atom") || site.name.find("group_") != std::string::npos)
     return 0;
-  return site.lanes * site.width * (is(name_list("fmuladd", "fma", "mad", "dot")) ? 2 : 1);
+  return site.lanes * site.width * (is(name_list("fma", "mad", "dot")) ? 2 : 1);
 }
 
 const Site& leading_site(const LineCause& cause, const Pattern& pattern) {
@@ -77,26 +77,18 @@ Suspects find_patterns(const Counts& counts, WarpShape warp, Causes causes) {
   return found;
 }
 
-Work counted_work(const Counts& counts, WarpShape warp, uint64_t items) {
-  const double scale = static_cast<double>(items) / static_cast<double>(counts.items);
+Work counted_work(const Counts& counts, WarpShape warp) {
   double flops = 0;
   double slots = 0;
-  // What is used again is taken to come from the cache, so no array is read or written twice.
-  std::map<std::pair<std::string, bool>, double> moved;
   for (const Site& site : counts.sites) {
     flops += flops_of(site);
     if (site.kind == Site::Kind::operation)
       slots += site.warps * (plain_slots(site) + costly_slots(site));
-    if (site.sectors == 0) continue;
-    double& bytes = moved[{site.name, site.kind == Site::Kind::store}];
-    bytes = std::min(bytes + site.sectors * fresh_share(site) * sector_bytes * scale,
-                     static_cast<double>(site.array_bytes));
   }
-  double bytes = 0;
-  for (const auto& [array, own] : moved) bytes += own;
-  return {.bytes = std::llround(bytes),
-          .flops = std::llround(flops * scale),
-          .issued_flops = std::llround(2 * slots * static_cast<double>(warp.lanes) * scale),
+  return {.bytes = counts.moved_bytes,
+          .flops = std::llround(flops),
+          .data_bytes = counts.touched_bytes,
+          .issued_flops = std::llround(2 * slots * static_cast<double>(warp.lanes)),
           .is_partial = counts.is_partial};
 }
 

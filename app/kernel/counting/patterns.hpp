@@ -1,4 +1,4 @@
-// The rules that turn the simulator's counts into suspects.
+// The rules that turn counts into suspects.
 #pragma once
 
 #include <map>
@@ -6,11 +6,6 @@
 #include "kernel/explain/explanation.hpp"
 
 namespace embers {
-
-struct WarpShape {
-  size_t lanes = 32;
-  size_t segment_bytes = 128;
-};
 
 struct Suspects {
   std::vector<Pattern> patterns;
@@ -23,8 +18,7 @@ Causes built_in_causes();  // in the order in which they are timed
 
 Suspects find_patterns(const Counts& counts, WarpShape warp, Causes causes = built_in_causes());
 
-// Of a launch of this many work-items.
-Work counted_work(const Counts& counts, WarpShape warp, uint64_t items);
+Work counted_work(const Counts& counts, WarpShape warp);
 
 // Whether nearly all neighbours are one distance apart. Indices that wrap round every few lanes are
 // not.

@@ -43,8 +43,7 @@ inline const CostlyFunction* find_costly(std::string_view name) {
 }
 
 inline bool is_division(const Site& site) {
-  return site.name == "fdiv" || site.name == "udiv" || site.name == "sdiv" || site.name == "urem" ||
-         site.name == "srem";
+  return site.kind == Site::Kind::operation && (site.name == "/" || site.name == "%");
 }
 
 // Of a division or a function, beyond what a plain instruction takes; 0 for all else.
@@ -58,8 +57,9 @@ inline double costly_slots(const Site& site) {
 
 inline double plain_slots(const Site& site) {
   if (site.kind != Site::Kind::operation) return 1;
-  if (site.name == "br" || site.name == "icmp") return 0.25;  // unrolling removes most
-  return site.width * (site.name.rfind("native_", 0) == 0 ? 4 : 1);
+  if (is_branch(site) || site.name == "compare" || site.name == "step")
+    return 0.25;  // unrolling removes most
+  return site.width * (site.name.starts_with("native_") ? 4 : 1);
 }
 
 }  // namespace embers

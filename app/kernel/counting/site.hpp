@@ -1,15 +1,26 @@
-// What the simulator's plugin counts. The plugin includes this too, so it is C++17 and stands
-// alone.
+// What is counted of a kernel.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "kernel/source/space.hpp"
+
 namespace embers {
 
-// One instruction of a kernel, with sums over the warps that were simulated.
+// How a device puts the accesses of neighbouring work-items together.
+struct WarpShape {
+  size_t lanes = 32;
+  size_t segment_bytes = 128;
+  size_t banks = 32;       // 0 where local memory is only a part of global memory
+  size_t bank_lanes = 32;  // that can meet in a bank
+};
+
+// One operation or access of a kernel, with sums over the whole range. `lanes` is counted in every
+// work-item, and the other sums are scaled up from a sample of work-groups.
 struct Site {
   enum class Kind {
     operation,
@@ -18,27 +29,26 @@ struct Site {
     atomic,
     bulk
   };  // bulk is an image's, or a group's copy
-  enum class Space { none, global, constant, local, own };
 
   Kind kind = Kind::operation;
   std::string file;
   int line = 0;
-  int column = 0;
-  std::string name;  // of the operation or built-in function, or of the array
+  size_t node = 0;   // in the kernel's Source
+  std::string name;  // an operator's sign, a built-in function, or the array
   bool is_real = false;
   int bits = 0;
   int width = 1;             // of a vector
-  bool by_constant = false;  // its second operand is one
+  bool by_constant = false;  // its last operand is one
+  int whole_power = 0;       // the exponent of a power, if that is small and whole
 
   double warps = 0;       // times that a warp ran it
   double lanes = 0;       // times that a work-item did
   double idle_slots = 0;  // of the lanes that this branch left waiting, in whole warps
 
   Space space = Space::none;
-  int address_line = 0;  // where its subscript is, if that is known
-  int address_column = 0;
   bool in_struct = false;
-  uint64_t bytes = 0;  // for one work-item
+  bool accumulates = false;  // a store to one place in every turn of a loop
+  uint64_t bytes = 0;        // for one work-item
   uint64_t array_bytes = 0;
   double passes = 0;   // segments of global memory, turns of local memory, or private addresses
   double fewest = 0;   // passes that the same data could take
@@ -52,17 +62,27 @@ struct Site {
 
 constexpr uint64_t sector_bytes = 32;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, file, line, column, name, is_real, bits, width,
-                                   by_constant, warps, lanes, idle_slots, space, address_line,
-                                   address_column, in_struct, bytes, array_bytes, passes, fewest,
-                                   sectors, repeats, stride, stride_share)
+inline bool is_branch(const Site& site) {
+  return site.kind == Site::Kind::operation && (site.name == "branch" || site.name == "loop");
+}
 
 struct Counts {
   std::vector<Site> sites;
-  uint64_t items = 0;       // that were simulated
-  bool is_partial = false;  // some of them were stopped before their end
+  uint64_t items = 0;
+  bool is_partial = false;   // long loops were cut short
+  uint64_t moved_bytes = 0;  // what is read, and what is written, each once
+  uint64_t touched_bytes = 0;
+  // Those that write to a buffer or an image, and the box of work-groups around them.
+  uint64_t busy_items = 0;
+  std::array<uint64_t, 3> first_busy_group{}, last_busy_group{};
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, sites, items, is_partial)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarpShape, lanes, segment_bytes, banks, bank_lanes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, file, line, node, name, is_real, bits, width,
+                                   by_constant, whole_power, warps, lanes, idle_slots, space,
+                                   in_struct, accumulates, bytes, array_bytes, passes, fewest,
+                                   sectors, repeats, stride, stride_share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Counts, sites, items, is_partial, moved_bytes, touched_bytes,
+                                   busy_items, first_busy_group, last_busy_group)
 
 }  // namespace embers

@@ -1,6 +1,5 @@
 #include "kernel/equality/equality_check.hpp"
 
-#include "kernel/source/source_text.hpp"
 #include "kernel/sweep/study.hpp"
 
 namespace embers {
@@ -9,10 +8,8 @@ namespace {
 using Answer = Equality::Answer;
 using Blame = Equality::Blame;
 
-// Oclgrind runs one or two million a second.
-constexpr int64_t thorough_instructions = 800'000;
-constexpr size_t thorough_groups = 64;
-constexpr int64_t brief_instructions = 60'000;
+const ProbeRequest thorough_probes{.seconds = 1, .most_groups = 64};
+const ProbeRequest brief_probes{.seconds = 0.1};
 
 std::string without_stop(std::string text) {
   if (text.ends_with('.')) text.pop_back();
@@ -112,22 +109,21 @@ ReferenceFacts EqualityCheck::take_reference(const JobLaunch& launch) {
 }
 
 std::optional<KernelError> EqualityCheck::error_of(JobLaunch launch, bool is_thorough) try {
-  if (!known_.is_simulated) return std::nullopt;
+  if (!known_.is_probed) return std::nullopt;
   const Job& job = worker_.version(launch.version);
   if (launch.size.by_driver())
     launch.size =
         simulated_size(job, launch.size, worker_.describe(launch), device_, launch.defines);
-  return find_error(simulator_, launch, job.global_size(launch.defines),
-                    is_thorough ? thorough_instructions : brief_instructions,
-                    is_thorough ? thorough_groups : 4);
+  const Probed probed = prober_.run(launch, is_thorough ? thorough_probes : brief_probes);
+  return probed.errors.empty() ? std::nullopt : std::optional(probed.errors.front());
 } catch (const Cancelled&) {
   throw;
 } catch (const Error&) {
-  known_.is_simulated = false;
+  known_.is_probed = false;
   return std::nullopt;
 }
 
-// The simulator goes first, since a wild index may fault the device.
+// The probes go first, since a wild index may fault the device.
 bool EqualityCheck::takes(const JobLaunch& reference) try {
   if (const auto error = error_of(reference, false); error && error->id == "out-of-range")
     return false;
@@ -157,7 +153,7 @@ std::optional<JobLaunch> EqualityCheck::admit(Input::Kind kind) {
     std::erase_if(varied, [&](size_t place) { return spared.contains(place); });
     return !varied.empty() && takes(sparing(spared));
   };
-  if (is_extreme && !known_.is_simulated) {
+  if (is_extreme && !known_.is_probed) {
     for (const size_t place : varied) {
       if (known_.facts.with_wholes.contains(place)) spared.insert(place);
     }
@@ -210,29 +206,21 @@ std::optional<Equality> EqualityCheck::find_fault(const JobLaunch& candidate) {
   if (const auto error =
           candidate.is_like(known_.launch) ? std::nullopt : error_of(candidate, true))
     return {{Answer::not_compared, error_text("it", *error), Blame::candidate}};
-  if (!known_.is_simulated && may_lack_barrier(candidate))
+  if (!known_.is_probed && may_lack_barrier(candidate))
     return {{Answer::not_compared,
-             "it shares local memory with fewer barriers than before, and only the simulator "
-             "Oclgrind, which cannot run it here, could tell whether they are enough"}};
+             "it shares local memory, and only probes could tell whether its barriers are enough. "
+             "Those need Clang, and a kernel that Clang can read"}};
   return std::nullopt;
 }
 
 // A GPU runs neighbouring work-items in step, so there a lost barrier may never show in the output.
 bool EqualityCheck::may_lack_barrier(const JobLaunch& candidate) {
-  const auto barriers = [&](const JobLaunch& launch) -> std::optional<ptrdiff_t> {
-    const KernelFacts facts = worker_.describe(launch);
-    if (!facts.has_local_memory) return std::nullopt;
-    const SourceText text(worker_.version(launch.version).kernel->source);
-    return std::ranges::count_if(text.reached_from(facts.entry), [&](size_t at) {
-      return text[at].text.ends_with("barrier") || text[at].text == "wait_group_events";
-    });
-  };
-  const std::optional<ptrdiff_t> own =
-      candidate.version == known_.launch.version ? std::nullopt : barriers(candidate);
-  return own && *own < barriers(known_.launch).value_or(1);
+  return worker_.version(candidate.version).kernel->code !=
+             worker_.version(known_.launch.version).kernel->code &&
+         worker_.describe(candidate).has_local_memory;
 }
 
-// This reaches the work-groups that the simulator does not. A kernel may rightly wait for an
+// This reaches the work-groups that are not traced. A kernel may rightly wait for an
 // earlier group, though, and then never ends.
 bool EqualityCheck::follows_order(JobLaunch candidate) try {
   candidate.order = 1;
@@ -281,8 +269,7 @@ Equality EqualityCheck::compare(const JobLaunch& candidate) {
             "a missing barrier",
             candidate.is_like(known_.launch) || follows_order(known_.launch) ? Blame::reference
                                                                              : Blame::candidate};
-  if (!known_.is_simulated)
-    found.text += ", without the simulator's check for races and accesses out of range";
+  if (!known_.is_probed) found.text += ", without a check for races and accesses out of range";
   return found;
 }
 

@@ -1,20 +1,20 @@
 // The one check of equality. docs/reference/methods.md says what its answer proves.
 #pragma once
 
-#include "kernel/counting/kernel_errors.hpp"
+#include "kernel/counting/prober.hpp"
 #include "measure/verdict/equality.hpp"
 
 namespace embers {
 
 class EqualityCheck {
  public:
-  EqualityCheck(const DeviceFacts& device, WorkerLink& worker, Simulator& simulator)
-      : device_(device), worker_(worker), simulator_(simulator) {}
+  EqualityCheck(const DeviceFacts& device, WorkerLink& worker, Prober& prober)
+      : device_(device), worker_(worker), prober_(prober) {}
 
   // The launch that others are compared with from now on. Throws Loss.
   ReferenceFacts take_reference(const JobLaunch& launch);
 
-  // The whole check: on every input, in the simulator, and in another order.
+  // The whole check: on every input, with probes, and in another order.
   Equality compare(const JobLaunch& candidate);
 
   // Its first steps, which are enough to turn most wrong candidates away, and which prove nothing.
@@ -33,7 +33,7 @@ class EqualityCheck {
 
   const DeviceFacts& device_;
   WorkerLink& worker_;
-  Simulator& simulator_;
+  Prober& prober_;
 
   // All that is known of one reference.
   struct Known {
@@ -42,7 +42,7 @@ class EqualityCheck {
     std::map<Input::Kind, std::optional<JobLaunch>> inputs;  // empty where it adds nothing
     std::set<size_t> spared_poison, spared_extremes;
     std::optional<std::optional<KernelError>> error;
-    bool is_simulated = true;
+    bool is_probed = true;
   } known_;
 };
 

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "kernel/arguments/contents.hpp"
-#include "kernel/source/source_text.hpp"
 
 namespace embers {
 namespace {
@@ -15,17 +14,24 @@ constexpr size_t most_shakes = 16;
 constexpr unsigned most_orders = 16;
 
 // An as_float() that goes on into arithmetic, as in a generator of random numbers, keeps no bits.
-bool stores_bits(const KernelFile& kernel, std::string_view entry) {
-  if (kernel.code.find("as_float") == std::string::npos &&
-      kernel.code.find("as_double") == std::string::npos)
+bool stores_bits(JobRunner& runner, const JobLaunch& launch) {
+  const std::string& code = runner.version(launch.version).kernel->code;
+  if (code.find("as_float") == std::string::npos && code.find("as_double") == std::string::npos)
     return false;
-  const SourceText text(kernel.source);
-  return std::ranges::any_of(text.reached_from(entry), [&](size_t at) {
-    const std::string_view name = text[at].text;
-    return (name.starts_with("as_float") || name.starts_with("as_double")) &&
-           text.is(at + 1, "(") && text.is(at - 1, "= , ( { ? : return") &&
-           text.is(text.partner(at + 1) + 1, "; , ) } :");
-  });
+  const auto keeps_bits = [](const Node& node) {
+    const Node& user = node.is(Node::Kind::as_type) ? node.user() : node;
+    return node.is(Node::Kind::as_type) && node.type->is_real() &&
+           !user.is(Node::Kind::binary, Node::Kind::unary, Node::Kind::conversion) &&
+           (!user.is(Node::Kind::assignment) || user.name == "=");
+  };
+  try {
+    const auto source = runner.source(launch);
+    return std::ranges::any_of(
+        reached_from(source->kernel(runner.entry(launch))),
+        [&](const Node* function) { return std::ranges::any_of(function->all(), keeps_bits); });
+  } catch (const Error&) {
+    return true;
+  }
 }
 
 // NaN agrees with NaN, whatever computed it.
@@ -68,8 +74,7 @@ std::string merged(const ElementType& type, std::string target, std::string_view
 Reference::Reference(JobRunner& runner, JobLaunch launch, Contents contents, const Reference* given)
     : runner_(runner), launch_(std::move(launch)), contents_(std::move(contents)), given_(given) {
   Contents results = run(launch_, contents_);
-  tolerance_ = {runner.job().relative_tolerance(),
-                stores_bits(*runner.version(launch_.version).kernel, runner.entry(launch_))};
+  tolerance_ = {runner.job().relative_tolerance(), stores_bits(runner, launch_)};
   for (const ArgumentSpec* spec : runner.memory().outputs()) {
     if (!runner.takes(launch_, *spec)) continue;
     Output& output =

@@ -1,28 +1,73 @@
 #include "kernel/explain/contest.hpp"
 
 #include "kernel/causes/cause.hpp"
+#include "kernel/explain/part.hpp"
 #include "kernel/sweep/study.hpp"
 #include "measure/device/program.hpp"
 
 namespace embers {
 
+namespace {
+
+constexpr double long_ms = 250;  // for a comparison, which takes some thirty runs
+
+}  // namespace
+
 Contest::Contest(Study& of, KernelFacts known, const Census& census, LocalSize counted,
                  Ceilings limits, Explanation& result, Causes all)
     : study(of),
+      source(census.counts.items == 0 ? nullptr : of.monitor.make_aside([&] {
+        return of.prober.source({});
+      })),
+      kernel(source ? &source->kernel(known.entry) : nullptr),
       job(of.worker.version(0)),
       facts(std::move(known)),
       warp(census.warp),
       ceilings(std::move(limits)),
       work(work_of(of, census, job.global_size(), facts)),
-      is_partial(census.counts.is_partial),
-      scale(static_cast<double>(job.global_size().total()) /
-            static_cast<double>(std::max<uint64_t>(census.counts.items, 1))),
+      counts(census.counts),
       own(of.reference_launch),
       usual(counted),
-      text(job.kernel->source),
+
       explanation(result),
       causes(all) {
-  if (census.counts.items == 0) seen = patterns_in_source(text, facts.entry, causes);
+  if (is_slow() && source) shorten();
+}
+
+// Long kernels are those that people bring, and each experiment takes many runs.
+void Contest::shorten() {
+  constexpr double wanted_ms = 25;
+  const uint64_t enough_items =
+      uint64_t{study.on_cpu() ? 8U : 4U} * 1024 * study.device.facts.compute_units;
+  part_ = Part{part_of_work(*source, *kernel, counts,
+                            static_cast<uint64_t>(study.reference.ms / wanted_ms), enough_items)};
+  const Job shortened = altered({});
+  const std::optional<JobLaunch> launch = part_->edits.empty() ? std::nullopt : build(shortened);
+  try {
+    if (launch) part_->version = launch->version;
+    if (launch) part_->ms = study.monitor.make_aside([&] { return limited_case(*launch).run(); });
+  } catch (const Loss&) {
+    part_->ms = 0;
+  }
+  if (part_->ms <= 0 || part_->ms > study.reference.ms / 2) return part_.reset();
+  job = shortened;
+  study.warn(
+      {"timed-in-part", fmt::format("{} is long, so its experiments ran {} of its work. "
+                                    "Their times are scaled up to the whole.",
+                                    facts.entry, format_share(part_->ms, study.reference.ms))});
+}
+
+JobLaunch Contest::timed(JobLaunch launch) const {
+  if (part_ && launch.version == 0) launch.version = part_->version;
+  if (part_) launch.defines.emplace_back("EMBERS_PART", "1");
+  return launch;
+}
+
+Budget Contest::budget(double run_ms) const {
+  return {.warm_up_ms = 5,
+          .sampling_ms = study.on_cpu() ? 300.0 : 80.0,
+          .min_samples = run_ms > 100 ? 2U : (run_ms > 10 ? 4U : 7U),
+          .precision = 0.01};
 }
 
 Finding* Contest::finding_of(std::string_view id) {
@@ -43,13 +88,16 @@ Finding& Contest::tell(const CauseInfo& cause, std::string words, std::string re
 }
 
 bool Contest::uses(std::string_view functions) const {
-  return std::ranges::any_of(text.reached_from(facts.entry),
-                             [&](size_t at) { return text.is(at, functions); });
+  const std::vector<std::string_view> names = split(functions, ' ');
+  if (kernel == nullptr)
+    return std::ranges::any_of(names,
+                               [&](std::string_view name) { return job.kernel->mentions(name); });
+  return calls(*kernel, [&](std::string_view name) { return std::ranges::count(names, name) > 0; });
 }
 
 bool Contest::tries_launches() {
-  if (is_slow() && std::ranges::any_of(explanation.findings, [](const Finding& finding) {
-        return finding.factor() > 10;
+  if (is_slow() && std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
+        return finding.factor() > (study.reference.ms > long_ms ? 3 : 10);
       }))
     return false;
   study.monitor.begin_stage("Timing other launches");
@@ -57,46 +105,61 @@ bool Contest::tries_launches() {
 }
 
 Job Contest::altered(const Alteration& alteration) const {
-  std::string source = fmt::format("#define EMBERS_LANES {}\n", warp.lanes);
+  std::string start = fmt::format("#define EMBERS_LANES {}\n", warp.lanes);
+  if (alteration.copies > 1)
+    start += fmt::format("#define EMBERS_COPIES\n#define {} {}\n", sides().first, sides().second);
   for (const auto& [name, value] : alteration.switches)
-    source += fmt::format("#define {} {}\n", name, value);
+    start += fmt::format("#define {} {}\n", name, value);
+  Edits edits = part_ ? part_->edits : Edits();
+  edits.add(alteration.edits);
   Job changed = job;
   changed.entry = facts.entry;
   changed.kernel = std::make_shared<KernelFile>(kernel_file_of(
-      job.kernel->path, source + kernel_source("kernels/alterations.cl") + alteration.source));
+      job.kernel->path, start + kernel_source("kernels/alterations.cl") +
+                            edits.apply(source ? source->text() : job.kernel->source)));
   changed.build_options += " " + alteration.options;
+  if (const Range range = job.global_size(); alteration.copies > 1)
+    changed.global =
+        Range{round_up(range.width, usual.x) * alteration.copies, range.height, range.depth}.name();
   return changed;
 }
 
 std::optional<JobLaunch> Contest::build(const Job& changed, std::optional<LocalSize> size) try {
   const JobLaunch launch{study.worker.add_version(changed), size.value_or(own.size)};
-  study.monitor.aside([&] { study.worker.describe(launch); });
+  study.monitor.aside([&] { study.worker.describe(timed(launch)); });
   return launch;
 } catch (const InputError&) {
+  explanation.has_failed_experiment = true;
   return std::nullopt;
 } catch (const Loss&) {
+  explanation.has_failed_experiment = true;
   return std::nullopt;
 }
 
 // An altered kernel may never end.
 Case Contest::limited_case(JobLaunch launch) {
-  launch.limit_s = std::min(0.5 + study.reference.ms / 100, job.time_limit_s());
-  return study.plain_case(launch);
+  launch.limit_s =
+      std::min(0.5 + std::max(timed_ms(), study.reference.ms / 10) / 100, job.time_limit_s());
+  return study.plain_case(timed(launch));
 }
 
 std::optional<Gain> Contest::race_once(const JobLaunch& launch) try {
-  const std::array cases{study.plain_case(own), limited_case(launch)};
-  if (study.on_cpu()) study.monitor.aside([&] { cases[1].run(); });  // a CPU's driver compiles now
-  const std::vector<Result> results = race(cases,
-                                           {.warm_up_ms = 5,
-                                            .sampling_ms = study.on_cpu() ? 300.0 : 80.0,
-                                            .min_samples = is_slow() ? 2U : 7U,
-                                            .precision = 0.01},
-                                           study.monitor);
+  const std::array cases{study.plain_case(timed(own)), limited_case(launch)};
+  const double first_ms =
+      study.monitor.make_aside([&] { return cases[1].run(); });  // a CPU's driver compiles now
+  const std::vector<Result> results =
+      race(cases, budget(std::max(timed_ms(), first_ms)), study.monitor);
   const auto& [before, after] = std::tie(results[0].ms, results[1].ms);
   if (!results[0].timed() || !results[1].timed() || after.median <= 0) return std::nullopt;
-  return bounded({before.median, after.median, clearly_slower(before, after, 1)}, 0);
+  const double to_whole =
+      part_ ? explanation.evidence.value_or(Evidence{.whole = summarise({study.reference.ms})})
+                      .whole.median /
+                  before.median
+            : 1;
+  return bounded(
+      {before.median * to_whole, after.median * to_whole, clearly_slower(before, after, 1)}, 0);
 } catch (const Loss&) {
+  explanation.has_failed_experiment = true;
   return std::nullopt;
 }
 
@@ -106,6 +169,48 @@ std::optional<Gain> Contest::gain(const std::optional<JobLaunch>& launch) {
   if (!study.on_cpu() || !launch || !found || !found->is_clear) return found;
   const std::optional<Gain> again = race_once(*launch);
   return again && again->factor() >= found->factor() ? found : again;
+}
+
+std::optional<Gain> Contest::gain(const Alteration& alteration) {
+  if (alteration.copies == 1) return gain(build(altered(alteration)));
+  const std::optional<Gain> all = gain(build(altered(alteration), usual));
+  if (!all) return std::nullopt;
+  return bounded({all->before_ms, all->after_ms / static_cast<double>(alteration.copies), true}, 0);
+}
+
+void Contest::try_together() {
+  // The later causes wrap values, and the earlier ones the elements that those come from.
+  const auto gain_without = [&](const CauseInfo* spared) {
+    Alteration all;
+    for (const auto& [cause, own_change] : decltype(tried_)(tried_.rbegin(), tried_.rend())) {
+      if (cause == spared) continue;
+      all.edits.add(own_change.edits);
+      all.options += " " + own_change.options;
+      all.switches.insert(all.switches.end(), own_change.switches.begin(),
+                          own_change.switches.end());
+      all.copies *= own_change.copies;
+    }
+    return bounded(gain(all).value_or(Gain()), std::max(memory_ms(), ceilings.launch_us / 1000));
+  };
+  // Two that each give a work-item another place cannot be joined.
+  if (std::ranges::any_of(tried_, [](const auto& entry) { return entry.second.copies > 1; }))
+    std::erase_if(tried_, [](const auto& entry) { return !entry.second.switches.empty(); });
+  if (tried_.size() < 2) return;
+  study.monitor.begin_stage("Timing it without all of them");
+  const bool had_failed = explanation.has_failed_experiment;
+  Together together{.gain = gain_without(nullptr)};
+  double best_alone = 1;
+  for (const Finding& finding : explanation.findings)
+    best_alone = std::max(best_alone, finding.factor());
+  if (together.gain.is_clear && together.gain.factor() > least_gain() * best_alone) {
+    for (const auto& [cause, change] : tried_) {
+      if (finding_of(cause->id) != nullptr ||
+          together.gain.factor() > 1.1 * gain_without(cause).factor())
+        together.causes.push_back(cause);
+    }
+  }
+  if (together.causes.size() > 1) explanation.together = std::move(together);
+  explanation.has_failed_experiment = had_failed;
 }
 
 std::optional<TimedChange> Contest::search_sizes(size_t version, double least) {
@@ -118,16 +223,9 @@ std::optional<TimedChange> Contest::search_sizes(size_t version, double least) {
   });
   if (sizes.empty()) return std::nullopt;
   const auto case_for = [&](LocalSize size) { return limited_case({version, size}); };
-  KernelSweep sweep = run_sweep({facts.entry,
-                                 1,
-                                 sizes,
-                                 case_for,
-                                 {.warm_up_ms = 5,
-                                  .sampling_ms = study.on_cpu() ? 300.0 : 80.0,
-                                  .min_samples = is_slow() ? 2U : 7U,
-                                  .precision = 0.01}},
-                                study.monitor);
-  const double own_ms = explanation.evidence.value_or(Evidence()).whole.median;
+  KernelSweep sweep =
+      run_sweep({facts.entry, 1, sizes, case_for, budget(timed_ms())}, study.monitor);
+  const double own_ms = part_ ? part_->ms : explanation.evidence.value_or(Evidence()).whole.median;
   for (; sweep.winner && 1.1 * sweep.best()->result.ms.median < own_ms; sweep.rank()) {
     Candidate& best = sweep.candidates[*sweep.winner];
     const JobLaunch launch{version, best.size};
@@ -172,21 +270,20 @@ std::optional<TimedChange> Contest::best_size(Job (*make)(Contest&), double leas
 Gain Contest::bounded(Gain gain, double least_ms) const {
   gain.after_ms = std::max(gain.after_ms, std::min(least_ms, gain.before_ms));
   gain.is_clear &=
-      gain.factor() > least_gain() && gain.before_ms - gain.after_ms > ceilings.launch_us / 1000;
+      gain.factor() > least_gain() &&
+      gain.before_ms - gain.after_ms > ceilings.launch_us / (study.on_cpu() ? 1000 : 3000);
   return gain;
 }
 
 double Contest::memory_ms() const {
-  // A cache is seldom more than four times as fast.
-  const double gb_s = ceilings.bandwidth_gb_s() * (work.data_bytes <= ceilings.cache_bytes ? 4 : 1);
+  const double gb_s = ceilings.bandwidth_gb_s(work.data_bytes);
   return static_cast<double>(work.is_partial || !work.bytes ? work.data_bytes : *work.bytes) /
          gb_s / 1e6;
 }
 
 bool Contest::is_in_range(const JobLaunch& launch) {
   return study.monitor.make_aside([&] {
-    return !study.memory_check.find(launch, study.worker.version(launch.version).global_size(),
-                                    facts, 30);
+    return !study.memory_check.find(launch, study.worker.version(launch.version), facts, 30);
   });
 }
 
@@ -197,6 +294,10 @@ Rematch Contest::rematch(const std::optional<JobLaunch>& launch, const TimedChan
 }
 
 Equality Contest::compare(const JobLaunch& launch) {
+  if (part_ && study.reference.ms > long_ms && launch.size == own.size)
+    return {Equality::Answer::not_compared,
+            "the kernel is too long for that here. Make the change, and check it with 'sweep "
+            "--against'"};
   Equality found = study.monitor.make_aside([&] { return study.equality.compare(launch); });
   if (found.rests_on_totals)
     return {Equality::Answer::not_compared,

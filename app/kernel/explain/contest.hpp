@@ -3,19 +3,20 @@
 #include <fmt/ranges.h>
 
 #include "kernel/counting/counting.hpp"
-#include "kernel/source/source_text.hpp"
+#include "kernel/source/edits.hpp"
 
 namespace embers {
 
 // A kernel's source with one cause taken away. kernels/alterations.cl has the macros that it uses.
 struct Alteration {
-  std::string source;
+  Edits edits;
   std::string experiment;  // to follow "Measured"
   std::string options;
   Defines switches;          // for kernels/alterations.cl
   bool may_be_safe = false;  // its output is worth checking
   // In place of the pattern's. Such a way is also for when the first gains nothing.
   std::string remedy;
+  uint64_t copies = 1;  // of the whole range, in one launch; its time is that of one of them
 };
 
 // Races changed launches against the user's own. One that does not build or run gives nothing.
@@ -30,15 +31,13 @@ class Contest {
                 std::string experiment, TimedChange change);
   Finding* finding_of(std::string_view id);
 
-  // Those that were counted, or else those that can be seen.
-  std::vector<Pattern>& patterns() { return seen.empty() ? explanation.patterns : seen; }
-
   // The user's own range, for an alteration that launches another.
   Defines::value_type sides() const {
     return {"EMBERS_SIDES", fmt::format("{}", fmt::join(job.global_size().sides(), ","))};
   }
 
-  // Whether the kernel calls one of these, which have spaces between them.
+  // Whether the kernel calls one of these, which have spaces between them. Where Clang cannot read
+  // it, whether its file does.
   bool uses(std::string_view functions) const;
   bool works_in_groups() const {
     return uses("barrier work_group_barrier get_group_id get_local_id");
@@ -52,13 +51,19 @@ class Contest {
   std::optional<TimedChange> best_size(Job (*make)(Contest&) = nullptr, double least = 1);
   double gain_from_size() { return best_size().value_or(TimedChange()).gain.factor(); }
 
-  // The job with this source, after kernels/alterations.cl.
+  // The job with these changes, after kernels/alterations.cl.
   Job altered(const Alteration& alteration) const;
 
   // `size` is the user's own unless given.
   std::optional<JobLaunch> build(const Job& changed, std::optional<LocalSize> size = {});
 
   std::optional<Gain> gain(const std::optional<JobLaunch>& launch);
+  std::optional<Gain> gain(const Alteration& alteration);
+  // Keeps a cause's experiment, to be made again with all the others.
+  void remember(const CauseInfo& cause, const Alteration& alteration) {
+    tried_.emplace_back(&cause, alteration);
+  }
+  void try_together();
 
   // `gain`, if the kernel must take at least `least_ms`.
   Gain bounded(Gain gain, double least_ms) const;
@@ -66,10 +71,12 @@ class Contest {
   // Each run of such a kernel is felt by whoever waits.
   bool is_slow() const { return study.reference.ms > 100; }
 
+  // Of one run in a race, where a long kernel does only a part of its work.
+  double timed_ms() const { return part_ ? part_->ms : study.reference.ms; }
   // That its data needs at the memory ceiling.
   double memory_ms() const;
 
-  // Whether it stays within its memory, as far as the simulator can tell.
+  // Whether it stays within its memory, as far as probes can tell.
   bool is_in_range(const JobLaunch& launch);
 
   // Scratch that only has the same total is not enough here, as the host would have to change.
@@ -79,26 +86,38 @@ class Contest {
   Rematch rematch(const std::optional<JobLaunch>& launch, const TimedChange& change);
 
   Study& study;
-  const Job job;
+  // Null where nothing was counted.
+  const std::shared_ptr<const Source> source;
+  const Node* const kernel;
+  Job job;  // that of a long kernel can be launched in part
   const KernelFacts facts;
   const WarpShape warp;
   const Ceilings ceilings;
   const Work work;
-  const bool is_partial;
-  const double scale;  // from the census to the whole launch
+  const Counts& counts;
   const JobLaunch own;
   const LocalSize usual;  // stands for its size, if that is the driver's choice
-  const SourceText text;
+
   Explanation& explanation;
-  std::vector<Pattern> seen;  // in the source, where nothing was counted
+
   const Causes causes;
 
  private:
   double least_gain() const { return study.on_cpu() ? 1.4 : 1.2; }
+  void shorten();
+  JobLaunch timed(JobLaunch launch) const;
+  Budget budget(double run_ms) const;
   Case limited_case(JobLaunch launch);
   std::optional<Gain> race_once(const JobLaunch& launch);
   std::optional<TimedChange> search_sizes(size_t version, double least);
 
+  struct Part {
+    Edits edits;
+    size_t version = 0;
+    double ms = 0;
+  };
+  std::optional<Part> part_;
+  std::vector<std::pair<const CauseInfo*, Alteration>> tried_;
   std::optional<std::optional<TimedChange>> own_best_;  // once it has been searched for
 };
 

@@ -1,7 +1,5 @@
 #include "kernel/explain/explain.hpp"
 
-#include <future>
-
 #include "kernel/causes/cause.hpp"
 #include "kernel/sweep/study.hpp"
 #include "measure/device/ceilings.hpp"
@@ -10,16 +8,18 @@ namespace embers {
 namespace {
 
 // Whole files, of those that the user wrote or that take a part of the time.
-std::vector<CostedLine> costed_lines(const SourceText& text, const std::map<Place, double>& shares,
-                                     const Explanation& explanation,
-                                     const std::string& users_file) {
-  std::map<std::string, double> files{{users_file, 2}};
+std::vector<CostedLine> costed_lines(const KernelFile& kernel,
+                                     const std::map<Place, double>& shares,
+                                     const Explanation& explanation) {
+  std::map<std::string, double> files{{kernel.name(), 2}};
   for (const auto& [place, share] : shares) files[place.file] += share;
   for (const Pattern& pattern : explanation.patterns) files[pattern.place.file] += 0.05;
   for (const KernelError& error : explanation.errors) files[error.place.file] += 0.05;
   std::map<Place, CostedLine> unique;
-  for (CostedLine line : text.lines) {
-    if (line.place.file.empty() || files[line.place.file] < 0.05) continue;
+  for (const SourceLine& own : source_lines(kernel.source)) {
+    CostedLine line{{std::filesystem::path(own.file).filename().string(), own.line},
+                    std::string(own.text)};
+    if (own.is_mark || line.place.file.empty() || files[line.place.file] < 0.05) continue;
     if (const auto share = shares.find(line.place); share != shares.end())
       line.share = share->second;
     unique.try_emplace(line.place, std::move(line));
@@ -35,27 +35,26 @@ std::vector<CostedLine> costed_lines(const SourceText& text, const std::map<Plac
 void tell_of_census(const Census& census, Explanation& explanation) {
   explanation.errors = census.errors;
   if (census.counts.items == 0) {
-    if (!census.leaves_memory())
-      explanation.warnings.push_back(
-          {"not-counted",
-           "Nothing was counted, so uncoalesced access, bank conflicts, divergence, private "
-           "arrays, repeated loads, races and accesses out of range were not looked for. " +
-               census.obstacle});
+    explanation.warnings.push_back(
+        {"not-counted",
+         "Nothing was counted, so only the launch was tried, and no line was examined for a cause, "
+         "a race or an access out of range: " +
+             census.obstacle});
     return;
   }
   explanation.counted = census.counts.is_partial ? Counted::partial : Counted::whole;
-  if (!census.counts.is_partial &&
-      std::ranges::none_of(census.counts.sites, [](const Site& site) { return site.sectors > 0; }))
+  append(explanation.warnings, unchecked_warnings(census.unchecked));
+  if (!census.counts.is_partial && census.counts.busy_items < census.counts.items / 1000 &&
+      census.counts.moved_bytes < census.counts.items / 100)
     explanation.warnings.push_back(
         {"idle-groups",
-         "The work-groups that were counted touch no buffer, so most of the range may do nothing. "
-         "Check the counts among the arguments."});
+         "Nearly all of its work-items touch no buffer. Check the counts among the arguments."});
   if (census.counts.is_partial && !census.leaves_memory())
     explanation.warnings.push_back(
         {"partial-count",
          explanation.kernel +
-             " is too long for the simulator, so the count is partial. Its patterns are those of "
-             "the start of each work-item, and its bytes and flops are estimates."});
+             " has loops too long to count to their end. Only their first turns were counted and "
+             "checked, so its bytes and flops are lower bounds."});
 }
 
 }  // namespace
@@ -74,18 +73,16 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
                   name_of(job.build));
   append(explanation.warnings, facts.warnings);
 
-  // The simulator costs a GPU's ceilings nothing, but would spoil a CPU's.
-  auto counting = std::async(study.on_cpu() ? std::launch::deferred : std::launch::async, [&] {
+  if (!ceilings) ceilings = measure_ceilings(ClContext(device), monitor);
+  monitor.begin_stage("Counting what it does");
+  const Census census = monitor.make_aside([&] {
     return take_census(study, {0, usual}, facts, causes);
   });
-  if (!ceilings) ceilings = measure_ceilings(ClContext(device), monitor);
-  monitor.begin_stage("Counting in Oclgrind");
-  const Census census = monitor.make_aside([&] { return counting.get(); });
   tell_of_census(census, explanation);
-  const SourceText text(job.kernel->source);
+
   const Suspects suspects = census.leaves_memory() ? Suspects() : census.suspects;
   explanation.patterns = suspects.patterns;
-  explanation.lines = costed_lines(text, suspects.line_shares, explanation, job.kernel->name());
+  explanation.lines = costed_lines(*job.kernel, suspects.line_shares, explanation);
   if (census.leaves_memory()) return;
 
   monitor.begin_stage("Running " + facts.entry);
@@ -104,6 +101,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   };
   try {
     for (const Cause* cause : causes) cause->measure(contest);
+    contest.try_together();
   } catch (const Cancelled&) {
     close();
     throw;
@@ -128,6 +126,18 @@ std::vector<Rematch> retry_changes(const Device& device, const Job& job, const C
   return found;
 }
 
+std::string together_text(const Explanation& explanation) {
+  if (!explanation.together) return "";
+  const auto& [causes, gain] = *explanation.together;
+  std::vector<std::string> titles;
+  for (const CauseInfo* cause : causes) titles.push_back(lower_case(cause->title));
+  return fmt::format(
+      "One cause hides another. In an experiment without all of these at once, it was {} faster "
+      "({} to {}): {}.",
+      format_factor(gain.factor()), format_duration(gain.before_ms), format_duration(gain.after_ms),
+      fmt::join(titles, "; "));
+}
+
 std::string health_text(const Explanation& explanation) {
   if (!explanation.evidence) return "It was not timed.";
   if (!explanation.is_finished) return "It was stopped before its experiments were done.";
@@ -135,7 +145,10 @@ std::string health_text(const Explanation& explanation) {
     return "What helps this launch does not hold for its others in the run.";
   if (!explanation.verdict.advice.key.empty()) return "No single line was measured to slow it.";
   if (explanation.is_brief)
-    return "It is too short for any cause to show. Try a larger global size.";
+    return "It takes little longer than any launch does, so no cause in it could show.";
+  if (explanation.together) return "No cause slows it alone.";
+  if (explanation.has_failed_experiment)
+    return "Nothing was measured to slow it, but an experiment could not be built or run.";
   if (explanation.counted == Counted::none)
     return "None of the causes that can be tried without counts slows it here.";
   if (std::ranges::any_of(explanation.patterns,

@@ -1,4 +1,4 @@
-// Why a kernel is slow: count in the simulator, then time each suspect's removal on the device.
+// Why a kernel is slow: count with probes, then time each suspect's removal.
 #pragma once
 
 #include "kernel/explain/contest.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/counting/site.hpp"
+#include "kernel/probes/probed.hpp"
 #include "measure/verdict/finding.hpp"
 #include "measure/verdict/kernel_verdict.hpp"
 
@@ -28,16 +29,16 @@ struct Pattern {
   std::optional<double> gain;  // measured here, with every line of its cause altered
 };
 
-struct KernelError {
-  std::string id;
-  Place place;
-  std::string text;
-};
-
 struct CostedLine {
   Place place;
   std::string text;
   double share = 0;
+};
+
+// One cause can hide another, so their experiments are also made all at once.
+struct Together {
+  std::vector<const CauseInfo*> causes;
+  Gain gain;
 };
 
 enum class Counted { none, partial, whole };
@@ -48,13 +49,15 @@ struct Explanation {
   std::string launch;  // in words
   Counted counted = Counted::none;
   std::vector<KernelError> errors;
-  std::vector<Finding> findings;     // by falling gain
-  std::vector<Pattern> patterns;     // by falling share
-  std::vector<CostedLine> lines;     // of the files in which it spends its time
-  std::optional<Evidence> evidence;  // empty if it was not timed
-  bool is_brief = false;             // it takes little longer than a launch
-  bool is_finished = false;          // every experiment has been run
-  bool has_lost_findings = false;    // that did not hold for the other launches of a profile
+  std::vector<Finding> findings;       // by falling gain
+  std::vector<Pattern> patterns;       // by falling share
+  std::vector<CostedLine> lines;       // of the files in which it spends its time
+  std::optional<Evidence> evidence;    // empty if it was not timed
+  std::optional<Together> together;    // if that gains clearly more than any one
+  bool has_failed_experiment = false;  // one did not build or run
+  bool is_brief = false;               // it takes little longer than a launch
+  bool is_finished = false;            // every experiment has been run
+  bool has_lost_findings = false;      // that did not hold for the other launches of a profile
   Verdict verdict;
   std::vector<Warning> warnings;
 
@@ -66,5 +69,7 @@ struct Explanation {
 
 // What is said in place of findings, if there are none.
 std::string health_text(const Explanation& explanation);
+// Empty if causes gain no more together than alone.
+std::string together_text(const Explanation& explanation);
 
 }  // namespace embers

@@ -118,21 +118,9 @@ ImageKind image_kind(const KernelParameter& parameter) {
   return kinds.contains(parameter.type) ? kinds.at(parameter.type) : ImageKind();
 }
 
-// From the calls that name it, or else from all that read, or all that write, if they agree.
-std::optional<Scalar::Kind> pixel_kind(const KernelParameter& parameter, std::string_view code) {
-  const std::string_view call = parameter.read_only ? "read_image" : "write_image";
-  std::set<Scalar::Kind> own;
-  std::set<Scalar::Kind> all;
-  for (size_t at = code.find(call); at != std::string_view::npos; at = code.find(call, at + 1)) {
-    const std::string_view rest = code.substr(at + call.size());
-    const auto kind = rest.starts_with("ui") ? Scalar::Kind::unsigned_whole
-                                             : (rest.starts_with('i') ? Scalar::Kind::signed_whole
-                                                                      : Scalar::Kind::real);
-    all.insert(kind);
-    const std::string_view start = rest.substr(0, rest.find(','));
-    if (trim(start.substr(start.find('(') + 1)) == parameter.name) own.insert(kind);
-  }
-  const std::set<Scalar::Kind>& kinds = own.empty() ? all : own;
+std::optional<Scalar::Kind> pixel_kind(const Signature& signature,
+                                       const KernelParameter& parameter) {
+  const std::set<Scalar::Kind> kinds = signature.use_of(parameter.name).pixels;
   return kinds.size() == 1 ? std::optional(*kinds.begin()) : std::nullopt;
 }
 
@@ -185,7 +173,7 @@ std::vector<Warning> type_warnings(const Signature& signature,
     if (!has_elements(argument)) continue;
     std::string wanted;
     if (parameter.kind == Kind::image) {
-      const auto kind = pixel_kind(parameter, signature.code);
+      const auto kind = pixel_kind(signature, parameter);
       if (kind && kind != argument.format.kind())
         wanted = name_list("signed whole numbers", "unsigned whole numbers", "reals")
                      .at(static_cast<size_t>(*kind));

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "kernel/arguments/argument_spec.hpp"
+#include "kernel/source/parameter_uses.hpp"
 #include "measure/device/opencl.hpp"
 
 namespace embers {
@@ -22,7 +23,8 @@ struct Signature {
   std::string entry;
   std::vector<KernelParameter> parameters;
   OwnTypes types;
-  std::string_view code;  // of the whole file
+  // By the parameter's name. It takes Clang, so it is asked only when needed.
+  std::function<ParameterUse(std::string_view)> use_of;
 };
 
 // PoCL renames whatever has the name of a built-in function, such as `length` or `step`.
@@ -41,7 +43,8 @@ struct ImageKind {
 ImageKind image_kind(const KernelParameter& parameter);
 
 // What the code takes an image's pixels for; empty if it does not tell.
-std::optional<Scalar::Kind> pixel_kind(const KernelParameter& parameter, std::string_view code);
+std::optional<Scalar::Kind> pixel_kind(const Signature& signature,
+                                       const KernelParameter& parameter);
 
 // The arguments in the parameters' order. Throws InputError, naming the parameter that does not
 // fit.

@@ -35,51 +35,20 @@ uint64_t likely_whole(std::string_view typed, Range global) {
   return counts ? global.total() : 1;
 }
 
-// A counter that starts at random would lead out of whatever it indexes.
-bool is_counter(const KernelParameter& parameter, std::string_view code) {
-  for (size_t at = code.find("atom"); at != std::string_view::npos;
-       at = code.find("atom", at + 1)) {
-    const std::string_view call = code.substr(at, code.find_first_of(",;[", at) - at);
-    if ((call.starts_with("atomic_") || call.starts_with("atom_")) &&
-        call.find(parameter.name, call.find('(')) != std::string_view::npos)
-      return true;
-  }
-  return false;
-}
-
-// N, if the code reaches the buffer through vloadN or vstoreN.
-uint64_t widest_access(const KernelParameter& parameter, std::string_view code) {
-  uint64_t widest = 1;
-  for (const std::string_view call : name_list("vload", "vstore")) {
-    for (size_t at = code.find(call); at != std::string_view::npos; at = code.find(call, at + 1)) {
-      size_t end = code.find('(', at);
-      const std::string_view function = code.substr(at, end - at);
-      for (int depth = 1; depth > 0 && end < code.size() - 1;)
-        depth += code[++end] == '(' ? 1 : (code[end] == ')' ? -1 : 0);
-      const size_t digits = function.find_first_of("123456789");
-      if (digits != std::string_view::npos &&
-          split(code.substr(at, end - at), ',').back() == parameter.name)
-        widest =
-            std::max<uint64_t>(widest, std::atoi(std::string(function.substr(digits)).c_str()));
-    }
-  }
-  return widest;
-}
-
 std::string example_for(const Signature& signature, const KernelParameter& parameter,
                         Range global) {
   const ElementType type =
       find_element_type(parameter.type, signature.types).value_or(*find_element_type("float"));
   switch (parameter.kind) {
-    case ArgumentSpec::Kind::buffer:
-      if (!parameter.read_only &&
-          signature.code.find(parameter.name + "[get_group_id(") != std::string_view::npos)
-        return fmt::format("scratch:{}:{}", type.name, global.total());
-      return fmt::format(
-          "buffer:{}:{}{}", type.name, global.total() * widest_access(parameter, signature.code),
-          parameter.read_only || !is_counter(parameter, signature.code) ? ":random" : "");
+    case ArgumentSpec::Kind::buffer: {
+      const ParameterUse use = signature.use_of(parameter.name);
+      if (use.is_by_group) return fmt::format("scratch:{}:{}", type.name, global.total());
+      // A counter that starts at random would lead out of whatever it indexes.
+      return fmt::format("buffer:{}:{}{}", type.name, global.total() * use.widest,
+                         use.is_counter ? "" : ":random");
+    }
     case ArgumentSpec::Kind::image: {
-      const auto kind = pixel_kind(parameter, signature.code).value_or(Scalar::Kind::real);
+      const auto kind = pixel_kind(signature, parameter).value_or(Scalar::Kind::real);
       const auto sides = global.sides();
       return fmt::format("image:{}:{}{}",
                          name_list("int4", "uchar4", "float4").at(static_cast<size_t>(kind)),

@@ -1,90 +1,159 @@
+#include "kernel/source/accesses.hpp"
+
+#include <algorithm>
+#include <numeric>
+
 #include "base/text.hpp"
-#include "kernel/source/source_text.hpp"
+#include "kernel/source/values.hpp"
 
 namespace embers {
 namespace {
 
-// 0 if it is no vloadN or vstoreN.
-int vector_width(std::string_view name) {
-  for (const std::string_view start : name_list("vload", "vstore")) {
-    if (name.starts_with(start)) return std::atoi(std::string(name.substr(start.size())).c_str());
+using Lanes = std::vector<int>;
+
+// Which components of the innermost vector an expression such as v.hi.x has.
+Lanes lanes_of(const Node& part, const Source& source) {
+  const Node& node = part.bare();
+  Lanes all(node.type->is_pointer ? 16 : static_cast<size_t>(node.type->width));
+  std::iota(all.begin(), all.end(), 0);
+  if (!node.is(Node::Kind::component)) return all;
+
+  Lanes whole = lanes_of(node[0], source);
+  if (whole.size() == 3) whole.push_back(3);
+  const std::string letters =
+      lower_case(names_in(source.text_of({node[0].span.end, node.span.end})).at(0));
+  Lanes own;
+  for (size_t i = 0; i < all.size(); ++i) {
+    size_t at = 0;
+    if (letters == "lo" || letters == "hi") {
+      at = i + (letters == "hi" ? all.size() : 0);
+    } else if (letters == "even" || letters == "odd") {
+      at = 2 * i + (letters == "odd" ? 1 : 0);
+    } else {
+      at = letters[0] == 's' ? std::string_view("0123456789abcdef").find(letters.at(i + 1))
+                             : std::string_view("xyzwrgba").find(letters.at(i)) % 4;
+    }
+    own.push_back(whole.at(at));
   }
-  return 0;
+  return own;
 }
 
-// A vector's component has no address.
-bool is_component(std::string_view member) {
-  return member.find_first_not_of("xyzw") == std::string_view::npos || member == "lo" ||
-         member == "hi" ||
-         (member[0] == 's' &&
-          member.find_first_not_of("0123456789abcdefABCDEF", 1) == std::string_view::npos);
+// Those that are taken of this vector where it stands.
+uint32_t components_taken(const Node& vector, const Source& source) {
+  const Node* part = &vector;
+  while (part->user().is(Node::Kind::component)) part = &part->user();
+  if (part->user().is(Node::Kind::subscript) && part->type->width > 1) return 0;
+  if (part == &vector) return ~0U;
+  uint32_t bits = 0;
+  for (const int lane : lanes_of(*part, source)) bits |= 1U << lane;
+  return bits;
 }
 
-std::optional<Access> element_from(const SourceText& text, size_t first, bool in_struct) {
-  if (text.is(first, "*")) return Access{{first, text.unary_end(first)}};
-  if (vector_width(text[first].text) > 0) return Access{{first, first}, first};
-  size_t last = std::max(first, text.partner(first));
-  bool reaches_memory = text.is(first, "(") && text.is(first + 1, "*");
-  bool has_member = false;
-  while (text.is(last + 1, "[ -> .")) {
-    if (text.is(last + 1, ".") && reaches_memory &&
-        (!in_struct || (has_member && is_component(text[last + 2].text))))
-      break;
-    reaches_memory |= !text.is(last + 1, ".");
-    has_member |= reaches_memory && !text.is(last + 1, "[");
-    last = text.is(last + 1, "[") ? std::max(last + 1, text.partner(last + 1)) : last + 2;
+// A compiler loads only those parts of a variable's first value that are used.
+void narrow_to_uses(Access& access, const Node& load, const Source& source) {
+  const Node& variable = load.user();
+  if (!variable.is(Node::Kind::variable) || variable.uses.empty()) return;
+  if (load.type->width > 1 && access.components == ~0U) {
+    access.components = 0;
+    for (const Node* use : variable.uses) access.components |= components_taken(*use, source);
   }
-  return reaches_memory ? std::optional(Access{{first, last}}) : std::nullopt;
+  if (load.type->is_number() || load.type->is_pointer) return;
+  std::set<std::string> members;
+  for (const Node* use : variable.uses) {
+    if (!use->user().is(Node::Kind::member) || use->user().name.empty()) return;
+    members.insert(use->user().name);
+  }
+  access.members.assign(members.begin(), members.end());
+  access.in_struct = true;
 }
 
-std::vector<Access> accesses_in_macro(const SourceText& text, size_t use, const Site& site) {
-  std::vector<Access> named;
-  std::vector<Access> others;
-  for (const size_t at : text.with_macros(use)) {
-    if (at == use || !text[at].is_name() || text.is(at - 1, ". ->")) continue;
-    const size_t first =
-        text.is(at - 1, "(") && text.is(at + 1, ")") && text.is(at + 2, "[") ? at - 1 : at;
-    if (const auto access = element_from(text, first, site.in_struct))
-      (text[at].text == site.name ? named : others).push_back(*access);
+bool is_packed(const Node& lvalue) {
+  const Node& node = lvalue.bare();
+  if (!node.is(Node::Kind::member, Node::Kind::subscript)) return false;
+  const Node* field = node.declaration;
+  return (field != nullptr && (field->first(Node::Kind::packed_mark) != nullptr ||
+                               field->parent->first(Node::Kind::packed_mark) != nullptr)) ||
+         (!node[0].bare().type->is_pointer && is_packed(node[0]));
+}
+
+// A component has no address, and that of a packed member may not be followed.
+Access element_access(const Node& lvalue, const Source& source) {
+  using enum Node::Kind;
+  const Node* element = &lvalue.bare();
+  while (element->is(component) || (element->is(subscript) && (*element)[0].type->width > 1)) {
+    element = (*element)[0].is_lvalue ? &(*element)[0].bare() : (*element).children[0];
   }
-  return named.empty() && others.size() == 1 ? others : named;
+  Access access{.components = components_taken(*element, source)};
+  while (element->is_lvalue && is_packed(*element)) {
+    element = (*element)[0].bare().type->is_pointer ? element->children[0] : &(*element)[0].bare();
+    access.components = 0;
+  }
+  access.node = access.target = element;
+  for (const Node* part = element; part->is(member, subscript); part = &(*part)[0].bare())
+    access.in_struct |= part->is(member);
+  access.in_struct |=
+      element->is_lvalue && !element->type->is_number() && !element->type->is_pointer;
+  return access;
+}
+
+std::vector<Access> call_accesses(const Node& call, const Source& source) {
+  using Form = Access::Form;
+  const std::string& name = call.callee_name();
+  const auto arguments = call.arguments();
+  if (call.callee() != nullptr || arguments.empty()) return {};
+
+  if (name.starts_with("read_image") || name.starts_with("write_image"))
+    return {{Form::image, &call, arguments[0], name[0] == 'r', name[0] == 'w'}};
+  if (name.starts_with("async_work_group_") && arguments.size() >= 4)
+    return {{Form::copy, &call, arguments[0], false, true},
+            {Form::copy, &call, arguments[1], true}};
+  if ((name.starts_with("atomic_") || name.starts_with("atom_")) &&
+      arguments[0]->type->is_pointer) {
+    const bool stores = name.starts_with("atomic_store") || name.starts_with("atomic_flag_clear") ||
+                        name == "atomic_init";
+    return {{Form::pointer, &call, arguments[0], !stores, !name.starts_with("atomic_load"), true}};
+  }
+  if (!arguments.back()->type->is_pointer) return {};
+  if (name.starts_with("vload") || name.starts_with("vstore")) {
+    Access access{Form::vector, &call, arguments.back(), name[1] == 'l', name[1] == 's'};
+    if (access.reads) access.components = components_taken(call, source);
+    if (access.reads) narrow_to_uses(access, call, source);
+    return {access};
+  }
+  if (std::ranges::count(name_list("sincos", "fract", "modf", "frexp", "remquo", "lgamma_r"),
+                         name) > 0)
+    return {{Form::pointer, &call, arguments.back(), false, true}};
+  return {};
 }
 
 }  // namespace
 
-std::vector<Access> accesses_of(const SourceText& text, const Site& site) {
-  for (auto token : {text.find(site.file, site.line, site.column),
-                     text.find(site.file, site.address_line, site.address_column)}) {
-    if (!token) continue;
-    size_t first = text.postfix_start(*token);
-    if (text.is(*token, "= += -= *= /= %= &= |= ^= <<= >>= ++ --")) {
-      const bool is_prefix =
-          text.is(*token, "++ --") && !text.is(*token - 1, "] )") && !text[*token - 1].is_name();
-      first = is_prefix ? *token + 1 : text.postfix_start(*token - 1);
-      if (text.is(first - 1, "*") && !text[first - 2].is_name()) --first;
-    }
-    if (text.with_macros(first).size() > 1) {
-      if (auto found = accesses_in_macro(text, first, site); !found.empty()) return found;
-    }
-    if (const auto access = element_from(text, first, site.in_struct)) return {*access};
-    // A struct is copied at its declaration, as in Body b = bodies[i].
-    if (text.is(first + 1, "=")) {
-      if (const auto access = element_from(text, first + 2, site.in_struct)) return {*access};
-    }
-  }
-  return {};
+std::vector<Access> accesses_by(const Node& node, const Source& source) {
+  using enum Node::Kind;
+  if (node.is(call)) return call_accesses(node, source);
+  if (node.children.empty() || !node[0].is_lvalue) return {};
+  const bool loads = node.name == "LValueToRValue" || node.is(as_type);
+  if (!loads && !(node.is(assignment, unary) && is_written(node[0]))) return {};
+
+  Access access = element_access(node[0], source);
+  access.reads = node.name != "=";
+  access.writes = !loads;
+  if (loads && access.node == &node[0].bare()) narrow_to_uses(access, node, source);
+  return {access};
 }
 
-void wrap_access(const SourceText& text, const Access& access, const std::string& opening,
-                 Edits& edits) {
-  if (!access.vector_call) return edits.wrap(access.span, opening);
-  const std::vector<TokenSpan> arguments = text.arguments_of(*access.vector_call);
-  if (arguments.size() < 2) return;
-  const TokenSpan offset = arguments[arguments.size() - 2];
-  edits.wrap(offset, "0 * (");
-  edits.wrap(arguments.back(), "&" + opening + "(",
-             fmt::format(")[{} * ({})])", vector_width(text[*access.vector_call].text),
-                         text.text_of(offset)));
+VectorCall::VectorCall(const Node& call)
+    : offset(call[call.children.size() - 2]), pointer(*call.children.back()) {
+  const std::string& name = call.callee_name();
+  const size_t digits = name.find_first_of("123456789");
+  if (digits != std::string::npos) width = std::atoi(&name[digits]);
+  is_half = name.find("_half") != std::string::npos;
+  step = width == 3 && name.find("a_half") != std::string::npos ? 4 : width;
+}
+
+bool meets_group(std::string_view function) {
+  return function == "barrier" || function == "wait_group_events" ||
+         function.starts_with("work_group_");
 }
 
 }  // namespace embers

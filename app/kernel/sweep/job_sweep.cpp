@@ -52,13 +52,16 @@ void describe_checks(const Study& study, SweepOutcome& outcome) {
   outcome.details["outputs"] =
       study.reference_launch.version == 0 ? Json(study.reference.fingerprints) : Json();
   outcome.details["memory_check"] =
-      !check.obstacle.empty() ? "none" : (check.was_cut_short ? "partial" : "whole");
+      !check.obstacle.empty()
+          ? "none"
+          : (check.was_cut_short || !check.unchecked.empty() ? "partial" : "whole");
   append(outcome.warnings, study.warnings);
   if (check.obstacle.empty() && check.was_cut_short)
     outcome.warnings.push_back(
         {"memory-partly-checked",
-         "The kernel is too long for the simulator, so only its start was checked for accesses out "
-         "of range. Give it less work to check the rest."});
+         "The kernel's loops are long, so only their first turns were checked for accesses out of "
+         "range. Give it less work to check the rest."});
+  append(outcome.warnings, unchecked_warnings(check.unchecked));
   if (check.obstacle.empty()) return;
   outcome.warnings.push_back(
       {"memory-unchecked",
@@ -69,7 +72,7 @@ void describe_checks(const Study& study, SweepOutcome& outcome) {
 
 Census count_and_warn(Study& study, const JobLaunch& launch, const KernelFacts& facts) {
   if (!study.memory_check.obstacle.empty()) return {};
-  study.monitor.begin_stage("Counting in Oclgrind");
+  study.monitor.begin_stage("Counting what it does");
   Census census = take_census(study, launch, facts);
   for (const KernelError& error : census.errors)
     study.warn({error.id, fmt::format("{}: {}", error.place.name(), error.text)});
@@ -85,7 +88,7 @@ void run_studies(const JobRequest& request, Study& study, SweepOutcome& outcome)
   const std::optional<Job> old = old_version_of(request, study.worker);
   const size_t old_version = old ? study.worker.add_version(*old) : 0;
   const KernelFacts facts = describe_any(study, named);
-  require_live_macros(study.worker, facts.entry);
+  require_live_macros(study, facts.entry);
   outcome.device.clock_scale = facts.clock_scale;
   append(outcome.warnings, facts.warnings);
   describe_launch(job, facts.entry, outcome);
@@ -138,7 +141,7 @@ void run_studies(const JobRequest& request, Study& study, SweepOutcome& outcome)
                     work_of(study, census, job.global_size(launch.defines), facts), true);
   weigh_rival(evidence, lead->resources, outcome.measured.sweeps);
   study.worker.stop();
-  study.simulator.stop();
+  study.prober.rest();
   outcome.measured.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
   outcome.measured.evidence = {evidence};
 }

@@ -1,6 +1,7 @@
+#include "base/system/interrupt.hpp"
 #include "base/text.hpp"
 #include "kernel/job/tuning_space.hpp"
-#include "kernel/source/source_text.hpp"
+#include "kernel/source/edits.hpp"
 #include "kernel/sweep/study.hpp"
 
 namespace embers {
@@ -24,22 +25,45 @@ bool shapes_launch(const Job& job, std::string_view name) {
   return has_word(sizes, name);
 }
 
-// It stands only in the bodies of functions that the kernel does not call.
-bool serves_others(const SourceText& text, std::string_view entry, std::string_view name) {
-  const std::vector<size_t> reached = text.reached_from(entry);
-  const bool pastes_names = text.source.find("##") != std::string_view::npos;
-  bool is_seen = false;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at].text != name) continue;
-    is_seen = true;
-    if (std::ranges::count(reached, at) > 0 ||
-        std::ranges::none_of(text.functions, [&](const SourceText::Function& function) {
-          return (function.is_kernel || !pastes_names) && function.body.first < at &&
-                 at < function.body.last;
-        }))
-      return false;
+// All of the file but the functions that the kernel does not call.
+std::string code_of(const Source& source, std::string_view entry) {
+  const std::vector<const Node*> reached = reached_from(source.kernel(entry));
+  Edits others;
+  for (const Node* node : source.file().children) {
+    if (node->is(Node::Kind::function) && std::ranges::count(reached, node) == 0)
+      others.replace(node->span, {});
   }
-  return is_seen;
+  return others.apply(source.text());
+}
+
+// Another macro may decide whether it does. Throws Error if the source cannot be read.
+bool changes_code(Prober& prober, const TuningSpace& space, const std::string& name,
+                  Job::List values, std::string_view entry) {
+  if (values.size() == 1) values.push_back(values[0] + "1");
+  std::set<Defines> tried;
+  for (Defines defines : space.first_tries()) {
+    std::string& own = std::ranges::find(defines, name, &Defines::value_type::first)->second;
+    own = values[0];
+    if (!tried.insert(defines).second) continue;
+    const std::string first = code_of(*prober.source({.defines = defines}), entry);
+    for (const std::string& value : std::span(values).subspan(1)) {
+      own = value;
+      if (code_of(*prober.source({.defines = defines}), entry) != first) return true;
+    }
+  }
+  return false;
+}
+
+// The line that sets it, unless one before that asks whether it is set.
+std::optional<Place> own_definition(const Job& job, std::string_view name) {
+  for (const SourceLine& line : source_lines(job.kernel->source)) {
+    const std::vector<std::string_view> words = names_in(line.text);
+    if (!trim(line.text).starts_with('#') || words.size() < 2) continue;
+    if ((words[0] == "define" || words[0] == "undef") && words[1] == name)
+      return Place{std::filesystem::path(line.file).filename().string(), line.line};
+    if (words[0].find("if") != std::string_view::npos && std::ranges::count(words, name) > 0) break;
+  }
+  return std::nullopt;
 }
 
 // If the compiler ever meets the macro, a value that is no C stops it. Another macro may decide
@@ -59,32 +83,26 @@ bool reaches_compiler(WorkerLink& worker, const TuningSpace& space, const std::s
 
 }  // namespace
 
-void require_live_macros(WorkerLink& worker, std::string_view entry) {
-  const Job& job = worker.version(0);
+void require_live_macros(Study& study, std::string_view entry) {
+  const Job job = study.worker.version(0);
   const TuningSpace space(job);
-  const SourceText text(job.kernel->source);
   for (const auto& [name, values] : space.parameters) {
-    std::optional<Place> own_definition;
-    bool is_guarded = false;
-    bool is_in_pragma = false;  // where a compiler may pass over what it cannot read
-    for (size_t at = 0; at < text.size(); ++at) {
-      if (text[at].text != name) continue;
-      is_guarded |= text.is(at - 1, "ifndef ifdef defined") || text.is(at - 2, "defined");
-      is_in_pragma |= text.is(at - 2, "pragma") || text.is(at - 3, "pragma");
-      if (text.is(at - 1, "define undef") && !own_definition) own_definition = text.place_of(at);
+    const std::optional<Place> definition = own_definition(job, name);
+    if (shapes_launch(job, name) && !definition) continue;
+    try {
+      if (changes_code(study.prober, space, name, values, entry)) continue;
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const Error&) {
+      // A compiler may pass over what it cannot read in a #pragma.
+      if (!definition && job.kernel->code.find("pragma") != std::string::npos) continue;
+      if (!shapes_launch(job, name) && reaches_compiler(study.worker, space, name)) continue;
     }
-    const bool is_overridden = own_definition && !is_guarded;
-    if (shapes_launch(job, name) && !is_overridden) continue;
-    // Sizes are worked out before the build, and cannot take the probe's value.
-    const bool is_live =
-        !shapes_launch(job, name) && !serves_others(text, entry, name) &&
-        ((is_in_pragma && !is_overridden) || reaches_compiler(worker, space, name));
-    if (is_live) continue;
-    if (is_overridden)
+    if (definition)
       throw InputError(
           "--tune: {} sets {} itself, so every value would build the same kernel. Put #ifndef {} "
           "around that line.",
-          own_definition->name(), name, name);
+          definition->name(), name, name);
     throw InputError(
         "--tune: nothing in {} or in its sizes uses the value of {}, so every value would build "
         "the same kernel. Check its spelling.",

@@ -42,18 +42,17 @@ class SizeSweep {
   bool is_lost(LocalSize size) const { return losses_.contains(size.name()); }
 
   void check_memory() {
-    study_.monitor.begin_stage("Checking memory accesses in Oclgrind");
+    study_.monitor.begin_stage("Checking its memory accesses");
     std::vector<LocalSize> short_buffer;
     size_t checked = 0;
     for (const LocalSize size : sizes_) {
       if (size.by_driver()) continue;
-      const auto error =
-          study_.memory_check.find({version_, size}, job_.global_size(), facts_, sizes_.size());
+      const auto error = study_.memory_check.find({version_, size}, job_, facts_, sizes_.size());
       study_.monitor.progress(static_cast<double>(++checked) / static_cast<double>(sizes_.size()));
       if (error) lose(size, {Failure::memory_error, error->text + error->advice, error->text});
       if (error && error->follows_buffer) short_buffer.push_back(size);
     }
-    study_.simulator.stop();
+
     if (asked_ && std::ranges::count(short_buffer, *asked_) > 0) refuse_short_buffer(*asked_);
     if (short_buffer.size() == checked && checked > 0)
       refuse_short_buffer(usual_sizes(short_buffer).front());

@@ -13,10 +13,10 @@ struct Study {
       : device(chosen),
         effort(how_hard),
         monitor(watcher),
-        worker(WorkerLink::on_device(chosen.index, job)),
-        simulator(chosen.facts, worker),
-        memory_check(simulator),
-        equality(chosen.facts, worker, simulator) {}
+        worker(chosen.index, {job}),
+        prober(chosen, worker),
+        memory_check(prober),
+        equality(chosen.facts, worker, prober) {}
 
   bool on_cpu() const { return device.facts.type == DeviceType::cpu; }
 
@@ -44,7 +44,7 @@ struct Study {
   SweepEffort effort;
   Monitor& monitor;
   WorkerLink worker;
-  Simulator simulator;
+  Prober prober;
   MemoryCheck memory_check;
   EqualityCheck equality;
   JobLaunch reference_launch;
@@ -82,6 +82,6 @@ LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& fact
                          const DeviceFacts& device, const Defines& tuning = {});
 
 // Throws InputError for a macro of --tune whose value cannot change the kernel or its launch.
-void require_live_macros(WorkerLink& worker, std::string_view entry);
+void require_live_macros(Study& study, std::string_view entry);
 
 }  // namespace embers

@@ -77,8 +77,7 @@ class Tuning {
       try {
         facts_ = study_.worker.describe(launch);
         launch.size = sizes_of(defines, facts_, false).front();
-        if (const auto error =
-                study_.memory_check.find(launch, job_.global_size(defines), facts_, 10))
+        if (const auto error = study_.memory_check.find(launch, job_, facts_, 10))
           throw Loss(Failure::memory_error, error->text + error->advice);
         is_built = true;
         study_.take_reference(launch);
@@ -160,7 +159,7 @@ class Tuning {
   void search() {
     const size_t total = space_.points.size();
     const size_t workers = worker_count();
-    study_.simulator.stop();
+    study_.prober.rest();
     while (pool_.size() + 1 < workers) pool_.push_back(study_.worker.sibling());
     std::optional<Search> guide;
     if (total > most_without_search && !study_.effort.exhaustive) guide.emplace(space_.points);

@@ -43,16 +43,12 @@ JobBuild& JobBuilds::get(const JobLaunch& launch) {
 }
 
 // In the source and not as options, where each driver has its own idea of spaces and quotes.
-std::string JobBuilds::preamble(const JobLaunch& launch, const JobBuild& built) const {
+std::string JobBuilds::preamble(const JobLaunch& launch) const {
   const Job& job = versions.at(launch.version);
-  std::string source = launch.version == 0 || by_group_ ? "" : addresses;
-  if (by_group_ || launch.order != 0)  // OpenCL C 1.1 has no static, and no linker either
+  std::string source = launch.version == 0 ? "" : addresses;
+  if (launch.order != 0) {
+    // OpenCL C 1.1 has no static, and no linker either.
     source += fmt::format("#define EMBERS_OWN {}\n", job.units.empty() ? "" : "static");
-  if (by_group_) {
-    source += fmt::format("#define EMBERS_GLOBAL {}\n#define EMBERS_OFFSET {}\n",
-                          fmt::join(built.global.sides(), ","), fmt::join(built.offset, ",")) +
-              kernel_source("kernels/one_group.cl");
-  } else if (launch.order != 0) {
     const bool knows_lanes = std::ranges::any_of(
         name_list("sub_group", "work_group_scan", "work_group_broadcast", "asm"),
         [&](std::string_view word) { return job.kernel->code.find(word) != std::string::npos; });
@@ -66,31 +62,89 @@ std::string JobBuilds::preamble(const JobLaunch& launch, const JobBuild& built) 
   return source;
 }
 
+Program JobBuilds::build(const JobLaunch& launch, const std::string& text,
+                         const std::string& options) const {
+  const Job& job = versions.at(launch.version);
+  const auto build_one = [&](const std::string& source, const std::string& own_options,
+                             const KernelFile& file) {
+    return build_program(context_, source, job.build, own_options, file.name(),
+                         "-cl-kernel-arg-info", !job.units.empty());
+  };
+  Program program = build_one(text, options, *job.kernel);
+  std::vector<cl::Program> units{program.handle};
+  for (const auto& [file, own_options] : job.units)
+    units.push_back(build_one(preamble(launch) + file->source, own_options, *file).handle);
+  if (units.size() > 1) program.handle = link_units(context_, units, job.kernel->name());
+  return program;
+}
+
+std::shared_ptr<const Source> JobBuilds::source(const JobLaunch& launch) {
+  const std::pair key(launch.version, launch.defines);
+  if (sources_.contains(key)) return sources_.at(key);
+  if (sources_.size() > most_builds) sources_.clear();
+  const Job& job = versions.at(launch.version);
+  auto read = std::make_shared<Source>(preprocess(
+      preamble({.version = launch.version, .defines = launch.defines}) + job.kernel->source,
+      job.build_options, macros_.under(job.build_options),
+      context_.device.has_extension("cl_khr_fp64")));
+  return sources_[key] = std::move(read);
+}
+
+std::shared_ptr<const Source> JobBuilds::source_or_null(const JobLaunch& launch) try {
+  return source(launch);
+} catch (const Error& error) {
+  if (warnings.empty())
+    warnings.push_back(
+        {"source-unread", fmt::format("Any struct among the arguments is taken as plain bytes, and "
+                                      "the kind of an image's pixels is not checked: {}",
+                                      error.what())});
+  return nullptr;
+}
+
+const std::shared_ptr<ProbedBuild>& JobBuilds::probed(const JobLaunch& launch) {
+  JobBuild& built = get(launch);
+  if (built.probed) return built.probed;
+  const std::shared_ptr<const Source> read = source(launch);
+  const Node& kernel = read->kernel(built.signature.entry);
+  if (kernel.parameters().size() != built.arguments.size())
+    throw Error("Clang and the driver see different parameters in {}.", built.signature.entry);
+  return built.probed = std::make_shared<ProbedBuild>(ProbedBuild{
+             read, &kernel, add_probes(*read, kernel, !versions.at(launch.version).units.empty())});
+}
+
+cl::Kernel& JobBuilds::probed_kernel(const JobLaunch& launch, LocalSize size) {
+  ProbedBuild& own = *probed(launch);
+  cl::Kernel& kernel = own.kernels[size.name()];
+  if (kernel() != nullptr) return kernel;
+  const std::string attribute = size.by_driver() || own.plan.has_own_size
+                                    ? ""
+                                    : fmt::format("__attribute__((reqd_work_group_size({})))",
+                                                  fmt::join(size.range().sides(), ", "));
+  // PoCL puts work-items on the wrong branch when its optimiser has moved probes across a barrier.
+  const bool is_plain = context_.device.facts.type == DeviceType::cpu && !own.plan.barriers.empty();
+  const Program program =
+      build(launch, fmt::format("#define EMBERS_SIZE {}\n{}", attribute, own.plan.text),
+            options_without_macros(versions.at(launch.version).build_options) +
+                (is_plain ? " -w -cl-opt-disable" : " -w"));
+  return kernel = cl::Kernel(program.handle, "embers_probed");
+}
+
 JobBuild JobBuilds::compile(const JobLaunch& launch) {
   const Job& job = versions.at(launch.version);
   JobBuild built{.global = job.global_size(launch.defines),
                  .offset = job.global_offset(launch.defines)};
-  const std::string start = preamble(launch, built);
-  const auto build_one = [&](const KernelFile& file, const std::string& options,
-                             const std::string& more) {
-    return build_program(context_, start + file.source + more, job.build, options, file.name(),
-                         "-cl-kernel-arg-info", !job.units.empty());
+  const auto with = [&](const std::string& more) {
+    return build(launch, preamble(launch) + job.kernel->source + more, job.build_options);
   };
-  const auto build = [&](const std::string& more) {
-    Program program = build_one(*job.kernel, job.build_options, more);
-    std::vector<cl::Program> units{program.handle};
-    for (const auto& [file, options] : job.units)
-      units.push_back(build_one(*file, options, "").handle);
-    if (units.size() > 1) program.handle = link_units(context_, units, job.kernel->name());
-    return program;
-  };
-  built.kernel = entry_of(build("").handle, job.kernel->name(), job.entry);
+  built.kernel = entry_of(with("").handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
+  const std::string entry(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())));
   built.signature = {
-      std::string(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()))),
-      parameters_of(built.kernel),
-      {},
-      job.kernel->code};
+      entry, parameters_of(built.kernel), {}, [this, launch, entry](std::string_view parameter) {
+        const auto read = source_or_null(launch);
+        return read ? use_of(*read, entry, parameter) : ParameterUse();
+      }};
+
   Signature& signature = built.signature;
   std::vector<std::string> unknown;
   for (const KernelParameter& parameter : signature.parameters) {
@@ -98,7 +152,8 @@ JobBuild JobBuilds::compile(const JobLaunch& launch) {
                         parameter.kind == ArgumentSpec::Kind::sampler || parameter.type == "void";
     if (!opaque && !find_element_type(parameter.type, types_)) unknown.push_back(parameter.type);
   }
-  types_.merge(probe_types(context_, signature.code, unknown, build));
+  if (!unknown.empty())
+    types_.merge(probe_types(context_, source_or_null(launch).get(), unknown, with));
   signature.types = types_;
   return built;
 }

@@ -2,10 +2,20 @@
 
 #include "kernel/job/job.hpp"
 #include "kernel/job/signature.hpp"
+#include "kernel/probes/plan.hpp"
+#include "kernel/source/device_macros.hpp"
 #include "kernel/worker/messages.hpp"
 #include "measure/device/program.hpp"
 
 namespace embers {
+
+struct ProbedBuild {
+  std::shared_ptr<const Source> source;
+  const Node* kernel = nullptr;
+  ProbePlan plan;
+  // By the local size that it is built for, if one needs that to fit the registers.
+  std::map<std::string, cl::Kernel> kernels;
+};
 
 // One version of a job's kernel, at one set of tuned values.
 struct JobBuild {
@@ -17,7 +27,9 @@ struct JobBuild {
   Range global;
   std::array<size_t, 3> offset{};
 
-  std::optional<RegisterUse> registers;  // once they have been asked for
+  // Once they have been asked for.
+  std::optional<RegisterUse> registers;
+  std::shared_ptr<ProbedBuild> probed;
 
   bool has_local_memory() const {
     return limits.local_bytes > 0 ||
@@ -28,8 +40,7 @@ struct JobBuild {
 // Builds each on first use.
 class JobBuilds {
  public:
-  // With `by_group`, a launch of one work-group sees itself as a part of the whole range.
-  JobBuilds(const ClContext& context, bool by_group) : context_(context), by_group_(by_group) {}
+  explicit JobBuilds(const ClContext& context) : context_(context), macros_(context) {}
 
   // Throws InputError if it does not build, or the arguments do not fit.
   JobBuild& get(const JobLaunch& launch);
@@ -39,19 +50,29 @@ class JobBuilds {
     return compile({.defines = defines}).signature;
   }
 
+  // These throw Error where Clang is missing, or cannot read it.
+  std::shared_ptr<const Source> source(const JobLaunch& launch);
+  const std::shared_ptr<ProbedBuild>& probed(const JobLaunch& launch);
+  // For any local size, or for just that one. Throws InputError if it does not build.
+  cl::Kernel& probed_kernel(const JobLaunch& launch, LocalSize size);
+
   std::vector<Job> versions;
   std::string addresses;  // macros that go before the source of later versions
   // Version 0's, then any that only version 1 has. Read-only if they are so in every version.
   std::vector<KernelParameter> parameters;
+  std::vector<Warning> warnings;
 
  private:
-  std::string preamble(const JobLaunch& launch, const JobBuild& built) const;
+  std::string preamble(const JobLaunch& launch) const;
+  Program build(const JobLaunch& launch, const std::string& text, const std::string& options) const;
+  std::shared_ptr<const Source> source_or_null(const JobLaunch& launch);
   JobBuild compile(const JobLaunch& launch);
   void take_arguments(JobBuild& built, const JobLaunch& launch);
   void share_arguments(JobBuild& built, const JobLaunch& launch);
 
   const ClContext& context_;
-  bool by_group_;
+  MacroAsker macros_;
+  std::map<std::pair<size_t, Defines>, std::shared_ptr<const Source>> sources_;
   OwnTypes types_;
   std::map<std::tuple<size_t, Defines, unsigned>, JobBuild> builds_;
 };

@@ -63,10 +63,8 @@ JobBuild& JobRunner::prepare(const JobLaunch& launch) {
     shape += fmt::format("{} {} {} {} {};", spec.extent.name(), spec.first, spec.value,
                          fmt::join(spec.bounds, ","), builds_.parameters[spec.place].read_only);
   }
-  if (!memory_ || shape != memory_shape_) {
-    memory_.emplace(context_, builds_.parameters, built.memory, built.global.total(), !simulated_);
-    simulated_input_ = {};
-  }
+  if (!memory_ || shape != memory_shape_)
+    memory_.emplace(context_, builds_.parameters, built.memory, built.global.total());
   memory_shape_ = shape;
   return built;
 }
@@ -83,7 +81,9 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
                     .has_local_memory = built.has_local_memory(),
                     .warnings = type_warnings(built.signature, built.arguments),
                     .clock_scale = context_.device.facts.clock_scale};
+  append(facts.warnings, builds_.warnings);
   for (const ArgumentSpec& spec : built.arguments) {
+    facts.shares_buffers |= !spec.parent.empty();
     facts.arguments.push_back(argument_name(spec.text).empty() ? spec.name + "=" + spec.text
                                                                : spec.text);
     if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)
@@ -102,14 +102,14 @@ Message JobRunner::resources(const JobLaunch& launch) {
   return told;
 }
 
-void JobRunner::bind(JobBuild& built, LocalSize size) {
+void JobRunner::bind(cl::Kernel& kernel, const JobBuild& built, LocalSize size) {
   const uint64_t needed = local_bytes(built, size);
   // NVIDIA counts a few bytes of its own, and still runs a kernel that asks for all the room.
   const uint64_t slack = context_.device.facts.unit ? 128 : 0;
   if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room + slack)
     throw Loss(Failure::refused, fmt::format("it needs {} of local memory, and the device has {}.",
                                              format_bytes(needed), format_bytes(room)));
-  memory_->bind(built.kernel, built.arguments, largest_group(built, size));
+  memory_->bind(kernel, built.arguments, largest_group(built, size));
 }
 
 bool JobRunner::takes(const JobLaunch& launch, const ArgumentSpec& argument) {
@@ -141,7 +141,7 @@ double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
   JobBuild& built = prepare(launch);
   if (launch.empty && empty_() == nullptr)
     empty_ = cl::Kernel(build_empty_kernel(context_).handle, "empty");
-  bind(built, launch.size);
+  bind(built.kernel, built, launch.size);
   memory_->restore(contents);
   if (!contents.empty() && built.has_local_memory()) spoil_local_memory();
   return last_ms_ =
@@ -149,17 +149,27 @@ double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
                        built.offset, launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
 }
 
-void JobRunner::run_group(const JobLaunch& launch, const GroupPlan& plan) {
-  JobBuild& built = prepare(launch);
-  bind(built, launch.size);
-  if (std::exchange(simulated_input_, launch.input) != launch.input)
-    memory_->restore(contents_for(built.memory, launch.input));
-  std::array<size_t, 3> offset = built.offset;
-  for (size_t d = 0; d < 3; ++d)
-    offset.at(d) += plan.group.at(d) * launch.size.range().sides().at(d);
-  set_environment("EMBERS_PLAN", Message(plan).dump());  // for kernel/counting/plugin/plugin.cpp
-  launch_ms(built.kernel, launch.size.range(), launch.size, offset, 30);
-  set_environment("EMBERS_PLAN", "");
+double JobRunner::run_probed(const JobLaunch& launch, const Contents& contents,
+                             const std::vector<cl::Buffer>& more) {
+  const JobBuild& built = prepare(launch);
+  const auto run_built_for = [&](LocalSize size) {
+    cl::Kernel& kernel = builds_.probed_kernel(launch, size);
+    bind(kernel, built, launch.size);
+    for (size_t i = 0; i < more.size(); ++i)
+      kernel.setArg(static_cast<cl_uint>(built.arguments.size() + i), more[i]);
+    memory_->restore(contents);
+    return launch_ms(kernel, built.global, launch.size, built.offset, launch.limit_s);
+  };
+  try {
+    return run_built_for({});
+  } catch (const Loss& loss) {
+    // Probes take registers, so a compiler may have to be told how large the group is.
+    if (loss.failure != Failure::refused ||
+        launch.size.total() > context_.device.facts.max_local_size ||
+        context_.device.facts.type == DeviceType::cpu)
+      throw;
+    return run_built_for(launch.size);
+  }
 }
 
 double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
@@ -176,8 +186,7 @@ double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize si
         kernel, nd_range(sides, dimensions),
         size.by_driver() ? cl::NullRange : nd_range(local, dimensions),
         offset == std::array<size_t, 3>{} ? cl::NullRange : nd_range(offset, dimensions));
-    if (context_.device.facts.type == DeviceType::cpu && !simulated_)
-      watchdog_.arm(limit_s, &work.event);
+    if (context_.device.facts.type == DeviceType::cpu) watchdog_.arm(limit_s, &work.event);
     work.event.wait();
     watchdog_.arm(0);
   } catch (const cl::Error& error) {

@@ -9,12 +9,10 @@ namespace embers {
 // Launches a job's kernel in this process. Its functions throw Loss, and InputError.
 class JobRunner {
  public:
-  JobRunner(const Device& device, bool simulated, Watchdog& watchdog)
-      : context_(device),
-        simulated_(simulated),
-        watchdog_(watchdog),
-        builds_(context_, simulated) {}
+  JobRunner(const Device& device, Watchdog& watchdog)
+      : context_(device), watchdog_(watchdog), builds_(context_) {}
 
+  const ClContext& context() const { return context_; }
   void add_version(Job job) { builds_.versions.push_back(std::move(job)); }
   const Job& job() const { return builds_.versions.front(); }
 
@@ -31,6 +29,9 @@ class JobRunner {
   const std::vector<ArgumentSpec>& arguments(const JobLaunch& launch) {
     return prepare(launch).memory;
   }
+  const std::vector<ArgumentSpec>& own_arguments(const JobLaunch& launch) {
+    return prepare(launch).arguments;
+  }
   bool takes(const JobLaunch& launch, const ArgumentSpec& argument);
 
   // From inputs as they were at the start, but for `contents`; with any of those, local memory is
@@ -41,8 +42,14 @@ class JobRunner {
   // The same, but it is a Loss if it writes past the end of a buffer.
   void run_guarded(const JobLaunch& launch, const Contents& contents = {});
 
-  // In the simulator.
-  void run_group(const JobLaunch& launch, const GroupPlan& plan);
+  // These throw Error too, where Clang is missing or cannot read it.
+  std::shared_ptr<const Source> source(const JobLaunch& launch) { return builds_.source(launch); }
+  std::shared_ptr<const ProbedBuild> probed(const JobLaunch& launch) {
+    return builds_.probed(launch);
+  }
+  // With these buffers after its own arguments. Returns its time in ms.
+  double run_probed(const JobLaunch& launch, const Contents& contents,
+                    const std::vector<cl::Buffer>& more);
 
   // As the last launch left it.
   const KernelArguments& memory() const { return *memory_; }
@@ -51,12 +58,12 @@ class JobRunner {
   JobBuild& prepare(const JobLaunch& launch);
   std::string address_macros();
   void spoil_local_memory();
-  void bind(JobBuild& built, LocalSize size);
+  void bind(cl::Kernel& kernel, const JobBuild& built, LocalSize size);
   double launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
                    std::array<size_t, 3> offset, double limit_s);
 
   ClContext context_;
-  bool simulated_;
+
   Watchdog& watchdog_;
   JobBuilds builds_;
   cl::Kernel empty_;
@@ -64,7 +71,7 @@ class JobRunner {
   cl_uint spoilings_ = 0;
   std::optional<KernelArguments> memory_;
   std::string memory_shape_;
-  Input simulated_input_;
+
   double last_ms_ = 0;
 };
 

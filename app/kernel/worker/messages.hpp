@@ -16,21 +16,11 @@ struct JobLaunch {
   double limit_s = 0;  // 0 for the job's own time limit
   bool empty = false;  // a kernel that does nothing, launched in the same way
   unsigned order = 0;  // in which its work-items run; 0 is the usual, and 1 the most unlike that
-  Input input;         // where outputs are compared, and in the simulator
+  Input input;         // where outputs are compared, and with probes
 
   bool is_like(const JobLaunch& other) const {
     return version == other.version && size == other.size && defines == other.defines;
   }
-};
-
-// One work-group in the simulator.
-struct GroupPlan {
-  std::array<size_t, 3> group{};  // its place in each dimension
-  int64_t instructions = 0;       // after which it is stopped
-  size_t warp_lanes = 0;          // 0 if nothing is to be counted, and 1 to run one work-item alone
-  size_t segment_bytes = 0;
-  int64_t item_instructions = 0;  // after which one work-item is stopped
-  bool is_first = false;          // else its counts are added to those of the groups before it
 };
 
 // Known once a version is built.
@@ -45,6 +35,7 @@ struct KernelFacts {
   std::vector<Warning> warnings;
   double clock_scale = 1;
   std::vector<std::string> arguments;  // NAME=SPEC, for its own parameters
+  bool shares_buffers = false;         // one argument lies in another
 };
 
 // Of the launch whose outputs the others must match.
@@ -100,11 +91,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, kind, spared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Folds, sum, extremes, are_telling)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs, folds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, order, input)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GroupPlan, group, instructions, warp_lanes, segment_bytes,
-                                   item_instructions, is_first)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
                                    memory_bytes, has_local_memory, local_remedies, warnings,
-                                   clock_scale, arguments)
+                                   clock_scale, arguments, shares_buffers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
                                    fingerprints, has_scratch, varied, with_wholes)
 

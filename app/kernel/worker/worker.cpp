@@ -1,5 +1,6 @@
 #include "base/system/interrupt.hpp"
 #include "kernel/job/job_file.hpp"
+#include "kernel/probes/probe_run.hpp"
 #include "kernel/worker/output_check.hpp"
 #include "kernel/worker/worker_link.hpp"
 
@@ -8,6 +9,20 @@ namespace {
 
 Message loss_reply(const Loss& loss) {
   return {{"loss", loss.failure}, {"text", loss.what()}, {"gist", loss.gist}};
+}
+
+// That a kernel cannot be read or probed harms nothing, so it is an answer like any other.
+Message answer_from_source(const Message& request, JobRunner& runner) try {
+  const auto launch = request.at("launch").get<JobLaunch>();
+  if (request.at("task") == "source") return {{"result", runner.source(launch)->input()}};
+  return {{"result", run_with_probes(runner, launch, request.at("request"))}};
+} catch (const Loss&) {
+  throw;
+} catch (const InputError& error) {
+  return {
+      {"result", {{"obstacle", fmt::format("with its probes, {}", one_line(error.what(), 400))}}}};
+} catch (const Error& error) {
+  return {{"result", {{"obstacle", error.what()}}}};
 }
 
 Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) try {
@@ -22,7 +37,7 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
   if (task == "try") outputs.try_reference(launch);
   if (task == "reference") return {{"result", outputs.take_reference(launch)}};
   if (task == "save") outputs.save(launch, request.at("files").get<Job::List>());
-  if (task == "group") runner.run_group(launch, request.at("plan"));
+  if (task == "probe" || task == "source") return answer_from_source(request, runner);
   if (task != "describe") return {{"result", nullptr}};
   const KernelFacts facts = runner.describe(launch);
   outputs.require_outputs(request.at("files").get<Job::List>());
@@ -33,22 +48,16 @@ Message answer(const Message& request, JobRunner& runner, OutputCheck& outputs) 
 
 }  // namespace
 
-void serve_launches(std::optional<size_t> device_index) {
+void serve_launches(size_t device_index) {
   const std::vector<Device> devices = list_devices();
   catch_interrupts();  // a terminal sends them here too, but they are the parent's to act on
   static Watchdog watchdog([](double limit_s) {
     tell_parent(loss_reply(timeout_loss(limit_s)));
     std::_Exit(1);
   });
-  JobRunner runner(devices.at(device_index.value_or(0)), !device_index, watchdog);
+  JobRunner runner(devices.at(device_index), watchdog);
   OutputCheck outputs(runner);
-  try {
-    serve_parent([&](const Message& request) { return answer(request, runner, outputs); });
-  } catch (const cl::Error& error) {
-    if (device_index || std::string_view(error.what()) != "clCreateKernel") throw;
-    throw Error(
-        "Oclgrind lacks a function that this kernel calls, such as an atomic of OpenCL 2.0.");
-  }
+  serve_parent([&](const Message& request) { return answer(request, runner, outputs); });
 }
 
 }  // namespace embers

@@ -7,10 +7,6 @@
 
 namespace embers {
 
-WorkerLink WorkerLink::on_device(size_t index, const Job& job) {
-  return {own_executable(), {"child", "worker", std::to_string(index)}, {job}};
-}
-
 size_t WorkerLink::add_version(Job job) {
   versions_.push_back(std::move(job));
   return versions_.size() - 1;
@@ -40,11 +36,14 @@ Message WorkerLink::ask(const std::string& task, const JobLaunch& launch, const 
 
 Message WorkerLink::exchange(const std::string& task, const JobLaunch& launch, Message request) {
   if (!child_)
-    child_.reset(new Child{{program_, arguments_}});  // NOLINT(modernize-make-unique): an aggregate
+    child_.reset(
+        new Child{{own_executable(),
+                   {"child", role_,
+                    std::to_string(device_)}}});  // NOLINT(modernize-make-unique): an aggregate
   request.update({{"task", task}, {"launch", launch}, {"versions", Message::array()}});
   while (child_->versions_sent < versions_.size())
     request["versions"].emplace_back(to_json(versions_[child_->versions_sent++]));
-  child_->has_launched |= task != "describe" && task != "entry";
+  child_->has_launched |= task != "describe" && task != "entry" && task != "source";
   child_->link.send(request);
   Message reply = await_reply();
   if (reply.contains("loss"))
@@ -57,10 +56,8 @@ Message WorkerLink::exchange(const std::string& task, const JobLaunch& launch, M
 Message WorkerLink::await_reply() {
   const double limit_s = 180 + 30 * versions_.front().time_limit_s();
   try {
-    while (std::optional<Message> message = child_->link.receive(limit_s, interrupted)) {
-      if (!message->contains("record")) return *message;
-      records_.push_back(std::move(*message));
-    }
+    if (std::optional<Message> message = child_->link.receive(limit_s, interrupted))
+      return *message;
   } catch (const ChildLost& lost) {
     if (lost.result.end == ChildResult::End::timed_out)
       throw Loss(Failure::timeout,

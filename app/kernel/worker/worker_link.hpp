@@ -12,16 +12,10 @@ namespace embers {
 // Loss, InputError, Error and Cancelled.
 class WorkerLink {
  public:
-  WorkerLink(std::filesystem::path program, std::vector<std::string> arguments,
-             std::vector<Job> versions)
-      : program_(std::move(program)),
-        arguments_(std::move(arguments)),
-        versions_(std::move(versions)) {}
-
-  static WorkerLink on_device(size_t index, const Job& job);
-
+  WorkerLink(size_t device, std::vector<Job> versions, std::string role = "worker")
+      : device_(device), role_(std::move(role)), versions_(std::move(versions)) {}
   // Another worker, with the same versions.
-  WorkerLink sibling() const { return {program_, arguments_, versions_}; }
+  WorkerLink sibling() const { return {device_, versions_}; }
 
   size_t add_version(Job job);
   size_t versions() const { return versions_.size(); }
@@ -41,19 +35,15 @@ class WorkerLink {
   Message ask(const std::string& task, const JobLaunch& launch,
               const Message& request = Message::object());
 
-  // What the simulator's plugin has said since the last call.
-  std::vector<Message> take_records() { return std::exchange(records_, {}); }
-
   void stop() { child_.reset(); }
 
  private:
   Message exchange(const std::string& task, const JobLaunch& launch, Message request);
   Message await_reply();
 
-  std::filesystem::path program_;
-  std::vector<std::string> arguments_;
+  size_t device_;
+  std::string role_;
   std::vector<Job> versions_;
-  std::vector<Message> records_;
 
   struct Child {
     ChildLink link;
@@ -63,7 +53,7 @@ class WorkerLink {
   std::unique_ptr<Child> child_;
 };
 
-// Answers a WorkerLink until stdin ends. With no device it is running inside Oclgrind.
-void serve_launches(std::optional<size_t> device_index);
+// Answers a WorkerLink until stdin ends.
+void serve_launches(size_t device_index);
 
 }  // namespace embers

@@ -153,6 +153,9 @@ class CeilingKernels {
       if (gb_s_over(span, {.warm_up_ms = 0, .sampling_ms = 0}) > 1.4 * ceilings.read_gb_s)
         ceilings.cache_bytes = span;
     }
+    for (size_t span = std::min(std::bit_floor(ceilings.cache_bytes) / 2, bytes_);
+         span >= smallest_bytes && ceilings.cached_gb_s.size() < 3; span /= 8)
+      ceilings.cached_gb_s[span] = gb_s_over(span, {.warm_up_ms = 0, .sampling_ms = 0});
   }
 
   double launch_us() const {

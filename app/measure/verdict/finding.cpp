@@ -10,7 +10,7 @@ namespace {
 std::string saving_text(const TimedChange& change) {
   if (!change.saving) return "";
   const RunSaving& saving = *change.saving;
-  const char* bound = change.is_safe() ? "" : "up to ";
+  const char* bound = change.is_safe() ? "" : "about ";
   const std::string method = saving.launches == 1
                                  ? ""
                                  : fmt::format(
@@ -30,9 +30,9 @@ std::string gain_text(const Finding& finding) {
                              format_share(*finding.cost_ms, finding.run_ms))
                : "its cost could not be measured";
   const TimedChange& change = finding.change;
-  const char* bound = change.is_safe() ? "" : "up to ";
   return fmt::format(
-      "{}{} faster without it ({} to {}{})", bound, format_factor(finding.factor()),
+      "{} faster {} ({} to {}{})", format_factor(finding.factor()),
+      change.is_safe() ? "without it" : "in an experiment without it",
       format_duration(change.gain.before_ms), format_duration(change.gain.after_ms),
       change.saving && change.saving->launches > 1 ? ", in the mean of its launches" : "");
 }
@@ -45,9 +45,9 @@ std::string method_text(const Finding& finding) {
   const std::string result =
       output.is_same() ? fmt::format("The output stayed the same {}.", output.text)
       : output.differs()
-          ? "That experiment changes the results, so it shows only what there is to gain."
+          ? "That experiment changes the results, so a real remedy may gain more or less."
           : fmt::format(
-                "That shows only what there is to gain, as the output could not be compared: {}.",
+                "A real remedy may gain more or less, as the output could not be compared: {}.",
                 output.text);
   return fmt::format("Measured {}{}. {}{}", finding.experiment,
                      others.empty() ? "" : fmt::format(", here and at {}", fmt::join(others, ", ")),

@@ -80,7 +80,7 @@ struct Finding {
   double factor() const { return change.gain.factor(); }
 };
 
-// "5.2 times faster without it (1.10 ms to 212 µs)", "up to" that, or what it costs the run.
+// "5.2 times faster without it (1.10 ms to 212 µs)", or what it costs the run.
 std::string gain_text(const Finding& finding);
 
 // How its gain was measured, and whether the results stayed the same.

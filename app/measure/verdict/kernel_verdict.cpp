@@ -13,6 +13,8 @@ namespace {
 constexpr double worth_changing = 1.1;
 constexpr double dominates = 1.3;
 constexpr double near_ceiling = 0.6;
+// Few kernels can reach a ceiling, so from here on the nearer one is named.
+constexpr double leans_on_ceiling = 0.4;
 // An empty launch that takes this share of the time leaves little for the kernel to answer for.
 constexpr double mostly_launch = 0.6;
 
@@ -73,6 +75,11 @@ Bound removal_bound(const Evidence& evidence) {
   return clearly_slower(memory, arithmetic, dominates) ? Bound::memory : Bound::unclear;
 }
 
+std::string bandwidth_share(const RooflinePoint& point) {
+  return fmt::format("{:.0f}% of the {}", 100 * point.share_of_bandwidth,
+                     point.fits_cache ? "ceiling for data in the cache" : "memory ceiling");
+}
+
 std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point) {
   if (!point) return "";
   if (bound == Bound::compute) {
@@ -81,47 +88,57 @@ std::string ceiling_note(Bound bound, const std::optional<RooflinePoint>& point)
                ? fmt::format(", at {:.0f}% of the arithmetic ceiling", 100 * point->share_of_gflops)
                : "";
   }
-  return fmt::format(", at {:.0f}% of the memory ceiling{}", 100 * point->share_of_bandwidth,
-                     point->fits_cache ? " with its data in cache" : "");
+  return ", at " + bandwidth_share(*point);
 }
 
-// With everything counted, a kernel that nears neither ceiling wastes one of them, or else waits.
+// With everything counted, a kernel that nears neither ceiling may waste one of them. It is said to
+// wait only if it has too few work-items to do otherwise.
 Bound counted_bound(const RooflinePoint& point, const Work& work) {
   if (const Bound bound = roofline_bound(point); bound != Bound::unclear || !work.issued_flops)
     return bound;
-  if (std::max(point.share_issued, point.share_of_bandwidth) >= near_ceiling)
-    return point.share_issued > point.share_of_bandwidth ? Bound::compute : Bound::memory;
+  const double nearest = std::max(point.share_issued, point.share_of_bandwidth);
+  const Bound nearer =
+      point.share_issued > point.share_of_bandwidth ? Bound::compute : Bound::memory;
+  if (nearest >= near_ceiling) return nearer;
   if (work.lean == Work::Lean::accesses) return Bound::memory;
   if (work.lean == Work::Lean::arithmetic) return Bound::compute;
-  return work.is_partial && work.lean == Work::Lean::none ? Bound::unclear : Bound::latency;
+  if (nearest >= leans_on_ceiling) return nearer;
+  return work.lean == Work::Lean::few_items ? Bound::latency : Bound::unclear;
 }
 
 std::string counted_finding(Bound bound, const Evidence& evidence, const RooflinePoint& point) {
   const char* least = evidence.work.is_partial ? "at least " : "";
-  std::string figures = fmt::format("{}{} GB/s, {:.0f}% of the memory ceiling{}", least,
-                                    three_digits(point.gb_s), 100 * point.share_of_bandwidth,
-                                    point.fits_cache ? " with its data in cache" : "");
+  std::string figures =
+      fmt::format("{}{} GB/s, {}", least, three_digits(point.gb_s), bandwidth_share(point));
   if (point.gflops > 0)
     figures += fmt::format(", and does {}{} GFLOP/s, {:.0f}% of the arithmetic ceiling", least,
                            three_digits(point.gflops), 100 * point.share_of_gflops);
+  if (point.passes_ceiling)
+    figures +=
+        ". The counts would pass a ceiling, so the compiler or a cache saves some of that work";
   const std::string kernel = subject_of(evidence);
   if (bound == Bound::unclear)
     return fmt::format(
-        "What bounds the {} is unclear, since it was counted only in part. It moves {}.", kernel,
-        figures);
+        "What bounds the {} is unclear, since it {}. It moves {}.", kernel,
+        evidence.work.is_partial ? "was counted only in part" : "nears neither ceiling", figures);
   if (bound == Bound::latency)
     return fmt::format(
-        "The {} is bound by latency: it nears neither ceiling, so it mostly waits. It moves {}.",
+        "The {} is bound by latency: it has too few work-items to fill the time that each waits. "
+        "It moves {}.",
         kernel, figures);
+  const bool is_near = std::max(point.share_of_bandwidth, point.share_issued) >= near_ceiling;
+  const char* how =
+      is_near || evidence.work.lean != Work::Lean::none ? "bound" : "most likely bound";
   if (bound == Bound::memory)
-    return fmt::format(
-        "The {} is bound by memory{}. It moves {}.", kernel,
-        point.share_of_bandwidth < near_ceiling ? ", which its accesses use poorly" : "", figures);
-  return fmt::format("The {} is bound by arithmetic{}. It moves {}.", kernel,
-                     point.share_of_gflops < near_ceiling
-                         ? ", most of it in whole numbers, doubles, costly functions or idle lanes"
-                         : "",
-                     figures);
+    return fmt::format("The {} is {} by memory{}. It moves {}.", kernel, how,
+                       !is_near && evidence.work.lean == Work::Lean::accesses
+                           ? ", which its accesses use poorly"
+                           : "",
+                       figures);
+  return fmt::format(
+      "The {} is {} by arithmetic{}. It moves {}.", kernel, how,
+      point.share_of_gflops < near_ceiling ? ", not all of it in multiply-adds of floats" : "",
+      figures);
 }
 
 std::string bound_finding(const KernelVerdict& verdict, const Evidence& evidence,
@@ -181,8 +198,7 @@ std::string bound_headline(const KernelVerdict& verdict, std::string_view kernel
 }  // namespace
 
 Bound roofline_bound(const RooflinePoint& point) {
-  // Data in cache can pass the memory ceiling, so nearing it shows nothing.
-  const double memory = point.fits_cache ? 0 : point.share_of_bandwidth;
+  const double memory = point.share_of_bandwidth;
   if (std::max(memory, point.share_of_gflops) < near_ceiling) return Bound::unclear;
   return memory > point.share_of_gflops ? Bound::memory : Bound::compute;
 }
@@ -201,7 +217,8 @@ KernelVerdict judge_kernel(const Evidence& evidence, const Ceilings& ceilings) {
   const bool brief = evidence.whole.median < 1.5 * launch_ms;
   if (brief || empty_explains(evidence)) {
     verdict.bound = Bound::launch;
-    verdict.too_little_work = brief || (rival_saves == 0 && evidence.whole.median < 4 * launch_ms);
+    verdict.too_little_work = brief || (rival_saves == 0 && evidence.whole.median < 4 * launch_ms &&
+                                        evidence.empty.median < 1.5 * launch_ms);
   } else if (release_saves > 0) {
     verdict.bound = Bound::compute;  // the two builds differ in their instructions, not their data
   } else if (evidence.without_memory.count > 0) {

@@ -13,6 +13,8 @@ struct RooflinePoint {
   double gflops = 0;
   double share_of_gflops = 0;
   double share_issued = 0;
+  // A share stops at 1. Past that, the compiler or a cache has saved some of what was counted.
+  bool passes_ceiling = false;
 };
 
 // Empty without a byte count, a time, or a clock to trust.
@@ -21,14 +23,18 @@ inline std::optional<RooflinePoint> roofline_point(const Work& work, double ms,
   if (work.bytes.value_or(0) == 0 || ms <= 0 || !ceilings.clock_agrees()) return std::nullopt;
   const double gb_s = static_cast<double>(*work.bytes) / ms / 1e6;
   const double gflops = static_cast<double>(work.flops.value_or(0)) / ms / 1e6;
-  return RooflinePoint{
-      gb_s,
-      gb_s / ceilings.bandwidth_gb_s(),
-      work.data_bytes <= ceilings.cache_bytes,
-      gflops / gb_s,
-      gflops,
-      gflops / ceilings.gflops,
-      static_cast<double>(work.issued_flops.value_or(0)) / ms / 1e6 / ceilings.gflops};
+  const double of_bandwidth = gb_s / ceilings.bandwidth_gb_s(work.data_bytes);
+  const double of_gflops = gflops / ceilings.gflops;
+  const double issued =
+      static_cast<double>(work.issued_flops.value_or(0)) / ms / 1e6 / ceilings.gflops;
+  return RooflinePoint{gb_s,
+                       std::min(of_bandwidth, 1.0),
+                       work.data_bytes <= ceilings.cache_bytes,
+                       gflops / gb_s,
+                       gflops,
+                       std::min(of_gflops, 1.0),
+                       std::min(issued, 1.0),
+                       std::max(of_bandwidth, of_gflops) > 1.1};
 }
 
 }  // namespace embers

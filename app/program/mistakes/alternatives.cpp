@@ -157,8 +157,7 @@ void measure_alternatives(const ClContext& context, Profile& profile, Monitor& m
 
 std::optional<double> time_share(const Job& job, const Device& device, const Job& changed,
                                  const Device& other, Monitor& monitor) {
-  std::array workers{WorkerLink::on_device(device.index, job),
-                     WorkerLink::on_device(other.index, changed)};
+  std::array workers{WorkerLink(device.index, {job}), WorkerLink(other.index, {changed})};
   std::vector<Case> cases;
   for (WorkerLink& worker : workers) {
     const KernelFacts facts = worker.describe({});

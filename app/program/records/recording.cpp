@@ -19,7 +19,7 @@ constexpr std::string_view layer_stem = "embers-layer";
 constexpr const char* layers_variable = "OPENCL_LAYERS";
 constexpr layer::Nanoseconds survey_period_ns = 20'000'000;
 
-// It travels inside the program, like the simulator's plugin.
+// It travels inside the program, so that no installation can lose it.
 fs::path unpack_layer(const fs::path& folder) {
   if (operating_system() == "macos")
     throw Error(

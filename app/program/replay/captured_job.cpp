@@ -3,7 +3,7 @@
 #include "base/files/output_file.hpp"
 #include "base/text.hpp"
 #include "kernel/job/job_file.hpp"
-#include "kernel/source/source_text.hpp"
+#include "kernel/source/syntax.hpp"
 #include "kernel/worker/job_builds.hpp"
 #include "program/layer/debug_options.hpp"
 #include "program/replay/replay.hpp"
@@ -115,13 +115,18 @@ Job::Unit unit_from(const Capture::Unit& unit, const std::string& name,
           std::move(options)};
 }
 
-// The one that defines the kernel, as far as that can be told without a compiler.
+bool defines_kernel(const Job::Unit& unit, std::string_view kernel) try {
+  Source(preprocess(unit.file->source, unit.build_options, {})).kernel(kernel);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+// The one that defines the kernel, or else one that names it.
 size_t own_unit(const Capture& capture, const std::string& kernel) {
-  const auto merit = [&](const Capture::Unit& unit) {
-    const KernelFile file = *unit_from(unit, "", capture.working_folder).file;
-    return std::pair(std::ranges::count(SourceText(file.source).functions, kernel,
-                                        &SourceText::Function::name) > 0,
-                     file.code.find(kernel) != std::string::npos);
+  const auto merit = [&](const Capture::Unit& captured) {
+    const Job::Unit unit = unit_from(captured, "", capture.working_folder);
+    return std::pair(defines_kernel(unit, kernel), unit.file->mentions(kernel));
   };
   if (capture.units.size() == 1) return 0;
   return static_cast<size_t>(std::ranges::max_element(capture.units, {}, merit) -
@@ -144,7 +149,7 @@ Replay replay_of(const Capture& capture, const std::string& kernel, const ClCont
     if (i != own) job.units.push_back(std::move(unit));
   }
 
-  JobBuilds builds(context, false);
+  JobBuilds builds(context);
   builds.versions = {job};
   const Signature signature = builds.signature();
   if (signature.parameters.size() != capture.arguments.size())

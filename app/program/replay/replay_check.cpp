@@ -7,7 +7,7 @@ namespace {
 
 // A kernel with a race writes something else each time, in the program too.
 bool is_unsteady(const Device& device, const Job& job, const JobLaunch& launch) try {
-  WorkerLink worker = WorkerLink::on_device(device.index, job);
+  WorkerLink worker(device.index, {job});
   if (!worker.take_reference(launch).variation.empty()) return true;
   JobLaunch reordered = launch;
   reordered.order = 1;
@@ -28,7 +28,7 @@ Equality check_replay(const Device& device, const Replay& replay) {
   job.expected = replay.results;
   JobLaunch launch;
   try {
-    WorkerLink worker = WorkerLink::on_device(device.index, job);
+    WorkerLink worker(device.index, {job});
     launch.size = own_size(job, {}, worker.describe({})).value_or(LocalSize());
     worker.take_reference(launch);
     return {Answer::same};

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernel/counting/site.hpp"
+#include "kernel/source/edits.hpp"
+
+namespace embers {
+
+// Edits under which a kernel does about one in `parts` of its work, once EMBERS_PART is defined. It
+// leaves out work-groups if those that stay still fill the device, and else turns of its long
+// loops.
+Edits part_of_work(const Source& source, const Node& kernel, const Counts& counts, uint64_t parts,
+                   uint64_t enough_items);
+
+}  // namespace embers
