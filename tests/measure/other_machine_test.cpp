@@ -31,6 +31,14 @@ TEST_F(OtherMachine, AMacGetsTrueTimesAVerdictAndRightResults) {
   EXPECT_EQ(check.status, 0) << check.out;
 }
 
+TEST_F(OtherMachine, AGpuRunsGalaxysOtherVariants) {
+  EXPECT_EQ(embers("--scene galaxy --set variant=tiled --particles 256 --size 160x90 --frames 1 "
+                   "--diagnose off",
+                   as("shared-memory"))
+                .status,
+            0);
+}
+
 TEST_F(OtherMachine, ALaptopIsToldHowToReachItsFasterGpu) {
   const Json usual = galaxy_on(as("two-gpus"));
   EXPECT_TRUE(has(usual["device"]["name"], "Iris"));

@@ -110,10 +110,11 @@ std::optional<Pairing> pairing_of(const Simulation& run) {
   const DeviceFacts& device = run.context.device.facts;
   const size_t local_size = run.size_of("gravity");
   const bool by_tiles = run.spec.on_cpu;
+  if (!is_fast(run) || local_size == driver_local_size) return std::nullopt;
   // PoCL puts the private tiles of a whole work-group on one stack.
   const bool fits = by_tiles ? run.spec.items_per_work_item == most_bodies_each && local_size <= 32
-                             : local_size != driver_local_size && pairs_by_groups(run, local_size);
-  if (!is_fast(run) || local_size == driver_local_size || !fits) return std::nullopt;
+                             : pairs_by_groups(run, local_size);
+  if (!fits) return std::nullopt;
   const uint64_t blocks =
       divide_up(run.count, by_tiles ? tile_bodies : local_size * run.spec.items_per_work_item);
   const uint64_t offsets = blocks / 2 + 1;
