@@ -257,6 +257,15 @@ TEST_F(ScriptedRace, ALongKernelIsTimedInPartAndGetsTooFewItems) {
   EXPECT_EQ(result["findings"][0]["gain"], 64);
 }
 
+// A loop that is cut to so many turns would do more of the work in a wider launch.
+TEST_F(ScriptedRace, ALaunchThatChangesALongKernelsTurnsIsRacedWhole) {
+  const Json result =
+      explain("for (int j = i; j < 4099; j += get_global_size(0)) v[j] += 1;",
+              "--global 8 --local-size 8", "define_EMBERS_PART_1 global=8,:30;global=8,:200;:4");
+  EXPECT_TRUE(has_warning(result, "timed-in-part"));
+  EXPECT_EQ(result["findings"].at(0)["gain"], 50);
+}
+
 TEST(Health, IsNotClaimedIfAnExperimentFailed) {
   Explanation explanation{.counted = Counted::whole, .evidence = Evidence(), .is_finished = true};
   explanation.verdict.bound = Bound::memory;

@@ -198,8 +198,10 @@ TEST(Probes, CatchAStrayCopyAndAStrayPixel) {
 TEST(Probes, TellRacesFromWhatIsSound) {
   // NOLINTBEGIN(bugprone-suspicious-missing-comma): long bodies take two lines
   const std::vector<std::string> racing{"tile[l] = i; v[i] = tile[7 - l];",
-                                        "if (l == 0) v[0] += i + 1;", "v[0] = i;",
+                                        "if (l == 0) v[0] += i + 1;",
+                                        "v[0] = i;",
                                         "p[i].x = p[i ^ 1].x;",
+                                        "if (l == 0) first = 0; atomic_inc(&first);",
                                         "if (l < 4) for (int reach = 2; reach > 0; reach /= 2) "
                                         "((volatile local int*)tile)[l] += tile[l + reach];"};
   const std::vector<std::string> sound{
@@ -239,6 +241,17 @@ TEST(Probes, SeeABarrierThatNotAllReach) {
   ASSERT_EQ(errors.size(), 1U);
   EXPECT_EQ(errors[0].id, "barrier");
   EXPECT_EQ(errors[0].place.line, 6);
+}
+
+TEST(Probes, SeeSuchABarrierWhereItCrashesTheDriver) {
+  const std::vector<KernelError> errors = ProbedJob(R"(kernel void k(global int* v) {
+  const int i = get_global_id(0);
+  if (i < 250) { barrier(CLK_LOCAL_MEM_FENCE); v[i] = 1; } })",
+                                                    "256 64 buffer:int:256")
+                                              .run()
+                                              .errors;
+  ASSERT_EQ(errors.size(), 1U);
+  EXPECT_EQ(errors[0].id, "barrier");
 }
 
 TEST(Probes, SayWhichAccessTheyCannotFollow) {

@@ -41,7 +41,8 @@ const std::vector<Errand>& jobs() {
        few_sizes},
       {"Sweep",
        "sweep --kernel k.cl --global 2 --arg buffer:float:2 --arg image:float4:2x1 --arg "
-       "sampler:nearest --arg sub:out:0:1 --seconds 0"}};
+       "sampler:nearest --arg sub:out:0:1 --seconds 0"},
+      {"Units", "sweep --job units.json --seconds 0"}};
   return all;
 }
 
@@ -51,6 +52,10 @@ class FailingCalls : public ProgramTest {
  protected:
   Outcome run(const Errand& job, const std::string& plan) const {
     shell("rm -f s.csv ../sites ../failed");
+    write_file(file("units.json"),
+               R"({"format": 1, "kernel": "u.cl", "global": 1, "arguments": ["buffer:int:1"],
+      "source": ["int one(void); kernel void k(global int* v) { *v = one(); }"],
+      "units": [{"source": ["int one(void) { return 1; }"]}]})");
     // The watchdog asks about a kernel only if that is running when it wakes.
     write_file(
         file("k.cl"),
@@ -125,8 +130,10 @@ INSTANTIATE_TEST_SUITE_P(Job, FailingCallsIn, testing::Range<size_t>(0, jobs().s
                          [](const auto& subject) { return jobs()[subject.param].name; });
 
 TEST_F(FailingCalls, ReachEveryFunctionThatEmbersImports) {
-  // The first is only for `external`. The worker is ended before it would release its samplers.
-  std::set<std::string> reached{"clGetExtensionFunctionAddressForPlatform", "clReleaseSampler"};
+  // The first is only for `external`, and the second for NVIDIA's registers. The worker is ended
+  // before it would release its samplers.
+  std::set<std::string> reached{"clGetExtensionFunctionAddressForPlatform",
+                                "clCreateProgramWithBinary", "clReleaseSampler"};
   for (const Errand& job : jobs()) {
     for (const std::string& site : sites_of(job)) reached.insert(function_of(site));
   }

@@ -102,6 +102,8 @@ struct Failable<Function, Result(Arguments...)> {
   extern "C" decltype(function) function __attribute__((ifunc("resolve_" #function)))
 
 FAILABLE(clBuildProgram);
+FAILABLE(clCompileProgram);
+FAILABLE(clLinkProgram);
 FAILABLE(clCreateBuffer);
 FAILABLE(clCreateCommandQueue);
 FAILABLE(clCreateContext);

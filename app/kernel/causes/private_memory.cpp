@@ -68,7 +68,7 @@ struct PrivateMemory : LineCause {
         "The private array {} ({}) {}, so it lives in slow memory and not in registers. Accesses "
         "by each work-item: {}.",
         array_of(leader), format_bytes(leader.array_bytes),
-        leads(leader) ? "has an index that depends on the data"
+        leads(leader) ? "has an index that differs between work-items"
                       : "is large, and has a variable index",
         count_for_each_item(pattern, counts));
     pattern.remedy = fmt::format(

@@ -48,6 +48,10 @@ Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& fac
     census.errors = std::move(probed.errors);
     census.unchecked = probed.unchecked;
     if (!probed.has_run) census.obstacle = "the driver refuses this launch.";
+    if (std::ranges::count(census.errors, "barrier", &KernelError::id) > 0) {
+      census.counts = {};
+      census.obstacle = "what it does after that barrier is undefined.";
+    }
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {

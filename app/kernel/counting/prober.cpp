@@ -1,5 +1,7 @@
 #include "kernel/counting/prober.hpp"
 
+#include <algorithm>
+
 namespace embers {
 
 Prober::Prober(const Device& device, WorkerLink& worker) : worker_(worker) {
@@ -21,6 +23,13 @@ Probed Prober::run(JobLaunch launch, const ProbeRequest& request) try {
   return ask("probe", launch, {{"request", request}});
 } catch (const Loss& loss) {
   if (loss.failure == Failure::refused) return {};
+  if (!request.skips_barriers && request.most_groups > 0 &&
+      worker_.version(launch.version).kernel->code.find("barrier") != std::string::npos) {
+    // All else that it finds is then void.
+    Probed bare =
+        run(launch, {.seconds = 0.1, .most_groups = request.most_groups, .skips_barriers = true});
+    if (std::ranges::count(bare.errors, "barrier", &KernelError::id) > 0) return bare;
+  }
   throw Error("with its probes, the kernel {}.",
               loss.failure == Failure::timeout ? "did not end in time" : "crashed");
 }

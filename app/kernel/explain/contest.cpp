@@ -1,7 +1,6 @@
 #include "kernel/explain/contest.hpp"
 
 #include "kernel/causes/cause.hpp"
-#include "kernel/explain/part.hpp"
 #include "kernel/sweep/study.hpp"
 #include "measure/device/program.hpp"
 
@@ -57,9 +56,16 @@ void Contest::shorten() {
                                     facts.entry, format_share(part_->ms, study.reference.ms))});
 }
 
-JobLaunch Contest::timed(JobLaunch launch) const {
-  if (part_ && launch.version == 0) launch.version = part_->version;
-  if (part_) launch.defines.emplace_back("EMBERS_PART", "1");
+bool Contest::is_raced_in_part(const JobLaunch& launch) const {
+  return part_ &&
+         (!part_->follows_launch || part_->copied_versions.contains(launch.version) ||
+          (launch.size == own.size && study.worker.version(launch.version).global_size().sides() ==
+                                          job.global_size().sides()));
+}
+
+JobLaunch Contest::timed(JobLaunch launch, bool in_part) const {
+  if (in_part && launch.version == 0) launch.version = part_->version;
+  if (in_part) launch.defines.emplace_back("EMBERS_PART", "1");
   return launch;
 }
 
@@ -126,7 +132,7 @@ Job Contest::altered(const Alteration& alteration) const {
 
 std::optional<JobLaunch> Contest::build(const Job& changed, std::optional<LocalSize> size) try {
   const JobLaunch launch{study.worker.add_version(changed), size.value_or(own.size)};
-  study.monitor.aside([&] { study.worker.describe(timed(launch)); });
+  study.monitor.aside([&] { study.worker.describe(timed(launch, part_.has_value())); });
   return launch;
 } catch (const InputError&) {
   explanation.has_failed_experiment = true;
@@ -138,24 +144,27 @@ std::optional<JobLaunch> Contest::build(const Job& changed, std::optional<LocalS
 
 // An altered kernel may never end.
 Case Contest::limited_case(JobLaunch launch) {
-  launch.limit_s =
-      std::min(0.5 + std::max(timed_ms(), study.reference.ms / 10) / 100, job.time_limit_s());
-  return study.plain_case(timed(launch));
+  const bool in_part = is_raced_in_part(launch);
+  launch.limit_s = std::min(
+      0.5 + std::max(in_part ? part_->ms : study.reference.ms, study.reference.ms / 10) / 100,
+      job.time_limit_s());
+  return study.plain_case(timed(launch, in_part));
 }
 
 std::optional<Gain> Contest::race_once(const JobLaunch& launch) try {
-  const std::array cases{study.plain_case(timed(own)), limited_case(launch)};
+  const bool in_part = is_raced_in_part(launch);
+  const std::array cases{study.plain_case(timed(own, in_part)), limited_case(launch)};
   const double first_ms =
       study.monitor.make_aside([&] { return cases[1].run(); });  // a CPU's driver compiles now
-  const std::vector<Result> results =
-      race(cases, budget(std::max(timed_ms(), first_ms)), study.monitor);
+  const std::vector<Result> results = race(
+      cases, budget(std::max(in_part ? part_->ms : study.reference.ms, first_ms)), study.monitor);
   const auto& [before, after] = std::tie(results[0].ms, results[1].ms);
   if (!results[0].timed() || !results[1].timed() || after.median <= 0) return std::nullopt;
   const double to_whole =
-      part_ ? explanation.evidence.value_or(Evidence{.whole = summarise({study.reference.ms})})
-                      .whole.median /
-                  before.median
-            : 1;
+      in_part ? explanation.evidence.value_or(Evidence{.whole = summarise({study.reference.ms})})
+                        .whole.median /
+                    before.median
+              : 1;
   return bounded(
       {before.median * to_whole, after.median * to_whole, clearly_slower(before, after, 1)}, 0);
 } catch (const Loss&) {
@@ -173,7 +182,9 @@ std::optional<Gain> Contest::gain(const std::optional<JobLaunch>& launch) {
 
 std::optional<Gain> Contest::gain(const Alteration& alteration) {
   if (alteration.copies == 1) return gain(build(altered(alteration)));
-  const std::optional<Gain> all = gain(build(altered(alteration), usual));
+  const std::optional<JobLaunch> launch = build(altered(alteration), usual);
+  if (part_ && launch) part_->copied_versions.insert(launch->version);
+  const std::optional<Gain> all = gain(launch);
   if (!all) return std::nullopt;
   return bounded({all->before_ms, all->after_ms / static_cast<double>(alteration.copies), true}, 0);
 }
@@ -223,9 +234,10 @@ std::optional<TimedChange> Contest::search_sizes(size_t version, double least) {
   });
   if (sizes.empty()) return std::nullopt;
   const auto case_for = [&](LocalSize size) { return limited_case({version, size}); };
-  KernelSweep sweep =
-      run_sweep({facts.entry, 1, sizes, case_for, budget(timed_ms())}, study.monitor);
-  const double own_ms = part_ ? part_->ms : explanation.evidence.value_or(Evidence()).whole.median;
+  const double own_ms = is_raced_in_part({version, sizes.front()})
+                            ? part_->ms
+                            : explanation.evidence.value_or(Evidence()).whole.median;
+  KernelSweep sweep = run_sweep({facts.entry, 1, sizes, case_for, budget(own_ms)}, study.monitor);
   for (; sweep.winner && 1.1 * sweep.best()->result.ms.median < own_ms; sweep.rank()) {
     Candidate& best = sweep.candidates[*sweep.winner];
     const JobLaunch launch{version, best.size};

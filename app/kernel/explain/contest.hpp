@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "kernel/counting/counting.hpp"
+#include "kernel/explain/part.hpp"
 #include "kernel/source/edits.hpp"
 
 namespace embers {
@@ -105,16 +106,17 @@ class Contest {
  private:
   double least_gain() const { return study.on_cpu() ? 1.4 : 1.2; }
   void shorten();
-  JobLaunch timed(JobLaunch launch) const;
+  bool is_raced_in_part(const JobLaunch& launch) const;
+  JobLaunch timed(JobLaunch launch, bool in_part) const;
   Budget budget(double run_ms) const;
   Case limited_case(JobLaunch launch);
   std::optional<Gain> race_once(const JobLaunch& launch);
   std::optional<TimedChange> search_sizes(size_t version, double least);
 
-  struct Part {
-    Edits edits;
+  struct Part : PartOfWork {
     size_t version = 0;
     double ms = 0;
+    std::set<size_t> copied_versions;  // whose larger range the kernel does not see
   };
   std::optional<Part> part_;
   std::vector<std::pair<const CauseInfo*, Alteration>> tried_;

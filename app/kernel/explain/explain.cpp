@@ -57,6 +57,19 @@ void tell_of_census(const Census& census, Explanation& explanation) {
              "checked, so its bytes and flops are lower bounds."});
 }
 
+// A waste that was counted, but whose removal gained nothing, does not bound the kernel.
+void drop_idle_lean(Explanation& explanation, const Ceilings& ceilings) {
+  Work::Lean& lean = explanation.evidence.value().work.lean;
+  const auto may_cost = [&](const Pattern& pattern) {
+    return pattern.cause->wastes == lean && pattern.gain.value_or(2) > 1.2;
+  };
+  if (lean == Work::Lean::none || lean == Work::Lean::few_items || explanation.together ||
+      std::ranges::any_of(explanation.patterns, may_cost))
+    return;
+  lean = Work::Lean::none;
+  explanation.verdict = judge_kernels({.ceilings = ceilings, .evidence = {*explanation.evidence}});
+}
+
 }  // namespace
 
 void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& ceilings,
@@ -102,6 +115,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   try {
     for (const Cause* cause : causes) cause->measure(contest);
     contest.try_together();
+    drop_idle_lean(explanation, *ceilings);
   } catch (const Cancelled&) {
     close();
     throw;

@@ -6,12 +6,12 @@
 
 namespace embers {
 
-Edits part_of_work(const Source& source, const Node& kernel, const Counts& counts, uint64_t parts,
-                   uint64_t enough_items) {
+PartOfWork part_of_work(const Source& source, const Node& kernel, const Counts& counts,
+                        uint64_t parts, uint64_t enough_items) {
   Edits edits;
   if (counts.busy_items / parts >= enough_items) {
     edits.open(kernel, fmt::format("EMBERS_SOME_GROUPS({})", parts));
-    return edits;
+    return {edits};
   }
   std::vector<TextSpan> cut;  // a loop's site comes before those of the loops in it
   for (const Site& site : counts.sites) {
@@ -28,7 +28,10 @@ Edits part_of_work(const Source& source, const Node& kernel, const Counts& count
                fmt::format(") && EMBERS_SOME_TURNS(embers_left_{})", site.node));
     cut.push_back(loop.span);
   }
-  return edits;
+  return {edits, calls(kernel, [](std::string_view name) {
+            return name.starts_with("get_") && !name.starts_with("get_image") &&
+                   name != "get_global_id" && name != "get_global_offset";
+          })};
 }
 
 }  // namespace embers

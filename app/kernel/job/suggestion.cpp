@@ -59,21 +59,22 @@ std::string example_for(const Signature& signature, const KernelParameter& param
       return fmt::format("local:{}:1/item", type.name);
     case ArgumentSpec::Kind::sampler:
       return "sampler:nearest";
-    default:
-      std::vector<uint64_t> numbers;
-      for (const Lane& lane : type.lanes) {
-        const bool is_size = !lane.scalar.is_real() && lane.scalar.bytes >= 4;
-        const bool is_shape =
-            !type.is_struct && type.lanes.size() > 1 && numbers.size() < global.dimensions();
-        const uint64_t whole =
-            is_shape ? global.sides().at(numbers.size())
-                     : likely_whole(type.is_struct ? lane.member.substr(lane.member.rfind('.') + 1)
-                                                   : parameter.name,
-                                    global);
-        numbers.push_back(is_size ? whole : 1);
-      }
-      return fmt::format("{}:{}", type.name, fmt::join(numbers, ","));
+    case ArgumentSpec::Kind::value:
+      break;
   }
+  std::vector<uint64_t> numbers;
+  for (const Lane& lane : type.lanes) {
+    const bool is_size = !lane.scalar.is_real() && lane.scalar.bytes >= 4;
+    const bool is_shape =
+        !type.is_struct && type.lanes.size() > 1 && numbers.size() < global.dimensions();
+    const uint64_t whole =
+        is_shape ? global.sides().at(numbers.size())
+                 : likely_whole(type.is_struct ? lane.member.substr(lane.member.rfind('.') + 1)
+                                               : parameter.name,
+                                global);
+    numbers.push_back(is_size ? whole : 1);
+  }
+  return fmt::format("{}:{}", type.name, fmt::join(numbers, ","));
 }
 
 }  // namespace

@@ -280,6 +280,7 @@ class Instrumenter {
       if (name.starts_with("get_")) return;
       edits_.wrap(call.span, fmt::format("(embers_note(embers, EMBERS_{}BARRIER, {}, 0), ",
                                          meets_group(name) ? "" : "LANE_", plan_.barriers.size()));
+      if (name == "barrier" || name == "work_group_barrier") edits_.wrap(call.span, "EMBERS_WAIT(");
       plan_.barriers.push_back(&call);
     } else if (call[0].bare().declaration != nullptr &&
                std::ranges::any_of(call.arguments(), [](const Node* argument) {

@@ -173,7 +173,8 @@ class ProbeRun {
     tallies_ = zeros(counts ? 4 * stripes_ * layout_.stripe_words : 0);
     map_ = zeros(counts ? map_bytes_ : 0);
     trace_ = zeros(size_t{8} * book_[Book::room] * book_[Book::traced_items]);
-    const double ms = runner_.run_probed(launch_, contents_, {book, tallies_, map_, trace_});
+    const double ms = runner_.run_probed(launch_, contents_, {book, tallies_, map_, trace_},
+                                         request_.skips_barriers);
     book_ = context_.read<uint32_t>(book, layout_.sink);
     return ms;
   }

@@ -12,6 +12,7 @@ struct ProbeRequest {
   size_t most_groups = 0;  // that are traced, for their races and barriers
   bool counts = false;
   WarpShape warp;
+  bool skips_barriers = false;  // so that one which not all reach cannot crash the driver
 };
 
 struct KernelError {
@@ -46,7 +47,7 @@ struct Probed {
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeRequest, seconds, most_groups, counts, warp)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeRequest, seconds, most_groups, counts, warp, skips_barriers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelError, id, place, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stray, place, name, space, writes, is_before, size, distance,
                                    array_bytes)

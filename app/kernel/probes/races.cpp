@@ -83,7 +83,7 @@ class RaceFinder {
     bool precedes_atomic = false;
   };
   struct Cell {
-    Use writer, reader;
+    Use writer, reader, atomic;
   };
   struct Memory {
     bool is_written = false;
@@ -180,10 +180,11 @@ class RaceFinder {
       Cell& cell = memory.cells[(place.start + event.number() + at) / memory.unit];
       if (!access.writes || !may_store_alike(cell.writer)) {
         check(cell.writer, event.root());
+        check(cell.atomic, event.root());
         if (access.writes) check(cell.reader, event.root());
       }
       if (access.writes) {
-        cell.writer = now_;
+        (now_.probe->synchronises ? cell.atomic : cell.writer) = now_;
       } else if (!is_concurrent(cell.reader)) {
         cell.reader = now_;
       }
@@ -228,11 +229,15 @@ class RaceFinder {
     const char* advice =
         is_across
             ? ". Work-groups run in no fixed order: write to another buffer, or use an atomic."
-        : place == there ? ". Use an atomic, or give each work-item an element of its own. If a "
-                           "loop repeats this "
-                           "line, it may need a barrier instead."
-                         : ", with no barrier between the two. Add one, or use an atomic.";
-    const auto verb = [](const Use& use) { return use.probe->access.writes ? "writes" : "reads"; };
+        : now_.probe == other.probe
+            ? ". Use an atomic, or give each work-item an element of its own. If a "
+              "loop repeats this "
+              "line, it may need a barrier instead."
+            : ", with no barrier between the two. Add one.";
+    const auto verb = [](const Use& use) {
+      const Access& access = use.probe->access;
+      return access.writes ? (access.is_atomic ? "atomically changes" : "writes") : "reads";
+    };
     if (std::ranges::count(errors_, place, &KernelError::place) > 0) return;
     errors_.push_back(
         {"race", place,

@@ -112,20 +112,21 @@ const std::shared_ptr<ProbedBuild>& JobBuilds::probed(const JobLaunch& launch) {
              read, &kernel, add_probes(*read, kernel, !versions.at(launch.version).units.empty())});
 }
 
-cl::Kernel& JobBuilds::probed_kernel(const JobLaunch& launch, LocalSize size) {
+cl::Kernel& JobBuilds::probed_kernel(const JobLaunch& launch, LocalSize size, bool skips_barriers) {
   ProbedBuild& own = *probed(launch);
-  cl::Kernel& kernel = own.kernels[size.name()];
-  if (kernel() != nullptr) return kernel;
   const std::string attribute = size.by_driver() || own.plan.has_own_size
                                     ? ""
                                     : fmt::format("__attribute__((reqd_work_group_size({})))",
                                                   fmt::join(size.range().sides(), ", "));
+  const std::string macros = fmt::format("#define EMBERS_SIZE {}\n#define EMBERS_WAIT(call) {}\n",
+                                         attribute, skips_barriers ? "(void)0" : "call");
+  cl::Kernel& kernel = own.kernels[macros];
+  if (kernel() != nullptr) return kernel;
   // PoCL puts work-items on the wrong branch when its optimiser has moved probes across a barrier.
   const bool is_plain = context_.device.facts.type == DeviceType::cpu && !own.plan.barriers.empty();
-  const Program program =
-      build(launch, fmt::format("#define EMBERS_SIZE {}\n{}", attribute, own.plan.text),
-            options_without_macros(versions.at(launch.version).build_options) +
-                (is_plain ? " -w -cl-opt-disable" : " -w"));
+  const Program program = build(launch, macros + own.plan.text,
+                                options_without_macros(versions.at(launch.version).build_options) +
+                                    (is_plain ? " -w -cl-opt-disable" : " -w"));
   return kernel = cl::Kernel(program.handle, "embers_probed");
 }
 
@@ -154,6 +155,8 @@ JobBuild JobBuilds::compile(const JobLaunch& launch) {
   }
   if (!unknown.empty())
     types_.merge(probe_types(context_, source_or_null(launch).get(), unknown, with));
+  if (std::ranges::none_of(types_, [](const auto& type) { return type.second.is_struct; }))
+    warnings.clear();
   signature.types = types_;
   return built;
 }
@@ -182,7 +185,8 @@ void JobBuilds::take_arguments(JobBuild& built, const JobLaunch& launch) {
     built.arguments = match_arguments(
         built.signature, std::span(built.memory).first(built.signature.parameters.size()));
   } catch (const InputError& error) {
-    throw InputError("{} {}", error.what(), suggested_arguments(listed, built.global));
+    const std::string unread = warnings.empty() ? "" : " " + warnings.front().text;
+    throw InputError("{}{} {}", error.what(), unread, suggested_arguments(listed, built.global));
   }
   if (parameters.empty()) parameters = all;
   if (all.size() != parameters.size())

@@ -13,7 +13,7 @@ struct ProbedBuild {
   std::shared_ptr<const Source> source;
   const Node* kernel = nullptr;
   ProbePlan plan;
-  // By the local size that it is built for, if one needs that to fit the registers.
+  // By the macros that go before its text.
   std::map<std::string, cl::Kernel> kernels;
 };
 
@@ -54,7 +54,7 @@ class JobBuilds {
   std::shared_ptr<const Source> source(const JobLaunch& launch);
   const std::shared_ptr<ProbedBuild>& probed(const JobLaunch& launch);
   // For any local size, or for just that one. Throws InputError if it does not build.
-  cl::Kernel& probed_kernel(const JobLaunch& launch, LocalSize size);
+  cl::Kernel& probed_kernel(const JobLaunch& launch, LocalSize size, bool skips_barriers);
 
   std::vector<Job> versions;
   std::string addresses;  // macros that go before the source of later versions

@@ -150,10 +150,10 @@ double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
 }
 
 double JobRunner::run_probed(const JobLaunch& launch, const Contents& contents,
-                             const std::vector<cl::Buffer>& more) {
+                             const std::vector<cl::Buffer>& more, bool skips_barriers) {
   const JobBuild& built = prepare(launch);
   const auto run_built_for = [&](LocalSize size) {
-    cl::Kernel& kernel = builds_.probed_kernel(launch, size);
+    cl::Kernel& kernel = builds_.probed_kernel(launch, size, skips_barriers);
     bind(kernel, built, launch.size);
     for (size_t i = 0; i < more.size(); ++i)
       kernel.setArg(static_cast<cl_uint>(built.arguments.size() + i), more[i]);

@@ -49,7 +49,7 @@ class JobRunner {
   }
   // With these buffers after its own arguments. Returns its time in ms.
   double run_probed(const JobLaunch& launch, const Contents& contents,
-                    const std::vector<cl::Buffer>& more);
+                    const std::vector<cl::Buffer>& more, bool skips_barriers);
 
   // As the last launch left it.
   const KernelArguments& memory() const { return *memory_; }
