@@ -110,6 +110,8 @@ cl::Program link_units(const ClContext& context, std::span<const cl::Program> un
                                   static_cast<cl_uint>(handles.size()), handles.data(), nullptr,
                                   nullptr, &status));
   if (status == CL_SUCCESS) return whole;
+  if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY)
+    check_cl(status, "clLinkProgram");
   throw InputError(
       "{} does not link with its other units: {}.{}", users_file, cl_error_name(status),
       whole() == nullptr
