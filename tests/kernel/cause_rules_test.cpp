@@ -137,6 +137,16 @@ TEST_F(ScriptedRace, APrimeRangeIsPaddedAndGuarded) {
   EXPECT_TRUE(has(findings[0]["remedy"], "if (get_global_id(0) >= 4099) return;"));
 }
 
+TEST_F(ScriptedRace, AKernelThatAMacroMakesIsGuardedToo) {
+  write_file(file("k.cl"),
+             "#define MAKE(NAME, T) kernel void NAME(global T* v) { v[get_global_id(0)] += 1; "
+             "}\nMAKE(other, int)\nMAKE(k, float)\n");
+  const Json result = report(
+      "explain --kernel k.cl --entry k --global 4099 --arg buffer:float:4099",
+      "POCL_MAX_WORK_GROUP_SIZE=64 TIMES='whole-warps:1;:8' " + stand_in("", {"scripted_times"}));
+  EXPECT_EQ(result["findings"].at(0)["id"], "global-size");
+}
+
 TEST_F(ScriptedRace, AKernelThatAdaptsIsToldToLaunchMore) {
   const Json findings = explain("for (int n = i; n < 4099; n += get_global_size(0)) v[n] += 1;",
                                 "--global 8 --local-size 8", "global=8,:6;:1")["findings"];
