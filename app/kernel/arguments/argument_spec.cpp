@@ -13,7 +13,7 @@ namespace {
 
 using Kind = ArgumentSpec::Kind;
 using Fill = ArgumentSpec::Fill;
-using Words = std::span<const std::string_view>;
+using SpecWords = std::span<const std::string_view>;
 
 struct SpecReader {
   ArgumentSpec& spec;
@@ -55,7 +55,7 @@ struct SpecReader {
     }
   }
 
-  void value(Words words) {
+  void value(SpecWords words) {
     spec.type = type_named(words[0]);
     add_element(words.size() == 2 ? words[1] : "", false);
   }
@@ -68,7 +68,7 @@ struct SpecReader {
       spec.value += static_cast<char>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16));
   }
 
-  void local(Words words) {
+  void local(SpecWords words) {
     if (words.size() != 2)
       throw InputError("give local:TYPE:COUNT, or local:TYPE:COUNT/item for each work-item.");
     spec.type = lower_case(words[0]) == "bytes" ? ElementType{"bytes", 1} : type_named(words[0]);
@@ -108,7 +108,7 @@ struct SpecReader {
     }
   }
 
-  void memory(Words words) {
+  void memory(SpecWords words) {
     const bool image = spec.kind == Kind::image;
     const bool from_file = spec.fill == Fill::file;
     const bool sized = words.size() >= 2;
@@ -125,7 +125,7 @@ struct SpecReader {
     if (words.size() == 3) fill(words[2]);
   }
 
-  void sub_buffer(Words words) {
+  void sub_buffer(SpecWords words) {
     if (words.empty() || words.size() > 3 || words[0].empty())
       throw InputError(
           "give sub:NAME for all of another argument's buffer, or sub:NAME:FIRST:COUNT for a "
@@ -135,7 +135,7 @@ struct SpecReader {
     spec.extent = {words.size() > 2 ? evaluate_count(words[2], names, 1, 64 * gibi) : 0};
   }
 
-  void sampler(Words words) {
+  void sampler(SpecWords words) {
     bool known = !words.empty();
     for (size_t i = 0; i < words.size(); ++i) {
       const std::string word = lower_case(words[i]);
@@ -176,7 +176,7 @@ ArgumentSpec parse_argument(std::string_view text, const Names& names, const Own
   }
   const std::vector<std::string_view> words = split(text, ':');
   const std::string kind = lower_case(words[0]);
-  const Words rest = Words(words).subspan(1);
+  const SpecWords rest = SpecWords(words).subspan(1);
   SpecReader read{spec, names, types};
   try {
     if (kind == "buffer" || kind == "scratch" || kind == "image") {
