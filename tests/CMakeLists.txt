@@ -87,7 +87,7 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked
   Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*
   Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*
   Window.ARefusedChange* Window.RemembersIts* Window.TheSceneFollowsTheClock* Window.AnAllocationThat* Window.FollowsTheMonitors*
-  Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated*)
+  Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated* Window.ScenesSwitch* OtherMachine.AmdsOwn*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
@@ -103,7 +103,13 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   AnyKernel.TakesLocal* AnyKernel.SweepsImages* AnyKernel.AKernelWritten* AnyKernel.Restores* AnyKernel.ACrash* Versions.ARenamed*
   Sameness.Scratch* Sameness.TheOld* Jobs.ASavedJob* ScriptedRace.ASwap* ScriptedRace.AKernelWhose* ScriptedRace.AFunctionIsNot*
   FrontEnd.ReadsWhatOnly* Fluid.KeepsItsVolume* Fluid.NoUseOf* LabsOnIntel.TheOthers* *RealKernels.*/complex_scale Tooltips.*
-  Launch/AnyLayout.StateIsTheSame*/compact Diagnosis.CorrectsAClock* Abuse.TwoInstances* RunFigures.AWinnerUnder*)
+  Launch/AnyLayout.StateIsTheSame*/compact Diagnosis.CorrectsAClock* Abuse.TwoInstances* RunFigures.AWinnerUnder*
+  Registers.ComeFromNvidias* Explain.NamesTheLineOfAScenes* *PlantedCauses.*/k09 Flow.WellsAnd* Flow.ACpuBuilds* CountedStep.Flow
+  Diagnosis.TheSweepRefuses* Diagnosis.BlamesTooFew* BadDriver.AutoPassesOver* Sameness.AMacroThat* *Harm.ReadsAnd*
+  Profiling.NamesTheSlowLine* *Twin.*/step_backwards *Twin.*/only_for_positives *Twin.*/leans_on_zeros *Twin.*/cube
+  *Twin.*/doubles *Twin.*/all_nan *Twin.*/long_struct SmallRun.Collide SmallRun.Flow NewScene.GetsAVerdict* Anywhere.Spaces*
+  RunFigures.ATerminal* Commands.WarnOfDebug* Labs.ImageReadTakes* ScriptedRace.ALaunchThatChanges* ScriptedRace.ASmallWhole*
+  LiveFindings.OfAPaused* Sameness.ASizeThatSkips*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

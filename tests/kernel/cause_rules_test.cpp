@@ -242,8 +242,9 @@ TEST_F(ScriptedRace, AGpuGetsMoreWorkInEachWorkItem) {
 }
 
 TEST_F(ScriptedRace, ABriefLaunchIsToldWhatMergingGains) {
+  set_environment("TIMES_EMPTY", "1");
   const Json findings =
-      explain("v[i] += 1;", "--global 64 --local-size 64", ":0.002", true)["findings"];
+      explain("v[i] += 1;", "--global 64 --local-size 64", ":0.001", true)["findings"];
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0]["id"], "many-launches");
 }

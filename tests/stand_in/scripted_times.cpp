@@ -1,7 +1,7 @@
 // A preloaded library that gives each launch of a kernel named k the time that TIMES says, so that
 // a test decides who wins a race. TIMES is "WORDS:MS;WORDS:MS;...". The first rule applies whose
 // words are all in the launch's source, its build options, or "global=N, local=N, whole-warps".
-// An underscore stands for a space too.
+// An underscore stands for a space too. With TIMES_EMPTY, the rules hold for the empty kernel too.
 #include <CL/cl.h>
 
 #include <algorithm>
@@ -76,7 +76,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     NEXT(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, room, value, size);
   });
   const std::lock_guard lock(guard);
-  scripted_ms[*event] = name == "k" || name == "renamed"
+  const bool times_empty = name == "empty" && std::getenv("TIMES_EMPTY") != nullptr;
+  scripted_ms[*event] = name == "k" || name == "renamed" || times_empty
                             ? ms_for(description_of(kernel, dimensions, global, local))
                             : 0;
   return status;

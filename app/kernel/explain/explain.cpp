@@ -144,6 +144,7 @@ std::string together_text(const Explanation& explanation) {
   if (!explanation.together) return "";
   const auto& [causes, gain] = *explanation.together;
   std::vector<std::string> titles;
+  titles.reserve(causes.size());
   for (const CauseInfo* cause : causes) titles.push_back(lower_case(cause->title));
   return fmt::format(
       "One cause hides another. In an experiment without all of these at once, it was {} faster "
