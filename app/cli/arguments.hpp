@@ -7,6 +7,7 @@
 
 #include "demo/run/memory.hpp"
 #include "demo/scenes/scene.hpp"
+#include "kernel/fix/fix.hpp"
 #include "kernel/job/job.hpp"
 #include "kernel/sweep/job_sweep.hpp"
 #include "labs/outcome.hpp"
@@ -45,8 +46,14 @@ struct Arguments : JobRequest {
   std::filesystem::path annotated;
   std::string scene_kernel;  // the one to explain; empty for the slowest
 
+  FixRequest fixing;
+  std::filesystem::path patch_file;
+  std::filesystem::path fixed_file;
+
   std::vector<std::string> profiled;  // the command
   std::filesystem::path capture_folder;
+  std::filesystem::path fix_folder;    // to write
+  std::filesystem::path swaps_folder;  // to run with
   bool explains = true;
 
   std::string lab;  // empty lists them

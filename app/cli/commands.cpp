@@ -68,9 +68,9 @@ template <bool IsChild>
 }  // namespace
 
 std::span<const Subcommand> subcommands() {
-  static const std::array all{window_command, devices_command, bench_command,
-                              sweep_command,  explain_command, profile_command,
-                              lab_command,    compare_command, completions_command};
+  static const std::array all{window_command,  devices_command,    bench_command,   sweep_command,
+                              explain_command, fix_command,        profile_command, lab_command,
+                              compare_command, completions_command};
   return all;
 }
 

@@ -35,7 +35,8 @@ struct Subcommand {
 };
 
 extern const Subcommand window_command, devices_command, bench_command, sweep_command,
-    explain_command, profile_command, lab_command, compare_command, completions_command;
+    explain_command, fix_command, profile_command, lab_command, compare_command,
+    completions_command;
 
 // The window's comes first.
 std::span<const Subcommand> subcommands();

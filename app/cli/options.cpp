@@ -52,6 +52,18 @@ const Option save_job_option{"--save-job", "F", "Write the kernel and its launch
 const Option config_option{"--config", "F",
                            "Settings from a JSON file, a report or a screenshot; flags win"};
 
+const Option exact_option{"--exact", "", "Offer only a fix whose results are the same bit for bit",
+                          [](Arguments& a, Text) { a.fixing.is_exact = true; }};
+const Option lossy_option{"--lossy", "", "Let a fix give up precision, and say how much",
+                          [](Arguments& a, Text) {
+                            if (a.fixing.is_exact)
+                              throw InputError("it cannot go with --exact. Keep one.");
+                            a.fixing.is_lossy = true;
+                          }};
+const Option search_seconds_option{
+    "--seconds", "S", "Longest time to search for a kernel's fix (15)",
+    [](Arguments& a, Text text) { a.fixing.seconds = parse_real(text, 0, 3600); }};
+
 void check_files(const Arguments& arguments) {
   std::vector<fs::path> inputs(arguments.compared.begin(), arguments.compared.end());
   inputs.push_back(arguments.lab_options.picture);
@@ -74,6 +86,8 @@ void check_files(const Arguments& arguments) {
                                                         {"--save-corners", arguments.corners_file},
                                                         {"--save-job", arguments.saved_job},
                                                         {"--annotate", arguments.annotated},
+                                                        {"--patch", arguments.patch_file},
+                                                        {"--write", arguments.fixed_file},
                                                         {"--capture", arguments.capture_folder}};
   for (const std::string& text : arguments.saved_outputs)
     outputs.emplace_back("--save-output", split_assignment(text, "").second);

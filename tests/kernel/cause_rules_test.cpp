@@ -93,7 +93,7 @@ TEST(Recordings, AreWhatTheProbesCount) {
     Study study(device, job, {}, monitor);
     const KernelFacts facts = study.worker.describe({});
     const LocalSize size =
-        simulated_size(job, own_size(job, {}, facts).value_or(LocalSize()), facts, device.facts);
+        named_size(job, own_size(job, {}, facts).value_or(LocalSize()), facts, device.facts);
     Message counts = fresh[kernel.name] = take_census(study, {0, size}, facts).counts;
     for (Message& site : counts["sites"]) site = std::vector<Message>(site.begin(), site.end());
     lines.push_back(fmt::format("\"{}\": {}", kernel.name, counts.dump()));

@@ -15,6 +15,7 @@ using SignalClock = std::chrono::steady_clock;
 
 // A signal handler can reach nothing but globals.
 std::atomic<SignalClock::time_point> first_seen;
+std::atomic<bool> is_overlooked = false;
 
 std::atomic<const char*> crash_message = nullptr;
 constexpr std::array crashes{SIGSEGV, SIGABRT, SIGILL};
@@ -56,7 +57,9 @@ void outlast_closed_pipes() {
 #endif
 }
 
-bool interrupted() { return first_seen.load() != SignalClock::time_point{}; }
+bool interrupted() { return !is_overlooked && first_seen.load() != SignalClock::time_point{}; }
+
+void overlook_interrupt() { is_overlooked = true; }
 
 CrashNotice::CrashNotice(std::string message) : message_(std::move(message)) {
   crash_message = message_.c_str();

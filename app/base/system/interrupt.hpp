@@ -8,6 +8,9 @@ namespace embers {
 // process at once.
 void catch_interrupts();
 bool interrupted();
+// For work that has acted on that request, and has a little more to do. The next one ends the
+// process.
+void overlook_interrupt();
 
 // A write to a pipe that nobody reads then fails, and does not end the process.
 void outlast_closed_pipes();

@@ -85,16 +85,8 @@ void add_locals(const Contest& contest, Edits& edits) {
 }
 
 std::vector<std::string> restrict_buffers(const Contest& contest, Edits& edits) {
-  std::vector<std::string> names;
-  for (const Node* parameter : contest.kernel->parameters()) {
-    const Type& type = *parameter->type;
-    if (contest.facts.shares_buffers || !type.is_pointer || type.space != Space::global ||
-        type.has("restrict") || contest.source->text_of(*parameter).ends_with(']'))
-      continue;
-    edits.wrap({parameter->name_at, parameter->name_at + parameter->name.size()}, " restrict ", "");
-    names.push_back(parameter->name);
-  }
-  return names;
+  if (!contest.facts.parents.empty()) return {};
+  return add_restrict(*contest.source, *contest.kernel, edits);
 }
 
 std::vector<Alteration> way_of(const Edits& edits, std::string experiment) {

@@ -54,7 +54,7 @@ std::optional<Relief> with_more_registers(Contest& contest, const Resources& own
   if (then->occupancy().value_or(Occupancy{1}).groups == 0) {
     KernelFacts any_size = contest.facts;
     any_size.required = {};
-    launch->size = simulated_size(freed, {}, any_size, contest.study.device.facts);
+    launch->size = named_size(freed, {}, any_size, contest.study.device.facts);
     edits.push_back("launch it with local size " + launch->size.name());
     if (!contest.is_in_range(*launch)) return std::nullopt;
   }

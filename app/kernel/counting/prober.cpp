@@ -35,7 +35,7 @@ Probed Prober::run(JobLaunch launch, const ProbeRequest& request) try {
 }
 
 std::shared_ptr<const Source> Prober::source(const JobLaunch& launch) {
-  return std::make_shared<Source>(ask("source", launch, Message::object()).get<Preprocessed>());
+  return std::make_shared<Source>(preprocessed(launch));
 }
 
 }  // namespace embers

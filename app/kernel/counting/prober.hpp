@@ -17,6 +17,9 @@ class Prober {
   Probed run(JobLaunch launch, const ProbeRequest& request);
   // The nodes that a launch's sites name are this one's.
   std::shared_ptr<const Source> source(const JobLaunch& launch);
+  Preprocessed preprocessed(const JobLaunch& launch) {
+    return ask("source", launch, Message::object());
+  }
   // Frees its memory.
   void rest() {
     if (own_) own_->stop();

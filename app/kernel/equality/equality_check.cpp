@@ -29,6 +29,8 @@ std::string error_text(std::string_view subject, const KernelError& error) {
 class Agreement {
  public:
   void add(const Match& match) {
+    // The extreme inputs would overstate what the user's own data loses.
+    deviation_.add({match.deviation.is_any, inputs_ < 3 ? match.deviation.largest : 0});
     ++inputs_;
     for (const auto& [name, outcome] : match.outputs) {
       const bool is_list = outcome == Match::Outcome::equal_as_lists;
@@ -83,7 +85,7 @@ class Agreement {
             fmt::format("on {}{}{}", counted(inputs_, "input"),
                         has_lists_ ? ", but for the order within lists" : "",
                         folds_.empty() ? "" : scratch),
-            Blame::neither, !has_equal};
+            Blame::neither, !has_equal, deviation_};
   }
 
  private:
@@ -97,6 +99,7 @@ class Agreement {
 
   size_t inputs_ = 0;
   bool has_lists_ = false;
+  Deviation deviation_;
   std::map<std::string, std::set<Match::Outcome>> seen_;
   std::map<std::string, std::vector<Folds>> folds_;
 };
@@ -112,8 +115,7 @@ std::optional<KernelError> EqualityCheck::error_of(JobLaunch launch, bool is_tho
   if (!known_.is_probed) return std::nullopt;
   const Job& job = worker_.version(launch.version);
   if (launch.size.by_driver())
-    launch.size =
-        simulated_size(job, launch.size, worker_.describe(launch), device_, launch.defines);
+    launch.size = named_size(job, launch.size, worker_.describe(launch), device_, launch.defines);
   const Probed probed = prober_.run(launch, is_thorough ? thorough_probes : brief_probes);
   return probed.errors.empty() ? std::nullopt : std::optional(probed.errors.front());
 } catch (const Cancelled&) {
@@ -236,6 +238,18 @@ bool EqualityCheck::follows_order(JobLaunch candidate) try {
   return false;
 } catch (const Loss& loss) {
   return loss.failure == Failure::crash || loss.failure == Failure::overrun;
+}
+
+Equality EqualityCheck::compare_once(const JobLaunch& candidate) try {
+  if (const auto error = error_of(candidate, true))
+    return {Answer::not_compared, error_text("it", *error), Blame::candidate};
+  const Match match = worker_.compare(known_.launch, candidate, false);
+  if (!match.difference.empty()) return {Answer::differs, match.difference};
+  Agreement agreement;
+  agreement.add(match);
+  return agreement.answer();
+} catch (const Loss& loss) {
+  return {Answer::not_compared, without_stop(loss.what()), Blame::candidate};
 }
 
 Equality EqualityCheck::compare(const JobLaunch& candidate) {

@@ -17,6 +17,10 @@ class EqualityCheck {
   // The whole check: on every input, with probes, and in another order.
   Equality compare(const JobLaunch& candidate);
 
+  // With probes, on the given input alone. It is for a launch that is too long for the whole check,
+  // which must then be made at a smaller size.
+  Equality compare_once(const JobLaunch& candidate);
+
   // Its first steps, which are enough to turn most wrong candidates away, and which prove nothing.
   // Returns the candidate's time, and throws Loss with any difference. After one call, several
   // threads may call it at once, each with a worker of its own.

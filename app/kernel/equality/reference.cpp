@@ -58,6 +58,24 @@ Outcome worth_of(const ElementType& type, std::string_view start, std::string_vi
   return has_nan_lane || 100 * finite < written ? Outcome::not_finite : Outcome::equal;
 }
 
+Deviation deviation_of(const ElementType& type, std::string_view right, std::string_view found) {
+  if (right == found) return {};
+  Deviation deviation;
+  double size = 0;
+  type.for_each_number(
+      right.size(), [&](const Lane& /*lane*/, auto zero, size_t at, size_t /*index*/) {
+        const auto wanted = static_cast<double>(number_at<decltype(zero)>(right, at));
+        const double apart =
+            std::abs(wanted - static_cast<double>(number_at<decltype(zero)>(found, at)));
+        deviation.is_any |= std::memcmp(&right[at], &found[at], sizeof zero) != 0;
+        if (!std::isfinite(apart)) return;
+        size = std::max(size, std::abs(wanted));
+        deviation.largest = std::max(deviation.largest, apart);
+      });
+  deviation.largest = size > 0 ? deviation.largest / size : 0;
+  return deviation;
+}
+
 // `target`, with the numbers of `source` wherever `one` and `other` are as `are_equal` asks.
 std::string merged(const ElementType& type, std::string target, std::string_view source,
                    std::string_view one, std::string_view other, bool are_equal) {
@@ -311,6 +329,8 @@ Match Reference::compare(const JobLaunch& candidate, bool is_brief) {
     if (outcome == Outcome::equal && output.record_width > 0 && !is_brief)
       outcome = keeps_lists(output, found) ? Outcome::equal_as_lists : Outcome::in_other_lists;
     match.outputs.emplace_back(spec.name, outcome);
+    if (!is_brief && output.record_width == 0)
+      match.deviation.add(deviation_of(spec.type, output.right, found.at(place)));
   }
   return match;
 }

@@ -6,12 +6,6 @@
 
 namespace embers {
 
-namespace {
-
-constexpr double long_ms = 250;  // for a comparison, which takes some thirty runs
-
-}  // namespace
-
 Contest::Contest(Study& of, KernelFacts known, const Census& census, LocalSize counted,
                  Ceilings limits, Explanation& result, Causes all)
     : study(of),
@@ -103,7 +97,7 @@ bool Contest::uses(std::string_view functions) const {
 
 bool Contest::tries_launches() {
   if (is_slow() && std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
-        return finding.factor() > (study.reference.ms > long_ms ? 3 : 10);
+        return finding.factor() > (study.reference.ms > long_launch_ms ? 3 : 10);
       }))
     return false;
   study.monitor.begin_stage("Timing other launches");
@@ -306,7 +300,7 @@ Rematch Contest::rematch(const std::optional<JobLaunch>& launch, const TimedChan
 }
 
 Equality Contest::compare(const JobLaunch& launch) {
-  if (part_ && study.reference.ms > long_ms && launch.size == own.size)
+  if (part_ && study.reference.ms > long_launch_ms && launch.size == own.size)
     return {Equality::Answer::not_compared,
             "the kernel is too long for that here. Make the change, and check it with 'sweep "
             "--against'"};

@@ -78,7 +78,7 @@ void explain_job(const Device& device, const Job& job, std::optional<Ceilings>& 
   monitor.begin_stage("Building " + job.kernel->name());
   const KernelFacts facts = monitor.make_aside([&] { return study.worker.describe({}); });
   const LocalSize size = own_size(job, {}, facts).value_or(LocalSize());
-  const LocalSize usual = simulated_size(job, size, facts, device.facts);
+  const LocalSize usual = named_size(job, size, facts, device.facts);
   if (explanation.kernel.empty()) explanation.kernel = facts.entry;
   explanation.launch =
       fmt::format("global size {}, {}, {} build", job.global_size().name(),
@@ -129,7 +129,7 @@ std::vector<Rematch> retry_changes(const Device& device, const Job& job, const C
   Study study(device, job, {}, monitor);
   const KernelFacts facts = study.worker.describe({});
   const LocalSize size = own_size(job, {}, facts).value_or(LocalSize());
-  const LocalSize usual = simulated_size(job, size, facts, device.facts);
+  const LocalSize usual = named_size(job, size, facts, device.facts);
   const Census census = take_census(study, {0, usual}, facts);
   if (census.leaves_memory()) throw Error("it leaves its memory.");
   study.take_reference({0, size});

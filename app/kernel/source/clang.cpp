@@ -209,17 +209,18 @@ Preprocessed preprocess(std::string_view source, std::string_view options,
     if (word.starts_with("-D"))
       start += fmt::format("#define {} {}\n", word.substr(2, equals - 2),
                            equals < word.size() ? word.substr(equals + 1) : "1");
-    if (word.starts_with("-I")) arguments.push_back(word);
+    if (word.starts_with("-I")) result.options.push_back(word);
     if (word == "-cl-std=CL2.0" || word == "-cl-std=CL3.0") result.options[0] = word;
     if (word == "-cl-single-precision-constant") result.options.push_back(word);
   }
   if (!has_doubles) result.options.emplace_back("-cl-single-precision-constant");
-  arguments.push_back(result.options[0]);
+  arguments.insert(arguments.end(), result.options.begin(), result.options.end());
 
   const std::vector<SourceLine> lines = source_lines(source);
   const ChildResult output = run_clang(arguments, start + unmarked(lines));
   if (!has_succeeded(output)) throw complaint_of(output);
   result.text = marked(output.output, lines);
+  result.macros = std::move(start);
   return result;
 }
 

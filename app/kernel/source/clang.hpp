@@ -19,8 +19,9 @@ using DeviceMacros =
 struct Preprocessed {
   std::string text;                  // with #line marks
   std::vector<std::string> options;  // that change what the text means
+  std::string macros;                // the definitions of the device and of the build
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessed, text, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preprocessed, text, options, macros)
 
 // `source` has #line marks, and `options` are those of its build.
 Preprocessed preprocess(std::string_view source, std::string_view options,

@@ -129,6 +129,8 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
   }
   bool key(std::string& name) override {
     path_.back() = name;
+    if (name == "expansionLoc" && path_.size() == 3 && path_[1] == "end")
+      nodes_[open_.back().node].ends_in_macro = true;
     if (name == "includedFrom" && is_at("loc")) open_.back().is_foreign = true;
     return true;
   }

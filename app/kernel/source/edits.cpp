@@ -51,4 +51,21 @@ void Edits::append(std::string_view text, TextSpan span, size_t done, std::strin
   result += text.substr(copied, span.end - copied);
 }
 
+std::vector<std::string> add_restrict(const Source& source, const Node& kernel, Edits& edits) {
+  std::vector<std::string> names;
+  for (const Node* parameter : kernel.parameters()) {
+    const Type& type = *parameter->type;
+    const TextSpan name{parameter->name_at, parameter->name_at + parameter->name.size()};
+    if (!type.is_pointer || type.space != Space::global || type.has("restrict") ||
+        source.text_of(*parameter).ends_with(']') || name.begin == 0 ||
+        source.text_of(name) != parameter->name)
+      continue;
+    const bool hugs_type =
+        source.text()[name.begin - 1] == '*' && source.text()[name.begin - 2] != ' ';
+    edits.wrap(name, hugs_type ? " restrict " : "restrict ", "");
+    names.push_back(parameter->name);
+  }
+  return names;
+}
+
 }  // namespace embers

@@ -37,4 +37,7 @@ class Edits {
   std::map<TextSpan, std::vector<std::vector<Piece>>, OuterFirst> edits_;
 };
 
+// Adds restrict to the global pointers that lack it, and gives their names.
+std::vector<std::string> add_restrict(const Source& source, const Node& kernel, Edits& edits);
+
 }  // namespace embers

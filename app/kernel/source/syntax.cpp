@@ -48,11 +48,44 @@ Source::Source(Preprocessed input) : input_(std::move(input)), unhinted_(input_.
     const auto start = static_cast<size_t>(line.text.data() - input_.text.data());
     places_[start] = {std::filesystem::path(line.file).filename().string(), line.line};
     // Drivers take hints in places where Clang does not.
-    if (line.text.starts_with("#pragma") && !line.text.starts_with("#pragma OPENCL") &&
-        !line.text.starts_with("#pragma pack"))
+    if (const std::string_view text = trim(line.text); text.starts_with("#pragma") &&
+                                                       !text.starts_with("#pragma OPENCL") &&
+                                                       !text.starts_with("#pragma pack"))
       unhinted_.replace(start, line.text.size(), line.text.size(), ' ');
   }
   read_syntax(dump_syntax(unhinted_, input_.options), nodes_, types_);
+  take_in_macro_arguments();
+}
+
+// Clang ends a macro's use at the macro's name.
+void Source::take_in_macro_arguments() {
+  for (Node& node : nodes_) {
+    const Node* user = node.ends_in_macro ? node.parent : nullptr;
+    if (user == nullptr) continue;
+    while (user->is(Node::Kind::conversion, Node::Kind::brackets)) user = user->parent;
+    if (user->is(Node::Kind::call) && !user->ends_in_macro && (*user)[0].holds(node)) continue;
+    size_t at = unhinted_.find_first_not_of(" \t\n", node.span.end);
+    if (at == std::string::npos || unhinted_[at] != '(') continue;
+    for (int depth = 1;
+         depth > 0 && (at = unhinted_.find_first_of("()", at + 1)) != std::string::npos;)
+      depth += unhinted_[at] == '(' ? 1 : -1;
+    if (at != std::string::npos) node.span.end = at + 1;
+  }
+}
+
+bool Source::is_spelt_out(const Node& node) {
+  for (const Node* part = &node; part->parent != nullptr && !part->is(Node::Kind::function);
+       part = part->parent) {
+    const Node& whole = *part->parent;
+    if (whole.span == node.span && !whole.is(Node::Kind::conversion, Node::Kind::brackets))
+      return false;
+    for (const Node* other : whole.children) {
+      if (other != part && !other->is(Node::Kind::variable) && other->span.begin < node.span.end &&
+          node.span.begin < other->span.end)
+        return false;
+    }
+  }
+  return node.span.begin < node.span.end;
 }
 
 TextSpan Source::statement_span(const Node& statement) const {

@@ -57,6 +57,7 @@ struct Node {
   size_t name_at = 0;  // of a declaration
   const Type* type = nullptr;
   bool is_lvalue = false;
+  bool ends_in_macro = false;
   const Node* parent = nullptr;
   const Node* declaration = nullptr;  // of what it names; null if that is built in
   std::vector<const Node*> children;
@@ -71,6 +72,7 @@ struct Node {
   const Node& operator[](size_t child) const { return *children.at(child); }
   // Itself, and then all that is in it.
   std::span<const Node> all() const { return {this, size}; }
+  bool holds(const Node& inner) const { return this <= &inner && &inner < this + size; }
   // Without the brackets and the unwritten conversions around it.
   const Node& bare() const;
   // What it is an operand of, past any brackets.
@@ -93,7 +95,8 @@ struct Node {
 
 class Source {
  public:
-  // Throws Error.
+  // The text may still have its macros. What comes of one then has the span of its use. Throws
+  // Error.
   explicit Source(Preprocessed input);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
@@ -107,6 +110,8 @@ class Source {
   }
   std::string text_of(const Node& node) const { return text_of(node.span); }
   TextSpan statement_span(const Node& statement) const;  // with its semicolon
+  // Whether its span has its own text and no more, which does not hold for a part of a macro.
+  static bool is_spelt_out(const Node& node);
   // Between a function's brackets; empty for (void).
   TextSpan parameters_span(const Node& function) const;
   Place place_of(const Node& node) const;
@@ -120,6 +125,8 @@ class Source {
   const Node* record(std::string_view type) const;
 
  private:
+  void take_in_macro_arguments();
+
   Preprocessed input_;
   std::string unhinted_;
   std::deque<Type> types_;

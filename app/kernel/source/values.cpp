@@ -37,7 +37,21 @@ bool is_pure_call(const Node& call) {
 bool is_written(const Node& lvalue) {
   const Node& part = part_of(lvalue);
   const Node& user = part.user();
-  return steps(user) || (user.is(Node::Kind::assignment) && user[0].span.holds(part.span));
+  return steps(user) || (user.is(Node::Kind::assignment) && user[0].holds(part));
+}
+
+bool escapes(const Node& lvalue) {
+  const Node& user = part_of(lvalue).user();
+  if (user.name == "ArrayToPointerDecay" && user.user().is(Node::Kind::subscript))
+    return escapes(user.user());
+  return gives_address_away(lvalue);
+}
+
+bool may_change(const Node& lvalue) {
+  const Node& user = part_of(lvalue).user();
+  if (user.name == "ArrayToPointerDecay" && user.user().is(Node::Kind::subscript))
+    return may_change(user.user());
+  return is_written(lvalue) || gives_address_away(lvalue);
 }
 
 bool has_side_effects(const Node& expression) {
@@ -67,10 +81,9 @@ bool Steadiness::is_steady_variable(const Node& declaration, const Node* loop) {
   if (declaration.type->is_array || declaration.type->has("volatile") ||
       (declaration.type->space == Space::local && !declaration.type->is_pointer))
     return false;
-  const bool is_within = loop == nullptr || loop->span.holds(declaration.span);
+  const bool is_within = loop == nullptr || loop->holds(declaration);
   for (const Node* use : declaration.uses) {
-    if (gives_address_away(*use) ||
-        (is_written(*use) && (is_within || loop->span.holds(use->span))))
+    if (gives_address_away(*use) || (is_written(*use) && (is_within || loop->holds(*use))))
       return false;
   }
   return !is_within || (declaration.is(Node::Kind::variable) && !declaration.children.empty() &&

@@ -9,6 +9,9 @@ namespace embers {
 
 // Whether this lvalue, or a part of it, is assigned to where it stands.
 bool is_written(const Node& lvalue);
+// These two follow an array to its element. One that escapes has its address taken.
+bool escapes(const Node& lvalue);
+bool may_change(const Node& lvalue);
 bool has_side_effects(const Node& expression);
 // With a sign, brackets or a cast.
 std::optional<double> literal_value(const Node& expression);

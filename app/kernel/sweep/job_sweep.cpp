@@ -110,9 +110,9 @@ void run_studies(const JobRequest& request, Study& study, SweepOutcome& outcome)
   const Candidate* lead = sweep.lead();
   if (lead == nullptr) {
     if (job.tuned.empty() && !sweep.failures().empty() && !study.reference.fingerprints.is_null())
-      count_and_warn(
-          study, {0, simulated_size(job, study.reference_launch.size, facts, study.device.facts)},
-          facts);
+      count_and_warn(study,
+                     {0, named_size(job, study.reference_launch.size, facts, study.device.facts)},
+                     facts);
     return;
   }
   if (const Candidate* fastest = sweep.fastest(); fastest->is_doubted)

@@ -53,8 +53,8 @@ std::vector<LocalSize> sizes_to_sweep(const Job& job, const Defines& tuning,
   return sizes;
 }
 
-LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& facts,
-                         const DeviceFacts& device, const Defines& tuning) {
+LocalSize named_size(const Job& job, LocalSize size, const KernelFacts& facts,
+                     const DeviceFacts& device, const Defines& tuning) {
   if (!size.by_driver()) return size;
   return nearest_size(sizes_to_sweep(job, tuning, facts, device, false),
                       job.global_size(tuning).height == 0 ? Range{256} : Range{32, 8});

@@ -141,7 +141,7 @@ Evidence Study::examine(const JobLaunch& launch, LocalSize rival, const KernelFa
   evidence.rival_size = rival;
   evidence.resources = monitor.make_aside([&] { return resources(launch); });
   // One run of a long kernel says enough, unless it has a rival.
-  if (reference.ms > 250 && launch.is_like(reference_launch) && forms.size() == 2) {
+  if (reference.ms > long_launch_ms && launch.is_like(reference_launch) && forms.size() == 2) {
     forms.erase(forms.begin());
     evidence.whole = summarise({reference.ms});
   }

@@ -52,6 +52,9 @@ struct Study {
   std::vector<Warning> warnings;
 };
 
+// From which nobody waits for the thirty runs of a race or a comparison.
+constexpr double long_launch_ms = 250;
+
 constexpr const char* interrupted_reason = "the sweep was interrupted.";
 
 // Where most candidates differ from the reference, that is as likely to be the wrong one.
@@ -78,8 +81,8 @@ std::vector<LocalSize> sizes_to_sweep(const Job& job, const Defines& tuning,
                                       bool exhaustive);
 
 // `size`, or for the driver's choice, which OpenCL does not reveal, one that a GPU might choose.
-LocalSize simulated_size(const Job& job, LocalSize size, const KernelFacts& facts,
-                         const DeviceFacts& device, const Defines& tuning = {});
+LocalSize named_size(const Job& job, LocalSize size, const KernelFacts& facts,
+                     const DeviceFacts& device, const Defines& tuning = {});
 
 // Throws InputError for a macro of --tune whose value cannot change the kernel or its launch.
 void require_live_macros(Study& study, std::string_view entry);

@@ -83,7 +83,21 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
                     .clock_scale = context_.device.facts.clock_scale};
   append(facts.warnings, builds_.warnings);
   for (const ArgumentSpec& spec : built.arguments) {
-    facts.shares_buffers |= !spec.parent.empty();
+    if (!spec.parent.empty()) facts.parents[spec.name] = spec.parent;
+    if (spec.kind == ArgumentSpec::Kind::buffer && !spec.is_null) {
+      const size_t bytes = memory_->buffer(spec).getInfo<CL_MEM_SIZE>();
+      const auto own =
+          find_element_type(builds_.parameters.at(spec.place).type, built.signature.types);
+      facts.buffers[spec.name] = {
+          static_cast<int64_t>(bytes), static_cast<int64_t>(bytes / spec.type.bytes),
+          std::ranges::all_of(spec.type.lanes,
+                              [](const Lane& lane) { return lane.scalar.is_real(); }),
+          own && own->bytes == spec.type.bytes};
+    }
+    if (spec.kind == ArgumentSpec::Kind::value && spec.type.numbers() == 1 &&
+        !spec.type.has_reals())
+      facts.wholes[spec.name] =
+          std::strtoll(spec.type.scalar().text_at(spec.value.data()).c_str(), nullptr, 10);
     facts.arguments.push_back(argument_name(spec.text).empty() ? spec.name + "=" + spec.text
                                                                : spec.text);
     if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)

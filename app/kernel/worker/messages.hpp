@@ -6,6 +6,7 @@
 #include "kernel/equality/folds.hpp"
 #include "kernel/equality/inputs.hpp"
 #include "measure/sweep.hpp"
+#include "measure/verdict/equality.hpp"
 
 namespace embers {
 
@@ -23,6 +24,13 @@ struct JobLaunch {
   }
 };
 
+struct BufferFacts {
+  int64_t bytes = 0;
+  int64_t count = 0;
+  bool has_only_reals = false;
+  bool has_own_type = false;  // its elements are as large as its parameter's
+};
+
 // Known once a version is built.
 struct KernelFacts {
   std::string entry;
@@ -34,8 +42,10 @@ struct KernelFacts {
   std::map<std::string, std::string> local_remedies;  // for each __local argument of a fixed size
   std::vector<Warning> warnings;
   double clock_scale = 1;
-  std::vector<std::string> arguments;  // NAME=SPEC, for its own parameters
-  bool shares_buffers = false;         // one argument lies in another
+  std::vector<std::string> arguments;          // NAME=SPEC, for its own parameters
+  std::map<std::string, std::string> parents;  // of the arguments that lie in another
+  std::map<std::string, int64_t> wholes;       // the value of each argument that is a whole number
+  std::map<std::string, BufferFacts> buffers;
 };
 
 // Of the launch whose outputs the others must match.
@@ -66,6 +76,7 @@ struct Match {
   std::string difference;  // empty if there is none
   std::vector<std::pair<std::string, Outcome>> outputs;
   std::map<std::string, std::vector<Folds>> folds;  // of scratch that has other numbers
+  Deviation deviation;
 };
 
 // Why a launch gave no time.
@@ -89,11 +100,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LocalSize, x, y, z)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Warning, id, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Input, kind, spared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Folds, sum, extremes, are_telling)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs, folds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deviation, is_any, largest)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Match, ms, difference, outputs, folds, deviation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, empty, order, input)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferFacts, bytes, count, has_only_reals, has_own_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
                                    memory_bytes, has_local_memory, local_remedies, warnings,
-                                   clock_scale, arguments, shares_buffers)
+                                   clock_scale, arguments, parents, wholes, buffers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
                                    fingerprints, has_scratch, varied, with_wholes)
 

@@ -1,0 +1,143 @@
+#include "kernel/fix/drafts.hpp"
+
+#include "base/numbers.hpp"
+
+namespace embers {
+
+std::vector<const Draft*> Draft::steps() const {
+  std::vector<const Draft*> list;
+  for (const Draft* step = this; step->parent != nullptr; step = step->parent)
+    list.insert(list.begin(), step);
+  return list;
+}
+
+SymbolValues launch_values(const Job& job, const KernelFacts& facts) {
+  SymbolValues values = facts.wholes;
+  for (const auto& [name, buffer] : facts.buffers) values[bytes_symbol(name)] = buffer.bytes;
+  const LocalSize size = job.local_size().value_or(LocalSize());
+  for (size_t d = 0; d < 3; ++d)
+    values[old_size_symbol(d)] = static_cast<int64_t>(round_up(
+        job.global_size().sides().at(d), size.by_driver() ? 1 : size.range().sides().at(d)));
+  return values;
+}
+
+std::optional<Job> planned_job(Job job, const SymbolValues& values, std::string text,
+                               const LaunchPlan& plan) {
+  const std::optional<LaunchPlan::Sizes> sizes = plan.sizes(values);
+  if (!sizes) return std::nullopt;
+  job.kernel = std::make_shared<KernelFile>(kernel_file_of(job.kernel->path, std::move(text)));
+  if (plan.keeps_launch()) return job;
+  job.global = Range{sizes->global[0], sizes->global[1], sizes->global[2]}.name();
+  job.local = Range{sizes->local[0], sizes->local[1], sizes->local[2]}.name();
+  job.pad = job.offset = "";
+  return job;
+}
+
+Drafts::Drafts(Job job, const KernelFacts& facts, DeviceFacts device, const Preprocessed& read,
+               DraftRules rules)
+    : job_(std::move(job)),
+      facts_(facts),
+      device_(std::move(device)),
+      rules_(std::move(rules)),
+      macros_(read.macros),
+      options_(read.options) {
+  for (const auto& [name, value] : job_.fixed_defines())
+    macros_ += fmt::format("#define {} {}\n", name, value);
+
+  rules_.may_change_launch &=
+      job_.global_offset() == std::array<size_t, 3>{} && facts.required.by_driver();
+  Draft& own = all_.emplace_back(Draft{.text = job_.kernel->source});
+  own.plan.old_dimensions = job_.global_size().dimensions();
+  for (size_t d = 0; d < own.plan.old_dimensions; ++d)
+    own.plan.sides.push_back({Polynomial::symbol(old_size_symbol(d))});
+  nest_of(own);
+}
+
+const Nest& Drafts::nest_of(const Draft& draft) {
+  if (!nests_.contains(&draft)) {
+    std::set<std::string> shared;
+    for (const auto& [part, whole] : facts_.parents) shared.insert({part, whole});
+    auto nest = std::make_unique<Nest>(
+        std::make_shared<Source>(Preprocessed{macros_ + draft.text, options_}), facts_.entry,
+        draft.plan, launch_values(job_, facts_), shared);
+    nests_[&draft] = std::move(nest);
+  }
+  return *nests_.at(&draft);
+}
+
+const std::vector<const Draft*>& Drafts::children(const Draft& parent, const Rewrite& rewrite) {
+  const auto [entry, is_new] = children_.try_emplace({&parent, &rewrite});
+  if (!is_new) return entry->second;
+  const Nest* nest = nullptr;
+  try {
+    nest = &nest_of(parent);
+  } catch (const Error&) {
+    return entry->second;  // the driver will not build it either
+  }
+  const Source& source = *nest->source;
+  const auto may_edit = [&](const Node& node) {
+    return rules_.files.empty() || rules_.files.contains(source.place_of(node).file);
+  };
+  for (Offer& offer : rewrite.offers({*nest, device_, rules_.may_change_launch, may_edit})) {
+    if (offer.precision > rules_.loosest) continue;
+    offer.plan.constants.merge(nest->plan().constants);
+    Draft draft{&parent,
+                parent.choices,
+                &rewrite,
+                std::move(offer.text),
+                0,
+                offer.edits.apply(source.text()).substr(macros_.size()),
+                std::move(offer.plan),
+                std::max(parent.precision, offer.precision)};
+    draft.choices.at(static_cast<size_t>(rewrite.stage)) = {&rewrite, offer.variant};
+    draft.step_line = static_cast<size_t>(std::ranges::count(
+        std::string_view(parent.text).substr(0, offer.at->span.begin - macros_.size()), '\n'));
+    entry->second.push_back(&all_.emplace_back(std::move(draft)));
+  }
+  return entry->second;
+}
+
+const Draft* Drafts::derive(const Choices& choices) {
+  const Draft* draft = &original();
+  for (size_t stage = 0; stage < choices.size(); ++stage) {
+    const auto& [rewrite, variant] = choices.at(stage);
+    if (rewrite == nullptr) continue;
+    const Draft* next = nullptr;
+    for (const Draft* child : children(*draft, *rewrite)) {
+      if (child->choices.at(stage).variant == variant && !banned.contains(rewrite)) next = child;
+    }
+    if (next == nullptr && !rewrite->seldom_harms) return nullptr;
+    if (next != nullptr) draft = next;
+  }
+  return draft;
+}
+
+std::vector<Choice> Drafts::options(Choices choices, Rewrite::Stage stage) {
+  const auto place = static_cast<size_t>(stage);
+  std::fill(choices.begin() + static_cast<ptrdiff_t>(place), choices.end(), Choice());
+  const Draft* parent = derive(choices);
+  std::vector<Choice> found;
+  for (const Rewrite* rewrite : built_in_rewrites()) {
+    if (parent == nullptr || rewrite->stage != stage || banned.contains(rewrite)) continue;
+    for (const Draft* child : children(*parent, *rewrite))
+      found.push_back(child->choices.at(place));
+  }
+  return found;
+}
+
+std::string Drafts::with_comment(const Draft& draft, std::span<const std::string> lines) {
+  const Nest& nest = nest_of(draft);
+  std::string comment;
+  for (const std::string& line : lines)
+    comment += fmt::format("{}// {}\n", indentation_at(*nest.source, nest.kernel.span.begin), line);
+  // A leading attribute is not always in the function's span.
+  size_t start = draft.text.rfind('\n', nest.kernel.span.begin - macros_.size()) + 1;
+  for (size_t above = 0;
+       start > 1 &&
+       trim(std::string_view(draft.text).substr(above = draft.text.rfind('\n', start - 2) + 1))
+           .starts_with("__attribute__");)
+    start = above;
+  return std::string(draft.text).insert(start, comment);
+}
+
+}  // namespace embers
