@@ -145,7 +145,8 @@ std::string format_share(double part, double whole) {
 }
 
 std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_whole(count), noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", format_whole(count), noun,
+                     count == 1 ? "" : (noun.ends_with("ch") ? "es" : "s"));
 }
 
 }  // namespace embers

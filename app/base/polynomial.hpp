@@ -110,8 +110,10 @@ struct Polynomial {
     };
     for (const int sign : {1, -1}) {
       const Polynomial chosen = part(sign);
-      for (auto term = chosen.terms.rbegin(); term != chosen.terms.rend(); ++term)
-        append(term->first, sign * term->second);
+      std::vector<std::pair<Product, int64_t>> list(chosen.terms.begin(), chosen.terms.end());
+      std::ranges::stable_sort(list, std::greater(),
+                               [](const auto& term) { return term.first.size(); });
+      for (const auto& [product, factor] : list) append(product, sign * factor);
     }
     return all.empty() ? "0" : all;
   }

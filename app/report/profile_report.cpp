@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "report/command_reports.hpp"
 #include "report/explanation_report.hpp"
+#include "report/fix_report.hpp"
 #include "report/markdown.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"
@@ -138,6 +139,35 @@ std::string replays_markdown(const Profile& profile) {
   return notes.empty() ? text : text + "\n" + notes;
 }
 
+std::string fixes_markdown(const Profile& profile) {
+  std::string text;
+  bool has_fix = false;
+  for (const ProfiledKernel& kernel : profile.kernels) {
+    if (kernel.fix) text += fix_markdown(*kernel.fix);
+    if (kernel.fix && kernel.fix->fix && !kernel.patch.empty()) {
+      text += fmt::format(
+          "\nIts patch is {}.{}\n", markdown_text(kernel.patch),
+          kernel.fix->fix->patch.is_for_files()
+              ? ""
+              : " No file was found with that source, so the fixed source lies beside the patch.");
+      has_fix = true;
+    }
+    if (kernel.swapped == 0) continue;
+    text += fmt::format("\n**{}** ran fixed in {} of {}.", markdown_text(kernel.name),
+                        format_whole(kernel.swapped), counted(kernel.launches.count, "launch"));
+    if (kernel.unfixed.count == kernel.launches.count)
+      text += fmt::format(" It took {}, against {} in the run that made the fix: **{}**.",
+                          format_duration(kernel.launches.ms), format_duration(kernel.unfixed.ms),
+                          format_change(kernel.launches.ms / kernel.unfixed.ms));
+    text += "\n";
+  }
+  if (!profile.joint_patch.empty())
+    text += fmt::format("\n{} has all of these patches.\n", markdown_text(profile.joint_patch));
+  return text + (has_fix ? "\nTo try the fixes before you edit anything, run this again with "
+                           "--with in place of --fix.\n"
+                         : "");
+}
+
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json kernel_row(const Profile& profile, const ProfiledKernel& kernel) {
@@ -153,6 +183,10 @@ Json kernel_row(const Profile& profile, const ProfiledKernel& kernel) {
                 {"device", profile.devices[kernel.device].name},
                 {"job", text_or_null(kernel.job)},
                 {"not_replayed", text_or_null(kernel.not_replayed)}});
+  if (kernel.fix) named.update(fix_entry(*kernel.fix));
+  named.update({{"patch", text_or_null(kernel.patch)},
+                {"swapped", kernel.swapped},
+                {"unfixed_ms", kernel.unfixed.count > 0 ? Json(kernel.unfixed.ms) : Json()}});
   return named;
 }
 
@@ -197,7 +231,7 @@ std::string profile_markdown(const Profile& profile) {
       fmt::format(" It made {} OpenCL calls{}.\n", format_whole(profile.calls),
                   profile.processes > 1 ? fmt::format(" in {} processes", profile.processes) : "");
   return text + split_table(profile) + kernel_table(profile) + transfer_table(profile) +
-         mistakes_markdown(profile) + replays_markdown(profile) +
+         mistakes_markdown(profile) + replays_markdown(profile) + fixes_markdown(profile) +
          warnings_markdown(profile.warnings);
 }
 

@@ -1,6 +1,9 @@
 #include "kernel/fix/drafts.hpp"
 
+#include <fmt/ranges.h>
+
 #include "base/numbers.hpp"
+#include "kernel/fix/fix_outcome.hpp"
 
 namespace embers {
 
@@ -125,19 +128,16 @@ std::vector<Choice> Drafts::options(Choices choices, Rewrite::Stage stage) {
   return found;
 }
 
-std::string Drafts::with_comment(const Draft& draft, std::span<const std::string> lines) {
+std::string Drafts::commented(const Draft& draft) {
   const Nest& nest = nest_of(draft);
+  const std::string margin = indentation_at(*nest.source, nest.kernel.span.begin);
   std::string comment;
-  for (const std::string& line : lines)
-    comment += fmt::format("{}// {}\n", indentation_at(*nest.source, nest.kernel.span.begin), line);
-  // A leading attribute is not always in the function's span.
-  size_t start = draft.text.rfind('\n', nest.kernel.span.begin - macros_.size()) + 1;
-  for (size_t above = 0;
-       start > 1 &&
-       trim(std::string_view(draft.text).substr(above = draft.text.rfind('\n', start - 2) + 1))
-           .starts_with("__attribute__");)
-    start = above;
-  return std::string(draft.text).insert(start, comment);
+  if (!draft.plan.keeps_launch())
+    comment += fmt::format("{}// Launch with {}.\n", margin, launch_formula(draft.plan));
+  if (const auto clauses = assumptions_of(draft.plan); !clauses.empty())
+    comment += fmt::format("{}// Assumes that {}.\n", margin, fmt::join(clauses, "; "));
+  return std::string(draft.text)
+      .insert(draft.text.rfind('\n', nest.kernel.span.begin - macros_.size()) + 1, comment);
 }
 
 }  // namespace embers

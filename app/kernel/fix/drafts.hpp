@@ -46,8 +46,8 @@ class Drafts {
   std::vector<Choice> options(Choices choices, Rewrite::Stage stage);
 
   const Nest& nest_of(const Draft& draft);
-  // Its text, with a comment before the kernel.
-  std::string with_comment(const Draft& draft, std::span<const std::string> lines);
+  // Its text, with its launch and what it assumes in a comment before the kernel.
+  std::string commented(const Draft& draft);
 
   std::set<const Rewrite*> banned;
 

@@ -61,7 +61,7 @@ class Fixer {
       others.push_back(std::async(std::launch::async, [&, ways] {
         for (const Resized& way : ways) {
           const Equality found = compare_resized(study_.device, way, text, plan);
-          if (found.is_same() || speaks_against(found)) return std::pair(found, way.job.global);
+          if (found.is_same() || speaks_against(found)) return std::pair(found, way.name);
         }
         return std::pair(Equality(), std::string());
       }));
@@ -73,10 +73,9 @@ class Fixer {
     std::set<std::string> sizes;
     Deviation deviation = all.deviation;
     for (auto& other : others) {
-      auto [found, global] = other.get();
-      if (speaks_against(found) && !speaks_against(all))
-        (all = found).text += ", at global size " + global;
-      if (found.is_same()) sizes.insert(global);
+      auto [found, size] = other.get();
+      if (speaks_against(found) && !speaks_against(all)) (all = found).text += ", with " + size;
+      if (found.is_same()) sizes.insert(size);
       deviation.add(found.deviation);
     }
     if (is_long && sizes.empty() && all.is_same())
@@ -87,7 +86,7 @@ class Fixer {
     std::vector<std::string> parts;
     if (all.is_same()) parts.push_back(all.text + " at your size");
     if (!sizes.empty())
-      parts.push_back(fmt::format("on fresh data at global size {}", fmt::join(sizes, " and ")));
+      parts.push_back(fmt::format("on fresh data with {}", fmt::join(sizes, " and with ")));
     const std::string unchecked =
         all.is_same() ? "" : fmt::format(" (not on your own data, as {})", all.text);
     return {.answer = Equality::Answer::same,
@@ -115,11 +114,7 @@ class Fixer {
                            std::exchange(before_ms, timed->ms) / timed->ms});
       earlier.clear();
     }
-    std::vector<std::string> comment;
-    if (!fix.launch.empty()) comment.push_back("Launch with " + fix.launch + ".");
-    if (!fix.assumes.empty())
-      comment.push_back(fmt::format("Assumes that {}.", fmt::join(fix.assumes, "; ")));
-    const std::string text = drafts_.with_comment(last, comment);
+    const std::string text = drafts_.commented(last);
     fix.job = planned_job(job_, launch_values(job_, facts_), text, last.plan).value();
     fix.job.entry = facts_.entry;
     fix.patch = Patch(*job_.kernel, text);

@@ -139,6 +139,9 @@ std::optional<Resized> resized(const Job& job, const KernelFacts& facts, const N
     sides.at(d) = static_cast<size_t>(side);
   }
   result.job.global = Range{sides[0], sides[1], sides[2]}.name();
+  for (const std::string& name : sizes)
+    result.name += fmt::format("{}{} = {}", result.name.empty() ? "" : ", ", name, values[name]);
+  if (sizes.empty()) result.name = "global size " + result.job.global;
   result.job.expected.clear();
   result.job.arguments = facts.arguments;
   std::map<std::string, double> reach = reaches(original, values);

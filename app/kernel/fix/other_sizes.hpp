@@ -8,6 +8,7 @@ namespace embers {
 struct Resized {
   Job job;
   SymbolValues values;
+  std::string name;  // such as "n = 37"
 };
 
 // The largest size becomes about `target`. With `keeps_equal`, sizes that were equal stay so. Empty

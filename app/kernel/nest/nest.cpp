@@ -68,8 +68,8 @@ Nest::Nest(std::shared_ptr<const Source> read, std::string_view entry, LaunchPla
 void Nest::add_touches(const Node& node, const Node* call, const Origins& origins) {
   for (const Access& access : accesses_by(node, *source)) {
     for (const Node* origin : access.origins(origins)) {
-      // A pointer that is itself read or written has no origin.
-      const bool is_variable = access.has_address() && access.target->is(Kind::name);
+      // A pointer that is itself read or written has no origin, and nor has a literal.
+      const bool is_variable = access.has_address() && access.target->is(Kind::name, Kind::cast);
       const bool is_own =
           origin != nullptr && (!origin->type->is_pointer || origin->parent != &kernel) &&
           access.form != Access::Form::image && origin->type->space != Space::local &&

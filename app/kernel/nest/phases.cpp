@@ -11,7 +11,7 @@ const Node& own_part(const Line& line) {
 
 Phases::Phases(const Nest& nest, const Outline& outline, size_t first, const std::set<size_t>& cuts,
                const std::set<const Node*>& kept)
-    : nest_(nest), outline_(outline), first_(first) {
+    : nest_(nest), outline_(outline), first_(first), cuts_(cuts) {
   std::multiset<std::string> declared;
   for (const Node* parameter : nest.kernel.parameters()) declared.insert(parameter->name);
   for (size_t at = 0; at < outline.lines.size(); ++at) {
@@ -26,7 +26,7 @@ Phases::Phases(const Nest& nest, const Outline& outline, size_t first, const std
           std::ranges::any_of(std::span(outline.lines).subspan(at), [&](const Line& line) {
             return (line.guard != nullptr || &line >= outline.lines.data() + *cut ||
                     statement.children.size() > 1 ||
-                    line.statement->is(Node::Kind::declarations)) &&
+                    line.statement->is(Node::Kind::declarations, Node::Kind::assignment)) &&
                    mentions(own_part(line), *variable);
           });
       return kept.contains(variable) || (is_needed && !can_repeat(*variable, *cut));
@@ -44,16 +44,31 @@ Phases::Phases(const Nest& nest, const Outline& outline, size_t first, const std
   for (const Node* variable : carried) is_possible &= declared.count(variable->name) == 1;
 }
 
+// As in C89, where a variable gets its one value after its declaration.
+const Node* Phases::variable_defined_by(const Node& statement) const {
+  const Node* variable = statement.is(Node::Kind::assignment) && statement[0].is(Node::Kind::name)
+                             ? statement[0].declaration
+                             : nullptr;
+  return variable != nullptr && nest_.definition_of(*variable) == &statement[1] &&
+                 nest_.is_repeatable(statement[1]) && nest_.touches_in(statement).empty()
+             ? variable
+             : nullptr;
+}
+
 bool Phases::can_repeat(const Node& variable, size_t cut) const {
   if (!variable.children.empty() &&
       (!nest_.is_repeatable(variable[0]) ||
        (!nest_.touches_in(variable).empty() && !variable.type->is_pointer)))
     return false;
-  if (std::ranges::none_of(variable.uses, [](const Node* use) { return may_change(*use); }))
+  if (std::ranges::none_of(variable.uses, [](const Node* use) { return may_change(*use); }) ||
+      std::ranges::any_of(std::span(outline_.lines).first(cut), [&](const Line& line) {
+        return variable_defined_by(*line.statement) == &variable;
+      }))
     return true;
   return std::ranges::all_of(outline_.lines, [&](const Line& line) {
     const bool is_later = &line >= outline_.lines.data() + cut || line.guard != nullptr ||
-                          line.statement->is(Node::Kind::declarations);
+                          line.statement->is(Node::Kind::declarations) ||
+                          variable_defined_by(*line.statement) != nullptr;
     return !is_later || std::ranges::all_of(variable.uses, [&](const Node* use) {
       return !own_part(line).holds(*use) ||
              (line.statement->is_loop() && Nest::is_set_before(*use, own_part(line)));
@@ -66,6 +81,13 @@ void Phases::write(Code& code, size_t line, const Edits& edits) const {
   const Source& source = *nest_.source;
   code.paste_notes(own.notes);
   if (own.guard != nullptr) return code.open("if ({})", Outline::condition_of(source, own, edits));
+  // A declaration that only later phases use is made there.
+  const size_t cut = cuts_.upper_bound(line) == cuts_.end() ? 0 : *cuts_.upper_bound(line);
+  const bool is_for_later = cut > 0 && line >= first_ &&
+                            own.statement->is(Node::Kind::declarations) && !split_.contains(line) &&
+                            !needed_by(line + 1, statements(line + 1, cut)).contains(line) &&
+                            !has_side_effects(*own.statement);
+  if (is_for_later) return;
   if (!split_.contains(line)) return code.paste(own.span, edits);
   const Node* last = nullptr;
   for (const Node* variable : own.statement->children)
@@ -88,12 +110,18 @@ std::set<size_t> Phases::needed_by(size_t line, std::vector<const Node*> users) 
   std::set<size_t> needed;
   for (size_t at = line; at-- > first_;) {
     const Node& statement = *outline_.lines[at].statement;
-    if (!statement.is(Node::Kind::declarations) || split_.contains(at)) continue;
+    const Node* defined = variable_defined_by(statement);
+    const bool is_declared_within = defined != nullptr &&
+                                    defined > outline_.lines[first_].statement &&
+                                    std::ranges::count(carried, defined) == 0;
+    if ((!statement.is(Node::Kind::declarations) && !is_declared_within) || split_.contains(at))
+      continue;
     const auto is_used = [&](const Node* variable) {
       return std::ranges::any_of(users,
                                  [&](const Node* user) { return mentions(*user, *variable); });
     };
-    if (std::ranges::none_of(statement.children, is_used)) continue;
+    if (is_declared_within ? !is_used(defined) : std::ranges::none_of(statement.children, is_used))
+      continue;
     needed.insert(at);
     users.push_back(&statement);
   }
@@ -108,7 +136,7 @@ void Phases::repeat(Code& code, size_t line, std::vector<const Node*> users, con
   }
   const std::set<size_t> needed = needed_by(line, users);
   for (size_t at = first_; at < line; ++at) {
-    if (needed.contains(at)) code.paste(lines[at].statement->span, edits);
+    if (needed.contains(at)) code.paste(nest_.source->statement_span(*lines[at].statement), edits);
     if (lines[at].guard != nullptr && has_guards)
       code.open("if ({})", Outline::condition_of(*nest_.source, lines[at], edits));
   }

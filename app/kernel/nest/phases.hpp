@@ -30,11 +30,13 @@ class Phases {
   std::string subscript;  // that follows the name of each
 
  private:
+  const Node* variable_defined_by(const Node& statement) const;
   bool can_repeat(const Node& variable, size_t cut) const;
 
   const Nest& nest_;
   const Outline& outline_;
   size_t first_;
+  std::set<size_t> cuts_;
   std::set<size_t> split_;  // the lines that declared them
 };
 

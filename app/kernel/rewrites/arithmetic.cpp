@@ -1,6 +1,8 @@
 // Cheaper forms of single expressions.
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "kernel/counting/prices.hpp"
 #include "kernel/rewrites/rewrite.hpp"
 
@@ -21,28 +23,9 @@ Offers if_edited(Offer offer, const Subject& subject, std::string text, Precisio
 Offers offer_whole_powers(const Subject& subject) {
   Offer offer;
   for (const Node* node : subject.editable_nodes()) {
-    if (!calls_built_in(*node) || (node->callee_name() != "pow" && node->callee_name() != "pown") ||
-        !Source::is_spelt_out(*node))
+    if (!is_power(*node) || (*node)[2].ends_in_macro ||
+        !multiply_out(*node, literal_value((*node)[2]).value_or(0), offer.edits))
       continue;
-    const Node& base = (*node)[1];
-    const double power = (*node)[2].ends_in_macro ? 0 : literal_value((*node)[2]).value_or(0);
-    if ((power != 2 && power != 3 && power != 4) || has_side_effects(base) ||
-        !Source::is_spelt_out(base) || !base.bare().type->is_real())
-      continue;
-    const bool is_simple = base.bare().is(Node::Kind::name, Node::Kind::subscript,
-                                          Node::Kind::member, Node::Kind::component) ||
-                           base.is(Node::Kind::brackets);
-    const bool stands_free =
-        node->parent->is(Node::Kind::variable, Node::Kind::assignment, Node::Kind::call,
-                         Node::Kind::give_back, Node::Kind::brackets) ||
-        (node->parent->is(Node::Kind::binary) &&
-         (node->parent->name == "+" || node->parent->name == "-"));
-    std::vector<Edits::Piece> pieces{std::string(stands_free ? "" : "(")};
-    for (int factor = 0; factor < power; ++factor)
-      pieces.insert(pieces.end(), {std::string(factor > 0 ? " * " : "") + (is_simple ? "" : "("),
-                                   base.span, std::string(is_simple ? "" : ")")});
-    pieces.emplace_back(stands_free ? "" : ")");
-    offer.edits.replace(node->span, pieces);
     offer.at = offer.at == nullptr ? node : offer.at;
   }
   return if_edited(offer, subject, "Multiply in place of pow() with a small whole power.",
@@ -57,7 +40,11 @@ bool add_double_literals(const Node& node, std::vector<const Node*>& literals) {
   if (node.is(literal)) {
     const double size = std::abs(literal_value(node).value_or(0));
     literals.push_back(&node);
-    return Source::is_spelt_out(node) && (size == 0 || (size > 1e-30 && size < 1e30));
+    // A float beside a large term keeps none of its own digits.
+    const Node& user = node.user().is(unary) ? node.user().user() : node.user();
+    const bool is_term = user.name.starts_with('+') || user.name.starts_with('-');
+    return Source::is_spelt_out(node) &&
+           (size == 0 || (size > 1e-30 && size < (is_term ? 1024 : 1e30)));
   }
   // A whole number may have more digits than a float.
   if (node.is(conversion))
@@ -118,6 +105,32 @@ Offers offer_native_functions(const Subject& subject) {
 }
 
 }  // namespace
+
+bool is_power(const Node& node) {
+  return calls_built_in(node) && (node.callee_name() == "pow" || node.callee_name() == "pown");
+}
+
+bool multiply_out(const Node& power_call, double power, Edits& edits) {
+  using enum Node::Kind;
+  const Node& base = power_call[1];
+  if (power != std::floor(power) || power < 1 || power > 4 || has_side_effects(base) ||
+      !Source::is_spelt_out(power_call) || !Source::is_spelt_out(base) ||
+      base.bare().type->number_name() != power_call.type->number_name())
+    return false;
+  const bool is_simple = base.bare().is(name, subscript, member, component) || base.is(brackets);
+  const bool stands_free =
+      !power_call.is_in_argument &&
+      (power_call.parent->is(variable, assignment, Node::Kind::call, give_back, brackets) ||
+       (power_call.parent->is(binary) &&
+        (power_call.parent->name == "+" || power_call.parent->name == "-")));
+  std::vector<Edits::Piece> pieces{std::string(stands_free ? "" : "(")};
+  for (int factor = 0; factor < power; ++factor)
+    pieces.insert(pieces.end(), {std::string(factor > 0 ? " * " : "") + (is_simple ? "" : "("),
+                                 base.span, std::string(is_simple ? "" : ")")});
+  pieces.emplace_back(stands_free ? "" : ")");
+  edits.replace(power_call.span, pieces);
+  return true;
+}
 
 extern const Rewrite whole_powers{"whole-powers",         "products for small powers",
                                   Rewrite::Stage::powers, "slow-math",

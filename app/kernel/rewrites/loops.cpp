@@ -224,18 +224,25 @@ Offers offer_fast_path(const Subject& subject) {
   std::vector<const Node*> uses;
   std::vector<std::string> tests;
   std::vector<std::string> constants;
+  Edits products;
   for (const Node* parameter : nest.kernel.parameters()) {
     const size_t known = uses.size();
     const std::optional<int64_t> value = nest.in_launch(Polynomial::symbol(parameter->name));
     if (!value || *value < 0 ||
         std::ranges::any_of(parameter->uses, [](const Node* use) { return may_change(*use); }))
       continue;
-    std::ranges::copy_if(parameter->uses, std::back_inserter(uses),
-                         [&](const Node* use) { return is_worth_knowing(nest, *parameter, *use); });
+    std::ranges::copy_if(parameter->uses, std::back_inserter(uses), [&](const Node* use) {
+      const Node* user = use;
+      while (user->parent->is(Node::Kind::conversion, Node::Kind::brackets)) user = user->parent;
+      if (is_power(*user->parent) && user == &(*user->parent)[2])
+        return multiply_out(*user->parent, static_cast<double>(*value), products);
+      return !parameter->type->is_real() && is_worth_knowing(nest, *parameter, *use);
+    });
     if (uses.size() == known) continue;
     tests.push_back(fmt::format("{} == {}", parameter->name, *value));
-    constants.push_back(
-        fmt::format("const {} {} = {};", parameter->type->scalar, parameter->name, *value));
+    if (!parameter->type->is_real())
+      constants.push_back(
+          fmt::format("const {} {} = {};", parameter->type->scalar, parameter->name, *value));
   }
   if (uses.empty() || !subject.may_edit(nest.kernel)) return {};
   // The least statement that holds them all. A declaration must stay in sight of what follows it.
@@ -257,8 +264,8 @@ Offers offer_fast_path(const Subject& subject) {
     if (is_fast) code.open("if ({})", fmt::join(tests, " && "));
     if (!is_fast) code.open("else");
     for (size_t i = 0; i < constants.size() && is_fast; ++i) code.line("{}", constants[i]);
-    if (part == body) code.paste_inside(*part, {});
-    if (part != body) code.paste(code.replaced());
+    if (part == body) code.paste_inside(*part, is_fast ? products : Edits());
+    if (part != body) code.paste(code.replaced(), is_fast ? products : Edits());
     code.close();
   }
   Offer offer{"",
@@ -266,7 +273,8 @@ Offers offer_fast_path(const Subject& subject) {
               fmt::format("Add a path for {}, in which the compiler knows that.",
                           fmt::join(tests, " and ")),
               {},
-              nest.plan()};
+              nest.plan(),
+              products.empty() ? Precision::exact : Precision::rounding};
   code.finish(offer.edits);
   return {offer};
 }

@@ -210,14 +210,16 @@ Offers offer_register_sums(const Subject& subject) {
         continue;
       offer.plan = trial;
       all.push_back(*kept);
-      elements.push_back(nest.source->text_of(*store->node));
+      if (std::ranges::count(elements, store->buffer->name) == 0)
+        elements.push_back(store->buffer->name);
     }
   }
   if (all.empty()) return {};
   write_kept(nest, all, offer);
   offer.at = all.front().store->node;
   offer.text = fmt::format(
-      "Keep {} in a variable, so that the loop does not store to global memory in every turn.",
+      "Keep the element of {} in a variable, so that the loop does not store to global memory in "
+      "every turn.",
       fmt::join(elements, " and "));
   return {offer};
 }

@@ -62,6 +62,10 @@ struct Rewrite {
 
 std::span<const Rewrite* const> built_in_rewrites();
 
+bool is_power(const Node& node);  // a call of pow or pown
+// Puts a product in its place, if the power is small and whole.
+bool multiply_out(const Node& power_call, double power, Edits& edits);
+
 // For the rewrites that change the launch.
 
 // Gives each side the largest group up to the wanted one that fits it.

@@ -297,9 +297,7 @@ Offers offer_shared_loops(const Subject& subject) {
                 .plan = sharing->plan,
                 .precision = rounds ? Precision::rounding : Precision::exact};
     std::vector<LaunchPlan::Side>& sides = offer.plan.sides;
-    if (!fit_side(nest, offer.plan, 0, rows) ||
-        (sides.size() > 1 && !fit_side(nest, offer.plan, 1, 1)))
-      continue;
+    fit_groups(nest, offer.plan, {rows, 1, 1});
     const size_t lane_side = lanes_lead ? 0 : sides.size();
     sides.insert(sides.begin() + static_cast<ptrdiff_t>(lane_side), {lanes, lanes});
     require_group(nest, offer);
@@ -310,7 +308,8 @@ Offers offer_shared_loops(const Subject& subject) {
                              totals.empty() ? "" : ", which join their parts in local memory",
                              lanes_lead ? "more of them run, and neighbours take neighbouring turns"
                                         : "more of them run");
-    offers.push_back(std::move(offer));
+    if (std::ranges::count(offers, offer.variant, &Offer::variant) == 0)
+      offers.push_back(std::move(offer));
   }
   return offers;
 }

@@ -32,6 +32,7 @@ struct Tiling {
 struct TileShape {
   std::array<int64_t, 2> group, each;
   int64_t turns;
+  bool unrolls_all = true;  // a CPU's compiler would take many seconds over that, for nothing
 
   int64_t block(size_t side) const { return group.at(side) * each.at(side); }
 };
@@ -206,9 +207,9 @@ class TileWriter {
     code_.gap();
   }
 
-  void open_parts() {
+  void open_parts(bool is_hot = false) {
     for (const size_t d : {1, 0}) {
-      code_.line("#pragma unroll");
+      if (is_hot || shape_.unrolls_all) code_.line("#pragma unroll");
       code_.open("for (int {0} = 0; {0} < {1}; {0}++)", parts_.at(d), shape_.each.at(d));
     }
   }
@@ -261,7 +262,7 @@ class TileWriter {
       const Tile& tile = tiling_.tiles[t];
       if (tile.side != side || tile.along_turns != along_turns) continue;
       if (!std::exchange(is_open, true)) {
-        code_.line("#pragma unroll");
+        if (shape_.unrolls_all) code_.line("#pragma unroll");
         code_.open("for (int {0} = 0; {0} < {1}; {0} += {2})", cell_,
                    shape_.turns * shape_.block(side), items);
         code_.line("const int {0} = ({1} + {2}) {3} {4}, {5} = ({1} + {2}) {6} {4};", turn_, cell_,
@@ -297,9 +298,9 @@ class TileWriter {
     }
     code_.line("barrier(CLK_LOCAL_MEM_FENCE);");
     code_.line("const int {} = min({}, (int)({} - {}));", turns, shape_.turns, past, start);
-    code_.line("#pragma unroll 8");
+    if (shape_.unrolls_all) code_.line("#pragma unroll 8");
     code_.open("for (int {0} = 0; {0} < {1}; {0}++)", turn_, turns);
-    open_parts();
+    open_parts(true);
     Edits edits;
     for (size_t t = 0; t < tiling_.tiles.size(); ++t) {
       const size_t side = tiling_.tiles[t].side;
@@ -358,9 +359,9 @@ Offers offer_tiles(const Subject& subject) {
                           [](const Node* variable) { return variable->is(Node::Kind::parameter); }))
     return {};
   const std::vector<TileShape> shapes =
-      subject.on_cpu() ? std::vector<TileShape>{{{4, 8}, {16, 4}, 32},
-                                                {{8, 8}, {8, 4}, 32},
-                                                {{4, 4}, {4, 4}, 16}}
+      subject.on_cpu() ? std::vector<TileShape>{{{4, 8}, {16, 4}, 32, false},
+                                                {{8, 8}, {8, 4}, 32, false},
+                                                {{4, 4}, {4, 4}, 16, false}}
                        : std::vector<TileShape>{{{16, 16}, {4, 4}, 16}, {{16, 16}, {4, 4}, 32},
                                                 {{32, 8}, {4, 8}, 16},  {{16, 16}, {4, 8}, 16},
                                                 {{32, 16}, {4, 8}, 16}, {{16, 8}, {4, 8}, 16},

@@ -168,6 +168,10 @@ class DumpReader final : public nlohmann::json_sax<nlohmann::json> {
     if (is_offset && is_at("range") && path_[1] == "begin") node.span.begin = value;
     if ((is_offset || path_.back() == "tokLen") && is_at("range") && path_[1] == "end")
       node.span.end += value;
+    if (path_.size() == 4 && path_[0] == "range" && path_[2] == "spellingLoc") {
+      if (is_offset && path_[1] == "begin") node.spelling.begin = value;
+      if ((is_offset || path_.back() == "tokLen") && path_[1] == "end") node.spelling.end += value;
+    }
     return true;
   }
   bool boolean(bool value) override {

@@ -55,6 +55,7 @@ Source::Source(Preprocessed input) : input_(std::move(input)), unhinted_(input_.
   }
   read_syntax(dump_syntax(unhinted_, input_.options), nodes_, types_);
   take_in_macro_arguments();
+  place_in_macro_arguments();
 }
 
 // Clang ends a macro's use at the macro's name.
@@ -73,7 +74,34 @@ void Source::take_in_macro_arguments() {
   }
 }
 
+// What lies wholly within one argument of a macro has a text of its own there.
+void Source::place_in_macro_arguments() {
+  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    const TextSpan own = node->spelling;
+    if (!node->ends_in_macro || own.begin <= node->span.begin || own.begin >= own.end ||
+        own.end >= node->span.end)
+      continue;
+    int depth = 0;
+    bool is_whole = true;
+    for (const char letter : text_of(own)) {
+      depth += letter == '(' ? 1 : (letter == ')' ? -1 : 0);
+      is_whole &= depth > 0 || (depth == 0 && letter != ',');
+    }
+    // As in v * v, a macro may use its argument twice.
+    size_t done = own.begin;
+    for (const Node* child : node->children) {
+      if (!child->is_in_argument) continue;
+      is_whole &= done <= child->span.begin && own.holds(child->span) &&
+                  (child->span != own || node->is(Node::Kind::conversion));
+      done = child->span.end;
+    }
+    if (!is_whole || depth != 0) continue;
+    std::tie(node->span, node->is_in_argument, node->ends_in_macro) = std::tuple(own, true, false);
+  }
+}
+
 bool Source::is_spelt_out(const Node& node) {
+  if (node.is_in_argument) return true;
   for (const Node* part = &node; part->parent != nullptr && !part->is(Node::Kind::function);
        part = part->parent) {
     const Node& whole = *part->parent;

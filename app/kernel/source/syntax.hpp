@@ -58,6 +58,8 @@ struct Node {
   const Type* type = nullptr;
   bool is_lvalue = false;
   bool ends_in_macro = false;
+  bool is_in_argument = false;  // of a macro, where its span then is
+  TextSpan spelling;            // of its first and last word, if they come of a macro
   const Node* parent = nullptr;
   const Node* declaration = nullptr;  // of what it names; null if that is built in
   std::vector<const Node*> children;
@@ -126,6 +128,7 @@ class Source {
 
  private:
   void take_in_macro_arguments();
+  void place_in_macro_arguments();
 
   Preprocessed input_;
   std::string unhinted_;

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "base/numbers.hpp"
 #include "base/system/system.hpp"
 #include "measure/device/context.hpp"
@@ -85,7 +87,7 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
   for (const ArgumentSpec& spec : built.arguments) {
     if (!spec.parent.empty()) facts.parents[spec.name] = spec.parent;
     if (spec.kind == ArgumentSpec::Kind::buffer && !spec.is_null) {
-      const size_t bytes = memory_->buffer(spec).getInfo<CL_MEM_SIZE>();
+      const size_t bytes = memory_->bytes_of(spec);
       const auto own =
           find_element_type(builds_.parameters.at(spec.place).type, built.signature.types);
       facts.buffers[spec.name] = {
@@ -95,9 +97,12 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
           own && own->bytes == spec.type.bytes};
     }
     if (spec.kind == ArgumentSpec::Kind::value && spec.type.numbers() == 1 &&
-        !spec.type.has_reals())
-      facts.wholes[spec.name] =
-          std::strtoll(spec.type.scalar().text_at(spec.value.data()).c_str(), nullptr, 10);
+        !spec.type.is_struct) {
+      const double value = spec.type.scalar().visit(
+          [&](auto zero) { return static_cast<double>(number_at<decltype(zero)>(spec.value, 0)); });
+      if (value == std::floor(value) && std::abs(value) < 0x1p52)
+        facts.wholes[spec.name] = static_cast<int64_t>(value);
+    }
     facts.arguments.push_back(argument_name(spec.text).empty() ? spec.name + "=" + spec.text
                                                                : spec.text);
     if (spec.kind == ArgumentSpec::Kind::local && !spec.per_item)

@@ -1,5 +1,5 @@
 // Kernels, their arguments and their launches.
-#include "program/layer/capture.hpp"
+#include "program/layer/swapping.hpp"
 
 namespace embers::layer {
 namespace {
@@ -7,19 +7,23 @@ namespace {
 void add_kernel(cl_kernel handle, cl_program from, Period period) {
   const std::string name = text_info(next.clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME);
   const auto count = info<cl_uint>(next.clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS);
+  std::shared_ptr<Program> program = Locked()->programs.find(from);
+  if (!program) program = std::make_shared<Program>();
+  // PoCL renames a kernel that has the name of a built-in function.
+  std::shared_ptr<Twin> twin =
+      twin_of(name.substr(name.starts_with("_cl_") ? 4 : 0), from, *program);
   const Locked own;
   const auto [entry, is_new] =
       own->kernel_numbers.try_emplace(name, static_cast<uint32_t>(own->kernel_numbers.size()));
   if (is_new) own->journal.write(KernelSeen{}, {name});
-  std::shared_ptr<Program> program = own->programs.find(from);
-  if (!program) program = std::make_shared<Program>();
   if (program->kernels_made.insert(entry->second).second) {
     own->journal.write(Built{period, program->identity, program->family, false});
   } else {
     own->journal.write(MadeAgain{.thing = Thing::kernel, .length = period.length()});
   }
-  own->kernels.add(handle, std::make_shared<Kernel>(
-                               Kernel{entry->second, program, std::vector<Argument>(count)}));
+  own->kernels.add(
+      handle, std::make_shared<Kernel>(Kernel{entry->second, program, std::vector<Argument>(count),
+                                              false, std::move(twin)}));
 }
 
 cl_kernel CL_API_CALL create_kernel(cl_program program, const char* name, cl_int* status) {
@@ -93,12 +97,13 @@ cl_int CL_API_CALL set_execution_info(cl_kernel handle, cl_kernel_exec_info what
 }
 
 template <class Enqueue>
-cl_int submit_launch(Submission& submission, cl_kernel handle, const Shape& shape,
-                     Enqueue enqueue) {
+cl_int submit_launch(Submission& submission, cl_command_queue queue, cl_kernel handle,
+                     const Shape& shape, Enqueue enqueue) {
   const std::shared_ptr<Kernel> kernel = Locked()->kernels.find(handle);
   Command& command = submission.command;
   if (!kernel || submission.queue() == nullptr || !shape.is_valid())
     return submission.pass_on(enqueue);
+  const std::optional<LaunchPlan::Sizes> fixed_sizes = twin_sizes(*kernel, shape);
   std::optional<Kernel> captured;
   {
     const Locked own;
@@ -106,34 +111,41 @@ cl_int submit_launch(Submission& submission, cl_kernel handle, const Shape& shap
     command.items_step =
         static_cast<uint8_t>(std::min(step_of(static_cast<double>(shape.items())), 255));
     command.is_debug = kernel->program->is_debug;
-    submission.series =
-        &series_of(*own, mixed(mixed(kernel->program->identity, kernel->number), command.device),
-                   shape.items());
+    submission.series = &series_of(*own,
+                                   mixed(mixed(kernel->program->identity, kernel->number),
+                                         command.device + (fixed_sizes ? 256 : 0)),
+                                   shape.items());
     for (const Argument& argument : kernel->arguments) {
       if (argument.memory) touch(*own, *argument.memory, command);
     }
     ++own->launches;
     own->kernel_ns += submission.series->mean_ns;
-    if (is_capture_due(*own, submission, *kernel, shape)) captured = *kernel;
+    if (!fixed_sizes && is_capture_due(*own, submission, *kernel, shape)) captured = *kernel;
   }
   if (captured) capture(submission, *captured, shape);
-  return submission.send(enqueue);
+  return submission.send([&](auto... rest) {
+    command.is_swapped =
+        fixed_sizes && enqueue_twin(queue, *kernel, shape, *fixed_sizes, rest...) == CL_SUCCESS;
+    return command.is_swapped ? CL_SUCCESS : enqueue(rest...);
+  });
 }
 
 cl_int CL_API_CALL launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                           const size_t* offset, const size_t* global, const size_t* local,
                           cl_uint count, const cl_event* waits, cl_event* event) {
   Submission submission(queue, count, waits, event);
-  return submit_launch(submission, kernel, {dimensions, global, local, offset}, [&](auto... rest) {
-    return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, rest...);
-  });
+  return submit_launch(submission, queue, kernel, {dimensions, global, local, offset},
+                       [&](auto... rest) {
+                         return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset,
+                                                            global, local, rest...);
+                       });
 }
 
 cl_int CL_API_CALL launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint count,
                                const cl_event* waits, cl_event* event) {
   constexpr size_t one = 1;
   Submission submission(queue, count, waits, event);
-  return submit_launch(submission, kernel, {1, &one, &one},
+  return submit_launch(submission, queue, kernel, {1, &one, &one},
                        [&](auto... rest) { return next.clEnqueueTask(queue, kernel, rest...); });
 }
 

@@ -4,6 +4,7 @@
 
 #include "program/layer/profiling_switch.hpp"
 #include "program/layer/submission.hpp"
+#include "program/layer/swapping.hpp"
 
 namespace embers::layer {
 namespace {
@@ -228,6 +229,7 @@ cl_int CL_API_CALL retain_context(cl_context context) {
 
 // The layer's snapshots must not keep one alive.
 void let_go_of_contexts() {
+  release_twins();
   harvest_all();
   state().chores.finish();
   harvest_all();

@@ -121,6 +121,7 @@ struct Command {
   bool in_order : 1 = true;
   bool is_pinned : 1 = false;
   bool is_debug : 1 = false;
+  bool is_swapped : 1 = false;       // its fix ran in its place
   bool is_first_use : 1 = false;     // of some memory, which a driver may allocate only now
   bool uses_made_again : 1 = false;  // and that memory is of a `MadeAgain`
 };

@@ -175,11 +175,15 @@ struct Argument {
   }
 };
 
+struct Swap;
+struct Twin;
+
 struct Kernel {
   uint32_t number = 0;
   std::shared_ptr<Program> program;
   std::vector<Argument> arguments;
   bool reaches_shared_memory = false;
+  std::shared_ptr<Twin> twin;
 };
 
 // The objects that the program holds a reference to.
@@ -252,6 +256,7 @@ struct State {
   std::deque<ReadBack> read_backs;
   std::unordered_map<uint32_t, std::pair<Checks, Watch>> round_trips;
   std::unordered_map<uint64_t, KernelHistory> histories;
+  std::map<std::pair<cl_context, const Swap*>, std::shared_ptr<Twin>> twins;
   Chores chores;
 
   uint64_t commands = 0;

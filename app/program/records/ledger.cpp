@@ -43,6 +43,7 @@ size_t Ledger::kernel_called(const std::string& name, size_t device) {
 void Ledger::add_launch(size_t kernel, const PlacedCommand& launch) {
   const Amount one{1, 0, in_ms(launch.length)};
   profile.kernels[kernel].launches.add(one);
+  if (launch.is_swapped) ++profile.kernels[kernel].swapped;
   if (launch.is_debug) profile.kernels[kernel].unoptimised.add(one);
   Samples& samples = samples_[kernel];
   samples.times.add(static_cast<double>(launch.length), launch.items_step);

@@ -5,6 +5,7 @@
 
 #include "base/files/kernel_file.hpp"
 #include "kernel/explain/explanation.hpp"
+#include "kernel/fix/fix_outcome.hpp"
 #include "measure/device_facts.hpp"
 
 namespace embers {
@@ -70,6 +71,11 @@ struct ProfiledKernel {
   std::optional<Explanation> explanation;
   std::optional<double> optimised_share;  // of its time, that it takes without the debug options
   std::optional<double> gpu_share;        // that it takes on the GPU
+
+  std::optional<FixOutcome> fix;
+  std::string patch;     // its file, if it was kept
+  uint64_t swapped = 0;  // launches in which a fix ran in its place
+  Amount unfixed;        // in the run that this fix was made from
 };
 
 struct ProfiledTransfer {
@@ -142,6 +148,7 @@ struct Profile {
   Habits habits;
   Alternatives alternatives;
   std::vector<Finding> mistakes;
+  std::string joint_patch;  // its file
   std::vector<Warning> warnings;
 
   // Without what Embers added.

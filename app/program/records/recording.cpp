@@ -8,6 +8,7 @@
 #include "base/system/foreground_process.hpp"
 #include "base/system/system.hpp"
 #include "base/text.hpp"
+#include "program/layer/swap.hpp"
 #include "program/records/process_reader.hpp"
 
 namespace embers {
@@ -143,6 +144,7 @@ void tell_of_ending(const ChildResult& result, Profile& profile) {
 
 RecordingEnd record_program(const RecordingPlan& plan, Profile& profile) {
   const std::string layers = layers_with(unpack_layer(plan.folder));
+  if (!plan.swaps.empty()) write_file(plan.folder / layer::swaps_name, plan.swaps);
   profile.program = one_line(fs::path(plan.command.front()).filename().string());
   const layer::Nanoseconds start = layer::now();
   std::map<std::string, std::string> variables{{layers_variable, layers},
@@ -150,7 +152,7 @@ RecordingEnd record_program(const RecordingPlan& plan, Profile& profile) {
                                                {layer::capture_variable, plan.captures ? "1" : ""}};
   // From its second run on, PyOpenCL would hand the driver binaries, which have no lines to
   // explain.
-  if (plan.captures) variables["PYOPENCL_NO_CACHE"] = "1";
+  if (plan.captures || !plan.swaps.empty()) variables["PYOPENCL_NO_CACHE"] = "1";
   ForegroundProcess program(plan.command, variables);
   Ledger ledger(profile, start, plan.trace);  // only now, or the program would inherit that file
   Readers readers(plan.folder, ledger);

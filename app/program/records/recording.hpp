@@ -11,6 +11,7 @@ struct RecordingPlan {
   std::filesystem::path folder;  // private, and empty
   std::filesystem::path trace;
   bool captures = false;
+  std::string swaps;  // for the layer
 };
 
 struct RecordingEnd {

@@ -107,14 +107,6 @@ Job::List results_of(const Capture& capture, std::span<const KernelParameter> pa
   return results;
 }
 
-Job::Unit unit_from(const Capture::Unit& unit, const std::string& name,
-                    const fs::path& working_folder) {
-  std::vector<fs::path> folders;
-  std::string options = portable_options(unit.options, working_folder, folders);
-  return {std::make_shared<KernelFile>(expand_kernel(name, unit.source, folders, unit.headers)),
-          std::move(options)};
-}
-
 bool defines_kernel(const Job::Unit& unit, std::string_view kernel) try {
   Source(preprocess(unit.file->source, unit.build_options, {})).kernel(kernel);
   return true;
@@ -134,6 +126,14 @@ size_t own_unit(const Capture& capture, const std::string& kernel) {
 }
 
 }  // namespace
+
+Job::Unit unit_from(const Capture::Unit& unit, const std::string& name,
+                    const fs::path& working_folder) {
+  std::vector<fs::path> folders;
+  std::string options = portable_options(unit.options, working_folder, folders);
+  return {std::make_shared<KernelFile>(expand_kernel(name, unit.source, folders, unit.headers)),
+          std::move(options)};
+}
 
 Replay replay_of(const Capture& capture, const std::string& kernel, const ClContext& context) {
   Job job{.entry = kernel, .global = capture.global, .local = capture.local};

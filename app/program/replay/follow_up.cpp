@@ -4,6 +4,7 @@
 #include "kernel/job/job_file.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "program/mistakes/alternatives.hpp"
+#include "program/replay/fix_folder.hpp"
 #include "program/replay/replay.hpp"
 #include "program/replay/savings.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 
 constexpr size_t most_explained = 3;
 constexpr double least_kernel_share = 0.1;  // of all the kernels' time
+constexpr double least_fixed_share = 0.05;
 constexpr size_t most_kept = 16;
 constexpr double longest_replay_ms = 5000;
 
@@ -59,11 +61,19 @@ class Replays {
            rank < std::min(profile_.kernels.size(), most_explained) && is_costly(rank); ++rank)
         (this->*step)(rank);
     }
+    if (plan_.fix_folder.empty()) return;
+    for (size_t rank = 0; rank < profile_.kernels.size() && is_costly(rank, least_fixed_share);
+         ++rank)
+      fix(rank);
+    warn_if_failed("The joint patch was not kept", attempt([&] {
+                     profile_.joint_patch = keep_joint_patch(profile_, plan_.fix_folder).string();
+                   }),
+                   "not-written");
   }
 
  private:
-  bool is_costly(size_t rank) const {
-    return rank == 0 || profile_.kernels[rank].launches.ms >= least_kernel_share * kernels_ms_;
+  bool is_costly(size_t rank, double share = least_kernel_share) const {
+    return rank == 0 || profile_.kernels[rank].launches.ms >= share * kernels_ms_;
   }
 
   void warn_if_failed(std::string_view what, const std::string& reason,
@@ -240,6 +250,38 @@ class Replays {
           {warning.id, fmt::format("In the replay of {}: {}", kernel.name, warning.text)});
     if (kernel.not_replayed.empty() || !explanation.errors.empty())
       kernel.explanation = std::move(explanation);
+  }
+
+  void fix(size_t rank) {
+    ProfiledKernel& kernel = profile_.kernels[rank];
+    const Job* replayed = brief_job_of(rank);
+    if (replayed == nullptr) return;
+    const Job job =
+        with_users_file(without_debug_options(*replayed), kernel.captures.front().working_folder);
+    const Device& device = device_of(kernel.device);
+    FixOutcome& outcome = kernel.fix.emplace(
+        FixOutcome{.kernel = kernel.name, .obstacle = "the search was interrupted"});
+    const auto keep_it = [&] {
+      for (const Warning& warning : outcome.warnings)
+        profile_.warnings.push_back(
+            {warning.id, fmt::format("In the fix of {}: {}", kernel.name, warning.text)});
+      if (outcome.fix)
+        warn_if_failed(fmt::format("The fix of {} was not kept", kernel.name), attempt([&] {
+                         kernel.patch =
+                             keep_fix(kernel, job, device.facts.name, plan_.fix_folder).string();
+                       }),
+                       "not-written");
+    };
+    try {
+      if (const std::string failure =
+              attempt([&] { fix_job(device, job, plan_.fixing, monitor_, outcome); });
+          !failure.empty())
+        outcome.obstacle = failure.substr(0, failure.find_last_not_of('.') + 1);
+    } catch (const Cancelled&) {
+      keep_it();
+      throw;
+    }
+    keep_it();
   }
 
   const FollowUp& plan_;

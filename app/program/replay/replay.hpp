@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "kernel/fix/fix.hpp"
 #include "kernel/job/job.hpp"
 #include "measure/device/context.hpp"
 #include "program/records/profile.hpp"
@@ -16,6 +17,10 @@ struct Replay {
 
 // It builds the kernel to learn its parameters. Throws Error with what is in the way.
 Replay replay_of(const Capture& capture, const std::string& kernel, const ClContext& context);
+
+// With its includes expanded, and options that hold in any folder.
+Job::Unit unit_from(const Capture::Unit& unit, const std::string& name,
+                    const std::filesystem::path& working_folder);
 
 Job without_debug_options(Job job);
 
@@ -31,7 +36,9 @@ Equality check_replay(const Device& device, const Replay& replay);
 struct FollowUp {
   std::filesystem::path capture_folder;  // empty keeps no jobs
   bool explains = true;
-  bool measures = true;  // anything at all
+  bool measures = true;              // anything at all
+  std::filesystem::path fix_folder;  // empty makes no fixes
+  FixRequest fixing;
 };
 
 // Fills in the profile as it goes. What fails costs a warning, or one kernel's explanation.

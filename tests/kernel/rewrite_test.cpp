@@ -1,0 +1,211 @@
+// Each rewrite's patch, and that what is offered as legal keeps the results.
+#include <fmt/ranges.h>
+
+#include <random>
+
+#include "base/files/output_file.hpp"
+#include "kernel/fix/patch.hpp"
+#include "support/drafting.hpp"
+#include "support/jobs.hpp"
+
+namespace embers::test {
+namespace {
+
+std::string test_name(const testing::TestParamInfo<std::string>& info) {
+  return canonical_name(info.param);
+}
+
+std::vector<std::string> rewrite_ids() {
+  std::vector<std::string> ids;
+  for (const Rewrite* rewrite : built_in_rewrites()) ids.emplace_back(rewrite->id);
+  return ids;
+}
+
+using EachRewrite = testing::TestWithParam<std::string>;
+
+// The input's first line has its launch. A patch that differs is left in the working folder.
+TEST_P(EachRewrite, GivesItsPatch) {
+  const std::string stem = FIXTURES "/rewrites/" + GetParam();
+  const std::string input = read_text(stem + ".cl");
+  const size_t start = input.find("--global");
+  Job job = job_from("--kernel /dev/null " + input.substr(start, input.find('\n', start) - start));
+  job.kernel = std::make_shared<KernelFile>(expand_kernel(GetParam() + ".cl", input, {}));
+  // It takes no device, as the arguments that matter are in the comment as NAME=NUMBER.
+  KernelFacts facts{.entry = "run"};
+  for (const std::string& text : job.arguments) {
+    const auto [name, value] = split_assignment(text, "");
+    if (value.starts_with("buffer:"))
+      facts.buffers[name] = {4 * std::stoi(value.substr(value.rfind(':') + 1))};
+    if (!value.starts_with("buffer:")) facts.wholes[name] = std::stoi(value);
+  }
+  Drafts drafts(job, facts,
+                {.type = DeviceType::gpu,
+                 .compute_units = 16,
+                 .max_local_size = 1024,
+                 .local_memory_bytes = 49152},
+                preprocess(job.kernel->source, "", {}), {Precision::lossy});
+  const Rewrite& rewrite = **std::ranges::find(built_in_rewrites(), GetParam(), &Rewrite::id);
+  const std::vector<Choice> options = drafts.options({}, rewrite.stage);
+  const auto own = std::ranges::find(options, &rewrite, &Choice::rewrite);
+  ASSERT_NE(own, options.end());
+  Choices choices;
+  choices.at(static_cast<size_t>(rewrite.stage)) = *own;
+  const std::string patch = Patch(*job.kernel, drafts.commented(*drafts.derive(choices))).diff();
+  if (patch != read_text(stem + ".patch")) write_file(GetParam() + ".patch", patch);
+  EXPECT_EQ(patch, read_text(stem + ".patch"));
+}
+INSTANTIATE_TEST_SUITE_P(, EachRewrite, testing::ValuesIn(rewrite_ids()), test_name);
+
+using Fixable = testing::TestWithParam<std::string>;
+
+TEST_P(Fixable, KeepsItsResultsUnderEveryKindOfOffer) {
+  Drafting drafting(launched_job("fixable.cl", GetParam()));
+  const std::vector<const Draft*> drafts = drafting.samples();
+  EXPECT_FALSE(drafts.empty());
+  fmt::print("{}: {}\n", GetParam(), fmt::join(drafting.offered(), " "));
+  for (const Draft* draft : drafts)
+    EXPECT_EQ(
+        drafting.fault_of(
+            *draft, draft->choices[static_cast<size_t>(Rewrite::Stage::groups)].rewrite != nullptr),
+        "");
+}
+INSTANTIATE_TEST_SUITE_P(, Fixable, testing::ValuesIn(launched_kernels("fixable.cl")), test_name);
+
+using Trap = testing::TestWithParam<std::string>;
+
+TEST_P(Trap, KeepsItsResultsUnderEveryKindOfOffer) {
+  Drafting drafting(launched_job("traps.cl", GetParam()));
+  const std::vector<const Draft*> drafts = drafting.samples();
+  EXPECT_FALSE(drafts.empty());
+  for (const Draft* draft : drafts) EXPECT_EQ(drafting.fault_of(*draft, true), "");
+}
+INSTANTIATE_TEST_SUITE_P(, Trap, testing::ValuesIn(launched_kernels("traps.cl")), test_name);
+
+TEST(Traps, GetNoRewriteOfTheirLoops) {
+  for (const char* kernel : {"running_total", "smooth_and_discount", "until_marker", "pair_sums",
+                             "fold_in_place", "diagonal_update", "first_peak", "whole_balance",
+                             "overlapping_frames", "fill_gaps", "compensated_sum"}) {
+    Drafting drafting(launched_job("traps.cl", kernel));
+    std::set<std::string_view> ids;
+    for (const Rewrite::Stage stage : {Rewrite::Stage::accumulators, Rewrite::Stage::range,
+                                       Rewrite::Stage::groups, Rewrite::Stage::loops}) {
+      for (const Choice& choice : drafting.drafts.options({}, stage))
+        ids.insert(choice.rewrite->id);
+    }
+    ids.erase("unroll");
+    EXPECT_EQ(ids, std::set<std::string_view>{"local-size"}) << kernel;
+  }
+}
+
+// Each work-item writes only its own row of `out`, so there is no race, but its turns may need each
+// other.
+class RandomNest {
+ public:
+  explicit RandomNest(unsigned seed) : random_(seed) {}
+
+  std::string source() {
+    const bool is_plane = below(3) == 0;
+    std::string text = fmt::format(
+        "kernel void run(global const uint* a, global const uint* b, global uint* out, int n, int "
+        "m, int ld) {{\n  int i = get_global_id(0), j;\n{}",
+        is_plane ? "  int y = get_global_id(1);\n" : "  const int y = 0;\n");
+    const bool returns = below(2) == 0;
+    text += returns ? "  if (i >= n || y >= 19) return;\n"
+                    : fmt::format("  if (i < n && y < 19{}) {{\n",
+                                  pick({"", "", " && i >= y", " && i > 0"}));
+    text += "  const int row = (y * n + i) * ld;\n  uint s = i, t = 1;\n";
+    const bool has_totals = below(3) > 0;
+    for (unsigned loops = 1 + below(2); loops > 0; --loops) {
+      if (below(3) == 0) text += "  " + statement("3", has_totals) + "\n";
+      text += fmt::format(
+          "  for (j = {}; j {}; {}) {{\n", pick({"1", "1", "2", "i % 5 + 1", "i + 1"}),
+          pick({"< m", "< m", "<= m - 2", "< m - i"}), pick({"j++", "j++", "++j", "j += 2"}));
+      for (unsigned lines = 1 + below(2); lines > 0; --lines)
+        text += "    " + statement("j", has_totals) + "\n";
+      text += "  }\n";
+    }
+    if (has_totals)
+      text +=
+          fmt::format("  out[row] += s + t{};\n", pick({"", "", "", " + j", " + out[row + 5]"}));
+    return text + (returns ? "}\n" : "  }\n}\n");
+  }
+
+ private:
+  unsigned below(size_t count) { return static_cast<unsigned>(random_() % count); }
+  std::string pick(const std::vector<std::string>& list) { return list.at(below(list.size())); }
+
+  std::string element(const std::string& j) {
+    return "out[row + " +
+           pick({j, j, j, j, j + " - 1", j + " + 1", "m - " + j, "2 * " + j, "m + " + j, "0", "4",
+                 j + " / 2"}) +
+           "]";
+  }
+  std::string value(const std::string& j, bool has_totals) {
+    const std::string load =
+        pick({"a[i * ld + " + j + "]", "a[" + j + " * ld + i]",
+              "a[i * ld + " + j + "] * b[y * ld + " + j + "]", "b[" + j + "]"});
+    return below(3) > 0
+               ? load
+               : load + " + " + (has_totals && below(2) == 0 ? pick({"s", "t"}) : element(j));
+  }
+  std::string statement(const std::string& j, bool has_totals) {
+    const std::string right = value(j, has_totals);
+    if (below(12) == 0 && j == "j")
+      return fmt::format("if ({} % 23 == 0) {};", right, pick({"break", "continue", "return"}));
+    if (below(8) == 0)
+      return fmt::format("for (int k = 0; k < {}; k++) out[row + {}] += a[k * ld + {}];",
+                         pick({"2", "3"}), pick({j, "2 * " + j + " + k", j + " + k"}), j);
+    const std::string guard = below(6) == 0 ? "if (b[" + j + "] % 3 > 0) " : "";
+    if (!has_totals || below(3) == 0)
+      return guard + element(j) + pick({" = ", " += ", " ^= "}) + right + ";";
+    return guard +
+           pick({"s += " + right, "s += " + right, "s = s - " + right, "s = max(s, " + right + ")",
+                 "t ^= " + right, "t = " + right, "s = 3 * s + " + right,
+                 "if (" + right + " < t) t = " + right, "t++"}) +
+           ";";
+  }
+
+  std::mt19937 random_;
+};
+
+void expect_random_nests_kept(unsigned first_seed, unsigned count,
+                              const std::set<std::string>& must_be_met) {
+  std::set<std::string> met;
+  unsigned dependent = 0;
+  for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
+    const std::string source = RandomNest(seed).source();
+    Job job = job_from(fmt::format(
+        "--kernel /dev/null --global {} --arg buffer:uint:8192:random --arg "
+        "buffer:uint:8192:random --arg buffer:uint:65536:random --arg 29 --arg 37 --arg 81",
+        source.find("get_global_id(1)") != std::string::npos ? "32x20" : "32"));
+    job.kernel = std::make_shared<KernelFile>(expand_kernel("nest.cl", source, {}));
+    Drafting drafting(job);
+    bool is_shared = false;
+    for (const Draft* draft : drafting.samples()) {
+      const auto has = [&](std::string_view id) {
+        return std::ranges::any_of(draft->steps(),
+                                   [&](const Draft* step) { return step->rewrite->id == id; });
+      };
+      // The others move no statement.
+      if (has("unroll") || (has("local-size") && (has("spread-loop") || !has("register"))))
+        continue;
+      is_shared |= has("share-loop");
+      for (const Draft* step : draft->steps()) met.emplace(step->rewrite->id);
+      EXPECT_EQ(drafting.fault_of(*draft, has("share-loop")), "") << "seed " << seed;
+    }
+    dependent += is_shared ? 0 : 1;
+  }
+  EXPECT_GT(dependent, 0U);
+  EXPECT_TRUE(std::ranges::includes(met, must_be_met)) << fmt::format("{}", fmt::join(met, " "));
+}
+
+TEST(RandomNests, KeepTheirResults) { expect_random_nests_kept(1, 3, {"share-loop"}); }
+
+using ManyRandomNests = testing::TestWithParam<unsigned>;
+TEST_P(ManyRandomNests, KeepTheirResults) {
+  expect_random_nests_kept(GetParam(), 60, {"register", "share-loop", "spread-loop"});
+}
+INSTANTIATE_TEST_SUITE_P(, ManyRandomNests, testing::Values(100, 200));
+
+}  // namespace
+}  // namespace embers::test
