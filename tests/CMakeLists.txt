@@ -109,7 +109,9 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   Profiling.NamesTheSlowLine* *Twin.*/step_backwards *Twin.*/only_for_positives *Twin.*/leans_on_zeros *Twin.*/cube
   *Twin.*/doubles *Twin.*/all_nan *Twin.*/long_struct SmallRun.Collide SmallRun.Flow NewScene.GetsAVerdict* Anywhere.Spaces*
   RunFigures.ATerminal* Commands.WarnOfDebug* Labs.ImageReadTakes* ScriptedRace.ALaunchThatChanges* ScriptedRace.ASmallWhole*
-  LiveFindings.OfAPaused* Sameness.ASizeThatSkips*)
+  LiveFindings.OfAPaused* Sameness.ASizeThatSkips*
+  Fixable.* Trap.* ManyRandomNests.* Fixing.SharesALoop* Fixing.ExactLeaves* Fixing.AnInterrupt* Fixing.TurnsDown*
+  Profiling.FixesACostly*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

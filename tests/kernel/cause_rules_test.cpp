@@ -233,12 +233,12 @@ TEST_F(ScriptedRace, OnlyTheBusyPartOfARangeIsLaunched) {
 
 TEST_F(ScriptedRace, AGpuGetsMoreWorkInEachWorkItem) {
   const Json findings =
-      explain("v[i] += n;", "--global 1048832 --local-size 256 --arg v=buffer:float:1048832:random",
-              "embers_once:1;global=1048832,:2;:99999", true)["findings"];
+      explain("v[i] += n;", "--global 1Mi --local-size 256 --arg v=buffer:float:1Mi:random",
+              "part_<_4:1;global=1048576,:2;:99999", true)["findings"];
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0]["id"], "little-work-per-item");
   EXPECT_EQ(findings[0]["same_output"], true);
-  EXPECT_TRUE(has(findings[0]["remedy"], "Launch 262400 work-items"));
+  EXPECT_TRUE(has(findings[0]["method"], "global size 256Ki"));
 }
 
 TEST_F(ScriptedRace, ABriefLaunchIsToldWhatMergingGains) {

@@ -45,12 +45,12 @@ TEST_P(EachRewrite, GivesItsPatch) {
                  .local_memory_bytes = 49152},
                 preprocess(job.kernel->source, "", {}), {Precision::lossy});
   const Rewrite& rewrite = **std::ranges::find(built_in_rewrites(), GetParam(), &Rewrite::id);
-  const std::vector<Choice> options = drafts.options({}, rewrite.stage);
-  const auto own = std::ranges::find(options, &rewrite, &Choice::rewrite);
+  const std::vector<Pick> options = drafts.options({}, rewrite.stage);
+  const auto own = std::ranges::find(options, &rewrite, &Pick::rewrite);
   ASSERT_NE(own, options.end());
-  Choices choices;
-  choices.at(static_cast<size_t>(rewrite.stage)) = *own;
-  const std::string patch = Patch(*job.kernel, drafts.commented(*drafts.derive(choices))).diff();
+  Picks picks;
+  picks.at(static_cast<size_t>(rewrite.stage)) = *own;
+  const std::string patch = Patch(*job.kernel, drafts.commented(*drafts.derive(picks))).diff();
   if (patch != read_text(stem + ".patch")) write_file(GetParam() + ".patch", patch);
   EXPECT_EQ(patch, read_text(stem + ".patch"));
 }
@@ -66,7 +66,7 @@ TEST_P(Fixable, KeepsItsResultsUnderEveryKindOfOffer) {
   for (const Draft* draft : drafts)
     EXPECT_EQ(
         drafting.fault_of(
-            *draft, draft->choices[static_cast<size_t>(Rewrite::Stage::groups)].rewrite != nullptr),
+            *draft, draft->picks[static_cast<size_t>(Rewrite::Stage::groups)].rewrite != nullptr),
         "");
 }
 INSTANTIATE_TEST_SUITE_P(, Fixable, testing::ValuesIn(launched_kernels("fixable.cl")), test_name);
@@ -89,8 +89,7 @@ TEST(Traps, GetNoRewriteOfTheirLoops) {
     std::set<std::string_view> ids;
     for (const Rewrite::Stage stage : {Rewrite::Stage::accumulators, Rewrite::Stage::range,
                                        Rewrite::Stage::groups, Rewrite::Stage::loops}) {
-      for (const Choice& choice : drafting.drafts.options({}, stage))
-        ids.insert(choice.rewrite->id);
+      for (const Pick& pick : drafting.drafts.options({}, stage)) ids.insert(pick.rewrite->id);
     }
     ids.erase("unroll");
     EXPECT_EQ(ids, std::set<std::string_view>{"local-size"}) << kernel;
@@ -107,7 +106,8 @@ class RandomNest {
     const bool is_plane = below(3) == 0;
     std::string text = fmt::format(
         "kernel void run(global const uint* a, global const uint* b, global uint* out, int n, int "
-        "m, int ld) {{\n  int i = get_global_id(0), j;\n{}",
+        "m, int ld) {{\n  int i = {}, j;\n{}",
+        pick({"get_global_id(0)", "get_local_size(0) * get_group_id(0) + get_local_id(0)"}),
         is_plane ? "  int y = get_global_id(1);\n" : "  const int y = 0;\n");
     const bool returns = below(2) == 0;
     text += returns ? "  if (i >= n || y >= 19) return;\n"

@@ -121,14 +121,41 @@ void brief_loop(const std::string& word) {
   std::printf("%.1f\n", clock_ms() - start);
 }
 
+// Five launches, of which the third has one buffer twice, the fourth two parts of one that overlap,
+// and the last a range that ends before its count. It prints the first number that each wrote.
+void cubes(const std::string& /*word*/) {
+  const Rig rig;
+  cl::Kernel kernel(
+      rig.build("", R"(kernel void cubes(global const float* in, global float* out, int n) {
+  const int i = get_global_id(0);
+  if (i < n) out[i] = pow(in[i], 3.0f);
+})"),
+      "cubes");
+  constexpr int count = 65536;
+  cl::Buffer whole = rig.floats(3 * size_t{count}, 2);
+  const auto part = [&](size_t first) {
+    const cl_buffer_region region{first * sizeof(float), count * sizeof(float)};
+    return whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  };
+  const cl::Buffer in = rig.floats(count, 2);
+  const cl::Buffer both = rig.floats(count, 2);
+  for (const auto& [from, to, items, n] : {std::tuple(in, rig.floats(count), count, count),
+                                           {part(0), part(count), count, count - 1},
+                                           {both, both, count, count},
+                                           {part(0), part(1024), count, 1024},
+                                           {in, rig.floats(count), count / 2, count}}) {
+    rig.launch(kernel, static_cast<size_t>(items), from, to, n);
+    float first = 0;
+    rig.queue.enqueueReadBuffer(to, CL_TRUE, 0, sizeof first, &first);
+    std::printf("%.0f ", first);
+  }
+}
+
 }  // namespace
 
 Programs replays() {
-  return {{"made-so", made_so},
-          {"overlapping", overlapping},
-          {"group-a-row", group_a_row},
-          {"shrinking", shrinking},
-          {"brief-loop", brief_loop}};
+  return {{"made-so", made_so},         {"cubes", cubes},         {"overlapping", overlapping},
+          {"group-a-row", group_a_row}, {"shrinking", shrinking}, {"brief-loop", brief_loop}};
 }
 
 }  // namespace embers::profiled

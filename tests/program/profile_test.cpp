@@ -40,6 +40,44 @@ class Profiling : public ProgramTest {
   }
 };
 
+TEST_F(Profiling, FixesACostlyKernelAndRunsTheProgramWithIt) {
+  write_file(file("include/mine.cl"),
+             "kernel void cubes(global const float* in, global float* out, int n) {\r\n  const int "
+             "i = get_global_id(0);\r\n  if (i < n) out[i] = pow(in[i], 3.0f);\r\n}\r\n");
+  const Json kernel = profile(program("cubes"), "--fix fixes --seconds 0").second["kernels"][0];
+  EXPECT_EQ(kernel["fix"]["steps"][0]["id"], "whole-powers");
+  EXPECT_EQ(kernel["patch"], "fixes/cubes.patch");
+  EXPECT_EQ(shell("git apply fixes/cubes.patch && grep -q 'in.i. . in.i.' include/mine.cl && test "
+                  "-s fixes/cubes.json")
+                .status,
+            0);
+  const auto [outcome, result] = profile(program("cubes"), "--with fixes");
+  EXPECT_EQ(outcome.out, "8 8 8 8 8 ");
+  EXPECT_GE(result["kernels"][0]["swapped"], 2);
+  EXPECT_EQ(result["kernels"][0]["unfixed_ms"], kernel["total_ms"]);
+}
+
+// This one's kernel writes its local size, which is 16. It assumes that its buffers are apart, and
+// that the range reaches n.
+TEST_F(Profiling, RunsAFixOfFormat1OnlyWhereItsAssumptionsHold) {
+  fs::create_directory(file("fixes"));
+  const std::string device = report("devices")["devices"][0]["name"];
+  std::string swap = read_text(FIXTURES "/format1-fix.swap");
+  write_file(file("fixes/cubes.swap"),
+             swap.replace(swap.find("6\nDEVICE"), 8, fmt::format("{}\n{}", device.size(), device)));
+  const auto [outcome, result] = profile(program("cubes"), "--with fixes");
+  EXPECT_EQ(outcome.out, "16 16 8 8 8 ");
+  EXPECT_TRUE(has(outcome.err, "ran fixed in 2 of 5 launches"));
+  EXPECT_TRUE(has_warning(profile(program("plain"), "--with fixes").second, "fix-unused"));
+
+  write_file(file("fixes/cubes.swap"), swap.substr(0, swap.size() / 2));
+  expect_refused({{"--with fixes -- true", "is damaged"},
+                  {"--with include -- true", "has no .swap file"},
+                  {"--with fixes --fix more -- true", "only times"},
+                  {"--exact -- true", "Add --fix"}},
+                 "profile ");
+}
+
 TEST_F(Profiling, PassesInputOutputArgumentsAndStatusThrough) {
   const auto [outcome, result] =
       profile(R"(sh -c 'cat; echo "$1|$2"; echo oops >&2; "$3" plain; exit 7' sh --json 'a  b' )" +

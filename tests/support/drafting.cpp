@@ -63,13 +63,12 @@ std::vector<const Draft*> Drafting::samples() {
     for (const Draft* parent : all) {
       const size_t count = next.size();
       if (is_structural) kinds.clear();
-      for (const Choice& choice : drafts.options(parent->choices, stage)) {
-        const std::string layout =
-            choice.variant.substr(0, choice.variant.find_first_of("0123456789"));
-        if (!kinds.insert(std::string(choice.rewrite->id) + layout).second) continue;
-        Choices choices = parent->choices;
-        choices.at(place) = choice;
-        next.push_back(drafts.derive(choices));
+      for (const Pick& pick : drafts.options(parent->picks, stage)) {
+        const std::string layout = pick.variant.substr(0, pick.variant.find_first_of("0123456789"));
+        if (!kinds.insert(std::string(pick.rewrite->id) + layout).second) continue;
+        Picks picks = parent->picks;
+        picks.at(place) = pick;
+        next.push_back(drafts.derive(picks));
       }
       if (next.size() == count || !next.back()->rewrite->seldom_harms) next.push_back(parent);
     }
@@ -105,7 +104,7 @@ std::string Drafting::fault_of(const Draft& draft, bool is_thorough) {
   } catch (const Error& error) {
     fault = error.what();
   }
-  return fault + "\n" + Patch(*own.kernel, draft.text).diff();
+  return fault + "\n" + Patch(*own.kernel, drafts.with_others(draft.text)).diff();
 }
 
 }  // namespace embers::test

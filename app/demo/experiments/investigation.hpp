@@ -6,6 +6,7 @@
 #include "demo/scenes/simulation.hpp"
 #include "demo/status/mark.hpp"
 #include "kernel/explain/explain.hpp"
+#include "kernel/fix/fix.hpp"
 #include "measure/verdict/kernel_verdict.hpp"
 
 namespace embers {
@@ -33,6 +34,10 @@ Evidence examine_kernel(const Inquiry& inquiry, std::string_view kernel,
 // here.
 void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& monitor,
                    std::vector<Explanation>& explanations, std::string_view only = "");
+
+// For one kernel of a scene that runs the user's own file. Only that file is changed, and never the
+// launch.
+FixOutcome fix_scene(const Inquiry& inquiry, const std::string& kernel, Monitor& monitor);
 
 // The changes to parts of the frame that are large enough to matter.
 std::vector<Remedy> likely_remedies(const Simulation& run, const Settings& settings,

@@ -82,33 +82,52 @@ void share_verdict(const Inquiry& inquiry, Measurements& measured, Explanation& 
   explanation.verdict = judge_kernels({.ceilings = measured.ceilings, .evidence = {evidence}});
 }
 
+struct SceneJobs {
+  std::vector<std::string_view> names;  // the slowest first
+  std::map<std::string_view, Job> jobs;
+  uint64_t model_particles = 0;
+};
+
+SceneJobs capture_scene(const Inquiry& inquiry, std::string_view only,
+                        const std::filesystem::path& folder, Monitor& monitor) {
+  monitor.begin_stage("Capturing the scene's kernels");
+  SceneProbe probe(inquiry.simulation(), inquiry.input, model_bytes, monitor);
+  SceneJobs found{.model_particles = probe.model_particles()};
+  if (!only.empty()) found.names = named_kernel(probe, only);
+  for (const KernelWork& kernel :
+       only.empty() ? probe.slow_kernels(monitor) : std::vector<KernelWork>())
+    found.names.push_back(kernel.name);
+  Simulation& run = probe.simulation();
+  run.on_launch = [&](std::string_view kernel, const LaunchShape& shape,
+                      std::span<const PassedArgument> arguments) {
+    if (std::ranges::count(found.names, kernel) > 0 && !found.jobs.contains(kernel))
+      found.jobs[kernel] = job_of(run, kernel, shape, arguments, folder);
+  };
+  monitor.aside([&] { probe.run_frame().back().event.wait(); });
+  return found;
+}
+
 }  // namespace
+
+FixOutcome fix_scene(const Inquiry& inquiry, const std::string& kernel, Monitor& monitor) {
+  const Device device = inquiry.simulation().context.device;
+  FixRequest request{.keeps_launch = true};
+  for (const std::filesystem::path& file : inquiry.settings.kernel->files)
+    request.files.insert(file.filename().string());
+  const TemporaryFolder folder;
+  const SceneJobs captured = capture_scene(inquiry, kernel, folder.path(), monitor);
+  FixOutcome outcome{.kernel = kernel, .obstacle = "it was not launched"};
+  if (!captured.jobs.empty())
+    fix_job(device, captured.jobs.begin()->second, request, monitor, outcome);
+  return outcome;
+}
 
 void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& monitor,
                    std::vector<Explanation>& explanations, std::string_view only) {
-  const Simulation& simulation = inquiry.simulation();
-  monitor.begin_stage("Capturing the scene's kernels");
-  const Device device = simulation.context.device;
-  const bool is_built_in = !simulation.spec.users_file;
+  const Device device = inquiry.simulation().context.device;
+  const bool is_built_in = !inquiry.simulation().spec.users_file;
   const TemporaryFolder folder;
-  std::vector<std::string_view> names;
-  std::map<std::string_view, Job> jobs;
-  uint64_t model_particles = 0;
-  {
-    SceneProbe probe(simulation, inquiry.input, model_bytes, monitor);
-    model_particles = probe.model_particles();
-    if (!only.empty()) names = named_kernel(probe, only);
-    for (const KernelWork& kernel :
-         only.empty() ? probe.slow_kernels(monitor) : std::vector<KernelWork>())
-      names.push_back(kernel.name);
-    Simulation& run = probe.simulation();
-    run.on_launch = [&](std::string_view kernel, const LaunchShape& shape,
-                        std::span<const PassedArgument> arguments) {
-      if (std::ranges::count(names, kernel) > 0 && !jobs.contains(kernel))
-        jobs[kernel] = job_of(run, kernel, shape, arguments, folder.path());
-    };
-    monitor.aside([&] { probe.run_frame().back().event.wait(); });
-  }
+  auto [names, jobs, model_particles] = capture_scene(inquiry, only, folder.path(), monitor);
   for (const std::string_view name : names) {
     if (!jobs.contains(name)) continue;
     Explanation explanation{std::string(name)};

@@ -20,7 +20,7 @@ void Investigator::follow(const Settings& settings, bool paused) {
   const bool new_job = renew(sweep_scope_, {simulation.spec, simulation.count}) || new_device;
   if (!renew(evidence_scope_, {work, simulation.local_sizes, paused}) && !new_job) return;
 
-  if (new_device || task_ == Task::diagnosis || task_ == Task::explanation ||
+  if (new_device || task_ == Task::diagnosis || task_ == Task::explanation || task_ == Task::fix ||
       (new_job && task_ == Task::sweep))
     cancel();
   if (new_device) static_cast<TaskResults&>(*this) = {};
@@ -32,6 +32,7 @@ void Investigator::forget_verdict() {
   measured.evidence.clear();
   measured.remedies.reset();
   explanations.clear();
+  fix.reset();
   tried_explanation = false;
 }
 
@@ -49,6 +50,12 @@ Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Sum
       .examines = task == Task::diagnosis || task == Task::explanation};
   inquiry.input.moving = !std::get<bool>(evidence_scope_) || task == Task::sweep;
   if (task == Task::sweep) inquiry.sweep.emplace();
+  if (task == Task::fix) {
+    inquiry.input.moving = true;
+    return [this, inquiry, kernel = kernel_to_fix](Monitor& monitor) {
+      fix = fix_scene(inquiry, kernel, monitor);
+    };
+  }
   if (task == Task::explanation) {
     return [this, inquiry](Monitor& monitor) mutable {
       if (inquiry.input.moving) investigate(inquiry, measured, monitor);
@@ -74,6 +81,7 @@ void Investigator::start(Task task, Work work) {
   // A sweep may find a better rival.
   if (task == Task::sweep || (task == Task::diagnosis && measured.remedies)) forget_verdict();
   if (task == Task::explanation) explanations.clear();
+  if (task == Task::explanation || task == Task::fix) fix.reset();
   tried_explanation |= task == Task::explanation;
   if (task == Task::sweep) measured.sweeps.clear();
   job_ = std::make_unique<BackgroundJob>(std::move(work));
@@ -110,7 +118,8 @@ bool Investigator::give_turn(double ms) try {
 Investigator::Task Investigator::lend(double spare_ms) {
   // The least that a task gets of each frame. The results of a lab or an explanation hide the
   // scene.
-  const double least_ms = task_ == Task::lab || task_ == Task::explanation ? 40 : 12;
+  const double least_ms =
+      task_ == Task::lab || task_ == Task::explanation || task_ == Task::fix ? 40 : 12;
   try {
     if (!job_ || give_turn(std::max(spare_ms, least_ms))) return Task::none;
   } catch (const std::exception&) {

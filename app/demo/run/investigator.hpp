@@ -6,6 +6,7 @@
 #include "demo/frame/engine.hpp"
 #include "demo/status/mark.hpp"
 #include "kernel/explain/explanation.hpp"
+#include "kernel/fix/fix_outcome.hpp"
 #include "labs/labs.hpp"
 #include "measure/attendant.hpp"
 #include "measure/background_job.hpp"
@@ -16,13 +17,14 @@ namespace embers {
 struct TaskResults {
   Measurements measured;
   std::vector<Explanation> explanations;
+  std::optional<FixOutcome> fix;
   LabOutcome lab;  // the last one run
 };
 
 // Runs one experiment at a time beside the frames, and drops findings that a change has outdated.
 class Investigator : public TaskResults {
  public:
-  enum class Task { none, ceilings, diagnosis, sweep, explanation, lab };
+  enum class Task { none, ceilings, diagnosis, sweep, explanation, fix, lab };
 
   Investigator(const Engine& engine, const Attendant& window) : engine_(engine), window_(window) {}
 
@@ -55,6 +57,7 @@ class Investigator : public TaskResults {
   }
 
   bool tried_explanation = false;  // with the present settings
+  std::string kernel_to_fix;
 
  private:
   void forget_verdict();

@@ -7,6 +7,7 @@
 #include "measure/verdict/warnings.hpp"
 #include "report/command_reports.hpp"
 #include "report/explanation_report.hpp"
+#include "report/fix_report.hpp"
 #include "report/measurements_report.hpp"
 #include "report/report.hpp"
 
@@ -257,6 +258,7 @@ Json LiveRun::report() const {
   if (!investigator_.explanations.empty())
     report["explanation"] =
         explanation_report(status_.device(), investigator_.explanations, measured().ceilings);
+  if (investigator_.fix) report.update(fix_entry(*investigator_.fix));
   if (drawn_) report["coverage"] = to_json(coverage());
   return report;
 }

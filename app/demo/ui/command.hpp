@@ -26,6 +26,8 @@ enum class Command {
   explain,
   explain_again,
   copy_explanation,
+  find_fix,
+  copy_patch,
   run_lab,
   copy_lab,
   pin_baseline,

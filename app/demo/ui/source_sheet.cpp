@@ -24,6 +24,11 @@ void sheet_header(View& view) {
     view.commands.push_back(Command::copy_explanation);
   ImGui::SameLine();
   if (ImGui::Button("Close")) view.commands.push_back(Command::explain);
+  if (view.draft.kernel && !view.explanations.empty() && !controls.running) {
+    ImGui::SameLine();
+    if (toggle_button("Find a fix", true)) view.commands.push_back(Command::find_fix);
+    tooltip("Rewrites your file, races the result and checks it. Your file stays as it is.");
+  }
   if (controls.running) wrapped(view.controls.activity + "...", colours::warning);
   if (!controls.running && view.explanations.empty())
     wrapped("Nothing has been measured with the present settings. Press Measure again.",
@@ -107,6 +112,38 @@ void sheet_source(View& view, const Explanation& explanation) {
   ImGui::EndChild();
 }
 
+void sheet_fix(View& view, const Fix& fix) {
+  {
+    const FontScope font(view.theme.strong);
+    wrapped(fmt::format("With this fix it is {} faster: {} before, and {} after",
+                        format_factor(fix.gain.factor()), format_duration(fix.gain.before_ms),
+                        format_duration(fix.gain.after_ms)),
+            colours::good);
+  }
+  {
+    const FontScope font(view.theme.small);
+    for (const FixStep& step : fix.steps)
+      wrapped(
+          fmt::format("{}, {} faster: {}", step.place.name(), format_factor(step.gain), step.text));
+    wrapped(results_text(fix), colours::dim);
+  }
+  if (ImGui::Button("Copy the patch")) view.commands.push_back(Command::copy_patch);
+  ImGui::BeginChild("patch",
+                    {0, std::max(ImGui::GetContentRegionAvail().y, 240 * view.theme.scale)}, {},
+                    ImGuiWindowFlags_HorizontalScrollbar);
+  ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, {0, view.theme.scale});
+  {
+    const FontScope font(view.theme.code);
+    const std::string diff = fix.patch.diff();
+    for (const SourceLine& line : source_lines(diff))
+      text(line.text, line.text.starts_with('+')
+                          ? colours::good
+                          : (line.text.starts_with('-') ? colours::error : colours::dim));
+  }
+  ImGui::PopStyleVar();
+  ImGui::EndChild();
+}
+
 }  // namespace
 
 void draw_source_sheet(View& view) {
@@ -114,6 +151,11 @@ void draw_source_sheet(View& view) {
   if (view.explanations.empty()) return;
   const Explanation& explanation =
       view.explanations[std::min(view.controls.source.chosen, view.explanations.size() - 1)];
+  view.controls.source.kernel = explanation.kernel;
+  if (view.fix && view.fix->kernel == explanation.kernel) {
+    if (view.fix->fix) return sheet_fix(view, *view.fix->fix);
+    wrapped(no_fix_text(*view.fix), colours::warning);
+  }
   sheet_findings(view, explanation);
   sheet_source(view, explanation);
 }

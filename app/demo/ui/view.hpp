@@ -8,6 +8,7 @@
 #include "demo/ui/command.hpp"
 #include "demo/ui/theme.hpp"
 #include "kernel/explain/explanation.hpp"
+#include "kernel/fix/fix_outcome.hpp"
 #include "labs/outcome.hpp"
 #include "measure/stopwatch.hpp"
 
@@ -28,7 +29,8 @@ struct LabControls {
 struct SourceControls {
   bool open = false;  // the source covers the scene
   bool running = false;
-  size_t chosen = 0;  // among the kernels
+  size_t chosen = 0;   // among the kernels
+  std::string kernel;  // its name
   std::optional<Place> scrolled_to;
 };
 
@@ -95,6 +97,7 @@ struct Shown {
   const History& history;
   const Measurements& measured;
   std::span<const Explanation> explanations;
+  const std::optional<FixOutcome>& fix;
   const LabOutcome& lab;
 };
 

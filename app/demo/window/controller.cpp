@@ -140,6 +140,13 @@ void Controller::carry_out(Command command) {
       break;
     case Command::explain_again:
       return controls.source.running ? run_.investigator().cancel() : run_.start(Task::explanation);
+    case Command::find_fix:
+      run_.investigator().kernel_to_fix = controls.source.kernel;
+      return run_.start(Task::fix);
+    case Command::copy_patch:
+      if (const auto& outcome = run_.investigator().fix; outcome && outcome->fix)
+        copy(outcome->fix->patch.diff(), "Copied the patch.");
+      return;
     case Command::copy_explanation:
       return copy(explanation_markdown(status.device(), run_.investigator().explanations),
                   "Copied as Markdown.");
@@ -335,7 +342,8 @@ bool Controller::lend(double spare_ms) {
   const BackgroundJob* job = investigator.job();
   controls.sweeping = investigator.task() == Task::sweep;
   controls.diagnosing = asks_why_ || investigator.task() == Task::diagnosis;
-  controls.source.running = investigator.task() == Task::explanation;
+  controls.source.running =
+      investigator.task() == Task::explanation || investigator.task() == Task::fix;
   controls.lab.running = investigator.task() == Task::lab;
   controls.activity = job != nullptr ? job->stage() : "";
   controls.activity_share = job != nullptr ? job->share_of_stage() : 0;

@@ -104,7 +104,7 @@ std::vector<Command> Demo::build_ui() {
     imgui_.begin_frame(input_.stirred());
     const std::vector<Command> more =
         interface_.build({run_->status(), run_->shown_status(), run_->shown_history(),
-                          results.measured, results.explanations, results.lab},
+                          results.measured, results.explanations, results.fix, results.lab},
                          controls, draft);
     commands.insert(commands.end(), more.begin(), more.end());
     pointer_ = Interface::pointer();

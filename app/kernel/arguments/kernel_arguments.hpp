@@ -29,7 +29,6 @@ class KernelArguments {
   // What a buffer or an image holds at the start.
   std::string given(size_t place) const;
 
-  size_t bytes_of(const ArgumentSpec& spec) const { return arguments_.at(spec.place).bytes; }
   const cl::Buffer& buffer(const ArgumentSpec& spec) const {
     return arguments_.at(spec.place).buffer;
   }

@@ -53,7 +53,41 @@ Drafts::Drafts(Job job, const KernelFacts& facts, DeviceFacts device, const Prep
   own.plan.old_dimensions = job_.global_size().dimensions();
   for (size_t d = 0; d < own.plan.old_dimensions; ++d)
     own.plan.sides.push_back({Polynomial::symbol(old_size_symbol(d))});
+  set_others_aside(own);
+}
+
+// Each draft is read and built, which takes far longer in a file of many kernels.
+void Drafts::set_others_aside(Draft& own) {
+  const Nest& nest = nest_of(own);
+  const std::string& text = nest.source->text();
+  Edits edits;
+  for (const Node* other : nest.source->file().children) {
+    if (other == &nest.kernel || other->first(Node::Kind::kernel_mark) == nullptr ||
+        other->body() == nullptr || !other->uses.empty() || other->ends_in_macro ||
+        text[other->body()->span.begin] != '{' || mentions(*other, nest.kernel))
+      continue;
+    const std::string whole = text.substr(other->span.begin, other->span.end - other->span.begin);
+    if (nest.source->text_of(*other).find('#') != std::string::npos) continue;
+    // It keeps the number of lines.
+    const std::string stand_in =
+        fmt::format("/* set aside {}{}*/", set_aside_.size(),
+                    std::string(static_cast<size_t>(std::ranges::count(whole, '\n')), '\n') + " ");
+    edits.replace(other->span, {stand_in});
+    set_aside_.emplace_back(stand_in, whole);
+  }
+  if (edits.empty()) return;
+  own.text = edits.apply(text).substr(macros_.size());
+  nests_.clear();
   nest_of(own);
+}
+
+std::string Drafts::with_others(std::string text) const {
+  size_t at = 0;
+  for (const auto& [stand_in, whole] : set_aside_) {
+    text.replace(at = text.find(stand_in, at), stand_in.size(), whole);
+    at += whole.size();
+  }
+  return text;
 }
 
 const Nest& Drafts::nest_of(const Draft& draft) {
@@ -85,14 +119,14 @@ const std::vector<const Draft*>& Drafts::children(const Draft& parent, const Rew
     if (offer.precision > rules_.loosest) continue;
     offer.plan.constants.merge(nest->plan().constants);
     Draft draft{&parent,
-                parent.choices,
+                parent.picks,
                 &rewrite,
                 std::move(offer.text),
                 0,
                 offer.edits.apply(source.text()).substr(macros_.size()),
                 std::move(offer.plan),
                 std::max(parent.precision, offer.precision)};
-    draft.choices.at(static_cast<size_t>(rewrite.stage)) = {&rewrite, offer.variant};
+    draft.picks.at(static_cast<size_t>(rewrite.stage)) = {&rewrite, offer.variant};
     draft.step_line = static_cast<size_t>(std::ranges::count(
         std::string_view(parent.text).substr(0, offer.at->span.begin - macros_.size()), '\n'));
     entry->second.push_back(&all_.emplace_back(std::move(draft)));
@@ -100,14 +134,14 @@ const std::vector<const Draft*>& Drafts::children(const Draft& parent, const Rew
   return entry->second;
 }
 
-const Draft* Drafts::derive(const Choices& choices) {
+const Draft* Drafts::derive(const Picks& picks) {
   const Draft* draft = &original();
-  for (size_t stage = 0; stage < choices.size(); ++stage) {
-    const auto& [rewrite, variant] = choices.at(stage);
+  for (size_t stage = 0; stage < picks.size(); ++stage) {
+    const auto& [rewrite, variant] = picks.at(stage);
     if (rewrite == nullptr) continue;
     const Draft* next = nullptr;
     for (const Draft* child : children(*draft, *rewrite)) {
-      if (child->choices.at(stage).variant == variant && !banned.contains(rewrite)) next = child;
+      if (child->picks.at(stage).variant == variant && !banned.contains(rewrite)) next = child;
     }
     if (next == nullptr && !rewrite->seldom_harms) return nullptr;
     if (next != nullptr) draft = next;
@@ -115,15 +149,14 @@ const Draft* Drafts::derive(const Choices& choices) {
   return draft;
 }
 
-std::vector<Choice> Drafts::options(Choices choices, Rewrite::Stage stage) {
+std::vector<Pick> Drafts::options(Picks picks, Rewrite::Stage stage) {
   const auto place = static_cast<size_t>(stage);
-  std::fill(choices.begin() + static_cast<ptrdiff_t>(place), choices.end(), Choice());
-  const Draft* parent = derive(choices);
-  std::vector<Choice> found;
+  std::fill(picks.begin() + static_cast<ptrdiff_t>(place), picks.end(), Pick());
+  const Draft* parent = derive(picks);
+  std::vector<Pick> found;
   for (const Rewrite* rewrite : built_in_rewrites()) {
     if (parent == nullptr || rewrite->stage != stage || banned.contains(rewrite)) continue;
-    for (const Draft* child : children(*parent, *rewrite))
-      found.push_back(child->choices.at(place));
+    for (const Draft* child : children(*parent, *rewrite)) found.push_back(child->picks.at(place));
   }
   return found;
 }
@@ -136,8 +169,11 @@ std::string Drafts::commented(const Draft& draft) {
     comment += fmt::format("{}// Launch with {}.\n", margin, launch_formula(draft.plan));
   if (const auto clauses = assumptions_of(draft.plan); !clauses.empty())
     comment += fmt::format("{}// Assumes that {}.\n", margin, fmt::join(clauses, "; "));
-  return std::string(draft.text)
-      .insert(draft.text.rfind('\n', nest.kernel.span.begin - macros_.size()) + 1, comment);
+  const size_t start = nest.kernel.span.begin - macros_.size();
+  const size_t line = draft.text.rfind('\n', start) + 1;
+  return with_others(line + margin.size() == start || comment.empty()
+                         ? std::string(draft.text).insert(line, comment)
+                         : std::string(draft.text).insert(start, "\n" + comment));
 }
 
 }  // namespace embers

@@ -7,15 +7,15 @@
 
 namespace embers {
 
-struct Choice {
+struct Pick {
   const Rewrite* rewrite = nullptr;
   std::string variant;
 };
-using Choices = std::array<Choice, Rewrite::stages>;
+using Picks = std::array<Pick, Rewrite::stages>;
 
 struct Draft {
   const Draft* parent = nullptr;  // null for the user's own
-  Choices choices;                // that lead to it
+  Picks picks;                    // that lead to it
   const Rewrite* rewrite = nullptr;
   std::string step_text;
   size_t step_line = 0;  // in the parent's text, from 0
@@ -40,18 +40,22 @@ class Drafts {
          DraftRules rules);
 
   const Draft& original() const { return all_.front(); }
-  // Null if a choice cannot be made after those before it. One that seldom harms is then left out.
-  const Draft* derive(const Choices& choices);
-  // Those that `choices` could have in this stage.
-  std::vector<Choice> options(Choices choices, Rewrite::Stage stage);
+  // Null if a pick cannot be made after those before it. One that seldom harms is then left out.
+  const Draft* derive(const Picks& picks);
+  // Those that `picks` could have in this stage.
+  std::vector<Pick> options(Picks picks, Rewrite::Stage stage);
 
   const Nest& nest_of(const Draft& draft);
-  // Its text, with its launch and what it assumes in a comment before the kernel.
+  // Its whole text, with its launch and what it assumes in a comment before the kernel.
   std::string commented(const Draft& draft);
+
+  // With the file's other kernels, which a draft's own text lacks.
+  std::string with_others(std::string text) const;
 
   std::set<const Rewrite*> banned;
 
  private:
+  void set_others_aside(Draft& own);
   const std::vector<const Draft*>& children(const Draft& parent, const Rewrite& rewrite);
 
   Job job_;
@@ -60,6 +64,7 @@ class Drafts {
   DraftRules rules_;
   std::string macros_;
   std::vector<std::string> options_;
+  std::vector<std::pair<std::string, std::string>> set_aside_;  // each after what stands in for it
   std::deque<Draft> all_;
   std::map<const Draft*, std::unique_ptr<Nest>> nests_;
   std::map<std::pair<const Draft*, const Rewrite*>, std::vector<const Draft*>> children_;

@@ -108,10 +108,10 @@ class Fixer {
       const auto timed = std::ranges::find(path, step, &TimedDraft::draft);
       earlier += step->step_text + " ";
       if (timed == path.end() || before_ms < least_gain * timed->ms) continue;
-      fix.steps.push_back({std::string(step->rewrite->id),
-                           place_before(*job_.kernel, step->parent->text, step->step_line),
-                           std::string(trim(earlier)),
-                           std::exchange(before_ms, timed->ms) / timed->ms});
+      fix.steps.push_back(
+          {std::string(step->rewrite->id),
+           place_before(*job_.kernel, drafts_.with_others(step->parent->text), step->step_line),
+           std::string(trim(earlier)), std::exchange(before_ms, timed->ms) / timed->ms});
       earlier.clear();
     }
     const std::string text = drafts_.commented(last);
@@ -182,6 +182,8 @@ void find_fix(Fixer& fixer, FixSearch& search, Drafts& drafts, const FixRequest&
         const Rewrite* culprit = fixer.culprit(*path.back().draft);
         drafts.banned.insert(culprit);
         rejections[culprit] = "faster, but " + found.text;
+        if (found.differs() && path.back().draft->precision != Precision::exact)
+          rejections[culprit] += ". If that is only rounding, raise --tolerance";
       } else {
         outcome.obstacle = "the results of a faster version could not be compared: " + found.text;
       }

@@ -81,10 +81,8 @@ std::string no_fix_text(const FixOutcome& outcome) {
   std::vector<std::string> tried;
   for (const auto& [id, title, gain, rejection] : outcome.tried) {
     const std::string result =
-        gain == 0
-            ? "did not build or run"
-            : (gain < 1.05 ? "no gain"
-                           : format_factor(gain) + " faster, which did not hold in a second race");
+        gain == 0 ? "did not build or run"
+                  : (gain < 1.05 ? "no gain" : "no gain that held when it was timed again");
     tried.push_back(fmt::format("{} ({})", title, rejection.empty() ? result : rejection));
   }
   return fmt::format("Nothing made it clearly faster with the same results. Embers tried {}.",

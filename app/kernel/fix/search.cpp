@@ -5,9 +5,17 @@ namespace {
 
 using Stage = Rewrite::Stage;
 
-Choices with_choice(Choices choices, Stage stage, Choice choice) {
-  choices.at(static_cast<size_t>(stage)) = std::move(choice);
-  return choices;
+Picks with_pick(Picks picks, Stage stage, Pick pick) {
+  picks.at(static_cast<size_t>(stage)) = std::move(pick);
+  return picks;
+}
+
+Picks first_picks() {
+  Picks picks;
+  for (const Rewrite* rewrite : built_in_rewrites()) {
+    if (rewrite->seldom_harms) picks = with_pick(picks, rewrite->stage, {rewrite});
+  }
+  return picks;
 }
 
 }  // namespace
@@ -69,58 +77,59 @@ double FixSearch::ms_of(const Draft* draft) {
   return ms;
 }
 
+bool FixSearch::is_banned(const Draft& draft) const {
+  return std::ranges::any_of(
+      draft.picks, [&](const Pick& pick) { return drafts_.banned.contains(pick.rewrite); });
+}
+
 // A later draft is as a rule the more intricate, so it must be clearly faster.
 const Draft* FixSearch::fastest() const {
   TimedDraft best{&drafts_.original(), HUGE_VAL};
   for (const TimedDraft& own : timed_) {
-    const bool is_banned = std::ranges::any_of(own.draft->choices, [&](const Choice& choice) {
-      return drafts_.banned.contains(choice.rewrite);
-    });
-    if (!is_banned && 1.02 * own.ms < best.ms) best = own;
+    if (!is_banned(*own.draft) && 1.02 * own.ms < best.ms) best = own;
   }
   return best.draft;
 }
 
-double FixSearch::try_choices(const Choices& choices) {
+double FixSearch::try_picks(const Picks& picks) {
   ran_out_of_time |= watch_.elapsed_ms() > limit_ms_;
   study_.monitor.progress(std::min(watch_.elapsed_ms() / limit_ms_, 1.0));
-  return ran_out_of_time
-             ? HUGE_VAL
-             : ms_of(study_.monitor.make_aside([&] { return drafts_.derive(choices); }));
+  return ran_out_of_time ? HUGE_VAL
+                         : ms_of(study_.monitor.make_aside([&] { return drafts_.derive(picks); }));
 }
 
-void FixSearch::try_groups(const Choices& start) {
+void FixSearch::try_groups(const Picks& start) {
   if (ran_out_of_time) return;
-  std::vector<Choice> options =
+  std::vector<Pick> options =
       study_.monitor.make_aside([&] { return drafts_.options(start, Stage::groups); });
-  std::ranges::stable_sort(options, {}, [&](const Choice& choice) {
-    const std::vector<std::string_view> causes = split(choice.rewrite->causes, ' ');
-    return std::pair(choice.rewrite->is_modest,
+  std::ranges::stable_sort(options, {}, [&](const Pick& pick) {
+    const std::vector<std::string_view> causes = split(pick.rewrite->causes, ' ');
+    return std::pair(pick.rewrite->is_modest,
                      std::ranges::find_first_of(causes, suspected_) == causes.end());
   });
-  const double start_ms = try_choices(start);
+  const double start_ms = try_picks(start);
   std::map<const Rewrite*, std::vector<double>> times;
-  for (const Choice& choice : options) {
+  for (const Pick& pick : options) {
+    std::vector<double>& own = times[pick.rewrite];
     const double best_ms = ms_of(fastest());
-    std::vector<double>& own = times[choice.rewrite];
-    const bool is_hopeless = start_ms > (choice.rewrite->is_modest ? 3 : 300) * best_ms ||
-                             (own.size() >= 3 && std::ranges::min(own) > 2 * best_ms);
+    const bool is_hopeless = own.empty() ? start_ms > (pick.rewrite->is_modest ? 3 : 300) * best_ms
+                                         : own.size() >= 3 && !pick.rewrite->is_modest &&
+                                               std::ranges::min(own) > 2 * best_ms;
     if (is_thorough_ || !is_hopeless)
-      own.push_back(try_choices(with_choice(start, Stage::groups, choice)));
+      own.push_back(try_picks(with_pick(start, Stage::groups, pick)));
   }
 }
 
-void FixSearch::try_finishes(Choices choices) {
+void FixSearch::try_finishes(Picks picks) {
   for (const Stage stage : {Stage::padding, Stage::fast_path, Stage::loops}) {
-    const Choices start = choices;
-    double best_ms = try_choices(start);
-    for (const Choice& choice :
-         ran_out_of_time ? std::vector<Choice>() : study_.monitor.make_aside([&] {
+    const Picks start = picks;
+    double best_ms = try_picks(start);
+    for (const Pick& pick : ran_out_of_time ? std::vector<Pick>() : study_.monitor.make_aside([&] {
            return drafts_.options(start, stage);
          })) {
-      const double ms = try_choices(with_choice(start, stage, choice));
+      const double ms = try_picks(with_pick(start, stage, pick));
       if (1.02 * ms < best_ms)
-        std::tie(choices, best_ms) = std::pair(with_choice(start, stage, choice), ms);
+        std::tie(picks, best_ms) = std::pair(with_pick(start, stage, pick), ms);
     }
   }
 }
@@ -129,13 +138,10 @@ void FixSearch::explore(double seconds, bool is_thorough) {
   std::tie(watch_, limit_ms_, is_thorough_, ran_out_of_time) =
       std::tuple(Stopwatch(), 1000 * seconds, is_thorough, false);
   ms_of(&drafts_.original());
-  Choices start;
-  for (const Rewrite* rewrite : built_in_rewrites()) {
-    if (rewrite->seldom_harms) start = with_choice(start, rewrite->stage, {rewrite});
-  }
+  const Picks start = first_picks();
   ms_of(drafts_.derive(start));
-  for (const Choice& choice : drafts_.options(start, Stage::range))
-    try_groups(with_choice(start, Stage::range, choice));
+  for (const Pick& pick : drafts_.options(start, Stage::range))
+    try_groups(with_pick(start, Stage::range, pick));
   try_groups(start);
 
   // Unrolling may favour other groups than those that were the best without it.
@@ -143,25 +149,24 @@ void FixSearch::explore(double seconds, bool is_thorough) {
   std::ranges::stable_sort(ranked, {}, &TimedDraft::ms);
   const double best_ms = ms_of(fastest());
   for (size_t rank = 0; rank < ranked.size(); ++rank) {
-    const Choices& choices = ranked[rank].draft->choices;
-    Choices whole =
-        with_choice(with_choice(start, Stage::range, choices[static_cast<size_t>(Stage::range)]),
-                    Stage::groups, choices[static_cast<size_t>(Stage::groups)]);
+    const Picks& picks = ranked[rank].draft->picks;
+    Picks whole =
+        with_pick(with_pick(start, Stage::range, picks[static_cast<size_t>(Stage::range)]),
+                  Stage::groups, picks[static_cast<size_t>(Stage::groups)]);
     if (rank == 0 || is_thorough) {
       try_finishes(whole);
     } else if (rank < 4 && ranked[rank].ms < 1.5 * best_ms) {
       for (const Stage stage : {Stage::padding, Stage::fast_path, Stage::loops})
-        whole = with_choice(whole, stage, fastest()->choices.at(static_cast<size_t>(stage)));
-      try_choices(whole);
+        whole = with_pick(whole, stage, fastest()->picks.at(static_cast<size_t>(stage)));
+      try_picks(whole);
     }
   }
 }
 
 const Draft* FixSearch::pruned(const Draft* draft) {
   for (size_t stage = Rewrite::stages; stage-- > 0;) {
-    if (draft->choices.at(stage).rewrite == nullptr) continue;
-    const Draft* without =
-        drafts_.derive(with_choice(draft->choices, static_cast<Stage>(stage), {}));
+    if (draft->picks.at(stage).rewrite == nullptr) continue;
+    const Draft* without = drafts_.derive(with_pick(draft->picks, static_cast<Stage>(stage), {}));
     if (ms_of(without) < least_gain() * ms_of(draft)) draft = without;
   }
   return draft;
@@ -169,6 +174,7 @@ const Draft* FixSearch::pruned(const Draft* draft) {
 
 std::vector<TimedDraft> FixSearch::settle() {
   std::vector<TimedDraft> path{{&drafts_.original(), ms_of(&drafts_.original())}};
+  ms_of(drafts_.derive(first_picks()));  // even if the search was stopped at once
   for (const Draft* step : pruned(fastest())->steps()) {
     if (std::isfinite(ms_of(step))) path.push_back({step, ms_of(step)});
   }
@@ -204,8 +210,10 @@ std::map<const Rewrite*, double> FixSearch::best_gains() const {
   std::map<const Rewrite*, double> gains;
   const double own_ms = std::ranges::find(timed_, &drafts_.original(), &TimedDraft::draft)->ms;
   for (const auto& [draft, ms] : timed_) {
-    for (const Draft* step : draft->steps())
-      gains[step->rewrite] = std::max(gains[step->rewrite], own_ms / ms);
+    for (const Draft* step : draft->steps()) {
+      if (!is_banned(*draft) || drafts_.banned.contains(step->rewrite))
+        gains[step->rewrite] = std::max(gains[step->rewrite], own_ms / ms);
+    }
   }
   return gains;
 }

@@ -34,9 +34,10 @@ class FixSearch {
 
  private:
   double ms_of(const Draft* draft);  // infinite if it is null, or does not run
-  double try_choices(const Choices& choices);
-  void try_groups(const Choices& start);
-  void try_finishes(Choices choices);
+  double try_picks(const Picks& picks);
+  void try_groups(const Picks& start);
+  void try_finishes(Picks picks);
+  bool is_banned(const Draft& draft) const;
   const Draft* fastest() const;
   const Draft* pruned(const Draft* draft);
   Case case_of(const Draft& draft);

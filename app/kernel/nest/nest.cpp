@@ -32,7 +32,28 @@ std::vector<const Node*> statements_of(const Node& statement) {
   return statement.is(Kind::compound) ? statement.children : std::vector{&statement};
 }
 
+namespace {
+
+// Of a binary operator, one side asks for the first function, and the other side for the second.
+std::optional<size_t> dimension_combined(const Node& node, std::string_view symbol,
+                                         std::string_view first, std::string_view second) {
+  if (!node.is(Kind::binary) || node.name != symbol) return std::nullopt;
+  for (const size_t side : {0, 1}) {
+    const std::optional<size_t> d = dimension_asked(node[side].bare(), first);
+    if (d && d == dimension_asked(node[1 - side].bare(), second)) return d;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
 std::optional<size_t> dimension_asked(const Node& call, std::string_view function) {
+  if (function == "start of the group")
+    return dimension_combined(call, "*", "get_group_id", "get_local_size");
+  if (call.is(Kind::binary) && function == "get_global_id")
+    return dimension_combined(call, "+", "start of the group", "get_local_id");
+  if (call.is(Kind::binary) && function == "get_global_size")
+    return dimension_combined(call, "*", "get_num_groups", "get_local_size");
   if (!call.is(Kind::call) || call.callee_name() != function) return std::nullopt;
   const double dimension = literal_value(call[1]).value_or(-1);
   return dimension >= 0 && dimension < 3 ? std::optional(static_cast<size_t>(dimension))

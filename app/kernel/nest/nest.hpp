@@ -111,7 +111,8 @@ bool mentions(const Node& part, const Node& variable);
 bool may_jump_out(const Node& part);
 // The statements of a block, or the statement itself.
 std::vector<const Node*> statements_of(const Node& statement);
-// The dimension that a call of this function asks for, if it is such a call with a plain number.
+// The dimension that a call of this function asks for, if it is such a call with a plain number. A
+// global id or size that is worked out from the group's, as in CUDA, counts as one.
 std::optional<size_t> dimension_asked(const Node& call, std::string_view function);
 
 }  // namespace embers

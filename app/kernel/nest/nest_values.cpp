@@ -79,7 +79,7 @@ std::optional<Polynomial> Nest::follow(const Node& node) const {
   if (node.is(brackets, conversion, cast) || (node.is(unary) && node.name == "+"))
     return value_of(node[0]);
   if (node.is(unary) && node.name == "-") return value_of(node[0]) * -1;
-  if (node.is(call)) {
+  if (node.is(call, binary)) {
     if (const auto d = dimension_asked(node, "get_global_size"); d && *d < plan_.sides.size() &&
                                                                  !plan_.sides[*d].is_guarded &&
                                                                  plan_.sides[*d].per_item == 1)
@@ -89,8 +89,9 @@ std::optional<Polynomial> Nest::follow(const Node& node) const {
       if (const auto d = dimension_asked(node, function))
         return Polynomial::symbol(fmt::format("{}({})", function, *d));
     }
-    if (node.callee_name() == "mul24") return value_of(node[1]) * value_of(node[2]);
-    if (node.callee_name() == "mad24")
+    if (node.is(call) && node.callee_name() == "mul24")
+      return value_of(node[1]) * value_of(node[2]);
+    if (node.is(call) && node.callee_name() == "mad24")
       return value_of(node[1]) * value_of(node[2]) + value_of(node[3]);
   }
   if (!node.is(binary)) return std::nullopt;

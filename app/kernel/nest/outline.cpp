@@ -83,18 +83,20 @@ bool stands_alone(const Nest& nest) {
       nest.source->text()[kernel.body()->span.begin] != '{')
     return false;
   for (const Node* function : reached_from(kernel)) {
+    const Node* place = nullptr;  // the last expression that asked for one
     for (const Node& node : function->all()) {
       if (node.type->space == Space::local || node.is(Node::Kind::assembly, Node::Kind::closure))
         return false;
-      if (!node.is(Node::Kind::call) || node.callee() != nullptr) continue;
+      if (dimension_asked(node, "get_global_id") || dimension_asked(node, "get_global_size"))
+        place = &node;
+      if (place == &node && (function != &kernel || !Source::is_spelt_out(node))) return false;
+      if (!node.is(Node::Kind::call) || node.callee() != nullptr ||
+          (place != nullptr && place->holds(node)))
+        continue;
       const std::string& name = node.callee_name();
-      const bool asks_place =
-          dimension_asked(node, "get_global_id") || dimension_asked(node, "get_global_size");
-      const bool is_of_group = (name.starts_with("get_") && !name.starts_with("get_image")) ||
-                               meets_group(name) || name == "printf" ||
-                               name.find("group") != std::string::npos ||
-                               node[0].bare().declaration != nullptr;
-      if (asks_place ? function != &kernel || !Source::is_spelt_out(node) : is_of_group)
+      if ((name.starts_with("get_") && !name.starts_with("get_image")) || meets_group(name) ||
+          name == "printf" || name.find("group") != std::string::npos ||
+          node[0].bare().declaration != nullptr)
         return false;
     }
   }

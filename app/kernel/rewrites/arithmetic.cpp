@@ -132,13 +132,11 @@ bool multiply_out(const Node& power_call, double power, Edits& edits) {
   return true;
 }
 
-extern const Rewrite whole_powers{"whole-powers",         "products for small powers",
-                                  Rewrite::Stage::powers, "slow-math",
-                                  offer_whole_powers,     true};
-extern const Rewrite float_constants{"float-constants",         "float constants",
-                                     Rewrite::Stage::constants, "double",
-                                     offer_float_constants,     true};
-extern const Rewrite native_functions{
+const Rewrite whole_powers{"whole-powers", "products for small powers", Rewrite::Stage::powers,
+                           "slow-math",    offer_whole_powers,          true};
+const Rewrite float_constants{"float-constants", "float constants",     Rewrite::Stage::constants,
+                              "double",          offer_float_constants, true};
+const Rewrite native_functions{
     "native-functions", "the native_ functions", Rewrite::Stage::approximations,
     "slow-math",        offer_native_functions,  true};
 

@@ -108,22 +108,22 @@ Offers offer_several_places(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite other_local_size{"local-size",
-                                      "other local sizes",
-                                      Rewrite::Stage::groups,
-                                      "local-size global-size idle-range",
-                                      offer_local_sizes,
-                                      false,
-                                      true};
-extern const Rewrite swapped_dimensions{"swap-dimensions", "swapping the dimensions",
-                                        Rewrite::Stage::range, "swapped-dimensions uncoalesced",
-                                        offer_swapped_dimensions};
-extern const Rewrite several_places{"more-per-item",
-                                    "more work in each work-item",
-                                    Rewrite::Stage::groups,
-                                    "little-work-per-item repeated-loads",
-                                    offer_several_places,
-                                    false,
-                                    true};
+const Rewrite other_local_size{"local-size",
+                               "other local sizes",
+                               Rewrite::Stage::groups,
+                               "local-size global-size idle-range",
+                               offer_local_sizes,
+                               false,
+                               true};
+const Rewrite swapped_dimensions{"swap-dimensions", "swapping the dimensions",
+                                 Rewrite::Stage::range, "swapped-dimensions uncoalesced",
+                                 offer_swapped_dimensions};
+const Rewrite several_places{"more-per-item",
+                             "more work in each work-item",
+                             Rewrite::Stage::groups,
+                             "little-work-per-item repeated-loads",
+                             offer_several_places,
+                             false,
+                             true};
 
 }  // namespace embers

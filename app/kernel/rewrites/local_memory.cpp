@@ -134,9 +134,9 @@ Offers offer_padded_tile(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite local_atomics{"local-atomics", "gathering atomics in local memory",
-                                   Rewrite::Stage::groups, "atomics", offer_local_atomics};
-extern const Rewrite padded_tile{"pad-tile", "padding a tile", Rewrite::Stage::padding,
-                                 "bank-conflicts", offer_padded_tile};
+const Rewrite local_atomics{"local-atomics", "gathering atomics in local memory",
+                            Rewrite::Stage::groups, "atomics", offer_local_atomics};
+const Rewrite padded_tile{"pad-tile", "padding a tile", Rewrite::Stage::padding, "bank-conflicts",
+                          offer_padded_tile};
 
 }  // namespace embers

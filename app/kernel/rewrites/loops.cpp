@@ -281,12 +281,12 @@ Offers offer_fast_path(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite fast_path{"fast-path", "a path for an argument's value",
-                               Rewrite::Stage::fast_path, "slow-math", offer_fast_path};
-extern const Rewrite vector_loads{"vector-loads", "vector loads", Rewrite::Stage::loops,
-                                  "uncoalesced", offer_vector_loads};
-extern const Rewrite unrolling{"unroll", "unrolling", Rewrite::Stage::loops, "", offer_unrolling};
-extern const Rewrite restricted_pointers{
-    "restrict", "restrict", Rewrite::Stage::pointers, "global-accumulator", offer_restrict, true};
+const Rewrite fast_path{"fast-path", "a path for an argument's value", Rewrite::Stage::fast_path,
+                        "slow-math", offer_fast_path};
+const Rewrite vector_loads{"vector-loads", "vector loads", Rewrite::Stage::loops, "uncoalesced",
+                           offer_vector_loads};
+const Rewrite unrolling{"unroll", "unrolling", Rewrite::Stage::loops, "", offer_unrolling};
+const Rewrite restricted_pointers{"restrict",           "restrict",     Rewrite::Stage::pointers,
+                                  "global-accumulator", offer_restrict, true};
 
 }  // namespace embers

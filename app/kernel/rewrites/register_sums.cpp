@@ -226,7 +226,7 @@ Offers offer_register_sums(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite register_sums{
+const Rewrite register_sums{
     "register",           "keeping a sum in a variable", Rewrite::Stage::accumulators,
     "global-accumulator", offer_register_sums,           true};
 

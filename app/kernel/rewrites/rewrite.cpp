@@ -4,10 +4,6 @@
 
 namespace embers {
 
-extern const Rewrite whole_powers, float_constants, native_functions, register_sums, spread_loop,
-    more_items, swapped_dimensions, tiles, shared_loops, local_atomics, several_places,
-    other_local_size, padded_tile, fast_path, vector_loads, unrolling, restricted_pointers;
-
 std::span<const Rewrite* const> built_in_rewrites() {
   static const std::array all{
       &whole_powers,       &float_constants, &native_functions,   &register_sums,

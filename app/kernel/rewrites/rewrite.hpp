@@ -60,6 +60,9 @@ struct Rewrite {
   bool is_modest = false;     // it does not change the order of a kernel's time
 };
 
+extern const Rewrite whole_powers, float_constants, native_functions, register_sums, spread_loop,
+    more_items, swapped_dimensions, tiles, shared_loops, local_atomics, several_places,
+    other_local_size, padded_tile, fast_path, vector_loads, unrolling, restricted_pointers;
 std::span<const Rewrite* const> built_in_rewrites();
 
 bool is_power(const Node& node);  // a call of pow or pown

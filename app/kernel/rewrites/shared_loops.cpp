@@ -255,7 +255,9 @@ std::vector<SharingShape> sharing_shapes(const Subject& subject, const Sharing& 
                  ? std::vector<SharingShape>{{false, 8, 32}}
                  : std::vector<SharingShape>{{false, 32, 32}, {false, 64, 16}, {false, 128, 8},
                                              {false, 64, 8},  {false, 8, 32},  {false, 256, 4}};
-  if ((along_turns || (!along_items && subject.items() < subject.enough_items())) &&
+  const bool is_crowded = subject.items() >= 8 * subject.enough_items();
+  if ((along_turns ? !(along_items && is_crowded)
+                   : !along_items && subject.items() < subject.enough_items()) &&
       !subject.on_cpu())
     shapes.insert(shapes.end(), {{true, 256, 1},
                                  {true, 128, 2},
@@ -264,7 +266,10 @@ std::vector<SharingShape> sharing_shapes(const Subject& subject, const Sharing& 
                                  {true, 1024, 1},
                                  {true, 8, 32}});
   std::erase_if(shapes, [&](const SharingShape& shape) {
-    return shape.lanes > turns ||
+    // A GPU takes no more than 64 in the third dimension.
+    return shape.lanes > (shape.lanes_lead || sharing.plan.sides.size() == 1
+                              ? turns
+                              : std::min<int64_t>(turns, 64)) ||
            shape.lanes * shape.rows > static_cast<int64_t>(subject.device.max_local_size) ||
            (shape.lanes_lead && shape.lanes > 256 &&
             subject.items() * 256 > subject.enough_items()) ||
@@ -316,8 +321,7 @@ Offers offer_shared_loops(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite shared_loops{"share-loop", "sharing a loop among a work-group",
-                                  Rewrite::Stage::groups, "too-few-items uncoalesced",
-                                  offer_shared_loops};
+const Rewrite shared_loops{"share-loop", "sharing a loop among a work-group",
+                           Rewrite::Stage::groups, "too-few-items uncoalesced", offer_shared_loops};
 
 }  // namespace embers

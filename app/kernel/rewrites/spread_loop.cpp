@@ -153,7 +153,8 @@ Offers offer_more_items(const Subject& subject) {
     return {};
   const auto knows_launch = [&](const Node& node) {
     const Node* variable = node.is(Node::Kind::name) ? node.declaration : nullptr;
-    if (node.is(Node::Kind::call)) return node.callee_name().starts_with("get_global");
+    if (node.is(Node::Kind::call))
+      return node.callee_name().starts_with("get_") && !node.callee_name().starts_with("get_image");
     if (variable == nullptr || !variable->is(Node::Kind::variable) ||
         !nest.kernel.holds(*variable) || variable == loop->counter || loop->loop->holds(*variable))
       return false;
@@ -179,10 +180,9 @@ Offers offer_more_items(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite spread_loop{"spread-loop", "a work-item for each turn of a loop",
-                                 Rewrite::Stage::range, "too-few-items uncoalesced",
-                                 offer_spread_loop};
-extern const Rewrite more_items{"more-items", "more work-items", Rewrite::Stage::range,
-                                "too-few-items", offer_more_items};
+const Rewrite spread_loop{"spread-loop", "a work-item for each turn of a loop",
+                          Rewrite::Stage::range, "too-few-items uncoalesced", offer_spread_loop};
+const Rewrite more_items{"more-items", "more work-items", Rewrite::Stage::range, "too-few-items",
+                         offer_more_items};
 
 }  // namespace embers

@@ -402,7 +402,7 @@ Offers offer_tiles(const Subject& subject) {
 
 }  // namespace
 
-extern const Rewrite tiles{"tile", "tiles in local memory", Rewrite::Stage::groups,
-                           "repeated-loads uncoalesced", offer_tiles};
+const Rewrite tiles{"tile", "tiles in local memory", Rewrite::Stage::groups,
+                    "repeated-loads uncoalesced", offer_tiles};
 
 }  // namespace embers

@@ -87,7 +87,7 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
   for (const ArgumentSpec& spec : built.arguments) {
     if (!spec.parent.empty()) facts.parents[spec.name] = spec.parent;
     if (spec.kind == ArgumentSpec::Kind::buffer && !spec.is_null) {
-      const size_t bytes = memory_->bytes_of(spec);
+      const size_t bytes = memory_->region(spec).bytes;
       const auto own =
           find_element_type(builds_.parameters.at(spec.place).type, built.signature.types);
       facts.buffers[spec.name] = {

@@ -236,6 +236,24 @@ TEST_F(Window, TheSlowLinesAreMarkedAndFollowASave) {
   finish();
 }
 
+TEST_F(Window, TheSlowLinesOfferAFixOfTheUsersOwnFile) {
+  const std::string own =
+      edited_kernel("for (int n = 0; n < 8; ++n) p.vx += 1e-9f * pow(p.x + n, 3.0f);");
+  write_file(file("mine.cl"), own);
+  start("--kernel mine.cl --particles 32Ki");
+  xdotool("key e");
+  wait_until([&] { return look().contains("explanation"); });
+  // The button shows once every kernel has been explained.
+  Json seen;
+  wait_until([&] { return (seen = click(800, 21)).contains("fix"); });
+  ASSERT_FALSE(seen["fix"].is_null()) << seen["no_fix"];
+  EXPECT_EQ(seen["fix"]["steps"][0]["file"], "mine.cl");
+  EXPECT_EQ(read_text(file("mine.cl")), own);
+  write_file(file("p.patch"), seen["fix"]["diff"].get<std::string>());
+  EXPECT_EQ(shell("patch -p1 <p.patch && ! grep -q 'pow(p.x' mine.cl").status, 0);
+  finish();
+}
+
 TEST_F(Window, ASweepRunsBesideTheFramesAndAClickAppliesASize) {
   write_file(file("opt.cl"), edited_kernel(busy_loop("get_local_size(0) == 48 ? 10 : 100")));
   const std::string job = "--kernel opt.cl --particles 12Ki ";
