@@ -96,6 +96,42 @@ TEST(Traps, GetNoRewriteOfTheirLoops) {
   }
 }
 
+TEST(Macros, AreKeptAndWhatAProofSawInThemIsAssumed) {
+  const auto job_for = [](const std::string& body) {
+    Job job = job_from(
+        "--kernel /dev/null --global 64x64 --arg buffer:float:8Ki --arg buffer:float:8Ki --arg 64");
+    job.kernel = std::make_shared<KernelFile>(
+        expand_kernel("k.cl",
+                      "#define PAD 1\n#define AT(r, c) ((r) * (n + PAD) + (c))\n#define X(v) v.x\n"
+                      "kernel void k(global const float* a, global float* c, int n) {\n  int j = "
+                      "get_global_id(0), i = get_global_id(1);\n" +
+                          body + "}\n",
+                      {}));
+    return job;
+  };
+  Drafting tiled(
+      job_for("  float s = 0;\n  for (int k = 0; k < n; k++) s += a[AT(i, k)] * a[AT(k, j)];\n  "
+              "c[AT(i, j)] = s + X(vload2(0, a));\n"));
+  Picks picks;
+  picks[static_cast<size_t>(Rewrite::Stage::groups)] =
+      tiled.drafts.options({}, Rewrite::Stage::groups).at(0);
+  const std::string text = tiled.drafts.commented(*tiled.drafts.derive(picks));
+  EXPECT_TRUE(has(text, "? a[AT(k, j)] : 0;"));
+  EXPECT_TRUE(has(text, "; AT expands as it did"));
+
+  const std::string turned = "  c[j * n + i] = a[j * n + i] / n;\n#ifdef STRIPES\n";
+  EXPECT_EQ(Drafting(job_for(turned + "  if (get_global_id(0) % 2) c[j * n + i] = 0;\n#endif\n"))
+                .offered()
+                .count("swap-dimensions"),
+            0U);
+  Drafting branched(job_for(turned + "  c[j * n + i] = 0;\n#endif\n"));
+  for (const Draft* draft : branched.samples()) {
+    EXPECT_FALSE(has(Patch(*branched.study.worker.version(0).kernel, draft->text).diff(), "#line"));
+    const bool moves = !draft->plan.keeps_launch();
+    EXPECT_EQ(static_cast<bool>(has(branched.drafts.commented(*draft), "each #if takes")), moves);
+  }
+}
+
 // Each work-item writes only its own row of `out`, so there is no race, but its turns may need each
 // other.
 class RandomNest {

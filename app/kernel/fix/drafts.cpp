@@ -6,6 +6,19 @@
 #include "kernel/fix/fix_outcome.hpp"
 
 namespace embers {
+namespace {
+
+// A rewrite may not move or repeat these, as it has not seen what they leave out.
+std::vector<std::string_view> directives_of(std::string_view text) {
+  std::vector<std::string_view> directives;
+  for (const SourceLine& line : source_lines(text)) {
+    if (trim(line.text).starts_with('#') && !trim(line.text).starts_with("#pragma"))
+      directives.push_back(line.text);
+  }
+  return directives;
+}
+
+}  // namespace
 
 std::vector<const Draft*> Draft::steps() const {
   std::vector<const Draft*> list;
@@ -126,6 +139,7 @@ const std::vector<const Draft*>& Drafts::children(const Draft& parent, const Rew
                 offer.edits.apply(source.text()).substr(macros_.size()),
                 std::move(offer.plan),
                 std::max(parent.precision, offer.precision)};
+    if (directives_of(draft.text) != directives_of(parent.text)) continue;
     draft.picks.at(static_cast<size_t>(rewrite.stage)) = {&rewrite, offer.variant};
     draft.step_line = static_cast<size_t>(std::ranges::count(
         std::string_view(parent.text).substr(0, offer.at->span.begin - macros_.size()), '\n'));
@@ -161,13 +175,31 @@ std::vector<Pick> Drafts::options(Picks picks, Rewrite::Stage stage) {
   return found;
 }
 
+std::vector<std::string> Drafts::assumptions(const Draft& draft) {
+  std::vector<std::string> clauses = assumptions_of(draft.plan);
+  std::set<std::string> macros;
+  bool has_branches = false;
+  for (const Draft* step : draft.steps()) {
+    if (!step->rewrite->rests_on_proof()) continue;
+    const Nest& nest = nest_of(*step->parent);
+    macros.insert(nest.opened_macros().begin(), nest.opened_macros().end());
+    for (const Node* function : reached_from(nest.kernel))
+      has_branches |= !directives_of(nest.source->text_of(*function)).empty();
+  }
+  for (const std::string& macro : macros)
+    clauses.push_back(macro + " expands as it did in the build that was measured");
+  if (has_branches)
+    clauses.emplace_back("each #if takes the branch that it took in the build that was measured");
+  return clauses;
+}
+
 std::string Drafts::commented(const Draft& draft) {
   const Nest& nest = nest_of(draft);
   const std::string margin = indentation_at(*nest.source, nest.kernel.span.begin);
   std::string comment;
   if (!draft.plan.keeps_launch())
     comment += fmt::format("{}// Launch with {}.\n", margin, launch_formula(draft.plan));
-  if (const auto clauses = assumptions_of(draft.plan); !clauses.empty())
+  if (const auto clauses = assumptions(draft); !clauses.empty())
     comment += fmt::format("{}// Assumes that {}.\n", margin, fmt::join(clauses, "; "));
   const size_t start = nest.kernel.span.begin - macros_.size();
   const size_t line = draft.text.rfind('\n', start) + 1;

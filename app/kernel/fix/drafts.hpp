@@ -46,6 +46,8 @@ class Drafts {
   std::vector<Pick> options(Picks picks, Rewrite::Stage stage);
 
   const Nest& nest_of(const Draft& draft);
+  // As clauses that follow "It assumes that".
+  std::vector<std::string> assumptions(const Draft& draft);
   // Its whole text, with its launch and what it assumes in a comment before the kernel.
   std::string commented(const Draft& draft);
 

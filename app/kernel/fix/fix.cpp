@@ -87,6 +87,7 @@ class Fixer {
     if (all.is_same()) parts.push_back(all.text + " at your size");
     if (!sizes.empty())
       parts.push_back(fmt::format("on fresh data with {}", fmt::join(sizes, " and with ")));
+    if (sizes.empty()) parts.emplace_back("at no other size");
     const std::string unchecked =
         all.is_same() ? "" : fmt::format(" (not on your own data, as {})", all.text);
     return {.answer = Equality::Answer::same,
@@ -99,7 +100,7 @@ class Fixer {
     Fix fix{.gain = {path.front().ms, path.back().ms, true},
             .plan = last.plan,
             .launch = launch_formula(last.plan),
-            .assumes = assumptions_of(last.plan),
+            .assumes = drafts_.assumptions(last),
             .is_lossy = last.precision == Precision::lossy};
     // A step that gains nothing by itself is there for a later one, and is told with that.
     double before_ms = path.front().ms;
@@ -153,41 +154,46 @@ void find_fix(Fixer& fixer, FixSearch& search, Drafts& drafts, const FixRequest&
   const double seconds = request.seconds.value_or(usual_search_seconds);
   std::map<const Rewrite*, std::string> rejections;
   bool was_interrupted = false;
-  for (int round = 0; round <= most_rejections && !outcome.fix && outcome.obstacle.empty();
-       ++round) {
-    try {
-      monitor.begin_stage("Trying rewrites of " + outcome.kernel);
-      if (!was_interrupted)
-        search.explore(round == 0 ? seconds : seconds / 3, seconds > usual_search_seconds);
-    } catch (const Cancelled&) {
-      if (!interrupted()) throw;
-      overlook_interrupt();
-      was_interrupted = true;
-    }
+  // False once there is nothing more to try.
+  const auto run_round = [&](int round) {
+    monitor.begin_stage("Trying rewrites of " + outcome.kernel);
+    if (!was_interrupted)
+      search.explore(round == 0 ? seconds : seconds / 3, seconds > usual_search_seconds);
     monitor.begin_stage(was_interrupted
                             ? "Timing the steps of the best so far; Ctrl-C again ends at once"
                             : "Timing each step of the best");
     const std::vector<TimedDraft> path = search.settle();
     outcome.ms = path.front().ms;
-    if (path.size() == 1) break;
+    if (path.size() == 1) return false;
     monitor.begin_stage("Checking its results, on other inputs and at other sizes");
-    monitor.aside([&] {
+    return monitor.make_aside([&] {
       Fix fix = fixer.describe(path, search.least_gain());
       const Equality found = fixer.check(fix.job.kernel->source, fix.plan);
+      const bool rounds = path.back().draft->precision != Precision::exact;
       if (found.is_same()) {
-        std::tie(fix.check, fix.error) = std::tie(found.text, found.deviation.largest);
-        fix.is_exact = !found.deviation.is_any && path.back().draft->precision == Precision::exact;
+        std::tie(fix.check, fix.error, fix.is_exact) =
+            std::tuple(found.text, found.deviation.largest, !found.deviation.is_any && !rounds);
         outcome.fix = std::move(fix);
       } else if (speaks_against(found)) {
         const Rewrite* culprit = fixer.culprit(*path.back().draft);
         drafts.banned.insert(culprit);
-        rejections[culprit] = "faster, but " + found.text;
-        if (found.differs() && path.back().draft->precision != Precision::exact)
-          rejections[culprit] += ". If that is only rounding, raise --tolerance";
+        rejections[culprit] = fmt::format(
+            "faster, but {}{}", found.text,
+            found.differs() && rounds ? ". If that is only rounding, raise --tolerance" : "");
       } else {
         outcome.obstacle = "the results of a faster version could not be compared: " + found.text;
       }
+      return speaks_against(found);
     });
+  };
+  for (int round = 0; round <= most_rejections; ++round) {
+    try {
+      if (!run_round(round)) break;
+    } catch (const Cancelled&) {
+      if (!interrupted()) throw;
+      overlook_interrupt();
+      was_interrupted = true;
+    }
   }
   const std::map<const Rewrite*, double> gains = search.best_gains();
   for (const Rewrite* rewrite : built_in_rewrites()) {

@@ -15,15 +15,23 @@ constexpr int64_t least_size = 8;  // less is more likely a radius, or a count o
 using Interval = std::array<double, 2>;
 
 // Those that an index or a loop's bound has in it.
-std::set<std::string> size_arguments(const Nest& nest, const KernelFacts& facts) {
+std::set<std::string> size_arguments(const Job& job, const Nest& nest, const KernelFacts& facts) {
   std::set<std::string> sizes;
   for (const Touch& touch : nest.touches) {
     Facts numbers = nest.facts_at(*touch.node);
     numbers.push_back(touch.index.value_or(0));
     for (const Polynomial& number : numbers) sizes.merge(number.symbols());
   }
+  // A macro in the file may follow from one of -D, in a way that is not known.
+  const SymbolValues macros = nest.plan().constants;
+  const Defines defines = job.fixed_defines();
+  const bool are_defined =
+      nest.opened_macros().empty() && std::ranges::all_of(macros, [&](const auto& macro) {
+        return std::ranges::count(defines, macro.first, &Defines::value_type::first) > 0;
+      });
   std::erase_if(sizes, [&](const std::string& name) {
-    return !facts.wholes.contains(name) || facts.wholes.at(name) < least_size;
+    return !(facts.wholes.contains(name) || (are_defined && macros.contains(name))) ||
+           nest.values().at(name) < least_size;
   });
   return sizes;
 }
@@ -91,7 +99,7 @@ std::optional<Resized> resized(const Job& job, const KernelFacts& facts, const N
                                const LaunchPlan& plan, int64_t target, bool keeps_equal) {
   Resized result{job, original.values()};
   SymbolValues& values = result.values;
-  const std::set<std::string> sizes = size_arguments(original, facts);
+  const std::set<std::string> sizes = size_arguments(job, original, facts);
   const Range old_range = job.global_size();
   int64_t largest = static_cast<int64_t>(std::ranges::max(old_range.sides()));
   for (const std::string& name : sizes) largest = std::max(largest, values.at(name));
@@ -141,13 +149,20 @@ std::optional<Resized> resized(const Job& job, const KernelFacts& facts, const N
   result.job.global = Range{sides[0], sides[1], sides[2]}.name();
   for (const std::string& name : sizes)
     result.name += fmt::format("{}{} = {}", result.name.empty() ? "" : ", ", name, values[name]);
-  if (sizes.empty()) result.name = "global size " + result.job.global;
+  if (sizes.empty())
+    result.name = result.job.global == old_range.name() ? "the same sizes"
+                                                        : "global size " + result.job.global;
+  for (const std::string& name : sizes) {
+    if (!facts.wholes.contains(name))
+      override_list(result.job.defines, {fmt::format("{}={}", name, values[name])});
+  }
   result.job.expected.clear();
   result.job.arguments = facts.arguments;
   std::map<std::string, double> reach = reaches(original, values);
   for (std::string& text : result.job.arguments) {
     const std::string name(argument_name(text));
-    if (sizes.contains(name)) text = fmt::format("{}={}", name, values[name]);
+    if (facts.wholes.contains(name) && (sizes.contains(name) || result.job.defines != job.defines))
+      text = fmt::format("{}={}", name, values[name]);
     if (facts.buffers.contains(name) && facts.parents.empty())
       text = resized_buffer(text, facts.buffers.at(name),
                             facts.buffers.at(name).has_own_type ? reach[name] : HUGE_VAL);

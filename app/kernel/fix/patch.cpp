@@ -66,6 +66,9 @@ std::string plain_source(std::string_view source) {
     if (!line.is_mark) text.append(line.text).append("\n");
   }
   if (text.ends_with("\n\n")) text.pop_back();
+  // The guard that stands for #pragma once.
+  for (size_t at = 0; (at = text.find("EMBERS_ONCE_", at)) != std::string::npos;)
+    text.replace(at, 6, "INCLUDED");
   return text;
 }
 

@@ -54,6 +54,8 @@ class Nest {
   bool varies_in(const Polynomial& number, const Node& scope) const;
   // The plan so far, with the values of the macros that have been met.
   LaunchPlan plan() const;
+  // Those whose expansion, and not only whose name, has gone into a polynomial.
+  const std::set<std::string>& opened_macros() const { return opened_macros_; }
   const SymbolValues& values() const { return values_; }
 
   // Null if it has another form, or its bounds may change while it runs.
@@ -98,6 +100,7 @@ class Nest {
   bool writes_shared_buffer_ = false;
   // These fill as they are asked.
   mutable SymbolValues values_, macros_;
+  mutable std::set<std::string> opened_macros_;
   mutable std::map<std::string, const Node*> births_;  // where each varying symbol gets its value
   mutable std::map<const Node*, Polynomial> known_;
   mutable std::map<const Node*, std::optional<CountedLoop>> loops_;

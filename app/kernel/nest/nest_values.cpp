@@ -63,6 +63,14 @@ Polynomial Nest::value_of(const Node& expression) const {
                                             Source::is_spelt_out(expression)) {
     values_[text] = macros_[text] = *constant;
     found = Polynomial::symbol(text);
+    opened_macros_.erase(text);
+  } else if (const auto words = names_in(text);
+             !words.empty() && expression.span != expression.parent->span &&
+             text.starts_with(words[0]) &&
+             std::ranges::all_of(expression.children, [&](const Node* child) {
+               return child->span == expression.span || child->is_in_argument;
+             })) {
+    opened_macros_.emplace(words[0]);
   }
   return entry->second = *found;
 }

@@ -1,5 +1,6 @@
 #include "kernel/nest/outline.hpp"
 
+#include "base/files/kernel_file.hpp"
 #include "base/text.hpp"
 
 namespace embers {
@@ -81,6 +82,15 @@ bool stands_alone(const Nest& nest) {
   const std::string head = nest.source->text_of({kernel.span.begin, kernel.body()->span.begin});
   if (!kernel.uses.empty() || head.find("work_group_size") != std::string::npos ||
       nest.source->text()[kernel.body()->span.begin] != '{')
+    return false;
+  // A question for its place in a branch that was left out could not be rewritten.
+  const std::string code = kernel_file_of("", nest.source->text_of(kernel)).code;
+  if (code.find("\n#") != std::string::npos &&
+      std::ranges::count_if(names_in(code), [](std::string_view name) {
+        return name.starts_with("get_");
+      }) != std::ranges::count_if(kernel.all(), [](const Node& node) {
+        return node.is(Node::Kind::name) && node.name.starts_with("get_");
+      }))
     return false;
   for (const Node* function : reached_from(kernel)) {
     const Node* place = nullptr;  // the last expression that asked for one

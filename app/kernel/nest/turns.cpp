@@ -184,7 +184,8 @@ std::optional<std::vector<Total>> free_turns(const Nest& nest, const CountedLoop
         return node.is(Node::Kind::leave) && target == &whole;
       });
   if (ends_early || !nest.has_only_plain_effects(whole) ||
-      !is_private_to(nest, *loop.counter, whole) || !nest.assume_apart(trial))
+      !is_private_to(nest, *loop.counter, whole) ||
+      (std::ranges::any_of(nest.touches_in(whole), &Touch::writes) && !nest.assume_apart(trial)))
     return std::nullopt;
   std::vector<Total> totals;
   for (const Node* variable : variables_changed_in(nest, whole)) {

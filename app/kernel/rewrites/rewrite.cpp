@@ -104,13 +104,18 @@ bool write_in_parts(const Nest& nest, Code& code, const LaunchPlan& plan, size_t
   if (side.is_guarded && !calls_of(nest, "get_global_size", dimension).empty()) return false;
   const std::string part = code.new_name("part");
   // Along a row, neighbouring work-items must keep neighbouring places.
-  replace_place(nest, edits, dimension,
-                dimension == 0
-                    ? fmt::format("(get_group_id(0) * {} + {}) * {} + get_local_id(0)",
-                                  side.per_item, part, side.group)
-                    : fmt::format("get_global_id({}) * {} + {}", dimension, side.per_item, part),
-                side.per_item);
-  if (side.per_item <= 8) code.line("#pragma unroll");
+  if (side.per_item > 1)
+    replace_place(nest, edits, dimension,
+                  dimension == 0
+                      ? fmt::format("(get_group_id(0) * {} + {}) * {} + get_local_id(0)",
+                                    side.per_item, part, side.group)
+                      : fmt::format("get_global_id({}) * {} + {}", dimension, side.per_item, part),
+                  side.per_item);
+  if (side.per_item == 1 && !may_jump_out(body)) {
+    code.paste_inside(body, edits);
+    return true;
+  }
+  if (side.per_item > 1 && side.per_item <= 8) code.line("#pragma unroll");
   code.open("for (int {0} = 0; {0} < {1}; {0}++)", part, side.per_item);
   code.paste_inside(body, edits);
   code.close();

@@ -58,6 +58,12 @@ struct Rewrite {
   Offers (*offers)(const Subject&);
   bool seldom_harms = false;  // so the search starts with it
   bool is_modest = false;     // it does not change the order of a kernel's time
+
+  // Of what the whole kernel does, which other macros may change.
+  bool rests_on_proof() const {
+    return stage >= Stage::accumulators && stage != Stage::fast_path && stage != Stage::pointers &&
+           id != "unroll";
+  }
 };
 
 extern const Rewrite whole_powers, float_constants, native_functions, register_sums, spread_loop,

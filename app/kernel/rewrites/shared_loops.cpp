@@ -72,7 +72,7 @@ std::optional<Sharing> plan_sharing(const Nest& nest, const Outline& outline) {
     }
     sharing.roles.push_back(totals ? Role::shared : (stores ? Role::first_lane : Role::all_lanes));
   }
-  if (sharing.loops.empty()) return std::nullopt;
+  if (sharing.loops.empty() || !nest.assume_apart(sharing.plan)) return std::nullopt;
   for (size_t at = 0; at < sharing.tail; ++at) {
     const Node& statement = outline.lines[at].guard != nullptr ? *outline.lines[at].guard
                                                                : *outline.lines[at].statement;

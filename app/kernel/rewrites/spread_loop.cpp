@@ -106,7 +106,7 @@ Offers offer_spread_loop(const Subject& subject) {
   const Polynomial base = starts_alike ? loop->first : 0;
   Facts known = nest.facts_at(*loop->loop);
   for (const Polynomial& fact : nest.range_facts()) known.push_back(fact);
-  if (!totals || !totals->empty() || plan.sides.size() > 2 ||
+  if (!totals || !totals->empty() || !nest.assume_apart(plan) || plan.sides.size() > 2 ||
       nest.in_launch(loop->past - base).value_or(0) < 2 ||
       (!starts_alike && !implies(known, loop->first)) ||
       !may_be_repeated(nest, std::span(outline->lines).first(outline->lines.size() - 1), plan))

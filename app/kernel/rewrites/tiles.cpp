@@ -124,6 +124,7 @@ class TileWriter {
         return nest.definition_of(node) != nullptr &&
                nest.value_of(*nest.definition_of(node)) == Polynomial::symbol(Nest::id_symbol(d));
       });
+      if (holder != nodes.end()) holders_.at(d) = &*holder;
       ids_.at(d) = holder != nodes.end() ? holder->name : code_.new_name(letter);
       replace_place(nest, edits_, d,
                     fmt::format("{} + get_local_id({}) * {} + {}", firsts_.at(d), d,
@@ -147,12 +148,19 @@ class TileWriter {
     const size_t line = tiling_.line;
     declare();
     open_parts();
+    const bool only_clears = starts_with_zeros();
     for (const Node* variable : phases_.carried) {
-      if (mentions(*tiling_.loop->loop, *variable) && variable->type->is_number() &&
-          outline_.first_guard() < line)
+      const bool may_be_skipped = outline_.first_guard() < line &&
+                                  variable > outline_.lines[outline_.first_guard()].statement;
+      if (only_clears || (may_be_skipped && mentions(*tiling_.loop->loop, *variable) &&
+                          variable->type->is_number()))
         code_.line("{}{} = 0;", variable->name, phases_.subscript);
     }
-    for (size_t at = 0; at < line; ++at) phases_.write(code_, at, edits_);
+    for (size_t at = 0; at < line; ++at) {
+      if (only_clears)
+        code_.paste_notes(trim(outline_.lines[at].notes).empty() ? "" : outline_.lines[at].notes);
+      if (!only_clears) phases_.write(code_, at, edits_);
+    }
     code_.close_to(0);
     code_.gap();
     write_loop();
@@ -166,6 +174,21 @@ class TileWriter {
   }
 
  private:
+  // Whether the lines before the loop leave nothing else behind.
+  bool starts_with_zeros() const {
+    const auto is_zero = [](const Node* variable) {
+      return !variable->children.empty() && literal_value((*variable)[0]) == 0 &&
+             !(*variable)[0].ends_in_macro;
+    };
+    return std::ranges::all_of(phases_.carried, is_zero) &&
+           std::ranges::all_of(
+               std::span(outline_.lines).first(tiling_.line), [&](const Line& line) {
+                 return line.guard != nullptr || (line.statement->is(Node::Kind::declarations) &&
+                                                  !has_side_effects(*line.statement) &&
+                                                  line.span.end == line.statement->span.end);
+               });
+  }
+
   bool is_in_load(const Node& node) const {
     return std::ranges::any_of(tiling_.tiles, [&](const Tile& tile) {
       return std::ranges::any_of(tile.loads, [&](const Node* load) { return load->holds(node); });
@@ -253,6 +276,19 @@ class TileWriter {
     return conditions;
   }
 
+  // The user's own, if it names nothing that is out of sight where the tile is loaded.
+  std::string load_text(const Tile& tile) {
+    const bool is_in_sight = std::ranges::all_of(tile.touch->node->all(), [&](const Node& node) {
+      const Node* variable = node.is(Node::Kind::name) ? node.declaration : nullptr;
+      if (variable == nullptr) return !node.is(Node::Kind::call);
+      return variable->is(Node::Kind::parameter) || variable == tiling_.loop->counter ||
+             variable == holders_.at(tile.side);
+    });
+    return is_in_sight ? nest_.source->text_of(*tile.touch->node)
+                       : fmt::format("{}[{}]", tile.touch->buffer->name,
+                                     named(tile.touch->index.value_or(0)).text());
+  }
+
   void write_loads(size_t side, bool along_turns, const std::string& start) {
     const int64_t items = shape_.group[0] * shape_.group[1];
     const int64_t length = along_turns ? shape_.turns : shape_.block(side);
@@ -273,9 +309,8 @@ class TileWriter {
       std::vector<std::string> conditions = load_conditions(side);
       conditions.push_back(named(tiling_.loop->past - Polynomial::symbol(tiling_.loop->symbol) - 1)
                                .condition_text());
-      code_.line("{}[{}][{}] = {} ? {}[{}] : 0;", names_[t], turn_, at_,
-                 fmt::join(conditions, " && "), tile.touch->buffer->name,
-                 named(tile.touch->index.value_or(0)).text());
+      code_.line("{}[{}][{}] = {} ? {} : 0;", names_[t], turn_, at_, fmt::join(conditions, " && "),
+                 load_text(tile));
     }
     if (is_open) code_.close();
   }
@@ -339,6 +374,7 @@ class TileWriter {
   Edits edits_;
   bool is_possible_ = true;
   std::array<std::string, 2> parts_, firsts_, ids_;
+  std::array<const Node*, 2> holders_{};  // the variables that have the work-item's place
   std::vector<std::string> names_;
   std::string item_, cell_, turn_, at_, index_type_ = "int";
 };

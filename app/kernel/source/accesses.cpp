@@ -20,8 +20,9 @@ Lanes lanes_of(const Node& part, const Source& source) {
 
   Lanes whole = lanes_of(node[0], source);
   if (whole.size() == 3) whole.push_back(3);
-  const std::string letters =
-      lower_case(names_in(source.text_of({node[0].span.end, node.span.end})).at(0));
+  const std::string rest = source.text_of({node[0].span.end, node.span.end});
+  if (node.ends_in_macro || names_in(rest).empty()) return whole;  // a macro hides which
+  const std::string letters = lower_case(names_in(rest).at(0));
   Lanes own;
   for (size_t i = 0; i < all.size(); ++i) {
     size_t at = 0;
