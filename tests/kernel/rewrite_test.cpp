@@ -96,13 +96,21 @@ TEST(Traps, GetNoRewriteOfTheirLoops) {
   }
 }
 
+TEST(Traps, KeepTheirDoublesAndTheirEmptyLoops) {
+  EXPECT_EQ(Drafting(launched_job("traps.cl", "clock_phase")).offered().count("float-constants"),
+            0U);
+  Drafting ragged(launched_job("traps.cl", "ragged_sums"));
+  EXPECT_TRUE(has(ragged.drafts.derive({{{}, {}, {}, {&register_sums}}})->text, "if (i < n)"));
+}
+
 TEST(Macros, AreKeptAndWhatAProofSawInThemIsAssumed) {
   const auto job_for = [](const std::string& body) {
     Job job = job_from(
         "--kernel /dev/null --global 64x64 --arg buffer:float:8Ki --arg buffer:float:8Ki --arg 64");
     job.kernel = std::make_shared<KernelFile>(
         expand_kernel("k.cl",
-                      "#define PAD 1\n#define AT(r, c) ((r) * (n + PAD) + (c))\n#define X(v) v.x\n"
+                      "#ifndef M_PI_F\n#error\n#endif\n#define PAD 1\n#define AT(r, c) ((r) * (n + "
+                      "PAD) + (c))\n#define X(v) v.x\n"
                       "kernel void k(global const float* a, global float* c, int n) {\n  int j = "
                       "get_global_id(0), i = get_global_id(1);\n" +
                           body + "}\n",
@@ -111,7 +119,7 @@ TEST(Macros, AreKeptAndWhatAProofSawInThemIsAssumed) {
   };
   Drafting tiled(
       job_for("  float s = 0;\n  for (int k = 0; k < n; k++) s += a[AT(i, k)] * a[AT(k, j)];\n  "
-              "c[AT(i, j)] = s + X(vload2(0, a));\n"));
+              "c[AT(i, j)] = s * M_PI_F + X(vload2(0, a));\n"));
   Picks picks;
   picks[static_cast<size_t>(Rewrite::Stage::groups)] =
       tiled.drafts.options({}, Rewrite::Stage::groups).at(0);

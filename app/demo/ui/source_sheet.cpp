@@ -24,7 +24,8 @@ void sheet_header(View& view) {
     view.commands.push_back(Command::copy_explanation);
   ImGui::SameLine();
   if (ImGui::Button("Close")) view.commands.push_back(Command::explain);
-  if (view.draft.kernel && !view.explanations.empty() && !controls.running) {
+  const bool has_been_tried = view.fix && view.fix->kernel == controls.kernel;
+  if (view.draft.kernel && !view.explanations.empty() && !controls.running && !has_been_tried) {
     ImGui::SameLine();
     if (toggle_button("Find a fix", true)) view.commands.push_back(Command::find_fix);
     tooltip("Rewrites your file, races the result and checks it. Your file stays as it is.");

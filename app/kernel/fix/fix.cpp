@@ -209,6 +209,15 @@ void find_fix(Fixer& fixer, FixSearch& search, Drafts& drafts, const FixRequest&
 
 }  // namespace
 
+std::optional<Job> with_fix(const Device& device, const Job& job, const Fix& fix) {
+  const KernelFacts facts = WorkerLink(device.index, {job}).describe({});
+  if (!facts.parents.empty() && !fix.plan.apart.empty()) return std::nullopt;
+  if (job.global_size().dimensions() != fix.plan.old_dimensions ||
+      (!job.offset.empty() && !fix.plan.keeps_launch()))
+    return std::nullopt;
+  return planned_job(job, launch_values(job, facts), fix.job.kernel->source, fix.plan);
+}
+
 void fix_job(const Device& device, const Job& job, const FixRequest& request, Monitor& monitor,
              FixOutcome& outcome) {
   Job judged = job;

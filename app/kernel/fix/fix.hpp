@@ -19,4 +19,8 @@ struct FixRequest {
 void fix_job(const Device& device, const Job& job, const FixRequest& request, Monitor& monitor,
              FixOutcome& outcome);
 
+// Another launch of the same kernel, with the fix; empty if the fix's assumptions do not hold for
+// it.
+std::optional<Job> with_fix(const Device& device, const Job& job, const Fix& fix);
+
 }  // namespace embers

@@ -66,9 +66,12 @@ std::vector<std::string> assumptions_of(const LaunchPlan& plan) {
 
 std::string results_text(const Fix& fix) {
   if (fix.is_exact) return fmt::format("The results were the same bit for bit, {}.", fix.check);
-  const std::string error =
-      fix.error > 0 ? fmt::format("by up to {:.1e} of an output's largest number", fix.error)
-                    : "though by nothing on the usual inputs";
+  if (fix.error == 0)
+    return fmt::format(
+        "The results are not bound to be bit for bit, but no difference showed on the usual "
+        "inputs. They were compared {}.",
+        fix.check);
+  const std::string error = fmt::format("by up to {:.1e} of an output's largest number", fix.error);
   return fmt::format("The results are not bit for bit: they differ {}, {}. They were compared {}.",
                      fix.is_lossy ? "in precision" : "in rounding", error, fix.check);
 }

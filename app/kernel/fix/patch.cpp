@@ -121,10 +121,11 @@ bool Patch::change_files(const KernelFile& kernel, std::string_view changed) try
       file_of(old[next]).removed.insert(static_cast<size_t>(old[next].line) - 1);
     ++next;
   }
+  if (is_for_files_ && old.back().file.empty()) return false;
   // Expanding a file adds empty lines, directives and ends of comments.
   return std::ranges::all_of(old, [&](const SourceLine& line) {
-    if (!files_.contains(line.file.empty() ? main_ : fs::path(line.file)) ||
-        trim(line.text).size() < 3 || trim(line.text).starts_with('#'))
+    if (line.file.empty() || !files_.contains(line.file) || trim(line.text).size() < 3 ||
+        trim(line.text).starts_with('#'))
       return true;
     const std::vector<std::string>& lines = file_of(line).lines;
     return line.line <= std::ssize(lines) &&

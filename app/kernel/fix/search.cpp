@@ -5,6 +5,8 @@ namespace {
 
 using Stage = Rewrite::Stage;
 
+constexpr double least_gain_for_rounding = 1.25;
+
 Picks with_pick(Picks picks, Stage stage, Pick pick) {
   picks.at(static_cast<size_t>(stage)) = std::move(pick);
   return picks;
@@ -167,7 +169,11 @@ const Draft* FixSearch::pruned(const Draft* draft) {
   for (size_t stage = Rewrite::stages; stage-- > 0;) {
     if (draft->picks.at(stage).rewrite == nullptr) continue;
     const Draft* without = drafts_.derive(with_pick(draft->picks, static_cast<Stage>(stage), {}));
-    if (ms_of(without) < least_gain() * ms_of(draft)) draft = without;
+    // Rounding adds up over a program's many launches, so results that are bit for bit are worth
+    // some time.
+    const bool rounds_less = without != nullptr && without->precision < draft->precision;
+    if (ms_of(without) < (rounds_less ? least_gain_for_rounding : least_gain()) * ms_of(draft))
+      draft = without;
   }
   return draft;
 }

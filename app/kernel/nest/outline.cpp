@@ -115,16 +115,17 @@ bool stands_alone(const Nest& nest) {
 
 std::optional<Outline> outline_of(const Nest& nest) {
   const Node& body = *nest.kernel.body();
-  const std::string text = nest.source->text_of(body);
-  for (const std::string_view line : split(text, '\n')) {
-    if (line.starts_with('#')) return std::nullopt;
-  }
   Outline outline;
   size_t done = body.span.begin + 1;
   if (!add_lines(nest, body, done, outline)) return std::nullopt;
   outline.last_notes =
       notes_in(std::string_view(nest.source->text()).substr(done, body.span.end - 1 - done));
   if (trim(outline.last_notes).empty()) outline.last_notes.clear();
+  std::string notes = outline.last_notes;
+  for (const Line& line : outline.lines) notes += line.notes;
+  for (const std::string_view note : split(notes, '\n')) {
+    if (note.starts_with('#') && !note.starts_with("#pragma")) return std::nullopt;
+  }
   return outline;
 }
 

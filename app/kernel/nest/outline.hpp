@@ -27,7 +27,7 @@ struct Outline {
 // and shares nothing with its group. The launch of such a kernel is free to change.
 bool stands_alone(const Nest& nest);
 
-// Empty if the body has jumps, or preprocessor branches, which moving its lines would break.
+// Empty if the body has jumps, or directives between its lines, which moving those would break.
 std::optional<Outline> outline_of(const Nest& nest);
 
 // Each call of this function for this dimension.

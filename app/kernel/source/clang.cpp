@@ -121,15 +121,20 @@ std::set<std::string> names_to_ask(std::string_view source) {
   return tested;
 }
 
-// Any value but a whole number is left for the device's compiler to put in.
-std::string device_definitions(std::string_view source, const DeviceMacros& device_macros) {
+// Any value but a whole number is left for the device's compiler to put in. With `keeps_standard`,
+// it is left as Clang's own header has it.
+std::string device_definitions(std::string_view source, const DeviceMacros& device_macros,
+                               bool keeps_standard) {
   const std::set<std::string> names = names_to_ask(source);
   std::string text;
   if (names.empty() || !device_macros) return text;
-  for (const std::string& name : names) text += fmt::format("#undef {}\n", name);
-  for (const auto& [name, value] : device_macros(names)) {
+  const std::map<std::string, std::string> values = device_macros(names);
+  for (const std::string& name : names) {
+    const std::string value = values.contains(name) ? values.at(name) : "";
     const bool is_whole = names_in(value).empty() && value.find('.') == std::string::npos;
-    text += fmt::format("#define {} {}\n", name, is_whole ? value : name);
+    if (is_whole || !keeps_standard) text += fmt::format("#undef {}\n", name);
+    if (values.contains(name) && (is_whole || !keeps_standard))
+      text += fmt::format("#define {} {}\n", name, is_whole ? value : name);
   }
   return text;
 }
@@ -201,7 +206,7 @@ Preprocessed preprocess(std::string_view source, std::string_view options,
                         const DeviceMacros& device_macros, bool has_doubles) {
   Preprocessed result{.options = {"-cl-std=CL1.2"}};
   std::vector<std::string> arguments{"-E", "-undef", "-cl-no-stdinc"};
-  std::string start = standard_definitions() + device_definitions(source, device_macros);
+  std::string start;
   for (const std::string& word : option_words(options)) {
     const size_t equals = std::min(word.find('='), word.size());
     if (word.starts_with("-D") || word.starts_with("-U"))
@@ -217,10 +222,12 @@ Preprocessed preprocess(std::string_view source, std::string_view options,
   arguments.insert(arguments.end(), result.options.begin(), result.options.end());
 
   const std::vector<SourceLine> lines = source_lines(source);
-  const ChildResult output = run_clang(arguments, start + unmarked(lines));
+  const ChildResult output = run_clang(
+      arguments, standard_definitions() + device_definitions(source, device_macros, false) + start +
+                     unmarked(lines));
   if (!has_succeeded(output)) throw complaint_of(output);
   result.text = marked(output.output, lines);
-  result.macros = std::move(start);
+  result.macros = standard_definitions() + device_definitions(source, device_macros, true) + start;
   return result;
 }
 

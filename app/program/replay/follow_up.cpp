@@ -14,6 +14,7 @@ namespace {
 constexpr size_t most_explained = 3;
 constexpr double least_kernel_share = 0.1;  // of all the kernels' time
 constexpr double least_fixed_share = 0.05;
+constexpr double least_gain_over_run = 1.1;  // as the launches that stand for the others are few
 constexpr size_t most_kept = 16;
 constexpr double longest_replay_ms = 5000;
 
@@ -27,6 +28,14 @@ std::string attempt(const std::function<void()>& work) {
   } catch (const std::exception& error) {
     return one_line(describe(error), 400);
   }
+}
+
+// Launches with the same sizes and values may differ in time by the machine's noise alone.
+bool is_worth_replaying(const Capture& other, const ProfiledKernel& kernel) {
+  const Capture& own = kernel.captures.front();
+  const bool is_alike = other.global == own.global && other.values == own.values &&
+                        std::max(own.ms, other.ms) < 3 * std::min(own.ms, other.ms);
+  return !is_alike && other.ms <= longest_replay_ms;
 }
 
 class Replays {
@@ -188,15 +197,11 @@ class Replays {
         }));
   }
 
-  // Launches with the same sizes and values may differ in time by the machine's noise alone.
   std::vector<OtherLaunch> retry_on_others(const ProfiledKernel& kernel, const Ceilings& ceilings,
                                            const Changes& changes) {
-    const Capture& own = kernel.captures.front();
     std::vector<OtherLaunch> others;
     for (const Capture& other : std::span(kernel.captures).subspan(1)) {
-      const bool is_alike = other.global == own.global && other.values == own.values &&
-                            std::max(own.ms, other.ms) < 3 * std::min(own.ms, other.ms);
-      if (changes.empty() || is_alike || other.ms > longest_replay_ms) continue;
+      if (changes.empty() || !is_worth_replaying(other, kernel)) continue;
       warn_if_failed(
           fmt::format("The gains of {} are assumed, and not measured, for {:.0f}% of its time",
                       kernel.name, 100 * other.share),
@@ -252,6 +257,32 @@ class Replays {
       kernel.explanation = std::move(explanation);
   }
 
+  // What helps a large launch may slow the many small ones.
+  void withdraw_unless_it_pays(const ProfiledKernel& kernel, const Job& job, FixOutcome& outcome) {
+    const Device& device = device_of(kernel.device);
+    const Fix& fix = outcome.fix.value();
+    double left = 1 / fix.gain.factor();  // of the kernel's time in the whole run
+    for (const Capture& other : std::span(kernel.captures).subspan(1)) {
+      if (!is_worth_replaying(other, kernel)) continue;
+      monitor_.begin_stage("Timing the fix on another launch of " + kernel.name);
+      const Job own =
+          without_debug_options(replay_of(other, kernel.name, context_of(kernel.device)).job);
+      const std::optional<Job> fixed =
+          own.kernel->code == job.kernel->code && own.build_options == job.build_options
+              ? with_fix(device, own, fix)
+              : std::nullopt;
+      left += other.share *
+              ((fixed ? time_share(own, device, *fixed, device, monitor_).value_or(1) : 1) -
+               1 / fix.gain.factor());
+    }
+    if (left * least_gain_over_run <= 1 || left * fix.gain.factor() < 1.001) return;
+    outcome.obstacle = fmt::format(
+        "the one that made its typical launch {} faster gains too little, or loses, in its other "
+        "launches",
+        format_factor(fix.gain.factor()));
+    outcome.fix.reset();
+  }
+
   void fix(size_t rank) {
     ProfiledKernel& kernel = profile_.kernels[rank];
     const Job* replayed = brief_job_of(rank);
@@ -277,6 +308,10 @@ class Replays {
               attempt([&] { fix_job(device, job, plan_.fixing, monitor_, outcome); });
           !failure.empty())
         outcome.obstacle = failure.substr(0, failure.find_last_not_of('.') + 1);
+      if (outcome.fix)
+        warn_if_failed(
+            fmt::format("The fix of {} was not timed on its other launches", kernel.name),
+            attempt([&] { withdraw_unless_it_pays(kernel, job, outcome); }));
     } catch (const Cancelled&) {
       keep_it();
       throw;

@@ -250,7 +250,7 @@ TEST_F(Window, TheSlowLinesOfferAFixOfTheUsersOwnFile) {
   EXPECT_EQ(seen["fix"]["steps"][0]["file"], "mine.cl");
   EXPECT_EQ(read_text(file("mine.cl")), own);
   write_file(file("p.patch"), seen["fix"]["diff"].get<std::string>());
-  EXPECT_EQ(shell("patch -p1 <p.patch && ! grep -q 'pow(p.x' mine.cl").status, 0);
+  EXPECT_EQ(shell("! patch -p1 <p.patch | grep offset && ! grep -q 'pow(p.x' mine.cl").status, 0);
   finish();
 }
 
