@@ -4,6 +4,8 @@ project(Embers VERSION 0.2.0 LANGUAGES C CXX)
 option(EMBERS_TESTS "Build the tests" OFF)
 # Nearly all of a build goes on library headers, so this is several times faster from cold.
 option(EMBERS_UNITY "Compile each folder as one unit" ON)
+# A third faster again from cold, but an edit then recompiles for up to a minute.
+option(EMBERS_LARGE_UNITS "Compile several folders as one unit" OFF)
 option(EMBERS_FETCH "Fetch the libraries even where the system has them" OFF)
 option(EMBERS_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -73,6 +73,12 @@ target_compile_definitions(embers_app PRIVATE EMBERS_VERSION="${PROJECT_VERSION}
 # Each folder, without those inside it, compiles as one unit.
 foreach(source IN LISTS sources cool_sources)
   cmake_path(GET source PARENT_PATH folder)
+  if(EMBERS_LARGE_UNITS AND NOT folder MATCHES "/gl$")
+    string(REGEX REPLACE "^kernel/(nest|rewrites|fix)" "fix" folder ${folder})
+    string(REGEX REPLACE "^(report|cli)" "program" folder ${folder})
+    string(REGEX REPLACE "^(measure|interop|labs)" "base" folder ${folder})
+    string(REGEX REPLACE "/.*" "" folder ${folder})
+  endif()
   string(MAKE_C_IDENTIFIER ${folder} unit)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
 endforeach()

@@ -74,6 +74,9 @@ target_compile_definitions(embers_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE
 # Optimising the tests' own code would double the time of a build.
 target_compile_options(embers_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 set_target_properties(embers_tests PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 6)
+if(EMBERS_LARGE_UNITS)
+  set_target_properties(embers_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
+endif()
 if(EMBERS_UNITY)
   target_precompile_headers(embers_tests PRIVATE ${library_headers} <gtest/gtest.h>)
 endif()

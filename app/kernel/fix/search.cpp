@@ -3,11 +3,9 @@
 namespace embers {
 namespace {
 
-using Stage = Rewrite::Stage;
-
 constexpr double least_gain_for_rounding = 1.25;
 
-Picks with_pick(Picks picks, Stage stage, Pick pick) {
+Picks with_pick(Picks picks, Rewrite::Stage stage, Pick pick) {
   picks.at(static_cast<size_t>(stage)) = std::move(pick);
   return picks;
 }
@@ -103,7 +101,7 @@ double FixSearch::try_picks(const Picks& picks) {
 void FixSearch::try_groups(const Picks& start) {
   if (ran_out_of_time) return;
   std::vector<Pick> options =
-      study_.monitor.make_aside([&] { return drafts_.options(start, Stage::groups); });
+      study_.monitor.make_aside([&] { return drafts_.options(start, Rewrite::Stage::groups); });
   std::ranges::stable_sort(options, {}, [&](const Pick& pick) {
     const std::vector<std::string_view> causes = split(pick.rewrite->causes, ' ');
     return std::pair(pick.rewrite->is_modest,
@@ -118,12 +116,13 @@ void FixSearch::try_groups(const Picks& start) {
                                          : own.size() >= 3 && !pick.rewrite->is_modest &&
                                                std::ranges::min(own) > 2 * best_ms;
     if (is_thorough_ || !is_hopeless)
-      own.push_back(try_picks(with_pick(start, Stage::groups, pick)));
+      own.push_back(try_picks(with_pick(start, Rewrite::Stage::groups, pick)));
   }
 }
 
 void FixSearch::try_finishes(Picks picks) {
-  for (const Stage stage : {Stage::padding, Stage::fast_path, Stage::loops}) {
+  for (const Rewrite::Stage stage :
+       {Rewrite::Stage::padding, Rewrite::Stage::fast_path, Rewrite::Stage::loops}) {
     const Picks start = picks;
     double best_ms = try_picks(start);
     for (const Pick& pick : ran_out_of_time ? std::vector<Pick>() : study_.monitor.make_aside([&] {
@@ -142,8 +141,8 @@ void FixSearch::explore(double seconds, bool is_thorough) {
   ms_of(&drafts_.original());
   const Picks start = first_picks();
   ms_of(drafts_.derive(start));
-  for (const Pick& pick : drafts_.options(start, Stage::range))
-    try_groups(with_pick(start, Stage::range, pick));
+  for (const Pick& pick : drafts_.options(start, Rewrite::Stage::range))
+    try_groups(with_pick(start, Rewrite::Stage::range, pick));
   try_groups(start);
 
   // Unrolling may favour other groups than those that were the best without it.
@@ -152,13 +151,14 @@ void FixSearch::explore(double seconds, bool is_thorough) {
   const double best_ms = ms_of(fastest());
   for (size_t rank = 0; rank < ranked.size(); ++rank) {
     const Picks& picks = ranked[rank].draft->picks;
-    Picks whole =
-        with_pick(with_pick(start, Stage::range, picks[static_cast<size_t>(Stage::range)]),
-                  Stage::groups, picks[static_cast<size_t>(Stage::groups)]);
+    Picks whole = with_pick(
+        with_pick(start, Rewrite::Stage::range, picks[static_cast<size_t>(Rewrite::Stage::range)]),
+        Rewrite::Stage::groups, picks[static_cast<size_t>(Rewrite::Stage::groups)]);
     if (rank == 0 || is_thorough) {
       try_finishes(whole);
     } else if (rank < 4 && ranked[rank].ms < 1.5 * best_ms) {
-      for (const Stage stage : {Stage::padding, Stage::fast_path, Stage::loops})
+      for (const Rewrite::Stage stage :
+           {Rewrite::Stage::padding, Rewrite::Stage::fast_path, Rewrite::Stage::loops})
         whole = with_pick(whole, stage, fastest()->picks.at(static_cast<size_t>(stage)));
       try_picks(whole);
     }
@@ -168,7 +168,8 @@ void FixSearch::explore(double seconds, bool is_thorough) {
 const Draft* FixSearch::pruned(const Draft* draft) {
   for (size_t stage = Rewrite::stages; stage-- > 0;) {
     if (draft->picks.at(stage).rewrite == nullptr) continue;
-    const Draft* without = drafts_.derive(with_pick(draft->picks, static_cast<Stage>(stage), {}));
+    const Draft* without =
+        drafts_.derive(with_pick(draft->picks, static_cast<Rewrite::Stage>(stage), {}));
     // Rounding adds up over a program's many launches, so results that are bit for bit are worth
     // some time.
     const bool rounds_less = without != nullptr && without->precision < draft->precision;

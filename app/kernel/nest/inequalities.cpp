@@ -8,7 +8,7 @@ namespace {
 constexpr size_t most_facts = 200;  // any more are forgotten, which only weakens what is shown
 
 // Whole numbers let the constant be rounded down.
-void keep_fact(Facts& facts, Polynomial fact) {
+void keep_fact(Facts& facts, const Polynomial& fact) {
   int64_t divisor = 0;
   for (const auto& [product, factor] : fact.terms) {
     if (std::abs(factor) > int64_t{1} << 30) return;

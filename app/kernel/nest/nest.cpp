@@ -2,16 +2,14 @@
 
 namespace embers {
 
-using Kind = Node::Kind;
-
 const Node* exit_condition(const Node& statement) {
-  if (!statement.is(Kind::if_else) || statement.children.size() != 2) return nullptr;
+  if (!statement.is(Node::Kind::if_else) || statement.children.size() != 2) return nullptr;
   const std::vector<const Node*> then = statements_of(statement[1]);
-  return then.size() == 1 && then[0]->is(Kind::give_back) ? &statement[0] : nullptr;
+  return then.size() == 1 && then[0]->is(Node::Kind::give_back) ? &statement[0] : nullptr;
 }
 
 bool names(const Node& expression, const Node& variable) {
-  return expression.bare().is(Kind::name) && expression.bare().declaration == &variable;
+  return expression.bare().is(Node::Kind::name) && expression.bare().declaration == &variable;
 }
 
 bool mentions(const Node& part, const Node& variable) {
@@ -20,16 +18,17 @@ bool mentions(const Node& part, const Node& variable) {
 
 bool may_jump_out(const Node& part) {
   return std::ranges::any_of(part.all(), [&](const Node& node) {
-    if (!node.is(Kind::leave, Kind::next_turn)) return node.is(Kind::give_back, Kind::go_to);
+    if (!node.is(Node::Kind::leave, Node::Kind::next_turn))
+      return node.is(Node::Kind::give_back, Node::Kind::go_to);
     const Node* target = &node;
-    while (!target->is_loop() && !(target->is(Kind::choice) && node.is(Kind::leave)))
+    while (!target->is_loop() && !(target->is(Node::Kind::choice) && node.is(Node::Kind::leave)))
       target = target->parent;
     return !part.holds(*target);
   });
 }
 
 std::vector<const Node*> statements_of(const Node& statement) {
-  return statement.is(Kind::compound) ? statement.children : std::vector{&statement};
+  return statement.is(Node::Kind::compound) ? statement.children : std::vector{&statement};
 }
 
 namespace {
@@ -37,7 +36,7 @@ namespace {
 // Of a binary operator, one side asks for the first function, and the other side for the second.
 std::optional<size_t> dimension_combined(const Node& node, std::string_view symbol,
                                          std::string_view first, std::string_view second) {
-  if (!node.is(Kind::binary) || node.name != symbol) return std::nullopt;
+  if (!node.is(Node::Kind::binary) || node.name != symbol) return std::nullopt;
   for (const size_t side : {0, 1}) {
     const std::optional<size_t> d = dimension_asked(node[side].bare(), first);
     if (d && d == dimension_asked(node[1 - side].bare(), second)) return d;
@@ -50,11 +49,11 @@ std::optional<size_t> dimension_combined(const Node& node, std::string_view symb
 std::optional<size_t> dimension_asked(const Node& call, std::string_view function) {
   if (function == "start of the group")
     return dimension_combined(call, "*", "get_group_id", "get_local_size");
-  if (call.is(Kind::binary) && function == "get_global_id")
+  if (call.is(Node::Kind::binary) && function == "get_global_id")
     return dimension_combined(call, "+", "start of the group", "get_local_id");
-  if (call.is(Kind::binary) && function == "get_global_size")
+  if (call.is(Node::Kind::binary) && function == "get_global_size")
     return dimension_combined(call, "*", "get_num_groups", "get_local_size");
-  if (!call.is(Kind::call) || call.callee_name() != function) return std::nullopt;
+  if (!call.is(Node::Kind::call) || call.callee_name() != function) return std::nullopt;
   const double dimension = literal_value(call[1]).value_or(-1);
   return dimension >= 0 && dimension < 3 ? std::optional(static_cast<size_t>(dimension))
                                          : std::nullopt;
@@ -70,7 +69,7 @@ Nest::Nest(std::shared_ptr<const Source> read, std::string_view entry, LaunchPla
   const Origins origins(kernel);
   for (const Node& node : kernel.all()) {
     add_touches(node, nullptr, origins);
-    if (!node.is(Kind::call) || node.callee() == nullptr) continue;
+    if (!node.is(Node::Kind::call) || node.callee() == nullptr) continue;
     for (const Node* function : reached_from(*node.callee())) {
       for (const Node& inner : function->all()) add_touches(inner, &node, origins);
     }
@@ -90,32 +89,34 @@ void Nest::add_touches(const Node& node, const Node* call, const Origins& origin
   for (const Access& access : accesses_by(node, *source)) {
     for (const Node* origin : access.origins(origins)) {
       // A pointer that is itself read or written has no origin, and nor has a literal.
-      const bool is_variable = access.has_address() && access.target->is(Kind::name, Kind::cast);
+      const bool is_variable =
+          access.has_address() && access.target->is(Node::Kind::name, Node::Kind::cast);
       const bool is_own =
           origin != nullptr && (!origin->type->is_pointer || origin->parent != &kernel) &&
           access.form != Access::Form::image && origin->type->space != Space::local &&
           origin->type->space != Space::global;
       if (is_own || (is_variable && origin == nullptr)) continue;
       const Node& element = *access.node;
-      touches.push_back(
-          {call != nullptr ? call : &element,
-           origin,
-           {},
-           access.reads,
-           access.writes,
-           call == nullptr && access.has_address() && element.is(Kind::subscript, Kind::unary) &&
-               element.type->is_number() && !element.user().is(Kind::component, Kind::subscript),
-           access.is_atomic});
+      touches.push_back({call != nullptr ? call : &element,
+                         origin,
+                         {},
+                         access.reads,
+                         access.writes,
+                         call == nullptr && access.has_address() &&
+                             element.is(Node::Kind::subscript, Node::Kind::unary) &&
+                             element.type->is_number() &&
+                             !element.user().is(Node::Kind::component, Node::Kind::subscript),
+                         access.is_atomic});
     }
   }
 }
 
 std::optional<Nest::Address> Nest::address_of_element(const Node& element) const {
   const Node& node = element.bare();
-  if (node.is(Kind::member))
+  if (node.is(Node::Kind::member))
     return node[0].type->is_pointer ? address_of_pointer(node[0]) : address_of_element(node[0]);
-  if (node.is(Kind::unary) && node.name == "*") return address_of_pointer(node[0]);
-  if (!node.is(Kind::subscript)) return std::nullopt;
+  if (node.is(Node::Kind::unary) && node.name == "*") return address_of_pointer(node[0]);
+  if (!node.is(Node::Kind::subscript)) return std::nullopt;
   std::optional<Address> address = address_of_pointer(node[0]);
   if (address) address->index = address->index + value_of(node[1]);
   return address;
@@ -126,17 +127,17 @@ std::optional<Nest::Address> Nest::address_of_pointer(const Node& pointer) const
   if (!node.type->is_pointer ||
       (pointer.name == "BitCast" && pointer.type->plain != node.type->plain))
     return std::nullopt;
-  if (node.is(Kind::name) && node.declaration != nullptr) {
+  if (node.is(Node::Kind::name) && node.declaration != nullptr) {
     const Node& variable = *node.declaration;
-    if (variable.is(Kind::parameter) &&
+    if (variable.is(Node::Kind::parameter) &&
         std::ranges::none_of(variable.uses, [](const Node* use) { return may_change(*use); }))
       return Address{&variable, 0};
     const Node* value = definition_of(variable);
     return value != nullptr ? address_of_pointer(*value) : std::nullopt;
   }
-  if (node.is(Kind::unary) && node.name == "&" && node[0].bare().is(Kind::subscript))
+  if (node.is(Node::Kind::unary) && node.name == "&" && node[0].bare().is(Node::Kind::subscript))
     return address_of_element(node[0]);
-  if (!node.is(Kind::binary) || (node.name != "+" && node.name != "-")) return std::nullopt;
+  if (!node.is(Node::Kind::binary) || (node.name != "+" && node.name != "-")) return std::nullopt;
   std::optional<Address> address = address_of_pointer(node[0]);
   if (address) address->index = address->index + value_of(node[1]) * (node.name == "+" ? 1 : -1);
   return address;
@@ -145,19 +146,19 @@ std::optional<Nest::Address> Nest::address_of_pointer(const Node& pointer) const
 bool Nest::is_set_before(const Node& use, const Node& scope) {
   const Node& variable = *use.declaration;
   const auto sets = [&](const auto& self, const Node& statement) -> bool {
-    if (statement.is(Kind::for_loop)) return self(self, statement[0]);
-    if (statement.is(Kind::binary) && statement.name == ",")
+    if (statement.is(Node::Kind::for_loop)) return self(self, statement[0]);
+    if (statement.is(Node::Kind::binary) && statement.name == ",")
       return self(self, statement[0]) || self(self, statement[1]);
-    return statement.is(Kind::assignment) && statement.name == "=" &&
+    return statement.is(Node::Kind::assignment) && statement.name == "=" &&
            names(statement[0], variable) && !mentions(statement[1], variable);
   };
-  if (use.user().is(Kind::assignment) && use.user().name == "=" && use.user()[0].holds(use))
+  if (use.user().is(Node::Kind::assignment) && use.user().name == "=" && use.user()[0].holds(use))
     return true;
   for (const Node* part = &use; part != &scope; part = part->parent) {
     const Node& whole = *part->parent;
-    if (whole.is(Kind::for_loop) && part != &whole[0] && sets(sets, whole[0])) return true;
+    if (whole.is(Node::Kind::for_loop) && part != &whole[0] && sets(sets, whole[0])) return true;
     // A label may be jumped to.
-    if (!whole.is(Kind::compound) || whole.first(Kind::label) != nullptr) continue;
+    if (!whole.is(Node::Kind::compound) || whole.first(Node::Kind::label) != nullptr) continue;
     if (std::ranges::any_of(whole.children, [&](const Node* earlier) {
           return earlier < part && sets(sets, *earlier);
         }))
@@ -167,10 +168,11 @@ bool Nest::is_set_before(const Node& use, const Node& scope) {
 }
 
 const Node* Nest::definition_of(const Node& variable) const {
-  if (!variable.is(Kind::variable) || variable.type->has("volatile") || variable.type->is_array)
+  if (!variable.is(Node::Kind::variable) || variable.type->has("volatile") ||
+      variable.type->is_array)
     return nullptr;
   const Node* value =
-      !variable.children.empty() && !variable[0].is(Kind::other) ? &variable[0] : nullptr;
+      !variable.children.empty() && !variable[0].is(Node::Kind::other) ? &variable[0] : nullptr;
   const bool is_initialised = value != nullptr;
   for (const Node* use : variable.uses) {
     if (!is_initialised && (!kernel.holds(*use) || !is_set_before(*use, kernel))) return nullptr;
@@ -199,9 +201,9 @@ bool Nest::has_only_plain_effects(const Node& part) const {
   for (const Node* function : reached_from(part)) {
     for (const Node& node : function->all()) {
       // A function that is only declared may do anything.
-      const bool is_unseen =
-          node.is(Kind::call) && node.callee() == nullptr && node[0].bare().declaration != nullptr;
-      if (is_unseen || node.is(Kind::assembly, Kind::go_to, Kind::closure) ||
+      const bool is_unseen = node.is(Node::Kind::call) && node.callee() == nullptr &&
+                             node[0].bare().declaration != nullptr;
+      if (is_unseen || node.is(Node::Kind::assembly, Node::Kind::go_to, Node::Kind::closure) ||
           node.type->has("volatile"))
         return false;
     }
@@ -215,10 +217,10 @@ bool Nest::has_only_plain_effects(const Node& part) const {
 
 bool Nest::is_repeatable(const Node& expression) const {
   for (const Node& node : expression.all()) {
-    if (node.is(Kind::assignment, Kind::statements) ||
-        (node.is(Kind::unary) && (node.name == "++" || node.name == "--")))
+    if (node.is(Node::Kind::assignment, Node::Kind::statements) ||
+        (node.is(Node::Kind::unary) && (node.name == "++" || node.name == "--")))
       return false;
-    const Node* variable = node.is(Kind::name) ? node.declaration : nullptr;
+    const Node* variable = node.is(Node::Kind::name) ? node.declaration : nullptr;
     if (variable != nullptr && kernel.holds(*variable) && definition_of(*variable) == nullptr &&
         std::ranges::any_of(variable->uses, [](const Node* use) { return may_change(*use); }))
       return false;
@@ -234,7 +236,7 @@ bool Nest::assume_apart(LaunchPlan& to) const {
     return parameter->type->is_pointer && parameter->type->space != Space::local;
   };
   for (const Touch& touch : touches) {
-    if (touch.writes && touch.buffer->is(Kind::parameter) && is_buffer(touch.buffer) &&
+    if (touch.writes && touch.buffer->is(Node::Kind::parameter) && is_buffer(touch.buffer) &&
         std::ranges::count_if(kernel.parameters(), is_buffer) > 1)
       to.apart.insert(touch.buffer->name);
   }

@@ -146,7 +146,8 @@ void write_kept(const Nest& nest, const std::vector<KeptElement>& all, Offer& of
     const std::string role = kept.store->node->user().name == "+=" ? "sum" : "value";
     const std::string owner =
         element.is(Node::Kind::member) ? element.name : kept.store->buffer->name;
-    const std::string name = names.new_name(all.size() > 1 ? owner + "_" + role : role);
+    const std::string name =
+        names.new_name(all.size() > 1 ? fmt::format("{}_{}", owner, role) : role);
     const std::string spelt =
         element.is(Node::Kind::member) ? "" : spelt_type(source, *kept.store->buffer);
     const std::string type = spelt.empty() ? element.type->number_name() : spelt;
@@ -160,7 +161,7 @@ void write_kept(const Nest& nest, const std::vector<KeptElement>& all, Offer& of
     for (const Touch* use : kept.uses) {
       const bool declares = starts_anew && use == kept.uses.front();
       inner.replace(declares ? first[0].span : use->node->span,
-                    {declares ? type + " " + name : name});
+                    {declares ? fmt::format("{} {}", type, name) : name});
       if (use->writes)
         last_writer = *std::ranges::find_if(
             kept.statements, [&](const Node* own) { return own->holds(*use->node); });

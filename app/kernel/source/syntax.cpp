@@ -76,7 +76,8 @@ void Source::take_in_macro_arguments() {
 
 // What lies wholly within one argument of a macro has a text of its own there.
 void Source::place_in_macro_arguments() {
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+  for (size_t at = nodes_.size(); at-- > 0;) {
+    Node* node = &nodes_[at];
     const TextSpan own = node->spelling;
     if (!node->ends_in_macro || own.begin <= node->span.begin || own.begin >= own.end ||
         own.end >= node->span.end)

@@ -248,10 +248,11 @@ TEST_F(Window, TheSlowLinesOfferAFixOfTheUsersOwnFile) {
   wait_until([&] { return (seen = click(800, 21)).contains("fix"); });
   ASSERT_FALSE(seen["fix"].is_null()) << seen["no_fix"];
   EXPECT_EQ(seen["fix"]["steps"][0]["file"], "mine.cl");
+  press("Escape");
+  finish();
   EXPECT_EQ(read_text(file("mine.cl")), own);
   write_file(file("p.patch"), seen["fix"]["diff"].get<std::string>());
   EXPECT_EQ(shell("! patch -p1 <p.patch | grep offset && ! grep -q 'pow(p.x' mine.cl").status, 0);
-  finish();
 }
 
 TEST_F(Window, ASweepRunsBesideTheFramesAndAClickAppliesASize) {
