@@ -30,12 +30,17 @@ endif()
 
 include(third_party/dependencies.cmake)
 
+# In a large unit, another folder's constants are in sight too.
+set(shadow_warning -Wshadow)
+if(EMBERS_LARGE_UNITS AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(shadow_warning -Wshadow=local)
+endif()
 add_library(embers_warnings INTERFACE)
 if(MSVC)
   target_compile_options(embers_warnings INTERFACE /W4 /utf-8 /bigobj /permissive- /Zc:__cplusplus $<$<BOOL:${EMBERS_WERROR}>:/WX>)
 else()
   target_compile_options(embers_warnings INTERFACE
-    -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+    -Wall -Wextra -Wpedantic ${shadow_warning} -Wno-missing-field-initializers
     $<$<BOOL:${EMBERS_WERROR}>:-Werror>)
   # GCC 12 sees bad copies in "text" + std::string, and unset members in nested braces.
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

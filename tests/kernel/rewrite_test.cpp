@@ -82,17 +82,18 @@ TEST_P(Trap, KeepsItsResultsUnderEveryKindOfOffer) {
 INSTANTIATE_TEST_SUITE_P(, Trap, testing::ValuesIn(launched_kernels("traps.cl")), test_name);
 
 TEST(Traps, GetNoRewriteOfTheirLoops) {
-  for (const char* kernel : {"running_total", "smooth_and_discount", "until_marker", "pair_sums",
-                             "fold_in_place", "diagonal_update", "first_peak", "whole_balance",
-                             "overlapping_frames", "fill_gaps", "compensated_sum"}) {
+  for (const char* kernel :
+       {"running_total", "smooth_and_discount", "until_marker", "pair_sums", "fold_in_place",
+        "diagonal_update", "first_peak", "whole_balance", "overlapping_frames", "fill_gaps",
+        "compensated_sum", "guarded_twin", "flat_lengths"}) {
     Drafting drafting(launched_job("traps.cl", kernel));
     std::set<std::string_view> ids;
     for (const Rewrite::Stage stage : {Rewrite::Stage::accumulators, Rewrite::Stage::range,
                                        Rewrite::Stage::groups, Rewrite::Stage::loops}) {
       for (const Pick& pick : drafting.drafts.options({}, stage)) ids.insert(pick.rewrite->id);
     }
-    ids.erase("unroll");
-    EXPECT_EQ(ids, std::set<std::string_view>{"local-size"}) << kernel;
+    EXPECT_GT(ids.erase("unroll") + ids.erase("local-size"), 0U) << kernel;
+    EXPECT_EQ(ids, std::set<std::string_view>()) << kernel;
   }
 }
 

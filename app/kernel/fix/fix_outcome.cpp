@@ -47,7 +47,7 @@ std::vector<std::string> assumptions_of(const LaunchPlan& plan) {
   if (!plan.apart.empty())
     clauses.push_back(fmt::format("no other argument overlaps {}", fmt::join(plan.apart, " or ")));
   Facts said;
-  for (const LaunchPlan::Side& side : plan.sides) said.push_back(side.count - 1);
+  for (size_t d = 0; d < 3; ++d) said.push_back(Polynomial::symbol(old_size_symbol(d)) - 1);
   for (size_t i = 0; i < plan.conditions.size(); ++i) {
     Facts others = said;
     others.insert(others.end(), plan.conditions.begin() + static_cast<ptrdiff_t>(i) + 1,

@@ -83,6 +83,7 @@ bool stands_alone(const Nest& nest) {
   if (!kernel.uses.empty() || head.find("work_group_size") != std::string::npos ||
       nest.source->text()[kernel.body()->span.begin] != '{')
     return false;
+  const size_t dimensions = nest.plan().sides.size();
   // A question for its place in a branch that was left out could not be rewritten.
   const std::string code = kernel_file_of("", nest.source->text_of(kernel)).code;
   if (code.find("\n#") != std::string::npos &&
@@ -97,8 +98,11 @@ bool stands_alone(const Nest& nest) {
     for (const Node& node : function->all()) {
       if (node.type->space == Space::local || node.is(Node::Kind::assembly, Node::Kind::closure))
         return false;
-      if (dimension_asked(node, "get_global_id") || dimension_asked(node, "get_global_size"))
-        place = &node;
+      for (const char* question : {"get_global_id", "get_global_size"}) {
+        const std::optional<size_t> dimension = dimension_asked(node, question);
+        if (dimension >= dimensions) return false;  // a new launch might have it
+        if (dimension) place = &node;
+      }
       if (place == &node && (function != &kernel || !Source::is_spelt_out(node))) return false;
       if (!node.is(Node::Kind::call) || node.callee() != nullptr ||
           (place != nullptr && place->holds(node)))

@@ -50,7 +50,13 @@ bool add_double_literals(const Node& node, std::vector<const Node*>& literals) {
   if (node.is(conversion))
     return node.name == "FloatingCast" ||
            (node.name == "IntegralToFloating" && node[0].type->bits <= 32);
-  return (node.is(brackets, unary, binary) || calls_built_in(node)) && !node.is_lvalue &&
+  // These turn a difference in rounding into a jump.
+  const bool is_smooth_call =
+      calls_built_in(node) &&
+      std::ranges::count(
+          name_list("floor", "ceil", "trunc", "round", "rint", "fmod", "remainder", "step", "sign"),
+          node.callee_name()) == 0;
+  return (node.is(brackets, unary, binary) || is_smooth_call) && !node.is_lvalue &&
          std::ranges::all_of(node.children, [&](const Node* child) {
            return add_double_literals(*child, literals);
          });

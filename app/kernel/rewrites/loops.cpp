@@ -162,7 +162,8 @@ class VectorSums {
              std::string_view::npos &&
          !node.is_lvalue) ||
         (node.is(Node::Kind::call) && node.callee() == nullptr && node.children.size() == 2 &&
-         node.type->is_real() && node[1].type->is_real());
+         node.type->is_real() && !node.callee_name().ends_with("length") &&
+         !node.callee_name().ends_with("normalize") && node[1].type->is_real());
     return is_by_lane &&
            std::ranges::all_of(node.is(Node::Kind::call) ? node.arguments() : node.children,
                                [&](const Node* child) { return widen(*child); });

@@ -48,7 +48,11 @@ bool is_always_made(const Nest& nest, const Node& access, const Node& statement,
   return true;
 }
 
-bool may_hold(const Nest& nest, const Touch& store, const Node& statement, LaunchPlan& plan) {
+bool may_hold(const Nest& nest, const Touch& store, const Node& loop, const Node& statement,
+              LaunchPlan& plan) {
+  // The variable stands for the element even where the conditions around the store do not hold.
+  Touch held = store;
+  held.node = &loop;
   if (may_jump_out(statement) || !nest.has_only_plain_effects(statement) ||
       statement.is(Node::Kind::label) || !Source::is_spelt_out(statement))
     return false;
@@ -67,13 +71,13 @@ bool may_hold(const Nest& nest, const Touch& store, const Node& statement, Launc
         store.node->is(Node::Kind::member) && other->node->is(Node::Kind::member) &&
         is_element_of_its_own(*other) && store.node->declaration != other->node->declaration &&
         !nest.source->text_of(*store.node->declaration->parent).starts_with("union");
-    return are_members || !may_meet(nest, store, *other, statement, nullptr, plan);
+    return are_members || !may_meet(nest, held, *other, statement, nullptr, plan);
   });
 }
 
 std::optional<KeptElement> keep_across(const Nest& nest, const Touch& store, const Node& loop,
                                        LaunchPlan& plan) {
-  if (nest.varies_in(store.index.value_or(0), loop) || !may_hold(nest, store, loop, plan))
+  if (nest.varies_in(store.index.value_or(0), loop) || !may_hold(nest, store, loop, loop, plan))
     return std::nullopt;
   const std::vector<const Node*> around =
       loop.parent->is(Node::Kind::compound) ? loop.parent->children : std::vector{&loop};
@@ -83,7 +87,7 @@ std::optional<KeptElement> keep_across(const Nest& nest, const Touch& store, con
   };
   const auto fits = [&](const Node* statement) {
     LaunchPlan trial = plan;
-    return may_hold(nest, store, *statement, trial) && trial.conditions == plan.conditions;
+    return may_hold(nest, store, loop, *statement, trial) && trial.conditions == plan.conditions;
   };
   auto first = std::ranges::find(around, &loop);
   auto last = first;
@@ -183,6 +187,17 @@ void write_kept(const Nest& nest, const std::vector<KeptElement>& all, Offer& of
   offer.edits.add(inner);
 }
 
+// Whether the lines for one would end up within those for the other.
+bool are_at_odds(const KeptElement& one, const KeptElement& earlier) {
+  const bool overlap =
+      std::ranges::find_first_of(one.statements, earlier.statements) != one.statements.end();
+  return (overlap && one.needs_a_turn != earlier.needs_a_turn) ||
+         std::ranges::find_first_of(one.uses, earlier.uses) != one.uses.end() ||
+         std::ranges::any_of(one.statements, [&](const Node* own) {
+           return own != earlier.loop && own->holds(*earlier.loop);
+         });
+}
+
 Offers offer_register_sums(const Subject& subject) {
   const Nest& nest = subject.nest;
   Offer offer{.plan = nest.plan()};
@@ -204,10 +219,8 @@ Offers offer_register_sums(const Subject& subject) {
         continue;
       LaunchPlan trial = offer.plan;
       const std::optional<KeptElement> kept = keep_across(nest, *store, loop, trial);
-      if (!kept || std::ranges::any_of(all, [&](const KeptElement& other) {
-            return (other.loop == &loop && other.needs_a_turn != kept->needs_a_turn) ||
-                   std::ranges::find_first_of(other.uses, kept->uses) != other.uses.end();
-          }))
+      if (!kept || std::ranges::any_of(
+                       all, [&](const KeptElement& other) { return are_at_odds(*kept, other); }))
         continue;
       offer.plan = trial;
       all.push_back(*kept);

@@ -76,7 +76,7 @@ void replace_place(const Nest& nest, Edits& edits, size_t dimension, const std::
     const bool stands_free = user->is(Node::Kind::variable, Node::Kind::brackets,
                                       Node::Kind::subscript, Node::Kind::assignment) ||
                              (user->is(Node::Kind::binary) && user->name == "+");
-    edits.replace(call.span, {stands_free ? text : "(" + text + ")"});
+    edits.replace(call.span, {stands_free && !call.is_in_argument ? text : "(" + text + ")"});
   };
   for (const Node* call : calls_of(nest, "get_global_id", dimension)) put(*call, place);
   for (const Node* call : calls_of(nest, "get_global_size", dimension))

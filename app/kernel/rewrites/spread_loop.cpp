@@ -112,6 +112,10 @@ Offers offer_spread_loop(const Subject& subject) {
       !may_be_repeated(nest, std::span(outline->lines).first(outline->lines.size() - 1), plan))
     return {};
 
+  // The first turn's work-item makes the other stores.
+  if (std::ranges::any_of(std::span(outline->lines).first(outline->lines.size() - 1),
+                          [&](const Line& line) { return line_stores(nest, line); }))
+    plan.assume(loop->past - base - 1);
   const auto touches = nest.touches_in(*loop->loop);
   const bool along_turns = std::ranges::any_of(
       touches, [&](const Touch* touch) { return runs_along(*touch, loop->symbol); });

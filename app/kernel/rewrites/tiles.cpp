@@ -81,10 +81,10 @@ std::optional<Tiling> plan_tiling(const Nest& nest, const Outline& outline) {
       continue;
     // Work-items that a guard turns away run the loop too, on zeros.
     const bool may_fail =
-        std::ranges::any_of(reached_from(line.statement->turn()), [](const Node* part) {
-          return std::ranges::any_of(part->all(), [](const Node& node) {
+        std::ranges::any_of(reached_from(line.statement->turn()), [&](const Node* part) {
+          return std::ranges::any_of(part->all(), [&](const Node& node) {
             return node.is_loop() || node.is(Node::Kind::leave) ||
-                   (node.is(Node::Kind::subscript) && node.type->space == Space::own) ||
+                   (node.is(Node::Kind::subscript) && nest.touches_in(node).empty()) ||
                    (node.is(Node::Kind::binary, Node::Kind::assignment) && !node.type->is_real() &&
                     (node.name[0] == '/' || node.name[0] == '%'));
           });
