@@ -110,6 +110,7 @@ class VectorSums {
     code.close();
     for (const auto& [variable, name] : sums) {
       std::vector<std::string> lanes;
+      lanes.reserve(static_cast<size_t>(width_));
       for (int lane = 0; lane < width_; ++lane)
         lanes.push_back(fmt::format("{}.s{:x}", name, lane));
       code.line("{} += {};", variable->name, fmt::join(lanes, " + "));

@@ -91,7 +91,8 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
       const auto own =
           find_element_type(builds_.parameters.at(spec.place).type, built.signature.types);
       facts.buffers[spec.name] = {
-          static_cast<int64_t>(bytes), static_cast<int64_t>(bytes / spec.type.bytes),
+          static_cast<int64_t>(bytes),
+          static_cast<int64_t>(spec.parent.empty() ? bytes / spec.type.bytes : 0),
           std::ranges::all_of(spec.type.lanes,
                               [](const Lane& lane) { return lane.scalar.is_real(); }),
           own && own->bytes == spec.type.bytes};

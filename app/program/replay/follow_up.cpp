@@ -14,6 +14,7 @@ namespace {
 constexpr size_t most_explained = 3;
 constexpr double least_kernel_share = 0.1;  // of all the kernels' time
 constexpr double least_fixed_share = 0.05;
+constexpr double least_saving_ms = 0.01;     // a first launch on a GPU varies by about as much
 constexpr double least_gain_over_run = 1.1;  // as the launches that stand for the others are few
 constexpr size_t most_kept = 16;
 constexpr double longest_replay_ms = 5000;
@@ -275,11 +276,12 @@ class Replays {
               ((fixed ? time_share(own, device, *fixed, device, monitor_).value_or(1) : 1) -
                1 / fix.gain.factor());
     }
-    if (left * least_gain_over_run <= 1 || left * fix.gain.factor() < 1.001) return;
+    const bool pays_elsewhere = left * least_gain_over_run <= 1 || left * fix.gain.factor() < 1.001;
+    if (pays_elsewhere && (1 - left) * kernel.launches.ms > least_saving_ms) return;
     outcome.obstacle = fmt::format(
-        "the one that made its typical launch {} faster gains too little, or loses, in its other "
-        "launches",
-        format_factor(fix.gain.factor()));
+        "the one that made its typical launch {} faster {}", format_factor(fix.gain.factor()),
+        pays_elsewhere ? "would save less in the whole run than a first launch varies"
+                       : "gains too little, or loses, in its other launches");
     outcome.fix.reset();
   }
 
