@@ -224,20 +224,23 @@ bool EqualityCheck::may_lack_barrier(const JobLaunch& candidate) {
 
 // This reaches the work-groups that are not traced. A kernel may rightly wait for an
 // earlier group, though, and then never ends.
-bool EqualityCheck::follows_order(JobLaunch candidate) try {
+std::string EqualityCheck::change_with_order(JobLaunch candidate) try {
   candidate.order = 1;
   candidate.limit_s =
       std::min(2 + worker_.run({candidate.version, candidate.size, candidate.defines}) / 20,
                worker_.version(0).time_limit_s());
   const Match match =
       worker_.compare(reference_on(Input::Kind::poisoned).value_or(known_.launch), candidate);
-  return !match.difference.empty() || std::ranges::any_of(match.outputs, [](const auto& output) {
-    return output.second == Match::Outcome::follows_order;
-  });
+  for (const auto& [name, outcome] : match.outputs) {
+    if (outcome == Match::Outcome::follows_order) return fmt::format("'{}' differs", name);
+  }
+  return match.difference;
 } catch (const InputError&) {
-  return false;
+  return "";
 } catch (const Loss& loss) {
-  return loss.failure == Failure::crash || loss.failure == Failure::overrun;
+  return loss.failure == Failure::crash || loss.failure == Failure::overrun
+             ? without_stop(loss.what())
+             : "";
 }
 
 Equality EqualityCheck::compare_once(const JobLaunch& candidate) try {
@@ -277,12 +280,14 @@ Equality EqualityCheck::compare(const JobLaunch& candidate) {
   }
   Equality found = agreement.answer();
   if (!found.is_same()) return found;
-  if (follows_order(candidate))
+  if (const std::string change = change_with_order(candidate); !change.empty())
     return {Answer::not_compared,
-            "its output changes when its work-items run in another order. Look for a race, such as "
-            "a missing barrier",
-            candidate.is_like(known_.launch) || follows_order(known_.launch) ? Blame::reference
-                                                                             : Blame::candidate};
+            fmt::format("its output changes when its work-items run in another order ({}). Look "
+                        "for a race, such as a missing barrier",
+                        change),
+            candidate.is_like(known_.launch) || !change_with_order(known_.launch).empty()
+                ? Blame::reference
+                : Blame::candidate};
   if (!known_.is_probed) found.text += ", without a check for races and accesses out of range";
   return found;
 }

@@ -33,7 +33,7 @@ class EqualityCheck {
   std::optional<KernelError> error_of(JobLaunch launch, bool is_thorough);
   std::optional<Equality> find_fault(const JobLaunch& candidate);
   bool may_lack_barrier(const JobLaunch& candidate);
-  bool follows_order(JobLaunch candidate);
+  std::string change_with_order(JobLaunch candidate);  // empty if there is none
 
   const DeviceFacts& device_;
   WorkerLink& worker_;

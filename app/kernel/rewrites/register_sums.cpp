@@ -147,7 +147,8 @@ void write_kept(const Nest& nest, const std::vector<KeptElement>& all, Offer& of
   std::map<const Node*, std::string> tests;
   for (const KeptElement& kept : all) {
     const Node& element = *kept.store->node;
-    const std::string role = kept.store->node->user().name == "+=" ? "sum" : "value";
+    const char* sum = kept.store->buffer->name.starts_with("sum") ? "total" : "sum";
+    const std::string role = kept.store->node->user().name == "+=" ? sum : "value";
     const std::string owner =
         element.is(Node::Kind::member) ? element.name : kept.store->buffer->name;
     const std::string name =
