@@ -151,7 +151,7 @@ class RandomNest {
     const bool is_plane = below(3) == 0;
     std::string text = fmt::format(
         "kernel void run(global const uint* a, global const uint* b, global uint* out, int n, int "
-        "m, int ld) {{\n  int i = {}, j;\n{}",
+        "m, int ld) {{\n  int i = {};\n  int j;\n{}",
         pick({"get_global_id(0)", "get_local_size(0) * get_group_id(0) + get_local_id(0)"}),
         is_plane ? "  int y = get_global_id(1);\n" : "  const int y = 0;\n");
     const bool returns = below(2) == 0;

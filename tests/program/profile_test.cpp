@@ -54,7 +54,7 @@ TEST_F(Profiling, FixesACostlyKernelAndRunsTheProgramWithIt) {
   const auto [outcome, result] = profile(program("cubes"), "--with fixes");
   EXPECT_EQ(outcome.out, "8 8 8 8 8 ");
   EXPECT_GE(result["kernels"][0]["swapped"], 2);
-  EXPECT_EQ(result["kernels"][0]["unfixed_ms"], kernel["total_ms"]);
+  EXPECT_NEAR(result["kernels"][0]["unfixed_ms"], kernel["total_ms"], 1e-6);
 }
 
 // This one's kernel writes its local size, which is 16. It assumes that its buffers are apart, and
