@@ -61,7 +61,7 @@ if(MINGW)
 endif()
 
 # These folders have no hot loop, and compile far faster with less optimisation.
-set(cool "^(cli|report|demo/(run|experiments|settings)|kernel/(job|worker|source|probes|counting|sweep|causes|explain|nest|rewrites|fix)|program/(replay|mistakes)|measure/verdict)/")
+set(cool "^(cli|report|demo/(run|experiments|settings)|kernel/(job|steps|worker|source|probes|counting|sweep|causes|explain|nest|rewrites|fix)|program/(replay|mistakes)|measure/verdict)/")
 set(cool_sources ${sources})
 list(FILTER cool_sources INCLUDE REGEX ${cool})
 list(REMOVE_ITEM sources ${cool_sources})

@@ -46,6 +46,27 @@ INLINE Particle spawn(Birth birth, Parameters scene);
 INLINE Particle advance(Particle p, Parameters scene, Mouse mouse);
 INLINE float heat(Particle p, float age, Parameters scene);
 
+// Further buffers: the picture of `// @picture`, or the arguments of a job that are drawn.
+#define DATA_ARGUMENTS                                                  \
+  __global const char *embers_data0, __global const char *embers_data1, \
+      __global const char *embers_data2
+
+#if EMBERS_PICTURE
+// Its width over its height.
+INLINE float picture_aspect(Parameters scene) {
+  return (float)scene.embers_picture[0] / scene.embers_picture[1];
+}
+
+// Red, green, blue and alpha from 0 to 1. The bottom left corner is (0, 0), and the top right (1,
+// 1).
+INLINE float4 picture_at(Parameters scene, float u, float v) {
+  const int width = scene.embers_picture[0], height = scene.embers_picture[1];
+  const int column = clamp(convert_int_sat(u * width), 0, width - 1);
+  const int row = height - 1 - clamp(convert_int_sat(v * height), 0, height - 1);
+  return convert_float4(as_uchar4(scene.embers_picture[2 + row * width + column])) / 255.0f;
+}
+#endif
+
 INLINE uint scramble(uint bits) {
   bits = (bits ^ (bits >> 16)) * 0x85ebca6bu;  // MurmurHash3's finalising constants
   bits = (bits ^ (bits >> 13)) * 0xc2b2ae35u;

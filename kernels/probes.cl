@@ -58,11 +58,12 @@ static bool embers_way(EmbersItem* e, uint block, bool is_taken) {
 }
 
 // A loop with a barrier is cut short for all of a group at once.
-static bool embers_turn(EmbersItem* e, uint turn, uint is_innermost, uint has_barrier) {
+static bool embers_turn(EmbersItem* e, uint block, uint turn, uint is_innermost, uint has_barrier) {
   if (turn > e->most_turns[is_innermost]) return false;
   if (e->turns_left[has_barrier] > 0) return e->turns_left[has_barrier]--;
-  if (!e->is_cut) embers_note(e, EMBERS_CUT, 0, 0);
-  e->is_cut = e->book[EMBERS_IS_CUT] = 1;
+  if (e->is_cut) return false;
+  embers_note(e, EMBERS_CUT, 0, 0);
+  e->is_cut = e->book[EMBERS_IS_CUT] = block;
   return false;
 }
 

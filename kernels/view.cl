@@ -3,7 +3,7 @@
 #define NEAR_PLANE 0.05f
 
 // Three rows take a point to column * depth, row * depth and depth. After them, view.sc is the time
-// from the last step to the picture.
+// from the last step to the picture, and view.sd is the channel of a pass over coloured particles.
 typedef struct {
   float x, y, z, offset;
 } Row;

@@ -90,7 +90,8 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked
   Window.AKernelHasOneVerdict* Window.AnswersWhile* Window.StartsWhatever* Window.ASavedKernelThatHangs* OtherMachine.AMac*
   Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*
   Window.ARefusedChange* Window.RemembersIts* Window.TheSceneFollowsTheClock* Window.AnAllocationThat* Window.FollowsTheMonitors*
-  Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated* Window.ScenesSwitch* OtherMachine.AmdsOwn*)
+  Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated* Window.ScenesSwitch* OtherMachine.AmdsOwn*
+  Window.AJobIs* Window.AScreenshotsKernel*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
@@ -114,7 +115,8 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   RunFigures.ATerminal* Commands.WarnOfDebug* Labs.ImageReadTakes* ScriptedRace.ALaunchThatChanges* ScriptedRace.ASmallWhole*
   LiveFindings.OfAPaused* Sameness.ASizeThatSkips*
   Fixable.* Trap.* ManyRandomNests.* Fixing.SharesALoop* Fixing.ExactLeaves* Fixing.AnInterrupt* Fixing.TurnsDown*
-  Profiling.FixesACostly*)
+  Profiling.FixesACostly* JobScenes.EachPath* JobScenes.OneStep* JobScenes.AHang* JobScenes.TheExamples*
+  JobScenes.ATrail*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "cli/commands.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 #include "demo/settings/settings_fields.hpp"
 #include "kernel/job/job_file.hpp"
 #include "labs/labs.hpp"
@@ -84,21 +85,61 @@ void for_each_value(const CLI::App& app, const std::string& flag, Use use) {
   }
 }
 
-// The flags, over `settings`.
+// The flags, over `settings`, but for the local sizes.
 Settings with_flags(const CLI::App& app, const Arguments& arguments, Settings settings) {
-  const auto file_local_sizes = [&] {
-    find_scene(arguments.scenes, settings.scene).file_local_sizes(settings);
-  };
   for (const Field& field : settings_fields()) {
-    if (arguments.command->takes == nullptr || !arguments.command->takes(field)) continue;
-    if (app.count("--global") + app.count("--job") > 0 && field.key == "local_size") continue;
-    for_each_value(app, field.flag(), [&](const std::string& value) {
-      field.parse(settings, value);
-      if (field.key == "local_size") file_local_sizes();
-    });
-    if (field.key == "scene") file_local_sizes();  // those of --config
+    if (arguments.command->takes == nullptr || !arguments.command->takes(field) ||
+        field.key == "local_size")
+      continue;
+    for_each_value(app, field.flag(),
+                   [&](const std::string& value) { field.parse(settings, value); });
   }
   return settings;
+}
+
+// These wait until it is known what runs. A job takes a plain size as its own, which may be a
+// shape, and only its dry run can tell the names of its kernels.
+Settings with_local_sizes(const CLI::App& app, const Arguments& arguments, Settings settings) {
+  const Field& field = find_field("local_size");
+  if (arguments.job || arguments.command->takes == nullptr || !arguments.command->takes(field))
+    return settings;
+  if (!settings.job)
+    chosen_scene(arguments.scenes, settings).file_local_sizes(settings);  // those of --config
+  for_each_value(app, field.flag(), [&](const std::string& value) {
+    if (settings.job && value.find('=') == std::string::npos) return settings.local_size.reset();
+    field.parse(settings, value);
+    if (!settings.job) chosen_scene(arguments.scenes, settings).file_local_sizes(settings);
+  });
+  return settings;
+}
+
+// A kernel is code, so one that came in a screenshot runs only with the user's word.
+void take_carried_kernel(const CLI::App& app, Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  if (arguments.config_kernel.empty() || settings.kernel || !arguments.job_file.empty()) {
+    if (arguments.is_trusted)
+      throw InputError("--trust is for the kernel in a screenshot, given with --config.");
+    return;
+  }
+  const std::string path = arguments.config_file.string();
+  if (arguments.command->name.empty()) arguments.carried = load_carried_kernel(path);
+  if (arguments.carried && (arguments.is_trusted || arguments.prints_kernel)) {
+    settings.kernel = arguments.carried->kernel;
+    return;
+  }
+  const std::string text =
+      fmt::format("{} was made with {}. {}", path, one_line(arguments.config_kernel),
+                  arguments.carried ? "It carries that kernel, which is code: read it with "
+                                      "--print-kernel, and run it with --trust."
+                                    : "Add --kernel to run that kernel again.");
+  if (arguments.carried && arguments.live) {
+    settings = with_flags(app, arguments, live_defaults());  // the window asks
+    settings.take({}, of_scene);
+    return;
+  }
+  if (settings.scene == job_scene_name || arguments.is_trusted) throw InputError("{}", text);
+  chosen_scene(arguments.scenes, settings).drop_stale_parameters(settings);
+  log_message("warning: " + text);
 }
 
 void read_settings(const CLI::App& app, Arguments& arguments) {
@@ -109,12 +150,7 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
   Settings settings = arguments.live ? live_defaults() : Settings();
   for_each_value(app, "--config", [&](const std::string& path) {
     arguments.config_file = path;
-    std::string kernel;
-    settings = load_settings(path, &kernel, settings);
-    if (kernel.empty() || app.count("--kernel") > 0) return;
-    find_scene(arguments.scenes, settings.scene).drop_stale_parameters(settings);
-    log_message(fmt::format("warning: {} was made with {}. Add --kernel to run that kernel again.",
-                            path, one_line(kernel)));
+    settings = load_settings(path, &arguments.config_kernel, settings);
   });
   arguments.settings = with_flags(app, arguments, settings);
   arguments.scene_is_named = app.count("--scene") + app.count("--config") > 0;
@@ -125,9 +161,7 @@ void read_settings(const CLI::App& app, Arguments& arguments) {
 
 // A kernel's file may add parameters, so this comes after it has been read.
 void check_parameters(const Arguments& arguments) {
-  Settings settings = arguments.settings;
-  if (arguments.job) settings.kernel.reset();
-  arguments.scene().parameter_values(settings);
+  if (!arguments.job) arguments.scene().parameter_values(arguments.settings);
 }
 
 // Flags win over what is remembered. What belongs to a scene is kept only for that same scene.
@@ -142,10 +176,12 @@ void recall_settings(const CLI::App& app, Arguments& arguments) {
   const bool same_scene =
       !asked.kernel && (app.count("--scene") == 0 || remembered.scene == asked.scene);
   for (const bool keeps_scene : {same_scene, false}) {
-    if (!keeps_scene) remembered.take({.scene = asked.scene, .kernel = asked.kernel}, of_scene);
+    if (!keeps_scene)
+      remembered.take({.scene = asked.scene, .kernel = asked.kernel, .job = asked.job}, of_scene);
     try {
-      const Settings settings = with_flags(app, arguments, remembered);
-      find_scene(arguments.scenes, settings.scene).parameter_values(settings);
+      const Settings settings =
+          with_local_sizes(app, arguments, with_flags(app, arguments, remembered));
+      chosen_scene(arguments.scenes, settings).parameter_values(settings);
       if (settings != asked) arguments.unremembered = std::exchange(arguments.settings, settings);
       return;
     } catch (const InputError&) {
@@ -173,40 +209,70 @@ void refuse_others_flags(const CLI::App& app, const Subcommand& chosen) {
   }
 }
 
-// Flags win over a job file.
-void read_job(const CLI::App& app, Arguments& arguments) {
-  const bool from_file = !arguments.job_file.empty();
-  Job job = from_file ? load_job(arguments.job_file) : Job();
-  bool is_wanted = from_file || arguments.against.kernel || !arguments.against.entry.empty() ||
-                   !arguments.saved_job.empty() || !arguments.saved_outputs.empty();
-  const bool names_scenes_kernel = arguments.command->name == "explain" &&
-                                   app.count("--scene") > 0 && !arguments.settings.kernel;
+Job job_of_flags(const CLI::App& app, const Arguments& arguments) {
+  Job flags{arguments.settings.kernel};
   for (const JobField& field : job_fields()) {
     if (app.count(field.flag) == 0) continue;
-    is_wanted |= !field.help.empty() && !(names_scenes_kernel && field.one == &Job::entry);
-    const Job::List& values = app.get_option(field.flag)->results();
-    if (field.one != nullptr)
-      job.*field.one = field.values.empty() && !field.help.empty() ? "on" : trim(values.back());
-    if (field.one != nullptr && (job.*field.one).empty() && field.one != &Job::entry)
+    Job::List values = app.get_option(field.flag)->results();
+    // In the window, KERNEL=N is a setting.
+    if (field.one == &Job::local && arguments.command->name.empty())
+      std::erase_if(values,
+                    [](const std::string& value) { return value.find('=') != std::string::npos; });
+    if (values.empty()) continue;
+    if (field.many != nullptr) flags.*field.many = values;
+    if (field.one == nullptr) continue;
+    flags.*field.one = field.one == &Job::pad ? "on" : trim(values.back());
+    if ((flags.*field.one).empty() && field.one != &Job::entry)
       throw InputError("{} needs a value. See {}.", field.flag, help_command(app));
-    if (field.many != nullptr) override_list(job.*field.many, values);
   }
+  return flags;
+}
+
+// Flags win over a job file, and over the comments of a kernel.
+void read_job(const CLI::App& app, Arguments& arguments) {
+  Settings& settings = arguments.settings;
+  const bool is_window = arguments.command->name.empty();
+  const bool from_file = !arguments.job_file.empty();
+  const JobRecipe recipe{
+      arguments.job_file,
+      settings.kernel && arguments.carried ? arguments.carried->job : std::nullopt,
+      job_of_flags(app, arguments), is_window};
+  bool is_wanted = from_file || recipe.given || arguments.against.kernel ||
+                   !arguments.against.entry.empty() || !arguments.saved_job.empty() ||
+                   !arguments.saved_outputs.empty() ||
+                   (settings.kernel && declares_launch(*settings.kernel));
+  const bool names_scenes_kernel =
+      arguments.command->name == "explain" && app.count("--scene") > 0 && !settings.kernel;
+  for (const JobField& field : job_fields())
+    is_wanted |= app.count(field.flag) > 0 && !field.help.empty() &&
+                 !(names_scenes_kernel && field.one == &Job::entry);
   if (!is_wanted) {
-    arguments.scene_kernel = job.entry;
+    arguments.scene_kernel = recipe.flags.entry;
     return;
   }
+  constexpr auto for_window =
+      name_list("set", "camera", "palette", "trails", "point_size", "renderer");
   for (const Field& field : settings_fields()) {
-    if ((field.traits & of_scene) != 0 && field.key != "local_size" && app.count(field.flag()) > 0)
+    if ((field.traits & of_scene) != 0 && field.key != "local_size" &&
+        app.count(field.flag()) > 0 &&
+        !(is_window && std::ranges::count(for_window, field.key) > 0))
       throw InputError("{} is for a scene, and this is a kernel with its own launch. Leave it out.",
                        field.flag());
   }
-  Settings& settings = arguments.settings;
-  if (settings.kernel) job.kernel = settings.kernel;
+  if (is_window) {
+    if (settings.scene != job_scene_name) settings.take({.kernel = settings.kernel}, of_scene);
+    settings = with_flags(app, arguments, settings);
+    take_job(settings, recipe, settings.kernel);
+    if (from_file && app.count("--build") == 0) settings.build = settings.job->job.build;
+    return;
+  }
+  Job job = recipe.make(settings.kernel);
   if (!from_file || app.count("--build") > 0) job.build = settings.build;
   if (!from_file || app.count("--build-options") > 0) job.build_options = settings.build_options;
   check_job(job);
   settings.kernel = job.kernel;
   settings.build = job.build;
+  arguments.job_local_size = recipe.flags.local;
   arguments.job = std::move(job);
 }
 
@@ -257,7 +323,9 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv, Scen
     command.read_operands(arguments,
                           app.get_subcommands().front()->get_option("operands")->results());
   }
+  take_carried_kernel(app, arguments);
   if (command.jobs != Subcommand::Jobs::none) read_job(app, arguments);
+  arguments.settings = with_local_sizes(app, arguments, arguments.settings);
   check_parameters(arguments);
   if (arguments.live) recall_settings(app, arguments);
   check_files(arguments);

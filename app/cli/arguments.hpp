@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "demo/run/carried_kernel.hpp"
 #include "demo/run/memory.hpp"
 #include "demo/scenes/scene.hpp"
 #include "kernel/fix/fix.hpp"
@@ -42,7 +43,12 @@ struct Arguments : JobRequest {
 
   std::vector<std::filesystem::path> include_folders;
   std::filesystem::path config_file;
+  std::string config_kernel;  // the name of the kernel that it was made with
   std::filesystem::path job_file;
+  std::string job_local_size;            // as a flag gave it
+  std::optional<CarriedKernel> carried;  // in the screenshot of --config
+  bool is_trusted = false;
+  bool shares_source = true;
   std::filesystem::path annotated;
   std::string scene_kernel;  // the one to explain; empty for the slowest
 
@@ -67,7 +73,7 @@ struct Arguments : JobRequest {
 
   std::string shell;  // for completions
 
-  const Scene& scene() const { return find_scene(scenes, settings.scene); }
+  const Scene& scene() const { return chosen_scene(scenes, settings); }
 };
 
 // Empty once it has printed the help or the version. Throws InputError, also for any output path

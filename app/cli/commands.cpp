@@ -37,6 +37,21 @@ void keep_printf_apart(Arguments& arguments) {
     *path = undiverted(*path);
 }
 
+bool takes_field(Subcommand::Jobs jobs, JobField::Use use) {
+  using enum Subcommand::Jobs;
+  switch (use) {
+    case JobField::Use::always:
+      return jobs != none;
+    case JobField::Use::measuring:
+      return jobs >= fixed;
+    case JobField::Use::tuning:
+      return jobs == tuned;
+    case JobField::Use::watching:
+      break;
+  }
+  return jobs == watched;
+}
+
 // OpenCL-CLHPP throws from a few functions that it declares noexcept.
 template <bool IsChild>
 [[noreturn]] void exit_with_reason() {
@@ -79,9 +94,7 @@ std::vector<Flag> flags_of(const Subcommand& command) {
   for (const Option& option : command.options)
     flags.push_back({std::string(option.flag), option.values, option.help, "Options"});
   for (const JobField& field : job_fields()) {
-    const bool tunes = field.many == &Job::tuned || field.many == &Job::restrictions;
-    if (command.jobs >= (tunes ? Subcommand::Jobs::tuned : Subcommand::Jobs::fixed) &&
-        !field.help.empty())
+    if (takes_field(command.jobs, field.use) && !field.help.empty())
       flags.push_back({field.flag, field.values, field.help, "For any kernel"});
   }
   for (const Field& field : settings_fields()) {
@@ -134,6 +147,7 @@ int run_command_line(int argc, const char* const* argv, Scenes scenes) {
     if (arguments->settings.kernel && !arguments->job) keep_printf_apart(*arguments);
     // A profiled program must get the environment as it was.
     if (arguments->profiled.empty()) spread_driver_threads();
+    const auto step_data = isolate_step(*arguments);
     arguments->command->run(*arguments);
     return 0;
   } catch (const ProgramEnded& ended) {

@@ -29,7 +29,7 @@ struct Subcommand {
   std::array<std::array<std::string_view, 2>, 2> examples;  // what each does, and its arguments
   std::vector<Option> options;                              // in the order in which they are read
   bool (*takes)(const Field& setting) = nullptr;
-  enum class Jobs { none, fixed, tuned } jobs = Jobs::none;
+  enum class Jobs { none, watched, fixed, tuned } jobs = Jobs::none;
   void (*read_operands)(Arguments&, Words) = nullptr;  // after the flags
   std::string_view why_no_more;                        // for a flag that it does not take
 };
@@ -78,6 +78,11 @@ struct Target {
   Device device;
   Renderer renderer;
 };
+
+// Puts one launch in the place of a job that has steps: that of --entry, with the data that it
+// meets after a second of frames. The data lasts as long as the folder, which is null for any other
+// job.
+std::unique_ptr<TemporaryFolder> isolate_step(Arguments& arguments);
 
 Target choose_target(const Arguments& arguments, Settings& settings,
                      std::vector<Warning>& warnings);

@@ -10,6 +10,8 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "demo/scenes/declarations.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 #include "demo/window/video.hpp"
 
 namespace embers {
@@ -49,6 +51,12 @@ const Option job_option{"--job", "F", "Take the kernel and its launch from a job
                         }};
 const Option save_job_option{"--save-job", "F", "Write the kernel and its launch as a job file",
                              read_output<&Arguments::saved_job>};
+const Option save_output_option{
+    "--save-output", "NAME=F.npy", "Write what the kernel leaves in one of its arguments",
+    [](Arguments& a, Text text) {
+      require_writable(split_assignment(text, "NAME=FILE, such as out=result.npy").second);
+      a.saved_outputs.push_back(text);
+    }};
 const Option config_option{"--config", "F",
                            "Settings from a JSON file, a report or a screenshot; flags win"};
 
@@ -75,8 +83,10 @@ void check_files(const Arguments& arguments) {
   for (const auto& kernel : {arguments.settings.kernel, arguments.against.kernel}) {
     if (kernel) inputs.insert(inputs.end(), kernel->files.begin(), kernel->files.end());
   }
-  if (arguments.job)
-    Job(*arguments.job).visit_files([&](const fs::path& path) { inputs.push_back(path); });
+  (arguments.settings.job ? Job(arguments.settings.job->job) : arguments.job.value_or(Job()))
+      .visit_files([&](const fs::path& path) { inputs.push_back(path); });
+  if (!arguments.job && !arguments.settings.job)
+    inputs.push_back(declarations_of(arguments.settings.kernel.get()).picture);
   std::vector<std::pair<const char*, fs::path>> outputs{{"--screenshot", arguments.screenshot},
                                                         {"--json", arguments.json},
                                                         {"--csv", arguments.csv},

@@ -32,7 +32,8 @@ std::shared_ptr<const KernelFile> read_kernel(const Arguments& arguments, Text p
 
 // Those that several commands have.
 extern const Option json_option, headless_option, include_option, kernel_option, trace_option,
-    job_option, save_job_option, config_option, exact_option, lossy_option, search_seconds_option;
+    job_option, save_job_option, save_output_option, config_option, exact_option, lossy_option,
+    search_seconds_option;
 
 // Throws InputError if two outputs are one file, or an output would replace an input.
 void check_files(const Arguments& arguments);

@@ -80,6 +80,8 @@ struct SweepEffort {
   std::optional<double> seconds;  // of sampling, for each kernel
   bool exhaustive = false;        // every multiple of the preferred size, and no early stop
 
+  std::vector<LocalSize> sizes;  // for a job, in place of the usual ones
+
   Budget budget(double usual_seconds) const;
 };
 

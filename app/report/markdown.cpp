@@ -12,6 +12,7 @@
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 #include "demo/settings/settings_fields.hpp"
 
 namespace embers {
@@ -52,6 +53,19 @@ std::vector<const Candidate*> rows_of(const KernelSweep& sweep) {
 
 }  // namespace
 
+std::string job_flags(const Job& job) {
+  std::string line;
+  for (const JobField& field : job_fields()) {
+    for (const std::string& value :
+         field.one != nullptr ? Job::List{job.*field.one} : job.*field.many) {
+      if (field.one == &Job::pad) line += job.pads() ? " --pad" : "";
+      if (field.one != &Job::pad && !value.empty()) line += flag_and_value(field.flag, value);
+    }
+  }
+  return job.build_options.empty() ? line
+                                   : line + flag_and_value("--build-options", job.build_options);
+}
+
 std::string command_line(const Settings& settings, const Status& status) {
   // These three are "auto" by way of a cache or a trial, and could come out otherwise next time.
   Settings pinned = settings;
@@ -60,12 +74,22 @@ std::string command_line(const Settings& settings, const Status& status) {
   pinned.renderer = status.resolved.renderer;
   pinned.tab = Tab::none;
   std::string line = "embers --fresh";
+  if (settings.job) {
+    const JobRecipe& recipe = settings.job->recipe;
+    if (!recipe.file.empty()) line += flag_and_value("--job", recipe.file.string());
+
+    line += job_flags(recipe.flags);
+    pinned.scene = Settings().scene;
+    pinned.particles = pinned.local_size = std::nullopt;
+    pinned.named_local_sizes[settings.job->names.front()] = status.resolved.local_size;
+    if (!recipe.file.empty() && !recipe.flags.kernel) pinned.kernel.reset();
+  }
   for (const Field& field : settings_fields()) {
     const Json value = field.save(pinned);
     if (value != field.save(live_defaults()))
       line += flag_and_value(field.flag(), as_flag_text(value));
   }
-  if (settings.kernel) line += flag_and_value("--kernel", settings.kernel->path.string());
+  if (pinned.kernel) line += flag_and_value("--kernel", pinned.kernel->path.string());
   return line;
 }
 

@@ -28,4 +28,7 @@ std::string device_markdown(const DeviceFacts& device);
 std::string run_markdown(const Settings& settings, const Status& status, const Summary& summary,
                          const Measurements& measured);
 
+// Its launch, with a space before each flag.
+std::string job_flags(const struct Job& job);
+
 }  // namespace embers

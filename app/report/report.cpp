@@ -24,12 +24,13 @@ Json physics_json(const Status& status) {
 Json kernels_json(const Status& status, const Summary& summary, const Measurements& measured) {
   Json kernels = Json::array();
   for (const KernelWork& work : status.kernels) {
-    kernels.push_back({{"name", work.name},
-                       {"local_size", to_json(LocalSize{work.local_size})},
-                       {"bytes", work.bytes ? Json(*work.bytes) : Json()},
-                       {"flops", work.flops ? Json(*work.flops) : Json()},
-                       {"ms", to_json(summary[work.timing])},
-                       {"roofline", to_json(roofline_point(work, summary, measured))}});
+    kernels.push_back(
+        {{"name", work.name},
+         {"local_size", to_json(LocalSize{work.shape.width, work.shape.height, work.shape.depth})},
+         {"bytes", work.bytes ? Json(*work.bytes) : Json()},
+         {"flops", work.flops ? Json(*work.flops) : Json()},
+         {"ms", to_json(summary[work.timing])},
+         {"roofline", to_json(roofline_point(work, summary, measured))}});
   }
   return kernels;
 }

@@ -28,7 +28,7 @@ float2 spot_along_curve(uint along) {
 // Each is also stepped to its present age, in at most `grow_up` steps, so the scene starts in full
 // flow.
 __kernel void emit(CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS,
-                   uint seed, ulong step_number, uint grow_up) {
+                   DATA_ARGUMENTS, uint seed, ulong step_number, uint grow_up) {
   const Chunk chunk = CHUNK;
   const Schedule schedule = SCHEDULE;
   Parameters scene = PARAMETERS;

@@ -15,5 +15,6 @@ INLINE Particle stand_still(Particle p, Parameters scene) {
 
 #define advance(p, scene, mouse) stand_still(p, scene)
 #define heat(p, age, scene) (age)
+#undef EMBERS_COLOUR
 
 #endif

@@ -37,11 +37,40 @@ INLINE bool has_particles(Sums sums) {
   return (four.x | four.y | four.z | four.w) != 0;
 }
 
-// One work-item a block. `size` is the picture's and then the blocks'.
-__kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
-                           __global const uint* restrict sums, __global float4* restrict glow) {
-  const int i = get_global_id(0), top = i / size.z * SHRINK, left = i % size.z * SHRINK;
-  if (top >= size.y) return;
+#if DEVELOPED
+
+// With effects, `sums` is what develop.cl leaves: a plane of floats for each of red, green and
+// blue.
+typedef float Canvas;
+INLINE size_t light_place(int4 size, int channel, int row, int column) {
+  return ((size_t)channel * (size.y + 2 * MARGIN) + row + MARGIN) * (size.z * SHRINK + 2 * MARGIN) +
+         column + MARGIN;
+}
+#define LIGHT_AT(channel, row, column) \
+  ROW_OF(vload)(0, sums + light_place(size, channel, row, column))
+
+INLINE float4 block_light(int4 size, PALETTE_ARGUMENTS, __global const Canvas* sums, int top,
+                          int left) {
+  float totals[3];
+  for (int channel = 0; channel < 3; ++channel) {
+    Floats lanes = 0.0f;
+    for (int row = top; row < top + SHRINK; ++row) lanes += LIGHT_AT(channel, row, left);
+#if SHRINK == 8
+    const float4 four = lanes.lo + lanes.hi;
+#else
+    const float4 four = lanes;
+#endif
+    totals[channel] = four.x + four.y + four.z + four.w;
+  }
+  return (float4)(totals[0], totals[1], totals[2], 0.0f);
+}
+
+#else
+
+typedef uint Canvas;
+
+INLINE float4 block_light(int4 size, PALETTE_ARGUMENTS, __global const Canvas* sums, int top,
+                          int left) {
   PAIRS_OF(float) lanes = 0.0f;
   for (int row = top; row < top + SHRINK && row < size.y; ++row)
     lanes += PAIRS_OF(convert_float)(sums_at(sums + 2 * (size_t)row * size.x, left, size.x));
@@ -51,16 +80,23 @@ __kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
   const float4 four = lanes.lo + lanes.hi;
 #endif
   const float count = four.x + four.z;
-  float4 light = 0.0f;
-  if (count > 0.0f) {
-    const float heat = (four.y + four.w) / (255.0f * count);
-    light =
-        (float4)(PALETTE_AT(reds, heat), PALETTE_AT(greens, heat), PALETTE_AT(blues, heat), 0.0f) *
-        (count * gain / (min(size.x - left, SHRINK) * min(size.y - top, SHRINK)));
-    // The cap keeps the nozzle from flooding the picture.
-    light /= 1.0f + (light.x > light.z ? light.x : light.z) / 24.0f;
-  }
-  glow[i] = light;
+  if (count == 0.0f) return 0.0f;
+  const float heat = (four.y + four.w) / (255.0f * count);
+  return (float4)(PALETTE_AT(reds, heat), PALETTE_AT(greens, heat), PALETTE_AT(blues, heat), 0.0f) *
+         count;
+}
+
+#endif
+
+// One work-item a block. `size` is the picture's and then the blocks'.
+__kernel void reduce_light(int4 size, PALETTE_ARGUMENTS, float gain,
+                           __global const Canvas* restrict sums, __global float4* restrict glow) {
+  const int i = get_global_id(0), top = i / size.z * SHRINK, left = i % size.z * SHRINK;
+  if (top >= size.y) return;
+  const float4 light = block_light(size, reds, greens, blues, sums, top, left) *
+                       (gain / (min(size.x - left, SHRINK) * min(size.y - top, SHRINK)));
+  // The cap keeps the nozzle from flooding the picture.
+  glow[i] = light / (1.0f + (light.x > light.z ? light.x : light.z) / 24.0f);
 }
 
 // A level of the glow's pyramid is an int4: where it starts, its width and its height.
@@ -122,14 +158,13 @@ INLINE Floats lit(Floats backdrop, Floats light) {
 
 // A work-item takes `run` blocks of one row of pixels, but none in the first `hidden` columns.
 __kernel void compose(int4 size, int run, int hidden, PALETTE_ARGUMENTS, float gain,
-                      __global const uint* restrict sums, __global const float4* restrict backdrop,
-                      __global int* restrict picture) {
+                      __global const Canvas* restrict sums,
+                      __global const float4* restrict backdrop, __global int* restrict picture) {
   const int runs = (size.z + run - 1) / run;
   const int row = get_global_id(0) / runs, begin = get_global_id(0) % runs * run;
   const int first = begin > hidden / SHRINK ? begin : hidden / SHRINK;
   const int end = begin + run < size.z ? begin + run : size.z;
   if (row >= size.y || first >= end) return;
-  sums += 2 * (size_t)row * size.x;
   picture += (size_t)(size.y - 1 - row) * size.x;
 
   // Bilinear: each block's own texel, with a share of the one above or below, and of those beside.
@@ -147,8 +182,15 @@ __kernel void compose(int4 size, int run, int hidden, PALETTE_ARGUMENTS, float g
     const float4 right = TEXEL(block + (block + 1 < size.z));
     const int column = block * SHRINK;
     Floats red = SPREAD(x), green = SPREAD(y), blue = SPREAD(z);
+#if DEVELOPED
+    if (own[block].w > 0.0f) {
+      red = lit(red, LIGHT_AT(0, row, column) * gain);
+      green = lit(green, LIGHT_AT(1, row, column) * gain);
+      blue = lit(blue, LIGHT_AT(2, row, column) * gain);
+    }
+#else
     Sums pairs = 0;
-    if (own[block].w > 0.0f) pairs = sums_at(sums, column, size.x);
+    if (own[block].w > 0.0f) pairs = sums_at(sums + 2 * (size_t)row * size.x, column, size.x);
     if (has_particles(pairs)) {
       const Floats count = ROW_OF(convert_float)(ROW_OF(as_int)(pairs.even)), light = count * gain;
       const Floats heat = ROW_OF(convert_float)(pairs.odd) / (255.0f * count + 1e-9f);
@@ -156,6 +198,7 @@ __kernel void compose(int4 size, int run, int hidden, PALETTE_ARGUMENTS, float g
       green = lit(green, PALETTE_AT(greens, heat) * light);
       blue = lit(blue, PALETTE_AT(blues, heat) * light);
     }
+#endif
     const Floats dither = ROW_OF(convert_float)(ROW_OF(as_int)(
                               DITHER_AT((ROW_OF(uint))LANES + (uint)column, (uint)row))) *
                           0x1p-16f;

@@ -15,6 +15,7 @@ typedef struct {
   uint height;
   uint output_begin;  // the particle that the output buffer starts with
   float lead;         // seconds from the last step to the picture
+  float channel;      // that this pass adds up, if the particles have their own colours
   bool moving;        // false redraws a paused scene
 } Frame;
 
@@ -22,6 +23,18 @@ typedef struct {
   float x, y, z;
   float heat;
 } Spark;
+
+// The heat, or one channel of the colour.
+#ifndef EMBERS_HAS_TINT
+INLINE float embers_tint(Particle p, float age, Parameters scene, float channel) {
+#ifdef EMBERS_COLOUR
+  const float3 rgb = EMBERS_COLOUR(p, age, scene);
+  return channel == 0.0f ? rgb.x : (channel == 1.0f ? rgb.y : rgb.z);
+#else
+  return heat(p, age, scene);
+#endif
+}
+#endif
 
 // Integrates and writes back one particle.
 INLINE Spark update(const Frame* frame, size_t i, Particle p) {
@@ -31,7 +44,7 @@ INLINE Spark update(const Frame* frame, size_t i, Particle p) {
     p = advance(p, scene, frame->mouse);
     store(frame->chunk, i, p);
   }
-  const float hot = heat(p, age, scene);
+  const float hot = embers_tint(p, age, scene, frame->channel);
   check_finite(frame->chunk, i, hot);
   const Spark spark = {p.x + p.vx * frame->lead, p.y + p.vy * frame->lead, p.z + p.vz * frame->lead,
                        hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
@@ -75,11 +88,11 @@ INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
 
 INLINE uint heat_level(Spark spark) { return (int)(spark.heat * HEAT_LEVELS + 0.5f); }
 
-#define FRAME_ARGUMENTS                                                                       \
-  CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS, float8 ray, \
-      float16 view, uint width, uint height, uint output_begin
+#define FRAME_ARGUMENTS                                                                           \
+  CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS, DATA_ARGUMENTS, \
+      float8 ray, float16 view, uint width, uint height, uint output_begin
 #define FRAME(moving)                                                                 \
   {                                                                                   \
     CHUNK, begin, end, SCHEDULE, PARAMETERS, MOUSE, ROW(view.s0123), ROW(view.s4567), \
-        ROW(view.s89ab), width, height, output_begin, view.sc, moving                 \
+        ROW(view.s89ab), width, height, output_begin, view.sc, view.sd, moving        \
   }

@@ -64,6 +64,8 @@ TEST_F(OwnScene, ABadDeclarationIsNamed) {
                                     {"@palette #12 #fff", "'#12' is not a colour"},
                                     {"@spares 5", "@spares"},
                                     {"@pallete ice", "Did you mean '@palette'"},
+                                    {"@trials 5", "Choose from: @slider, @colour"},
+                                    {"@colour nothing", "name a function"},
                                     {"@slider half 1 0 2", "'half' is taken"},
                                     {"@set nonesuch=1", "mine.cl: @set: 'nonesuch'"}}) {
     write_file(file("mine.cl"), fmt::format("\n// {}\n{}", line, scene_of("")));
@@ -93,6 +95,7 @@ TEST_F(OwnScene, ABlankPictureIsExplained) {
 
 TEST_F(OwnScene, TheExamplesShowTheirParticles) {
   for (const auto& entry : std::filesystem::directory_iterator(EXAMPLES)) {
+    if (declares_launch(load_kernel_file(entry.path()))) continue;  // job_scene_test has those
     const Json run = headless(fmt::format("--kernel '{}' --ui none", entry.path().string()));
     EXPECT_GT(run["coverage"]["particles_on_screen"], 18000) << entry.path();
     EXPECT_GT(run["coverage"]["lit_pixels"], 3000) << entry.path();

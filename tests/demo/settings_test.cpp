@@ -65,6 +65,8 @@ TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
                          0.25,
                          "ice",
                          2,
+                         1.5,
+                         3,
                          false,
                          Build::debug,
                          R"(-DA="b c")",
@@ -136,7 +138,7 @@ TEST(SettingsTable, EachRowCopiesWhatItSavesAndNothingElse) {
       "items_per_work_item": 2, "state": "compact", "set": "a=1,b=c", "wells": "1,2,3,1", "camera": "1,2,3,4,5,6",
       "exposure": 1, "glow": 2, "palette": "ice", "streaks": 2, "drift": "off", "build": "debug", "build_options": "-DA",
       "interop": "copy", "renderer": "points", "device": "1", "size": "9x9", "vsync": "on", "seed": 2, "fps_limit": 5,
-      "speed": 2, "ui": "none", "ui_scale": 2, "tab": "setup"})");
+      "trails": 1, "point_size": 2, "speed": 2, "ui": "none", "ui_scale": 2, "tab": "setup"})");
   Settings all;
   for (const Field& field : settings_fields()) {
     Settings one;

@@ -20,9 +20,13 @@ class Window : public DisplayTest {
 
   // A long device name would wrap, and move the controls that the tests click.
   void start(const std::string& arguments, const std::string& prefix = "") {
+    start_job("--particles 20011 " + arguments, prefix);
+  }
+
+  void start_job(const std::string& arguments, const std::string& prefix = "") {
     std::filesystem::remove(file("../status"));
     shell(
-        fmt::format("(SHORT_NAMES=1 {} {} {} --particles 20011 --drift off {} & echo $! "
+        fmt::format("(SHORT_NAMES=1 {} {} {} --drift off {} & echo $! "
                     ">../pid; wait $!; echo "
                     "$? >../ending; "
                     "mv ../ending ../status) >../log 2>&1 &",

@@ -2,9 +2,12 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/system/temporary_folder.hpp"
 
 namespace embers {
 
@@ -17,6 +20,14 @@ struct KernelFile {
   std::vector<std::filesystem::path> files;    // that it was read from
   std::vector<std::filesystem::path> folders;  // in which includes are looked for too
   unsigned version = 1;                        // counts the reloads
+
+  // Of one that came out of a screenshot. It holds the data files that came with it.
+  std::shared_ptr<const TemporaryFolder> unpacked;
+
+  // Where a file that its comments name is.
+  std::filesystem::path data_file(const std::filesystem::path& named) const {
+    return unpacked ? unpacked->path() / named.filename() : path.parent_path() / named;
+  }
 
   std::string name() const { return path.filename().string(); }
 

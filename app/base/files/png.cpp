@@ -1,6 +1,7 @@
 #include "base/files/png.hpp"
 
 #include <png.h>
+#include <zlib.h>
 
 #include <cstring>
 #include <span>
@@ -12,6 +13,7 @@ namespace embers {
 namespace {
 
 constexpr std::string_view report_keyword = "embers-report";
+constexpr std::string_view parcel_chunk = "emBr";
 
 // libpng reports errors by longjmp, so the functions that call setjmp own nothing to destroy.
 void on_error(png_structp png, png_const_charp /*message*/) { png_longjmp(png, 1); }
@@ -28,7 +30,8 @@ void take_bytes(png_structp png, png_bytep bytes, size_t count) {
   rest.remove_prefix(count);
 }
 
-bool write_picture(png_structp png, png_infop info, const Picture& picture, const png_text& text) {
+bool write_picture(png_structp png, png_infop info, const Picture& picture, const png_text& text,
+                   const std::vector<std::string>& parcels) {
   if (setjmp(png_jmpbuf(png)) != 0) return false;
   png_set_IHDR(png, info, picture.size.width, picture.size.height, 8, PNG_COLOR_TYPE_RGB,
                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -38,6 +41,9 @@ bool write_picture(png_structp png, png_infop info, const Picture& picture, cons
   for (size_t row = picture.size.height; row-- > 0;) {
     png_write_row(png, &picture.rgb[row * picture.size.width * 3]);
   }
+  for (const std::string& parcel : parcels)
+    png_write_chunk(png, reinterpret_cast<png_const_bytep>(parcel_chunk.data()),
+                    reinterpret_cast<png_const_bytep>(parcel.data()), parcel.size());
   png_write_end(png, nullptr);
   return true;
 }
@@ -50,7 +56,8 @@ bool read_header(png_structp png, png_infop info) {
 
 }  // namespace
 
-std::string encode_png(const Picture& picture, std::string report) {
+std::string encode_png(const Picture& picture, std::string report,
+                       const std::vector<std::string>& parcels) {
   std::string keyword(report_keyword);
   png_text text{};
   text.compression = PNG_ITXT_COMPRESSION_NONE;
@@ -61,10 +68,25 @@ std::string encode_png(const Picture& picture, std::string report) {
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, on_error, on_warning);
   png_infop info = png_create_info_struct(png);
   png_set_write_fn(png, &bytes, append_bytes, [](png_structp) {});
-  const bool written = info != nullptr && write_picture(png, info, picture, text);
+  const bool written = info != nullptr && write_picture(png, info, picture, text, parcels);
   png_destroy_write_struct(&png, &info);
   if (!written) throw Error("libpng could not encode the screenshot.");
   return bytes;
+}
+
+// libpng would decode all the pixels on its way to them.
+std::vector<std::string_view> parcels_in_png(std::string_view bytes) {
+  std::vector<std::string_view> parcels;
+  const auto* data = reinterpret_cast<png_const_bytep>(bytes.data());
+  for (size_t at = 8; at + 12 <= bytes.size(); at += size_t{12} + png_get_uint_32(data + at)) {
+    const size_t size = png_get_uint_32(data + at);
+    if (bytes.substr(at + 4, 4) != parcel_chunk) continue;
+    if (size > bytes.size() - at - 12 ||
+        crc32_z(0, data + at + 4, size + 4) != png_get_uint_32(data + at + 8 + size))
+      throw InputError("this PNG is damaged or cut short.");
+    parcels.push_back(bytes.substr(at + 8, size));
+  }
+  return parcels;
 }
 
 bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }

@@ -16,7 +16,12 @@ struct Picture {
   std::vector<uint8_t> rgb;
 };
 
-std::string encode_png(const Picture& picture, std::string report);
+// `parcels` go into private chunks after the pixels.
+std::string encode_png(const Picture& picture, std::string report,
+                       const std::vector<std::string>& parcels = {});
+
+// Throws InputError if one is damaged.
+std::vector<std::string_view> parcels_in_png(std::string_view bytes);
 
 bool is_png(std::string_view bytes);
 

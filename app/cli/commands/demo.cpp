@@ -8,8 +8,10 @@
 #include "cli/commands.hpp"
 #include "cli/console_monitor.hpp"
 #include "demo/run/saved_files.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 #include "demo/scenes/user_kernel.hpp"
 #include "demo/status/rates.hpp"
+#include "kernel/sweep/job_sweep.hpp"
 #include "report/report.hpp"
 #include "report/table.hpp"
 
@@ -25,10 +27,11 @@ std::string summary_text(const LiveRun& live) {
   const Resolved& run = status.resolved;
   const Summary& summary = live.history().summary();
   std::string text = fmt::format(
-      "{} ({}, driver {})\n{} {}, local size {}, {} build, {}, {}, {} state; {} frames\n",
+      "{} ({}, driver {})\n{} {}, local size {}, {} build, {}, {}{}; {} frames\n",
       status.device().name, status.device().platform, status.device().driver,
-      format_count(run.particles), status.noun, local_size_name(run.local_size), name_of(run.build),
-      name_of(run.interop), name_of(run.renderer), name_of(run.state), live.frames());
+      format_count(run.particles), status.noun, status.kernels.front().size_name(),
+      name_of(run.build), name_of(run.interop), name_of(run.renderer),
+      status.is_job ? "" : fmt::format(", {} state", name_of(run.state)), live.frames());
   if (summary[Timing::frame].count == 0) return text;
 
   const auto table = [&](const char* title, std::span<const TimingInfo> timings) {
@@ -46,7 +49,8 @@ std::string summary_text(const LiveRun& live) {
   if (rates.interactions_per_s > 0) {
     text += fmt::format("does {} interactions/s.\n", format_rate(rates.interactions_per_s));
   } else {
-    text += fmt::format("moves {} {}/s{}.\n", format_rate(rates.particles_per_s), status.noun,
+    text += fmt::format("{} {} {}/s{}.\n", status.is_job ? "runs" : "moves",
+                        format_rate(rates.particles_per_s), rates.noun,
                         rates.kernel_gb_s > 0
                             ? fmt::format(" and {}B/s", format_rate(rates.kernel_gb_s * 1e9))
                             : "");
@@ -117,6 +121,10 @@ std::unique_ptr<Demo> open_demo(const Arguments& arguments) {
                       .unremembered = arguments.unremembered,
                       .size_is_free = arguments.live && !arguments.size_is_named &&
                                       arguments.settings.size == Settings().size,
+                      .offered = arguments.carried && !arguments.settings.kernel && arguments.live
+                                     ? arguments.config_file
+                                     : "",
+                      .shares_source = arguments.shares_source,
                       .needs_window = !arguments.screenshot.empty(),
                       .abandon = [&](LiveRun& live) { abandon_run(live, arguments); }};
   if (arguments.unremembered) arguments.memory.save(Memory::Outcome::running);
@@ -138,7 +146,17 @@ void remember(Demo& demo) {
 }
 
 void run_demo(const Arguments& arguments) {
-  if (arguments.prints_kernel) return print_result(printable_kernel(arguments.scene()));
+  const std::shared_ptr<const JobScene>& job = arguments.settings.job;
+  if (arguments.prints_kernel) {
+    if (job && !arguments.carried)
+      throw InputError("--print-kernel is for a scene, or for the screenshot of --config.");
+    return print_result(arguments.carried
+                            ? arguments.carried->text(arguments.settings.build_options)
+                            : printable_kernel(arguments.scene()));
+  }
+  if (job && !arguments.state_file.empty())
+    throw InputError(
+        "--save-state is for a scene. For a job's argument, give --save-output NAME=F.npy.");
   if (!arguments.state_file.empty()) require_saveable(arguments.settings.particles.value_or(0));
   const uint64_t frames =
       arguments.frames.value_or(arguments.headless ? headless_frames : UINT64_MAX);
@@ -147,6 +165,10 @@ void run_demo(const Arguments& arguments) {
   const std::unique_ptr<Demo> opened = open_demo(arguments);
   Demo& demo = *opened;
   LiveRun& live = demo.run();
+  live.save_outputs(arguments.saved_outputs, true);
+  if (job)
+    save_job_if_asked(job->built_as(arguments.settings.build, arguments.settings.build_options),
+                      arguments.saved_job);
   try {
     while (live.frames() < frames && !interrupted() && demo.frame()) {
     }
@@ -167,6 +189,7 @@ void run_demo(const Arguments& arguments) {
           [&] {
             if (!arguments.state_file.empty()) save_state(live.simulation(), arguments.state_file);
           },
+          [&] { live.save_outputs(arguments.saved_outputs); },
           [&] { publish(arguments, live.report(), summary_text(live)); }});
 }
 
@@ -187,7 +210,16 @@ const Subcommand window_command{
             include_option,
             kernel_option,
             config_option,
-            {"--print-kernel", "", "Print the scene's kernel, as a start for --kernel",
+            job_option,
+            save_job_option,
+            save_output_option,
+            {"--trust", "", "Run the kernel in the screenshot of --config without asking",
+             [](Arguments& a, Text) { a.is_trusted = true; }},
+            {"--share-source", "on|off",
+             "Put your kernel's source and data files into screenshots (on)",
+             [](Arguments& a, Text text) { a.shares_source = parse_switch(text); }},
+            {"--print-kernel", "",
+             "Print the scene's kernel, as a start for --kernel, or that of --config",
              [](Arguments& a, Text) { a.prints_kernel = true; }},
             {"--frames", "N",
              "Run N frames of one step each, with no fps limit, then exit (with --headless, 120)",
@@ -208,6 +240,7 @@ const Subcommand window_command{
             {"--save-state", "F.csv", "Write the particles on exit, 16Mi at most",
              read_output<&Arguments::state_file>},
         },
-    .takes = [](const Field&) { return true; }};
+    .takes = [](const Field&) { return true; },
+    .jobs = Subcommand::Jobs::watched};
 
 }  // namespace embers

@@ -111,11 +111,7 @@ const Subcommand sweep_command{
              [](Arguments& a, Text text) { a.effort.seconds = parse_real(text, 0, 3600); }},
             {"--exhaustive", "", "Try many more sizes, and never stop early",
              [](Arguments& a, Text) { a.effort.exhaustive = true; }},
-            {"--save-output", "NAME=F.npy", "Write what the kernel leaves in one of its arguments",
-             [](Arguments& a, Text text) {
-               require_writable(split_assignment(text, "NAME=FILE, such as out=result.npy").second);
-               a.saved_outputs.push_back(text);
-             }},
+            save_output_option,
             {"--against", "OLD.cl",
              "Race the kernel against this version, and compare their outputs",
              [](Arguments& a, Text path) { a.against.kernel = read_kernel(a, path); }},

@@ -1,10 +1,67 @@
 #include "cli/commands.hpp"
 #include "demo/frame/renderer_choice.hpp"
+#include "demo/run/dry_run.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 #include "demo/scenes/plan.hpp"
 #include "interop/device_choice.hpp"
 #include "interop/gl/surface.hpp"
+#include "kernel/steps/step_capture.hpp"
+#include "measure/stopwatch.hpp"
 
 namespace embers {
+
+std::unique_ptr<TemporaryFolder> isolate_step(Arguments& arguments) {
+  if (!arguments.job || !arguments.job->has_steps()) return nullptr;
+  if (!arguments.saved_job.empty())
+    throw InputError(
+        "--save-job: one step of several has data that no file holds. The window can save the "
+        "whole job.");
+  Settings settings = arguments.settings;
+  std::vector<Warning> unused;
+  const Device device = choose_target(arguments, settings, unused).device;
+  const Job given = *arguments.job;
+  Job whole = given;
+  whole.tuned = whole.restrictions = whole.expected = {};
+  if (!arguments.job_local_size.empty()) whole.local.clear();
+  StepProgram program(ClContext(device), whole);
+  std::vector<std::string_view> names;
+  std::vector<size_t> sizes;
+  for (const BuiltStep& step : program.frame_steps()) {
+    names.emplace_back(step.name());
+    sizes.push_back(step.usual_size);
+  }
+  const size_t row = given.entry.empty() && names.size() == 1
+                         ? 0
+                         : std::ranges::find(names, given.entry) - names.begin();
+  if (row == names.size())
+    throw InputError("--entry must name one of the job's steps. {}", suggest(given.entry, names));
+  DryRun({.build = whole.build,
+          .kernel = whole.kernel,
+          .job = std::make_shared<JobScene>(JobRecipe(), whole)},
+         device.index)
+      .require_passed();
+
+  StepMemory memory(program.context, program);
+  Feeds feeds;
+  const auto launch = [&](size_t index, std::span<const ArgumentSpec> bound) {
+    cl::Kernel kernel = program.steps[index].build->kernel;
+    memory
+        .enqueue(program.context, program.steps[index], kernel, bound,
+                 program.steps[index].usual_size)
+        .event.wait();
+  };
+  memory.walk(program, true, feeds, launch);
+  for (const Stopwatch watch; feeds.frame < 60 && watch.elapsed_ms() < 5000; ++feeds.frame)
+    memory.walk(program, false, feeds, launch);
+  auto folder = std::make_unique<TemporaryFolder>();
+  Job& job = arguments.job.emplace(
+      capture_steps(program.context, program, memory, feeds, sizes, {row}, folder->path()).at(row));
+  job.local = arguments.job_local_size.empty() ? program.builds.versions[row].local
+                                               : arguments.job_local_size;
+  std::tie(job.tuned, job.restrictions, job.expected, job.bytes, job.flops) =
+      std::tie(given.tuned, given.restrictions, given.expected, given.bytes, given.flops);
+  return folder;
+}
 
 Target choose_target(const Arguments& arguments, Settings& settings,
                      std::vector<Warning>& warnings) {

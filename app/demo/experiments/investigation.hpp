@@ -35,6 +35,10 @@ Evidence examine_kernel(const Inquiry& inquiry, std::string_view kernel,
 void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& monitor,
                    std::vector<Explanation>& explanations, std::string_view only = "");
 
+// From `Simulation::on_launch`. Its data goes to `folder`.
+Job job_of(const Simulation& run, std::string_view kernel, const LaunchShape& shape,
+           std::span<const PassedArgument> arguments, const std::filesystem::path& folder);
+
 // For one kernel of a scene that runs the user's own file. Only that file is changed, and never the
 // launch.
 FixOutcome fix_scene(const Inquiry& inquiry, const std::string& kernel, Monitor& monitor);

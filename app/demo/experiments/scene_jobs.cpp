@@ -20,40 +20,6 @@ std::vector<std::string_view> named_kernel(const SceneProbe& probe, std::string_
                    suggest(wanted, names));
 }
 
-Job job_of(const Simulation& run, std::string_view kernel, const LaunchShape& shape,
-           std::span<const PassedArgument> arguments, const std::filesystem::path& folder) {
-  const ProgramSpec& spec = run.spec;
-  Job job{
-      .kernel = std::make_shared<KernelFile>(kernel_file_of(
-          spec.users_file ? spec.users_file->path : std::filesystem::path(spec.scene->code.file),
-          run.launcher_of(run.scene().kernels[run.scene().kernel_index(kernel)])
-              .program.handle.getInfo<CL_PROGRAM_SOURCE>())),
-      .build = spec.build,
-      .build_options = fmt::format("{} {}", spec.scene->code.options, spec.options),
-      .entry = std::string(shape.function),
-      .global = std::to_string(round_up(std::max<size_t>(shape.work_items, 1),
-                                        ClContext::launch_multiple(shape.local_size))),
-      .local = local_size_name(shape.local_size)};
-  for (const PassedArgument& argument : arguments) {
-    if (!argument.bytes.empty()) {
-      job.arguments.push_back(bytes_spec(
-          {reinterpret_cast<const char*>(argument.bytes.data()), argument.bytes.size()}));
-    } else if (argument.local_bytes > 0) {
-      job.arguments.push_back(fmt::format("local:bytes:{}", argument.local_bytes));
-    } else if (argument.buffer() == nullptr) {
-      job.arguments.emplace_back("null");
-    } else {
-      const std::filesystem::path file =
-          folder / fmt::format("{}-{}.bin", shape.function, job.arguments.size());
-      const std::vector<char> content =
-          run.context.read<char>(argument.buffer, argument.buffer.getInfo<CL_MEM_SIZE>());
-      write_file(file, {content.data(), content.size()});
-      job.arguments.push_back("buffer:auto:@" + file.string());
-    }
-  }
-  return job;
-}
-
 // A kernel has one verdict, from the scene's own experiments. The counts and the best size of its
 // explanation join that evidence, so that asking either way gives the same words.
 void share_verdict(const Inquiry& inquiry, Measurements& measured, Explanation& explanation,
@@ -108,6 +74,40 @@ SceneJobs capture_scene(const Inquiry& inquiry, std::string_view only,
 }
 
 }  // namespace
+
+Job job_of(const Simulation& run, std::string_view kernel, const LaunchShape& shape,
+           std::span<const PassedArgument> arguments, const std::filesystem::path& folder) {
+  const ProgramSpec& spec = run.spec;
+  Job job{
+      .kernel = std::make_shared<KernelFile>(kernel_file_of(
+          spec.users_file ? spec.users_file->path : std::filesystem::path(spec.scene->code.file),
+          run.launcher_of(run.scene().kernels[run.scene().kernel_index(kernel)])
+              .program.handle.getInfo<CL_PROGRAM_SOURCE>())),
+      .build = spec.build,
+      .build_options = fmt::format("{} {}", spec.scene->code.options, spec.options),
+      .entry = std::string(shape.function),
+      .global = std::to_string(round_up(std::max<size_t>(shape.work_items, 1),
+                                        ClContext::launch_multiple(shape.local_size))),
+      .local = local_size_name(shape.local_size)};
+  for (const PassedArgument& argument : arguments) {
+    if (!argument.bytes.empty()) {
+      job.arguments.push_back(bytes_spec(
+          {reinterpret_cast<const char*>(argument.bytes.data()), argument.bytes.size()}));
+    } else if (argument.local_bytes > 0) {
+      job.arguments.push_back(fmt::format("local:bytes:{}", argument.local_bytes));
+    } else if (argument.buffer() == nullptr) {
+      job.arguments.emplace_back("null");
+    } else {
+      const std::filesystem::path file =
+          folder / fmt::format("{}-{}.bin", shape.function, job.arguments.size());
+      const std::vector<char> content =
+          run.context.read<char>(argument.buffer, argument.buffer.getInfo<CL_MEM_SIZE>());
+      write_file(file, {content.data(), content.size()});
+      job.arguments.push_back("buffer:auto:@" + file.string());
+    }
+  }
+  return job;
+}
 
 FixOutcome fix_scene(const Inquiry& inquiry, const std::string& kernel, Monitor& monitor) {
   const Device device = inquiry.simulation().context.device;

@@ -56,7 +56,20 @@ std::vector<Warning> Engine::start(const Settings& settings) {
   }
 }
 
+void Engine::recall_memory() const {
+  if (!run_.simulation || !run_.simulation->lives_in_outputs()) return;
+  run_.output->acquire();
+  run_.simulation->take_back(run_.output->cl());
+  run_.output->release();
+}
+
+void Engine::take_readings() {
+  status_.readings = run_.simulation->readings();
+  if (run_.simulation->scene().is_job) collect_faults();
+}
+
 void Engine::apply(const Settings& settings, bool restart) {
+  recall_memory();
   try {
     run_ = prepare(settings, restart);
     applied_ = settings;
@@ -69,7 +82,7 @@ void Engine::apply(const Settings& settings, bool restart) {
 }
 
 Engine::Run Engine::prepare(const Settings& settings, bool restart) {
-  const Scene& scene = find_scene(scenes_, settings.scene);
+  const Scene& scene = chosen_scene(scenes_, settings);
   const Device& device = devices_[choose_device(status_.devices, settings.device, status_.gl)];
   const uint64_t particles = resolve_particles(scene, settings, device.facts);
   const Renderer renderer = renderer_choice_.choose(scene, settings, particles);
@@ -130,6 +143,7 @@ TunedSizes Engine::winners_for(const Device& device, const ProgramSpec& spec,
   const bool same_job = old != nullptr && old->context.device.index == device.index &&
                         old->spec.scene == spec.scene && old->count == particles;
   if (same_job && old->spec == spec) return run_.tuned;
+  if (spec.job) return same_job ? run_.tuned : TunedSizes();  // none that has not been tried here
   const TunedSizes cached = SizeCache(device.facts, spec, particles).load();
   return same_job && cached.empty() ? run_.tuned : cached;
 }
@@ -206,6 +220,10 @@ void Engine::refresh_status(bool moving) {
   status_.noun = spec.scene->noun;
   status_.has_wells = spec.scene->has_wells;
   status_.draws_solids = spec.scene->draws_solids;
+  status_.is_job = spec.scene->is_job;
+  status_.draws_picture = spec.scene->draws_picture;
+  status_.trail_seconds = simulation.effects.trail_seconds;
+  status_.point_size = simulation.effects.point_size;
   status_.pace = simulation.pace();
   status_.scene = spec.scene->name;
   status_.kernel_file = spec.users_file;

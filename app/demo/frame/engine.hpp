@@ -32,7 +32,10 @@ class Engine {
   void adopt(TunedSizes winners) { run_.tuned = std::move(winners); }
 
   // Energy or contacts, in a scene that has them. It may take as long as a frame.
-  void take_readings() { status_.readings = run_.simulation->readings(); }
+  void take_readings();
+
+  // Before anything reads a job's memory.
+  void recall_memory() const;
 
   // Adds what the kernels' own checks have found to the next status.
   void collect_faults();

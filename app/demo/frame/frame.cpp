@@ -56,6 +56,7 @@ void draw(const Stage& stage, Painter& painter, const Canvas& canvas) {
   look.streaks = stage.simulation->draws_streaks() ? 0 : stage.simulation->streaks();
   look.style = stage.simulation->style;
   look.palette = stage.simulation->palette;
+  look.vertices = stage.simulation->vertex_layout();
   if (canvas.timer != nullptr) canvas.timer->begin();
   painter.draw(stage.renderer, stage.output->gl(), canvas.camera, look, canvas.framebuffer);
   if (canvas.timer != nullptr) GlTimer::end();

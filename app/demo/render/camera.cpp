@@ -41,7 +41,10 @@ Camera::Camera(const CameraPose& pose, Size size, float covered_width)
 }
 
 glm::mat4x3 Camera::projection() const {
-  const auto row = [&](glm::vec3 axis) { return glm::vec4(axis, -glm::dot(axis, eye_)); };
+  // Depth is scaled for a job of another size, so that one near plane serves all.
+  const float scale =
+      std::clamp<float>(distance_, CameraPose::min_distance, CameraPose::max_distance) / distance_;
+  const auto row = [&](glm::vec3 axis) { return glm::vec4(axis, -glm::dot(axis, eye_)) * scale; };
   return glm::transpose(glm::mat3x4(row(right_ * focal_pixels_ + forward_ * centre_.x),
                                     row(up_ * focal_pixels_ + forward_ * centre_.y),
                                     row(forward_)));
@@ -71,13 +74,13 @@ void orbit(CameraPose& pose, glm::dvec2 drag) {
                                   -CameraPose::max_pitch_degrees, CameraPose::max_pitch_degrees);
 }
 
-void pan(CameraPose& pose, glm::dvec2 drag) {
+void pan(CameraPose& pose, glm::dvec2 drag, double scale) {
   const glm::dvec3 shift =
       axes_of(pose) * glm::dvec3(-drag.x, drag.y, 0) * (pose.distance / focal_heights);
   for (int axis = 0; axis < 3; ++axis) {
     double& coordinate = pose.target.at(axis);
-    coordinate =
-        std::clamp(coordinate + shift[axis], -CameraPose::max_distance, CameraPose::max_distance);
+    coordinate = std::clamp(coordinate + shift[axis], -CameraPose::max_distance * scale,
+                            CameraPose::max_distance * scale);
   }
 }
 
@@ -88,9 +91,10 @@ CameraPose swayed(CameraPose pose, double seconds) {
   return pose;
 }
 
-void zoom(CameraPose& pose, double wheel_clicks) {
-  pose.distance = std::clamp(pose.distance * std::pow(0.9, wheel_clicks), CameraPose::min_distance,
-                             CameraPose::max_distance);
+void zoom(CameraPose& pose, double wheel_clicks, double scale) {
+  pose.distance =
+      std::clamp(pose.distance * std::pow(0.9, wheel_clicks),
+                 CameraPose::min_distance * std::min(scale, 1.0), CameraPose::max_distance * scale);
 }
 
 }  // namespace embers

@@ -46,7 +46,8 @@ CameraPose swayed(CameraPose pose, double seconds);
 
 // Drags are in heights of the picture, with y down.
 void orbit(CameraPose& pose, glm::dvec2 drag);
-void pan(CameraPose& pose, glm::dvec2 drag);
-void zoom(CameraPose& pose, double wheel_clicks);
+// `scale` is that of the scene, and so of the limits.
+void pan(CameraPose& pose, glm::dvec2 drag, double scale = 1);
+void zoom(CameraPose& pose, double wheel_clicks, double scale = 1);
 
 }  // namespace embers

@@ -20,6 +20,8 @@ struct Look {
   glm::vec3 plate_colour{};
   SceneStyle style;
   Palette palette;
+  std::optional<VertexLayout>
+      vertices;  // else each buffer has a position and a heat for each point
 
   // Those on the left that the plate hides from top to bottom.
   int hidden_columns(Size size) const {

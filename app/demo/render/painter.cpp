@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 #include <random>
@@ -34,6 +35,22 @@ void fill_around(Rect hole, Size size) {
     if (clip_to(part, size)) fill_target();
   }
   glDisable(GL_SCISSOR_TEST);
+}
+
+void bind_floats(GLuint attribute, std::span<const GlBuffer> buffers,
+                 const VertexLayout::Floats& floats) {
+  glEnableVertexAttribArray(attribute);
+  glBindBuffer(GL_ARRAY_BUFFER, buffers[floats.buffer].name());
+  glVertexAttribPointer(attribute, static_cast<GLint>(floats.count), GL_FLOAT, GL_FALSE,
+                        static_cast<GLsizei>(floats.stride),
+                        std::bit_cast<const void*>(floats.offset));
+}
+
+void draw_vertices(GLint count) {
+  for (GLint first = 0; first < count; first += points_at_once) {
+    if (first > 0) glFlush();
+    glDrawArrays(GL_POINTS, first, std::min(points_at_once, count - first));
+  }
 }
 
 void bind_texture(GLenum unit, GLenum kind, const GlTexture& texture) {
@@ -139,7 +156,7 @@ void Painter::bind_light(std::span<const GlBuffer> buffers, const Camera& camera
       glow_.emplace_back(level, GL_RGBA16F);
     backdrop_.emplace(glow_.front().size, GL_RGBA8);
   }
-  draw_points(buffers, camera);
+  draw_points(buffers, camera, look);
 
   const double gain = look.style.light_of_each(look.particles, camera.pixels_per_metre()) *
                       std::exp2(look.exposure_stops);
@@ -162,7 +179,8 @@ void Painter::bind_light(std::span<const GlBuffer> buffers, const Camera& camera
   read_sums_with(resolve_->compose);
 }
 
-void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera) {
+void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera,
+                          const Look& look) {
   if (!point_sums_ || point_sums_->size != camera.size())
     point_sums_.emplace(camera.size(), GL_RG32F);
   point_sums_->bind();
@@ -170,25 +188,29 @@ void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camer
   glClear(GL_COLOR_BUFFER_BIT);
   glEnable(GL_BLEND);
   glBlendFunc(GL_ONE, GL_ONE);
-  if (!points_)
-    points_.emplace("points.vert", std::initializer_list<std::string_view>{"points.frag"});
-  points_->use();
-  glUniformMatrix4x3fv(points_->uniform("projection"), 1, GL_FALSE,
+  std::optional<GlProgram>& program = look.vertices ? jobs_points_ : points_;
+  if (!program)
+    program.emplace("points.vert", std::initializer_list<std::string_view>{"points.frag"},
+                    look.vertices ? "#define HAS_TINT\n" : "");
+  program->use();
+  glUniformMatrix4x3fv(program->uniform("projection"), 1, GL_FALSE,
                        glm::value_ptr(camera.projection()));
-  glUniform2i(points_->uniform("size"), camera.size().width, camera.size().height);
+  glUniform2i(program->uniform("size"), camera.size().width, camera.size().height);
   const GlVertexArray vertices;  // not kept: it would hold on to buffers that have been replaced
   glBindVertexArray(vertices.name());
-  glEnableVertexAttribArray(0);
-  for (const GlBuffer& buffer : buffers) {
-    glBindBuffer(GL_ARRAY_BUFFER, buffer.name());
+  if (look.vertices) {
+    const auto& [position, tint, heat] = *look.vertices;
+    bind_floats(0, buffers, position);
+    if (tint.count > 0) bind_floats(1, buffers, tint);
+    glUniform2fv(program->uniform("heat_range"), 1, heat.data());
+    glUniform1i(program->uniform("tints"), static_cast<GLint>(tint.count));
+    draw_vertices(static_cast<GLint>(look.particles));
+  }
+  for (size_t i = 0; i < buffers.size() && !look.vertices; ++i) {
+    bind_floats(0, buffers, {i, 0, vertex_stride, 4});
     GLint bytes = 0;
     glGetBufferParameteriv(GL_ARRAY_BUFFER, GL_BUFFER_SIZE, &bytes);
-    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, nullptr);
-    const GLint count = bytes / vertex_stride;
-    for (GLint first = 0; first < count; first += points_at_once) {
-      if (first > 0) glFlush();
-      glDrawArrays(GL_POINTS, first, std::min(points_at_once, count - first));
-    }
+    draw_vertices(bytes / vertex_stride);
   }
   glDisable(GL_BLEND);
 }
@@ -242,7 +264,7 @@ double Painter::ms_per_point() {
   double best_ms = HUGE_VAL;
   for (int attempt = 0; attempt < 8; ++attempt) {
     const Stopwatch watch;
-    draw_points({&buffer, 1}, Camera({}, {512, 512}));
+    draw_points({&buffer, 1}, Camera({}, {512, 512}), {});
     glFinish();
     best_ms = std::min(best_ms, watch.elapsed_ms());
   }

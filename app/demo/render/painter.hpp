@@ -50,7 +50,7 @@ class Painter {
   };
 
   void show_finished(const GlBuffer& pixels, const Look& look, GLuint framebuffer);
-  void draw_points(std::span<const GlBuffer> buffers, const Camera& camera);
+  void draw_points(std::span<const GlBuffer> buffers, const Camera& camera, const Look& look);
   void bind_light(std::span<const GlBuffer> buffers, const Camera& camera, const Look& look);
   void blur_glow(const Camera& camera, const Look& look);
 
@@ -65,7 +65,7 @@ class Painter {
   std::optional<Target> point_sums_;
   std::vector<Target> glow_;  // the picture's size over glow_shrink(), then halves
   std::optional<Target> backdrop_;
-  std::optional<GlProgram> points_;
+  std::optional<GlProgram> points_, jobs_points_;
   std::optional<Resolve> resolve_;
   FinishedPicture finished_;
   std::optional<GlProgram> finished_shader_;

@@ -9,13 +9,8 @@ namespace embers {
 
 std::vector<Warning> blank_picture_warnings(const Simulation& simulation, const Camera& camera) {
   if (!simulation.spec.users_file && simulation.spec.options.empty()) return {};
-  constexpr uint64_t stretches = 16;
-  std::vector<Particle> sample;
-  for (uint64_t stretch = 0; stretch < stretches; ++stretch) {
-    const uint64_t first = simulation.count * stretch / stretches;
-    std::ranges::copy(simulation.read(first, std::min<uint64_t>(16, simulation.count - first)),
-                      std::back_inserter(sample));
-  }
+  std::vector<Particle> sample = simulation.sample();
+  if (sample.empty()) return {};
   const size_t lost = std::erase_if(sample, [](const Particle& p) {
     return !std::isfinite(p.position[0] + p.position[1] + p.position[2]);
   });
@@ -23,9 +18,9 @@ std::vector<Warning> blank_picture_warnings(const Simulation& simulation, const 
     return {{"not-finite",
              fmt::format(
                  "{} of the particles have a position that is NaN or infinite, and are not drawn. "
-                 "Look for a division by zero, or the root of a negative number. A debug build "
-                 "names the first.",
-                 sample.empty() ? "All" : (lost > sample.size() ? "Most" : "Some"))}};
+                 "Look for a division by zero, or the root of a negative number.{}",
+                 sample.empty() ? "All" : (lost > sample.size() ? "Most" : "Some"),
+                 simulation.scene().is_job ? "" : " A debug build names the first.")}};
   }
   const auto in_view = [&](const Particle& p) {
     const auto at = camera.pixel_of({p.position[0], p.position[1], p.position[2]});

@@ -1,5 +1,5 @@
 // OpenCL cannot stop a kernel, and on a CPU one that faults takes the process with it. So the live
-// window first runs a user's kernel in a child process.
+// window first runs a user's kernel in a child process, and every window a job.
 #pragma once
 
 #include <atomic>
@@ -19,11 +19,12 @@ class DryRun {
   }
 
   // Waits for the end. Throws InputError if the kernel does not build, faults or never ends.
-  void require_passed() { result_.get(); }
+  // Returns the settings' job with its facts, or null if they have none.
+  std::shared_ptr<const JobScene> require_passed() { return result_.get(); }
 
  private:
   std::atomic<bool> cancelled_ = false;
-  std::future<void> result_;
+  std::future<std::shared_ptr<const JobScene>> result_;
 };
 
 // The child's side.

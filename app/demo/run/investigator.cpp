@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "demo/experiments/investigation.hpp"
+#include "demo/experiments/job_inquiry.hpp"
 #include "demo/frame/rehearsal.hpp"
 #include "kernel/explain/explain.hpp"
 
@@ -36,8 +37,27 @@ void Investigator::forget_verdict() {
   tried_explanation = false;
 }
 
+Investigator::Work Investigator::plan_for_job(Task task, const Summary& summary) {
+  engine_.recall_memory();
+  const auto inquiry = engine_.window().make_aside([&] {
+    return std::make_shared<JobInquiry>(
+        dynamic_cast<const JobSimulation&>(*engine_.stage().simulation), summary);
+  });
+  return [this, task, inquiry, kernel = kernel_to_fix](Monitor& monitor) {
+    if (task == Task::fix) {
+      fix = inquiry->fix(kernel, monitor);
+    } else if (task == Task::explanation) {
+      inquiry->explain(measured, explanations, monitor);
+    } else {
+      inquiry->sweep(task == Task::sweep, measured, monitor);
+      if (task == Task::diagnosis) measured.remedies.emplace();
+    }
+  };
+}
+
 Investigator::Work Investigator::plan(Task task, const Canvas& canvas, const Summary& summary) {
   const Status& status = engine_.status();
+  if (status.is_job && task != Task::ceilings) return plan_for_job(task, summary);
   const uint64_t usable = usable_bytes(status.device());
   const uint64_t room_bytes = (usable - std::min(status.device_bytes, usable)) / 2;
   // Past this much state, the kernels are timed on a scale model.

@@ -60,6 +60,7 @@ class Investigator : public TaskResults {
   std::string kernel_to_fix;
 
  private:
+  Work plan_for_job(Task task, const Summary& summary);
   void forget_verdict();
   bool give_turn(double ms);
 

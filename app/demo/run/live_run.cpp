@@ -2,8 +2,11 @@
 
 #include "demo/run/blank_picture.hpp"
 #include "demo/run/dry_run.hpp"
+#include "demo/scenes/job/job_scene.hpp"
+#include "demo/scenes/job/job_simulation.hpp"
 #include "demo/status/frame_verdict.hpp"
 #include "interop/device_choice.hpp"
+#include "kernel/arguments/data_file.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "report/command_reports.hpp"
 #include "report/explanation_report.hpp"
@@ -13,32 +16,62 @@
 
 namespace embers {
 
+namespace {
+
+std::string sizes_text(const Settings& settings) {
+  return find_field("local_size").save(settings).dump();
+}
+
+}  // namespace
+
 LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface, Attendant& window)
     : scenes_(options.scenes),
       surface_(surface),
       window_(window),
       settings_(std::move(settings)),
       engine_(scenes_, painter_, options.headless, window, [this] { investigator_.stop(); }),
-      recorder_(options.csv, options.trace, kernel_columns(scenes_)) {
-  settings_.size = surface.size();
-  if (options.device_is_saved)
-    start_warnings_ =
-        forgive_device(settings_.device, engine_.status().devices, engine_.status().gl);
-  if (options.interop_is_saved) append(start_warnings_, engine_.forgive_interop(settings_));
-  if (options.live && settings_.kernel) {
-    DryRun dry_run(settings_,
-                   choose_device(engine_.status().devices, settings_.device, engine_.status().gl));
-    window.begin_stage("Compiling and trying " + settings_.kernel->name());
-    window.aside([&] { dry_run.require_passed(); });
-  }
+      start_warnings_(prepare_start(options)),
+      recorder_(options.csv, options.trace, kernel_columns(scenes_, settings_)) {
   append(start_warnings_, engine_.start(settings_));
   adopt(settings_);
   surface.set_vsync(settings_.vsync);
   refresh();
 }
 
+std::vector<Warning> LiveRun::prepare_start(const DemoOptions& options) {
+  std::vector<Warning> warnings;
+  settings_.size = surface_.size();
+  if (options.device_is_saved)
+    warnings = forgive_device(settings_.device, engine_.status().devices, engine_.status().gl);
+  if (options.interop_is_saved) append(warnings, engine_.forgive_interop(settings_));
+  if (settings_.job || (options.live && settings_.kernel)) settings_.job = try_kernel(settings_);
+  chosen_scene(scenes_, settings_).file_local_sizes(settings_);
+  return warnings;
+}
+
+std::shared_ptr<const JobScene> LiveRun::try_kernel(const Settings& settings) {
+  DryRun dry_run(settings,
+                 choose_device(engine_.status().devices, settings.device, engine_.status().gl));
+  window_.begin_stage("Compiling and trying " + settings.kernel->name());
+  return window_.make_aside([&] { return dry_run.require_passed(); });
+}
+
+// A job's kernel may be written for one local size, and its options may size its buffers.
+void LiveRun::try_if_risky(Settings& settings) {
+  if (!settings.job) return;
+  const bool is_new_build =
+      settings.device != settings_.device || settings.build_options != settings_.build_options;
+  if (!settings.job->facts || is_new_build) {
+    settings.job = try_kernel(settings);
+  } else if (jobs_.contains(settings.job) && !jobs_[settings.job].contains(sizes_text(settings)) &&
+             settings.job->risks_sizes(settings)) {
+    try_kernel(settings);
+  }
+}
+
 void LiveRun::apply(Settings settings, bool is_from_sweep) {
-  find_scene(scenes_, settings.scene).file_local_sizes(settings);
+  chosen_scene(scenes_, settings).file_local_sizes(settings);
+  try_if_risky(settings);
   const Settings before = pinned_settings();
   if (settings.named_local_sizes != settings_.named_local_sizes ||
       !timing_changes(settings_, settings).empty())
@@ -82,6 +115,7 @@ Settings LiveRun::pinned_settings() const {
 
 void LiveRun::adopt(Settings settings) {
   settings_ = std::move(settings);
+  if (settings_.job) jobs_[settings_.job].insert(sizes_text(settings_));
   look.exposure_stops = settings_.exposure_stops;
   look.glow = settings_.glow;
   investigator_.follow(settings_, paused_);
@@ -139,6 +173,7 @@ void LiveRun::end_frame(FrameClock clock) {
   recorder_.add(std::move(clock), status_.resolved);
   ++frames_;
   wall_seconds_ = since_first_step_.elapsed_ms() / 1000;
+  simulation().follow_view();
   // In each frame, so that a fault can name its step.
   if (settings_.build == Build::debug) engine_.collect_faults();
   if (!first_launches_.empty()) inspect();
@@ -248,6 +283,20 @@ void LiveRun::conclude(bool diagnoses, Monitor& monitor) {
                                                       : Investigator::Task::ceilings;
   investigator_.plan(task, canvas(), history().summary())(monitor);
   refresh(History::report_frames);
+}
+
+void LiveRun::save_outputs(const std::vector<std::string>& outputs, bool only_checks) const {
+  const auto* job = dynamic_cast<const JobSimulation*>(&simulation());
+  if (job == nullptr && !outputs.empty())
+    throw InputError("--save-output is for a job, and a scene is running.");
+  engine_.recall_memory();
+  for (const std::string& text : outputs) {
+    const auto [name, path] = split_assignment(text, "NAME=FILE");
+    const ArgumentSpec& spec = job->program()->argument(name);
+    if (!spec.has_memory())
+      throw InputError("--save-output: '{}' has no buffer or image of its own.", name);
+    if (!only_checks) save_npy(path, spec, job->job_state().steps.read(spec));
+  }
 }
 
 Json LiveRun::report() const {

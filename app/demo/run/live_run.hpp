@@ -24,6 +24,8 @@ struct DemoOptions {
   Memory memory;
   std::optional<Settings> unremembered;  // for when the remembered ones no longer work
   bool size_is_free = false;             // nobody chose it, so it follows the monitor's scale
+  std::filesystem::path offered;         // a screenshot whose kernel the user is to be asked about
+  bool shares_source = true;             // in screenshots
   bool needs_window = false;             // for a screenshot at the end
   // Called if a kernel still runs long after the user has quit. It must end the process.
   std::function<void(class LiveRun&)> abandon;
@@ -73,9 +75,15 @@ class LiveRun {
                                                 : coverage_of(*stage().simulation);
   }
 
+  // `outputs` are NAME=FILE, for the arguments of a job. With `only_checks` it writes nothing.
+  void save_outputs(const std::vector<std::string>& outputs, bool only_checks = false) const;
+
   Json report() const;
   CameraPose pose() const { return settings_.camera.value_or(simulation().home); }
-  Camera camera() const { return {swayed(pose(), sway_seconds), settings_.size, covered_pixels}; }
+  Camera camera() const {
+    return {swayed(pose(), simulation().style.sways ? sway_seconds : 0), settings_.size,
+            covered_pixels};
+  }
   uint64_t frames() const { return frames_; }
   bool paused() const { return paused_; }
   double ms_since_change() const { return since_change_.elapsed_ms(); }
@@ -103,6 +111,9 @@ class LiveRun {
 
   const Stage& stage() const { return engine_.stage(); }
   Canvas canvas(bool whole = false) const;
+  std::vector<Warning> prepare_start(const DemoOptions& options);
+  std::shared_ptr<const JobScene> try_kernel(const Settings& settings);
+  void try_if_risky(Settings& settings);
   void adopt(Settings settings);
   Settings pinned_settings() const;
   void mark(std::vector<SettingChange> changes);
@@ -118,6 +129,10 @@ class LiveRun {
   Settings settings_;
   Painter painter_;
   Engine engine_;
+  std::vector<Warning> start_warnings_;
+  // Each that has run, as old timings point at the names of its kernels, and the local sizes that
+  // it has passed with.
+  std::map<std::shared_ptr<const JobScene>, std::set<std::string>> jobs_;
   Recorder recorder_;
   Investigator investigator_{engine_, window_};
 
@@ -127,7 +142,6 @@ class LiveRun {
   std::optional<Resources> resources_;
   bool is_inspected_ = false;
   uint64_t marked_frame_ = 0;
-  std::vector<Warning> start_warnings_;
   std::vector<Warning> picture_warnings_;
   std::set<std::string> logged_warnings_;
   uint64_t frames_ = 0;

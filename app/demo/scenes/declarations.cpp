@@ -1,8 +1,6 @@
 #include "demo/scenes/declarations.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cctype>
+#include <fmt/ranges.h>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -11,80 +9,91 @@
 namespace embers {
 namespace {
 
-std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trim(text.substr(word.size()));
-  return word;
+constexpr auto setting_words =
+    name_list("camera", "set", "exposure", "glow", "trails", "point_size");
+constexpr auto other_look_words = name_list("palette", "floor");
+constexpr auto function_words = name_list("slider", "colour", "spares", "picture", "rebirth");
+
+// Doxygen's and the like, which other people's kernels are full of.
+constexpr std::string_view documentation_words =
+    "addtogroup arg attention author authors brief bug class code cond copybrief copydoc copyright "
+    "date def defgroup deprecated description details endcode endcond endverbatim enum example "
+    "exception file fn generated image in ingroup internal invariant kernel li licence license "
+    "link "
+    "name note out par param params post pre private ref remark remarks result return returns "
+    "retval "
+    "sa section see short since struct summary test throws todo tparam typedef var verbatim "
+    "version warning";
+
+bool is_among(std::span<const std::string_view> words, std::string_view word) {
+  return std::ranges::count(words, word) > 0;
 }
 
-void declare_slider(Declarations& declared, std::string_view text) {
+[[noreturn]] void refuse_word(const std::string& word, bool is_job) {
+  std::vector<std::string> known;
+  for (const JobField& field : job_fields()) {
+    if (is_job && field.use != JobField::Use::tuning) known.push_back(declared_word(field));
+  }
+  if (!is_job) known.assign(function_words.begin(), function_words.end());
+  known.insert(known.end(), other_look_words.begin(), other_look_words.end());
+  known.insert(known.end(), setting_words.begin(), setting_words.end());
+  for (std::string& name : known) {
+    std::ranges::replace(name, '_', '-');
+    name.insert(0, "@");
+  }
+  const char* kind = "it is not a declaration.";
+  if (is_among(function_words, word)) kind = "it is for a file with spawn() and advance().";
+  if (declared_field(word) != nullptr)
+    kind = "it is for a file that launches its own __kernel, and so has @global.";
+  throw InputError("{} {}", kind,
+                   suggest("@" + word, std::vector<std::string_view>(known.begin(), known.end())));
+}
+
+void declare_for_functions(Declarations& declared, const KernelFile& file, const std::string& word,
+                           std::string_view text) {
   // Members of Parameters, keys of the report, and likely words of OpenCL C.
   constexpr auto members =
       name_list("cycle", "wells", "time", "count", "index", "age", "random", "dt", "time_s", "half",
                 "float", "double", "int", "uint", "long", "short", "char", "bool", "global",
                 "local", "constant", "private", "kernel");
-  Parameter slider{take_word(text)};
-  const std::array words{take_word(text), take_word(text), take_word(text)};
-  if (words.back().empty() || !std::ranges::all_of(slider.name, is_name_letter) ||
-      std::isalpha(static_cast<unsigned char>(slider.name.front())) == 0)
-    throw InputError("write it as @slider NAME VALUE LEAST MOST, then any words of help.");
-  if (std::ranges::count(members, slider.name) > 0)
-    throw InputError("the name '{}' is taken. Choose another name.", slider.name);
-  for (const Parameter& earlier : declared.sliders) {
-    if (canonical_name(earlier.name) == canonical_name(slider.name))
-      throw InputError("'{}' is declared twice. Keep one.", slider.name);
+  if (word == "slider") {
+    add_slider(declared.sliders, text);
+    if (is_among(members, declared.sliders.back().name))
+      throw InputError("the name '{}' is taken. Choose another name.",
+                       declared.sliders.back().name);
   }
-  if (declared.sliders.size() == max_own_sliders)
-    throw InputError("a file can have {} sliders at most.", max_own_sliders);
-  const auto number = [](std::string_view word, double min, double max) {
-    return parse_real(word.substr(0, word.size() - (word.ends_with('f') ? 1 : 0)), min, max);
-  };
-  slider.min = number(words[1], -1e9, 1e9);
-  slider.max = number(words[2], -1e9, 1e9);
-  slider.initial = number(words[0], -1e9, 1e9);
-  if (slider.min >= slider.max || slider.initial < slider.min || slider.initial > slider.max) {
+  if (word == "spares") declared.spares = static_cast<uint32_t>(parse_count(text, 0, max_spares));
+  if (word == "rebirth") declared.has_rebirth = parse_switch(text);
+  if (word == "picture") {
+    if (text.empty()) throw InputError("name a PNG or a JPEG.");
+    declared.picture = file.data_file(text);
+  }
+  if (word != "colour") return;
+  if (text.empty() || !std::ranges::all_of(text, is_name_letter) || !file.mentions(text))
     throw InputError(
-        "{} starts at {}, which is not within a range from {} to {}. The order is VALUE LEAST "
-        "MOST.",
-        slider.name, slider.initial, slider.min, slider.max);
-  }
-  slider.help = text;
-  declared.sliders.push_back(slider);
-}
-
-// Any other word is left alone: it may be Doxygen's.
-void declare(Declarations& declared, const std::string& word, std::string_view text) {
-  for (const std::string_view known : name_list("@slider", "@palette", "@spares", "@camera")) {
-    const std::string hint = word.starts_with(known.substr(0, 4)) && word != known
-                                 ? nearest_hint(word, {&known, 1})
-                                 : "";
-    if (!hint.empty()) throw InputError("it is not a declaration. {}", trim(hint));
-  }
-  text = trim(text.substr(0, text.find("//")));
-  if (word == "@slider") declare_slider(declared, text);
-  if (word == "@palette") declared.palette = parse_palette(text);
-  if (word == "@spares") declared.spares = static_cast<uint32_t>(parse_count(text, 0, max_spares));
-  if (word == "@floor") declared.has_floor = parse_switch(text);
-  if (word == "@camera" || word == "@set")
-    find_field(word.substr(1)).parse(declared.settings, text);
+        "name a function of this file, float3 NAME(Particle p, float age, Parameters scene).");
+  declared.colour = text;
 }
 
 }  // namespace
 
-Declarations declarations_of(const KernelFile* file) {
+Declarations declarations_of(const KernelFile* file, bool is_job) {
   Declarations declared;
   if (file == nullptr) return declared;
-  for (const SourceLine& line : source_lines(file->source)) {
-    std::string_view text = trim(line.text);
-    if (!text.starts_with("//")) continue;
-    text = trim(text.substr(2));
-    const std::string word = lower_case(take_word(text));
-    try {
-      declare(declared, word, text);
-    } catch (const InputError& error) {
-      throw InputError("{}:{}: {}: {}", line.file, line.line, word, error.what());
+  for_each_declaration(*file, [&](const std::string& word, std::string_view text) {
+    if (word == "palette") {
+      declared.palette = parse_palette(text);
+    } else if (word == "floor") {
+      declared.has_floor = parse_switch(text);
+    } else if (is_among(setting_words, word)) {
+      find_field(word).parse(declared.settings, text);
+    } else if (!is_job && is_among(function_words, word)) {
+      declare_for_functions(declared, *file, word, text);
+    } else if ((!is_job || declared_field(word) == nullptr) &&
+               !is_among(split(documentation_words, ' '), word)) {
+      refuse_word(word, is_job);
     }
-  }
+  });
   return declared;
 }
 

@@ -1,4 +1,4 @@
-// What a --kernel file says about itself, in comments such as `// @slider height 3 0 10`.
+// What a --kernel file says about its look and its sliders, in comments such as `// @trails 2`.
 #pragma once
 
 #include <optional>
@@ -8,22 +8,31 @@
 #include "base/files/kernel_file.hpp"
 #include "demo/settings/palette.hpp"
 #include "demo/settings/settings.hpp"
+#include "kernel/job/declared.hpp"
 
 namespace embers {
 
-constexpr size_t max_own_sliders = 12;
 constexpr uint32_t max_spares = 4;
 
 // Its text points into the file's source.
 struct Declarations {
-  std::vector<Parameter> sliders;
   Palette palette;  // empty if it declares none
-  uint32_t spares = 0;
   std::optional<bool> has_floor;
-  Settings settings;  // its camera, and its values for the scene's parameters
+  Settings settings;  // its camera, its look, and its values for the scene's parameters
+
+  // Not in a job.
+  std::vector<Slider> sliders;
+  uint32_t spares = 0;
+  std::string_view colour;  // the function that stands in for heat()
+  std::filesystem::path picture;
+  bool has_rebirth = true;
 };
 
+inline Parameter parameter_of(const Slider& slider) {
+  return {slider.name, slider.help, slider.initial, slider.min, slider.max};
+}
+
 // None for a null file. Throws InputError, with the file and the line.
-Declarations declarations_of(const KernelFile* file);
+Declarations declarations_of(const KernelFile* file, bool is_job = false);
 
 }  // namespace embers

@@ -19,6 +19,7 @@ cl_float16 FrameInput::view(double step_seconds) const {
   cl_float16 lanes{};
   for (size_t row = 0; row < 3; ++row) std::ranges::copy(projection.at(row), &lanes.s[4 * row]);
   lanes.s[12] = lead_steps * static_cast<float>(step_seconds);
+  lanes.s[13] = static_cast<float>(channel);
   return lanes;
 }
 

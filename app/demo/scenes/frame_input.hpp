@@ -23,6 +23,7 @@ struct FrameInput {
   float pull = 0;
   float gain = 1;
   float glow = 1;
+  int channel = 0;         // that a pass over coloured particles adds up: red, green or blue
   int hidden_columns = 0;  // on the left, behind the panel; they need no colour
 
   // The same view, for a picture of `scale` times the size.

@@ -64,14 +64,15 @@ void launch_bands(Simulation& run, std::string_view kernel, bool steps, const Fr
 void launch_pixels_or_points(Simulation& run, std::string_view kernel, bool steps,
                              const FrameInput& input, Outputs outputs) {
   const OutputStage stage = run.spec.output;
-  if (stage == OutputStage::bands) return launch_bands(run, kernel, steps, input, run.canvas());
+  if (stage == OutputStage::bands)
+    return launch_bands(run, kernel, steps, input, run.canvas(input.channel));
   if (stage == OutputStage::atomics)
-    run.launch("clear", run.picture.pixels(), run.canvas(),
+    run.launch("clear", run.picture.pixels(), run.canvas(input.channel),
                static_cast<cl_uint>(run.picture.pixels()));
   const std::vector<Slice> slices = output_slices(run);
   for (size_t i = 0; i < slices.size(); ++i)
     show_slice(run, kernel, steps, slices[i], input,
-               stage == OutputStage::points ? outputs[i] : run.canvas());
+               stage == OutputStage::points ? outputs[i] : run.canvas(input.channel));
 }
 
 void pick_sparks(Simulation& run, const FrameInput& input, const cl::Buffer& streaks) {
@@ -93,7 +94,10 @@ void pick_sparks(Simulation& run, const FrameInput& input, const cl::Buffer& str
 }  // namespace
 
 Schedule::Schedule(const Simulation& run) {
-  const auto steps = static_cast<cl_uint>(run.parameter_or("lifetime", 0));
+  // With no rebirth there is one cohort, whose age stays 0.
+  const auto steps = run.scene().is_job || !run.spec.has_rebirth
+                         ? 1
+                         : static_cast<cl_uint>(run.parameter_or("lifetime", 0));
   lifetime = steps > 0 ? steps : 2048;
   turn = steps > 0 ? static_cast<cl_uint>(run.step_number % steps) : 0;
   phase_step = (uint64_t{lifetime} << phase_bits) / run.count;
@@ -142,6 +146,8 @@ void launch_stage(Simulation& run, std::string_view kernel, bool steps, const Fr
                   Outputs outputs) {
   if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
   if (!input.shown) return;
+  for (FrameInput pass = input; run.effects.is_coloured && ++pass.channel < 3;)
+    launch_pixels_or_points(run, kernel, false, pass, outputs);
   if (run.sparks() > 0) pick_sparks(run, input, outputs.back());
   if (run.finisher) finish_picture(run, input, outputs);
 }
@@ -149,6 +155,7 @@ void launch_stage(Simulation& run, std::string_view kernel, bool steps, const Fr
 std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kernel) {
   const ProgramSpec& spec = run.spec;
   const uint64_t count = run.count;
+  const uint64_t passes = run.effects.is_coloured ? 3 : 1;
   const uint64_t pixels_size = run.picture.pixels() * pixel_bytes;
   const uint64_t fragments_size = count * sizeof(cl_uint);
   constexpr uint64_t lead_flops = 6;
@@ -163,9 +170,9 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
         bytes},
        kernel}};
   if (spec.output == OutputStage::atomics)
-    kernels.push_back({{pixels_size, 0, pixels_size}, "clear"});
+    kernels.push_back({{passes * pixels_size, 0, pixels_size}, "clear"});
   if (spec.output == OutputStage::bands) {
-    kernels.push_back({{fragments_size, 0, fragments_size}, "bounds"});
+    kernels.push_back({{passes * fragments_size, 0, fragments_size}, "bounds"});
     kernels.push_back({{std::nullopt, 0}, "gather"});
   }
   if (run.sparks() > 0) kernels.push_back({{}, "sparks"});

@@ -20,7 +20,8 @@ struct Schedule {
   cl_ulong phase_step;
 };
 
-// A launch with CHUNK_ARGUMENTS, the range, SCHEDULE_ARGUMENTS and the parameters, then `rest`.
+// A launch with CHUNK_ARGUMENTS, the range, SCHEDULE_ARGUMENTS, the parameters and the data, then
+// `rest`.
 template <class... Rest>
 void launch_slice(Simulation& run, std::string_view kernel, std::string_view function,
                   uint64_t work_items, const ParticleState::Slice& slice, const Rest&... rest) {
@@ -28,7 +29,7 @@ void launch_slice(Simulation& run, std::string_view kernel, std::string_view fun
   run.launch_as(kernel, function, work_items, slice.chunk->stored, slice.chunk->faults,
                 slice.chunk->capacity, slice.begin, slice.end, cl_ulong{slice.chunk->first},
                 schedule.phase_step, schedule.lifetime, schedule.turn, run.parameter_lanes(),
-                run.well_lanes(), run.own_lanes(), rest...);
+                run.well_lanes(), run.own_lanes(), run.data[0], run.data[1], run.data[2], rest...);
 }
 
 // Adds the stages' own kernels and experiments to those of a scene that draws with them.

@@ -73,18 +73,21 @@ size_t Scene::parameter_index(std::string_view parameter) const {
 
 std::vector<Parameter> Scene::parameters_with(const KernelFile* file) const {
   std::vector<Parameter> all(parameters.begin(), parameters.end());
-  if (file == nullptr) return all;
+  if (file == nullptr || is_job) return all;
+  const Declarations declared = declarations_of(file);
   for (Parameter& parameter : all) {
-    parameter.unused =
-        only_kernels_read(*this, parameter) && file->code.find(parameter.name) == std::string::npos;
+    parameter.unused = parameter.name == "lifetime"
+                           ? !declared.has_rebirth
+                           : only_kernels_read(*this, parameter) &&
+                                 file->code.find(parameter.name) == std::string::npos;
   }
-  for (const Parameter& slider : declarations_of(file).sliders) {
+  for (const Slider& slider : declared.sliders) {
     const auto same = find_parameter(all, canonical_name(slider.name));
     if (same == all.end()) {
-      all.push_back(slider);
+      all.push_back(parameter_of(slider));
     } else if (only_kernels_read(*this, *same) && same->choices.empty() &&
                same->name == slider.name) {
-      *same = slider;
+      *same = parameter_of(slider);
     } else {
       throw InputError(
           "{}: @slider {}: {} has a '{}' of its own. Choose another name, or give it a value with "
@@ -108,9 +111,19 @@ std::vector<double> Scene::parameter_values(const Settings& settings, uint64_t p
   take_values(of_preset, parameters, name, values);
 
   const std::vector<Parameter> all = parameters_with(settings.kernel.get());
-  const Declarations declared = declarations_of(settings.kernel.get());
+  const Declarations declared = declarations_of(settings.kernel.get(), is_job);
+  for (const auto& pose : {settings.camera, declared.settings.camera}) {
+    const auto is_far = [](double length) { return std::abs(length) > CameraPose::max_distance; };
+    if (pose && !is_job &&
+        (pose->distance < CameraPose::min_distance || is_far(pose->distance) ||
+         std::ranges::any_of(pose->target, is_far)))
+      throw InputError(
+          "in {0}, the camera's distance is from {1} to {2}, and its point is within {2} of the "
+          "origin.",
+          name, CameraPose::min_distance, CameraPose::max_distance);
+  }
   values.resize(all.size());
-  for (const Parameter& slider : declared.sliders)
+  for (const Slider& slider : declared.sliders)
     values[index_among(all, slider.name, name)] = slider.initial;
   try {
     take_values(declared.settings, all, name, values);

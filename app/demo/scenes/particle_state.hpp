@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <vector>
 
 #include "base/numbers.hpp"
@@ -58,8 +60,17 @@ struct ParticleState {
   cl::CommandQueue queue;
 
   std::vector<Chunk> chunks;
-  std::vector<cl::Buffer> scratch;            // between a scene's kernels; it starts as zeros
-  cl::Buffer canvas, glow, fragments, spans;  // between the kernels that draw; see `sized`
+  std::vector<cl::Buffer> scratch;  // between a scene's kernels; it starts as zeros
+  // Between the kernels that draw; see `sized`.
+  std::array<cl::Buffer, 3> canvases;  // one, or one for each of red, green and blue
+  cl::Buffer glow, fragments, spans;
+
+  // For effects: each pixel's light as it is made, once widened, and as it is shown.
+  std::array<cl::Buffer, 3> lights;
+  Size lights_size;
+  uint64_t lights_step = 0;
+
+  std::shared_ptr<struct JobState> job;
 };
 
 }  // namespace embers

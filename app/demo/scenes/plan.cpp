@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "demo/scenes/declarations.hpp"
-#include "demo/scenes/finish.hpp"
 #include "demo/scenes/output_stage.hpp"
 #include "demo/settings/settings_fields.hpp"
 
@@ -69,16 +69,22 @@ void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts
 void choose_looks(Simulation& run, const Settings& settings) {
   const Scene& scene = run.scene();
   const Preset preset = scene.preset(settings.preset);
-  const Declarations declared = declarations_of(settings.kernel.get());
+  const Declarations declared = declarations_of(settings.kernel.get(), scene.is_job);
   run.home = declared.settings.camera.value_or(preset.camera.value_or(scene.camera));
   run.style = scene.style;
   run.style.has_floor = declared.has_floor.value_or(scene.style.has_floor);
+  run.style.light_m2 *= std::exp2(declared.settings.exposure_stops);
+  run.style.glow *= declared.settings.glow;
+  run.effects = effects_of(scene, settings);
+  run.is_restyled = true;
   run.palette = declared.palette;
   if (run.palette.empty())
     run.palette = parse_palette(preset.palette.empty() ? scene.style.palette : preset.palette);
   if (!settings.palette.empty()) run.palette = parse_palette(settings.palette);
   const uint32_t sparks = run.spec.on_cpu ? 768 : 12288;
-  run.most_sparks = settings.streaks == 0 || scene.draws_solids ? 0 : sparks;
+  // A streak needs a velocity, and takes its colour from the palette.
+  const bool has_sparks = !scene.draws_solids && !scene.is_job && !run.effects.is_coloured;
+  run.most_sparks = settings.streaks > 0 && has_sparks ? sparks : 0;
   run.streak_steps = settings.streaks * run.style.streak_steps;
 }
 
@@ -88,10 +94,8 @@ void choose_local_sizes(Simulation& run, const Settings& settings, const TunedSi
   run.local_sizes.assign(run.scene().kernels.size(), 1);
   for (const KernelWork& work : run.kernels(true)) {
     const size_t row = run.scene().kernel_index(work.name);
-    const KernelInfo& info = run.scene().kernels[row];
     if (work.is_banded) continue;
-    size_t size = run.context.safe_local_size(
-        run.kernel_object(work.name), run.spec.on_cpu ? info.cpu_local_size : info.gpu_local_size);
+    size_t size = run.usual_local_size(row);
     if (const auto winner = tuned.find(work.name); winner != tuned.end()) size = winner->second;
     if (const auto asked = settings.named_local_sizes.find(work.name);
         asked != settings.named_local_sizes.end())
@@ -118,19 +122,35 @@ uint64_t resolve_particles(const Scene& scene, const Settings& settings,
 
 ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Device& device,
                          Renderer renderer) {
+  if (scene.is_job && settings.particles)
+    throw InputError("a job's count follows from its arguments. Change those in its place.");
+  if (settings.renderer == Renderer::points && effects_of(scene, settings).any())
+    throw InputError(
+        "points have no trails, no point size and no colour of their own. Choose the renderer "
+        "splat or auto.");
   if (scene.stored_bytes > 0 && settings.state == StateLayout::compact)
     throw InputError("{} has no compact state. Choose full or auto.", scene.name);
-  if (scene.draws_solids && settings.renderer == Renderer::points)
+  if ((scene.draws_solids || scene.draws_picture) && settings.renderer == Renderer::points)
     throw InputError("{} draws {}, not points. Choose the renderer splat or auto.", scene.name,
                      scene.noun);
   const uint64_t particles = resolve_particles(scene, settings, device.facts);
   ProgramSpec spec{
       &scene, settings.kernel, scene.stored_bytes > 0 ? StateLayout::full : settings.state,
       scene.draws_solids ? OutputStage::solids : output_stage(settings, device.facts, renderer)};
-  spec.spares = declarations_of(settings.kernel.get()).spares;
-  if (spec.spares > 0 && !scene.steady)
-    throw InputError("{}: @spares is for fountain and flow. Leave it out in {}.",
-                     settings.kernel->name(), scene.name);
+  const Declarations declared = declarations_of(settings.kernel.get(), scene.is_job);
+  spec.job = settings.job;
+  spec.spares = declared.spares;
+  spec.colour = declared.colour;
+  spec.has_picture = !declared.picture.empty();
+  spec.has_rebirth = declared.has_rebirth;
+  for (const auto& [word, is_used] : {std::pair{"spares", spec.spares > 0},
+                                      {"colour", !spec.colour.empty()},
+                                      {"picture", spec.has_picture},
+                                      {"rebirth", !spec.has_rebirth}}) {
+    if (is_used && !scene.steady)
+      throw InputError("{}: @{} is for fountain and flow. Leave it out in {}.",
+                       settings.kernel->name(), word, scene.name);
+  }
   if (spec.spares > 0 && spec.layout == StateLayout::compact)
     throw InputError("compact state has no room for @spares. Choose full or auto.");
   // Nothing says that the user's particles keep to the range of compact state.
@@ -168,7 +188,7 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
 std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec& spec,
                                      const Settings& settings, const Simulation* earlier,
                                      const TunedSizes& tuned) {
-  const bool same_scene = earlier != nullptr && earlier->spec.scene == spec.scene;
+  const bool same_scene = earlier != nullptr && earlier->scene().name == spec.scene->name;
   const bool same_queue = same_scene && earlier->context.queue() == context.queue();
   std::unique_ptr<Simulation> next = same_scene ? earlier->clone() : spec.scene->make(context);
   if (!same_queue) next->context = ClContext(context);
@@ -180,8 +200,7 @@ std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec
   next->picture = settings.size;
   choose_looks(*next, settings);
   const bool same_program = same_queue && earlier->spec == spec;
-  if (!same_program) next->launcher = std::make_shared<Launcher>(build_scene(context, spec));
-  provide_finisher(*next, earlier);
+  next->build(same_queue ? earlier : nullptr, earlier);
   if (!same_queue || stored_bytes(earlier->spec) != stored_bytes(spec) ||
       !next->starts_like(*earlier))
     next->state.reset();

@@ -29,10 +29,11 @@ std::string parameters_type(const ProgramSpec& spec) {
         fmt::format("{{wells.s{:x},wells.s{:x},wells.s{:x},wells.s{:x}}},", i, i + 1, i + 2, i + 3);
   return fmt::format(
       "typedef struct {{{} float cycle; float wells[{}][4]; float time, count, age; uint index, "
-      "random; }} Parameters;\n"
+      "random;{} }} Parameters;\n"
       "#define PARAMETER_ARGUMENTS float16 values, float16 wells, float16 embers_own\n"
-      "#define PARAMETERS {{{}}},embers_own.sc,embers_own.sd,0,0,(uint)embers_own.se}}\n",
-      members, max_wells, lanes);
+      "#define PARAMETERS {{{}}},embers_own.sc,embers_own.sd,0,0,(uint)embers_own.se{}}}\n",
+      members, max_wells, spec.has_picture ? " __global const uint* embers_picture;" : "", lanes,
+      spec.has_picture ? ",(__global const uint*)embers_data0" : "");
 }
 
 std::string preamble(const ProgramSpec& spec) {
@@ -48,6 +49,9 @@ std::string preamble(const ProgramSpec& spec) {
   define("COMPACT", int{spec.layout == StateLayout::compact});
   define("DEBUG_CHECKS", int{spec.build == Build::debug});
   define("EMBERS_SPARES", spec.spares);
+  define("EMBERS_PICTURE", int{spec.has_picture});
+  if (!spec.colour.empty()) define("EMBERS_COLOUR", spec.colour);
+  for (const auto& [name, value] : spec.macros) define(name, value);
   define("ITEMS", spec.items_per_work_item);
   define("TILE_SIDE", spec.tile_side);
   define("WIDE_ATOMICS", int{spec.wide_atomics});

@@ -46,7 +46,12 @@ struct ProgramSpec {
   Build build = Build::release;
   std::string options;
   std::map<std::string, double, std::less<>> fixed;  // parameters, compiled in as FIXED_NAME
-  std::string_view experiment;                       // the macro of the one that this is built for
+  std::shared_ptr<const JobScene> job;               // that `scene` is part of
+  std::string colour;  // the user's function in place of heat(), if any
+  bool has_picture = false;
+  bool has_rebirth = true;
+  Defines macros;
+  std::string_view experiment;  // the macro of the one that this is built for
 
   bool operator==(const ProgramSpec&) const = default;
 };

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 
 namespace embers {
 
@@ -17,8 +18,20 @@ const Scene& find_scene(Scenes scenes, std::string_view name) {
   throw InputError("'{}' is not a scene. {}", one_line(name), suggest(name, names));
 }
 
+const Scene& chosen_scene(Scenes scenes, const Settings& settings) {
+  if (settings.job) return settings.job->scene;
+  if (settings.scene == job_scene_name)
+    throw InputError(
+        "these settings are for a kernel with its own launch. Give that too, with --kernel or "
+        "--job.");
+  return find_scene(scenes, settings.scene);
+}
+
 size_t Scene::kernel_index(std::string_view kernel) const {
-  const auto found = std::ranges::find(kernels, kernel, &KernelInfo::name);
+  auto found = std::ranges::find(kernels, kernel, &KernelInfo::name);
+  if (found == kernels.end())
+    found = std::ranges::find(kernels, kernel,
+                              [](const KernelInfo& info) { return canonical_name(info.name); });
   if (found != kernels.end()) return static_cast<size_t>(found - kernels.begin());
   std::vector<std::string_view> names;
   for (const KernelInfo& info : kernels) {
@@ -28,13 +41,15 @@ size_t Scene::kernel_index(std::string_view kernel) const {
 }
 
 void Scene::file_local_sizes(Settings& settings) const {
+  // A name that was just typed is in lower case, so it sorts after its twin, and wins.
   for (const auto& [kernel, size] : std::exchange(settings.named_local_sizes, {})) {
     const size_t row = kernel_index(kernel);
     if (kernels[row].shape == KernelInfo::Shape::banded)
       throw InputError("the {} kernel always has one work-item to a group. Leave it out.", kernel);
 
     if (row == 0) settings.local_size = size;
-    if (row != 0 && size) settings.named_local_sizes[kernel] = size;
+    if (row != 0 && !size) settings.named_local_sizes.erase(std::string(kernels[row].name));
+    if (row != 0 && size) settings.named_local_sizes[std::string(kernels[row].name)] = size;
   }
 }
 

@@ -99,6 +99,8 @@ struct Scene {
   std::span<const Parameter> parameters;  // at most 15
   bool has_wells = false;
   bool draws_solids = false;  // and finishes the picture with kernels of its own
+  bool is_job = false;
+  bool draws_picture = false;  // a job's image, or its buffer of two dimensions
 
   // Bytes a particle. Only a scene that leaves the first at 0 has a compact layout too.
   uint64_t stored_bytes = 0;
@@ -142,8 +144,9 @@ struct Scene {
 
 using Scenes = std::span<const Scene* const>;
 
-// Throws InputError.
+// These throw InputError.
 const Scene& find_scene(Scenes scenes, std::string_view name);
+const Scene& chosen_scene(Scenes scenes, const Settings& settings);  // which may be its job
 
 // For a scene whose kernels take the mouse's pull.
 constexpr Parameter hold_force_parameter{
@@ -152,7 +155,7 @@ constexpr Parameter hold_force_parameter{
 // In demo/scenes/table.cpp.
 Scenes built_in_scenes();
 
-// The kernels of all these scenes, in the order of the columns of --csv.
-std::vector<std::string_view> kernel_columns(Scenes scenes);
+// The kernels of all these scenes and of any job, in the order of the columns of --csv.
+std::vector<std::string_view> kernel_columns(Scenes scenes, const Settings& settings = {});
 
 }  // namespace embers

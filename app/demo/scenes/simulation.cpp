@@ -3,12 +3,64 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/files/input_file.hpp"
+#include "base/files/picture_file.hpp"
+#include "demo/scenes/declarations.hpp"
+#include "demo/scenes/finish.hpp"
 #include "demo/scenes/output_stage.hpp"
 
 namespace embers {
 
+namespace {
+
+// Its width, its height, and then its pixels, for picture_at() in kernels/particle.cl.
+cl::Buffer picture_buffer(const ClContext& context, const std::filesystem::path& path) {
+  const std::string file = read_file(path, max_picture_bytes);
+  try {
+    const DecodedPicture picture = decode_rgba(file);
+    std::vector<cl_uint> words{static_cast<cl_uint>(picture.width),
+                               static_cast<cl_uint>(picture.height)};
+    words.resize(2 + picture.width * picture.height);
+    std::memcpy(&words[2], picture.pixels.data(), picture.pixels.size());
+    return {context.handle, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, 4 * words.size(),
+            words.data()};
+  } catch (const InputError& error) {
+    throw InputError("cannot use {}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace
+
+void Simulation::build(const Simulation* earlier, const Simulation* other) {
+  if (earlier == nullptr || earlier->spec != spec) {
+    data[0] = spec.has_picture
+                  ? picture_buffer(context, declarations_of(spec.users_file.get()).picture)
+                  : cl::Buffer();
+    launcher = std::make_shared<Launcher>(build_scene(context, spec));
+  }
+  provide_finisher(*this, other);
+}
+
+size_t Simulation::usual_local_size(size_t row) const {
+  const KernelInfo& info = scene().kernels[row];
+  return context.safe_local_size(kernel_object(info.name),
+                                 spec.on_cpu ? info.cpu_local_size : info.gpu_local_size);
+}
+
+std::vector<Particle> Simulation::sample() const {
+  constexpr uint64_t stretches = 16;
+  std::vector<Particle> found;
+  for (uint64_t stretch = 0; stretch < stretches; ++stretch) {
+    const uint64_t first = count * stretch / stretches;
+    std::ranges::copy(read(first, std::min<uint64_t>(16, count - first)),
+                      std::back_inserter(found));
+  }
+  return found;
+}
+
 Launches Simulation::run(const FrameInput& input, Outputs outputs) {
   launches_.clear();  // of a frame that failed
+  begin_frame(outputs);
   if (input.moving) {
     if (alone_.empty()) ++step_number;
     advance(input);
@@ -41,6 +93,7 @@ std::vector<KernelWork> Simulation::kernels(bool moving) const {
     const KernelInfo& info = scene().kernels[row];
     // An edit changes the arithmetic, and may add loads or let the compiler drop them.
     const Work counts = spec.users_file && info.editable ? Work() : kernel;
+    const Range shape = kernel.sizes.empty() ? Range{local_sizes[row]} : kernel.shape;
     kernel = {counts,
               info.name,
               info.help,
@@ -48,7 +101,10 @@ std::vector<KernelWork> Simulation::kernels(bool moving) const {
               local_sizes[row],
               info.tunable(spec.on_cpu),
               info.is_banded(spec.on_cpu),
-              info.finishes};
+              info.finishes,
+              std::move(kernel.sizes),
+              shape,
+              kernel.work_items};
   }
   return list;
 }

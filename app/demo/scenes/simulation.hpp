@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "demo/scenes/effects.hpp"
 #include "demo/scenes/frame_input.hpp"
 #include "demo/scenes/particle_state.hpp"
 #include "demo/scenes/program_spec.hpp"
@@ -40,6 +41,10 @@ class Simulation {
 
   virtual std::unique_ptr<Simulation> clone() const = 0;
 
+  // Makes the programs for `spec`, or takes those of `earlier`, which is null unless it is of the
+  // same scene and queue. `other` is whatever ran before.
+  virtual void build(const Simulation* earlier, const Simulation* other);
+
   // Enqueues the set-up of the particles. False if the user's kernel was too slow for that, and the
   // scene's own finished it.
   virtual bool populate() = 0;
@@ -51,6 +56,17 @@ class Simulation {
   virtual Size plotted_size() const { return picture; }
   // Empty if each is 1.
   virtual std::vector<float> masses() const { return {}; }
+
+  // A few of the particles, from all over.
+  virtual std::vector<Particle> sample() const;
+  // Between frames, for a scene whose `home` follows its particles.
+  virtual void follow_view() {}
+
+  // A job may keep its arguments in the outputs, for OpenGL to draw as they are. Nothing else may
+  // read them, or replace the outputs, until they have been taken back while acquired.
+  virtual std::optional<VertexLayout> vertex_layout() const { return std::nullopt; }
+  virtual bool lives_in_outputs() const { return false; }
+  virtual void take_back(Outputs /*outputs*/) const {}
 
   // Enqueues one frame's kernels, and does not wait. `outputs` must be acquired. With none, nothing
   // is drawn.
@@ -66,14 +82,14 @@ class Simulation {
 
   // The buffers that `run` writes: a list of vertex buffers, or the finished picture, and then one
   // for any streaks. It needs the state, whose chunks divide the vertices.
-  std::vector<size_t> output_bytes() const;
+  virtual std::vector<size_t> output_bytes() const;
   // Those, as buffers that OpenGL has no part in.
   std::vector<cl::Buffer> plain_outputs() const;
 
   // What the particles are drawn into, and the picture is then made from. Points have none.
   size_t canvas_bytes() const;
-  const cl::Buffer& canvas() const {
-    return ParticleState::sized(state->canvas, context, canvas_bytes());
+  const cl::Buffer& canvas(size_t channel = 0) const {
+    return ParticleState::sized(state->canvases.at(channel), context, canvas_bytes());
   }
 
   // A clone for another thread: it has its own queue and kernel objects, and no particles yet.
@@ -83,20 +99,23 @@ class Simulation {
   void allocate(uint64_t chunk_limit = ParticleState::max_chunk_particles);
 
   // Allocates, and takes over the particles of `earlier` if they fit the settings, else populates.
-  bool fill(const Simulation* earlier = nullptr);
+  bool fill() { return fill(nullptr); }
+  virtual bool fill(const Simulation* earlier);
 
   // Whether the other's particles could have come from this one's set-up.
-  bool starts_like(const Simulation& other) const;
+  virtual bool starts_like(const Simulation& other) const;
 
   // Some drivers run sizes past the limit that they report, so there a trial launch decides. Throws
   // InputError.
-  void try_local_sizes() const;
+  virtual void try_local_sizes() const;
+  // Before any sweep.
+  virtual size_t usual_local_size(size_t row) const;
 
   std::vector<Particle> read(uint64_t first, uint64_t length) const;
   void write(uint64_t first, std::span<const Particle> particles) const;
 
   // What the kernels' checks found since the last call.
-  std::vector<Warning> take_faults() const;
+  virtual std::vector<Warning> take_faults() const;
 
   const Scene& scene() const { return *spec.scene; }
   double parameter(std::string_view name) const {
@@ -113,11 +132,12 @@ class Simulation {
     return local_sizes.at(scene().kernel_index(kernel));
   }
   cl::Kernel& kernel_object(std::string_view kernel) const {
-    const KernelInfo& info = scene().kernels[scene().kernel_index(kernel)];
-    return launcher_of(info).kernel(info.function);
+    const size_t row = scene().kernel_index(kernel);
+    return launcher_of(scene().kernels[row]).kernel(function_of(row));
   }
   Launcher& launcher_of(const KernelInfo& info) const {
-    return info.finishes && !scene().draws_solids ? *finisher : *launcher;
+    if (info.finishes && finisher) return *finisher;
+    return plotter && !info.editable ? *plotter : *launcher;
   }
 
   // A kernel of the table, at its local size.
@@ -149,7 +169,7 @@ class Simulation {
   }
 
   // The parts of PARAMETER_ARGUMENTS.
-  cl_float16 parameter_lanes() const;
+  virtual cl_float16 parameter_lanes() const;
   cl_float16 well_lanes() const;
   cl_float16 own_lanes() const;
   // One of PALETTE_ARGUMENTS.
@@ -162,6 +182,8 @@ class Simulation {
   ProgramSpec spec;
   std::shared_ptr<Launcher> launcher;
   std::shared_ptr<Launcher> finisher;  // see demo/scenes/finish.hpp
+  std::shared_ptr<Launcher> plotter;   // Embers' own kernels, if they are not in `launcher`
+  std::array<cl::Buffer, 3> data;      // for DATA_ARGUMENTS
   std::shared_ptr<ParticleState> state;
   uint64_t count = 0;
   uint64_t step_number = 0;
@@ -174,6 +196,8 @@ class Simulation {
   CameraPose home;          // where the camera starts
   SceneStyle style;
   Palette palette;
+  Effects effects;
+  bool is_restyled = false;         // since it was last drawn
   std::vector<size_t> local_sizes;  // in the order of the table
   // Called before each launch of a kernel of the table, if it is set.
   std::function<void(std::string_view kernel, const LaunchShape&, std::span<const PassedArgument>)>
@@ -181,6 +205,7 @@ class Simulation {
 
  protected:
   // A frame is `advance`, unless it is paused, and then `draw`.
+  virtual void begin_frame(Outputs /*outputs*/) {}
   virtual void advance(const FrameInput& input) = 0;
   virtual void draw(const FrameInput& input, Outputs outputs) = 0;
 
@@ -190,6 +215,9 @@ class Simulation {
   // The sizes of `state->scratch`.
   virtual std::vector<size_t> scratch_bytes() const { return {}; }
 
+  virtual std::string_view function_of(size_t row) const { return scene().kernels[row].function; }
+
+  void add_launch(Launch launch) { launches_.push_back(std::move(launch)); }
   Launches take_launches() { return std::exchange(launches_, {}); }
 
  private:

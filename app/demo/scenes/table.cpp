@@ -14,12 +14,14 @@ Scenes built_in_scenes() {
   return table;
 }
 
-std::vector<std::string_view> kernel_columns(Scenes scenes) {
+std::vector<std::string_view> kernel_columns(Scenes scenes, const Settings& settings) {
   // Scripts may count columns, so these keep their places, and any others follow.
   std::vector<std::string_view> names{"step",    "emit",      "clear", "bounds", "gather",
                                       "drift",   "gravity",   "bin",   "scan",   "reorder",
                                       "collide", "integrate", "plot",  "sparks"};
-  for (const Scene* scene : scenes) {
+  std::vector<const Scene*> all(scenes.begin(), scenes.end());
+  if (settings.job) all.push_back(&chosen_scene(scenes, settings));
+  for (const Scene* scene : all) {
     for (const KernelInfo& kernel : scene->kernels) {
       if (std::ranges::count(names, kernel.name) == 0) names.push_back(kernel.name);
     }

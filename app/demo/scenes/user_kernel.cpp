@@ -8,6 +8,7 @@
 
 #include "base/embedded.hpp"
 #include "base/error.hpp"
+#include "demo/scenes/declarations.hpp"
 
 namespace embers {
 namespace {
@@ -15,6 +16,11 @@ namespace {
 std::string_view function_of(std::string_view signature) {
   const std::string_view start = signature.substr(0, signature.find('('));
   return start.substr(start.rfind(' ') + 1);
+}
+
+bool defines_function(const KernelFile& file, std::string_view signature) {
+  const std::string_view function = function_of(signature);
+  return file.mentions(function) || (function == "heat" && !declarations_of(&file).colour.empty());
 }
 
 std::string scene_flag(const Scene& scene) {
@@ -44,7 +50,7 @@ const Scene& scene_for(const KernelFile& file, Scenes scenes) {
   return **std::ranges::max_element(scenes, {}, [&](const Scene* scene) {
     const auto defined = std::ranges::count_if(
         scene->code.signatures,
-        [&](std::string_view signature) { return file.mentions(function_of(signature)); });
+        [&](std::string_view signature) { return defines_function(file, signature); });
     const auto named = std::ranges::count_if(scene->parameters, [&](const Parameter& parameter) {
       return file.code.find(fmt::format(".{}", parameter.name)) != std::string::npos;
     });
@@ -55,14 +61,14 @@ const Scene& scene_for(const KernelFile& file, Scenes scenes) {
 void require_scene_functions(const Scene& scene, const KernelFile& file) {
   std::string missing;
   for (const std::string_view signature : scene.code.signatures) {
-    if (!file.mentions(function_of(signature))) missing += fmt::format("\n  {}", signature);
+    if (!defines_function(file, signature)) missing += fmt::format("\n  {}", signature);
   }
   if (missing.empty()) return;
   const bool has_kernel = file.code.find("kernel ") != std::string::npos;
   throw InputError("{} must define:{}\n'embers --print-kernel{}' gives a file to start from.{}",
                    file.path.string(), missing, scene_flag(scene),
-                   has_kernel ? " To run a __kernel of your own with 'embers sweep' or 'embers "
-                                "explain', add --entry NAME and --global N."
+                   has_kernel ? " To run a __kernel of your own as it is, add --entry NAME and "
+                                "--global N, or a comment such as // @global 1024."
                               : "");
 }
 

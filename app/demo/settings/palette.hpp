@@ -25,6 +25,7 @@ struct SceneStyle {
   double light_m2 = 45;  // of all particles together, as the area it would fill at full brightness
   double glow = 1;
   bool has_floor = true;
+  bool sways = true;            // the camera, while it is left alone
   double spark_metres = 0.024;  // the radius of a usual spark
   double streak_steps = 5;      // of motion, that a streak shows
 

@@ -42,6 +42,8 @@ struct CameraPose {
   static constexpr double max_pitch_degrees = 89;
   static constexpr double min_distance = 0.5;
   static constexpr double max_distance = 500;
+  // Those two are for the built-in scenes. A job's numbers may be this much smaller or larger.
+  static constexpr double widest_scale = 1e20;
 
   double yaw_degrees = 0;
   double pitch_degrees = 0;
@@ -82,6 +84,10 @@ constexpr Parameter glow_range{"glow", "Strength of the glow, 0 to 4", 1, 0, 4};
 
 constexpr Parameter streaks_range{
     "streaks", "Length of the sparks' streaks, 0 to 4; 0 draws no sparks", 1, 0, 4};
+constexpr Parameter trails_range{"trails", "Seconds in which a particle's trail fades, 0 to 10", 0,
+                                 0, 10};
+constexpr Parameter point_size_range{"point_size", "The width of a particle in pixels, 1 to 16", 1,
+                                     1, 16};
 constexpr Parameter speed_range{
     "speed", "The scene's seconds in one second of the live window, 0.01 to 16", 1, 0.01, 16};
 
@@ -89,6 +95,10 @@ constexpr Parameter speed_range{
 constexpr uint32_t monitor_rate = 0;
 
 struct KernelFile;
+struct JobScene;
+
+// The name of the scene while a job runs.
+constexpr std::string_view job_scene_name = "job";
 
 // What the table of fields says of a setting. It may have several of these.
 enum Trait : unsigned {
@@ -117,6 +127,8 @@ struct Settings {
   double glow = glow_range.initial;
   std::string palette;
   double streaks = streaks_range.initial;
+  std::optional<double> trails;
+  std::optional<double> point_size;
   bool drift = true;
   Build build = Build::release;
   std::string build_options;
@@ -132,6 +144,7 @@ struct Settings {
   std::optional<double> ui_scale;
   Tab tab = Tab::none;
   std::shared_ptr<const KernelFile> kernel;  // in place of the scene's; never saved
+  std::shared_ptr<const JobScene> job;       // that launches `kernel`, if any; never saved
   bool is_live = false;  // someone is watching, so "auto" may take more particles; never saved
 
   bool operator==(const Settings&) const = default;
@@ -145,7 +158,8 @@ struct Settings {
     camera.reset();
   }
 
-  // From `other`, the settings that have one of these traits. A kernel's file goes with its scene.
+  // From `other`, the settings that have one of these traits. A kernel and a job go with their
+  // scene.
   void take(const Settings& other, unsigned traits);
 };
 

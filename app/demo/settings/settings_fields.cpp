@@ -51,6 +51,12 @@ constexpr FieldAccess amount = plain<Member>([](Settings& s, Text text) {
   s.*Member = parse_real(text, Limits.min, Limits.max);
 });
 
+template <auto Member, const Parameter& Limits>
+constexpr FieldAccess amount_or_auto = plain<Member>([](Settings& s, Text text) {
+  s.*Member = is_word(text, "auto") ? std::nullopt
+                                    : std::optional(parse_real(text, Limits.min, Limits.max));
+});
+
 template <auto Member>
 constexpr FieldAccess on_off =
     held_in<Member>([](Settings& s, Text text) { s.*Member = parse_switch(text); },
@@ -161,13 +167,12 @@ void parse_camera(Settings& settings, Text text) {
     throw InputError("'{}' is not YAW,PITCH,DISTANCE,X,Y,Z, such as 30,15,12,0,3,0.",
                      one_line(text));
   }
-  const auto coordinate = [](Text part) {
-    return parse_real(part, -CameraPose::max_distance, CameraPose::max_distance);
-  };
+  constexpr double farthest = CameraPose::max_distance * CameraPose::widest_scale;
+  const auto coordinate = [](Text part) { return parse_real(part, -farthest, farthest); };
   settings.camera = CameraPose{
       parse_real(parts[0], -360, 360),
       parse_real(parts[1], -CameraPose::max_pitch_degrees, CameraPose::max_pitch_degrees),
-      parse_real(parts[2], CameraPose::min_distance, CameraPose::max_distance),
+      parse_real(parts[2], CameraPose::min_distance / CameraPose::widest_scale, farthest),
       {coordinate(parts[3]), coordinate(parts[4]), coordinate(parts[5])}};
 }
 
@@ -248,6 +253,10 @@ constexpr auto fields = std::to_array<Field>({
     {name_or_auto<&S::palette>(parse_palette_setting), "palette", "NAME|#RGB,...|auto",
      "A palette's name, or 2 to 6 colours from cold to hot", of_scene | only_look},
     {amount<&S::streaks, streaks_range>, "streaks", "AMOUNT", streaks_range.help, of_look},
+    {amount_or_auto<&S::trails, trails_range>, "trails", "SECONDS|auto", trails_range.help,
+     of_scene | of_look | beside_kernels},
+    {amount_or_auto<&S::point_size, point_size_range>, "point_size", "PIXELS|auto",
+     point_size_range.help, of_scene | of_look | beside_kernels},
     {on_off<&S::drift>, "drift", "on|off",
      "Let the camera sway while the live window is left alone (on)", untimed | beside_kernels},
     {choice<&S::build>, "build", "release|debug",
@@ -329,7 +338,7 @@ void Settings::take(const Settings& other, unsigned traits) {
   for (const Field& field : fields) {
     if ((field.traits & traits) != 0) field.copy(*this, other);
   }
-  if ((traits & of_scene) != 0) kernel = other.kernel;
+  if ((traits & of_scene) != 0) std::tie(kernel, job) = std::tie(other.kernel, other.job);
 }
 
 std::span<const Field> settings_fields() { return fields; }

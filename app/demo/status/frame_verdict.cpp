@@ -173,6 +173,11 @@ Verdict judge_frame(const Settings& settings, const Status& status, const Summar
         "it.",
         kernels.advice.what);
 
+  // A job's frames are not raced, so there the kernel's own race has the word.
+  if (status.is_job && !kernels.advice.key.empty())
+    std::tie(verdict.advice, verdict.advice_text, verdict.advice_ratio) =
+        std::tie(kernels.advice, kernels.advice_text, kernels.advice_ratio);
+
   const bool clock_agrees = !measured.ceilings || measured.ceilings->clock_agrees();
   const std::vector<FramePart> parts =
       parts_of_frame(status, summary, clock_agrees, kernel_lines(measured));

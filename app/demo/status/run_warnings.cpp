@@ -43,7 +43,9 @@ std::vector<Warning> setup_warnings(const Status& status, const HostFacts& host)
                                     faster->name, offload_advice(*faster, operating_system()))});
   }
   if (status.resolved.build == Build::debug) {
-    warnings.push_back({"debug-kernel", "Debug kernels: unoptimised, with checks."});
+    warnings.push_back({"debug-kernel", status.is_job
+                                            ? "Debug kernels: unoptimised."
+                                            : "Debug kernels: unoptimised, with checks."});
   }
   append(warnings, host_warnings(host));
   const size_t size = status.resolved.local_size;

@@ -1,6 +1,8 @@
 // What is running, as plain data for the panel and the report.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +26,20 @@ struct KernelWork : Work {
   bool is_banded = false;  // its design fixes the local size at 1
   bool finishes = false;   // it only colours the picture, so it counts as drawing
 
+  // Of a job's kernel: the work-items that its groups can have, and the shape that they have now.
+  std::vector<size_t> sizes;
+  Range shape{local_size};
+  uint64_t work_items = 0;  // of a job's kernel, in a frame
+
+  std::string size_name() const {
+    return shape.height == 0 ? local_size_name(local_size) : shape.name();
+  }
+  size_t nearest_size(size_t wanted) const {
+    const auto gap = [&](size_t size) {
+      return std::abs(std::log2(static_cast<double>(size) / static_cast<double>(wanted)));
+    };
+    return sizes.empty() ? wanted : std::ranges::min(sizes, {}, gap);
+  }
   TimingInfo info() const { return {timing, name, name, help}; }
 };
 
@@ -36,6 +52,17 @@ struct Resolved {
   Build build = Build::release;
   Interop interop = Interop::copy;
   Renderer renderer = Renderer::points;
+};
+
+// Where OpenGL finds the points in a job's own buffers.
+struct VertexLayout {
+  struct Floats {
+    size_t buffer = 0;  // among the shared ones
+    size_t offset = 0;
+    size_t stride = 0;
+    size_t count = 0;
+  } position, tint;
+  std::array<float, 2> heat{};  // the tint at which that is 0, and how much it rises with the tint
 };
 
 // What a frame showed.
@@ -86,6 +113,10 @@ struct Status {
   std::string_view noun = "particles";
   bool has_wells = false;
   bool draws_solids = false;
+  bool is_job = false;
+  bool draws_picture = false;
+  double trail_seconds = 0;
+  double point_size = 1;
   std::string_view scene;
   std::shared_ptr<const KernelFile> kernel_file;  // holds the text of its own parameters
   std::vector<Parameter> parameters;

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/files/kernel_file.hpp"
+#include "base/text.hpp"
 #include "demo/ui/parts.hpp"
 #include "demo/ui/setting_rows.hpp"
 
@@ -80,7 +82,7 @@ void key_help_card(const View& view, float left) {
       {"Right button", "pull, or drag the ball; with Shift, push or stir"},
       {"Double click", "place or remove a well, if the scene has them; with Shift, it repels"},
       {"Click the graph", "that frame's timeline"},
-      {"Drop a file", "load a .cl kernel, a screenshot or settings"},
+      {"Drop a file", "load a .cl kernel, a job, a screenshot or settings"},
   }};
   const ImVec2 display = ImGui::GetIO().DisplaySize;
   const bool fits_scene = display.x - left > 640 * view.theme.scale;
@@ -94,6 +96,37 @@ void key_help_card(const View& view, float left) {
   }
   if (ImGui::Button("Close")) view.controls.help_open = false;
   ImGui::End();
+}
+
+void offer_card(View& view, float left) {
+  const OfferedKernel& offer = view.controls.offer.value();
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  const float margin = card_margin(view);
+  if (display.x - left < 420 * view.theme.scale) left = 0;
+  ImGui::SetNextWindowPos({left + margin, margin});
+  ImGui::SetNextWindowSize({display.x - left - 2 * margin, display.y - 2 * margin});
+  ImGui::Begin("offer", nullptr, fixed_window);
+  wrapped(fmt::format("This picture carries the kernel {}", one_line(offer.name, 60)),
+          colours::accent);
+  wrapped(
+      "A kernel is code. On a CPU it runs with your rights, so run it only if you have read it, or "
+      "trust whoever made it.");
+  const auto clicked = action_buttons(name_list("Do not run it (Esc)", "Run it"));
+  ImGui::BeginChild("source");
+  {
+    const FontScope font(view.theme.code);
+    // Line by line, as ImGui would stop at a zero byte, and hide the rest.
+    for (const SourceLine& line : source_lines(offer.source)) {
+      std::string shown(line.text);
+      std::ranges::replace_if(
+          shown, [](char letter) { return letter >= 0 && letter < ' ' && letter != '\t'; }, '?');
+      wrapped(shown);
+    }
+  }
+  ImGui::EndChild();
+  ImGui::End();
+  if (clicked == 1U) view.commands.push_back(Command::run_offer);
+  if (clicked) view.controls.offer.reset();
 }
 
 void notice_card(const View& view, float left) {

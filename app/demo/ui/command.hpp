@@ -28,6 +28,7 @@ enum class Command {
   copy_explanation,
   find_fix,
   copy_patch,
+  run_offer,
   run_lab,
   copy_lab,
   pin_baseline,

@@ -79,6 +79,7 @@ std::vector<Command> Interface::build(const Shown& shown, Controls& controls, Se
     draw_wells(view, width_);
     timeline_card(view, width_);
   }
+  if (controls.offer) offer_card(view, width_);
   if (controls.help_open) key_help_card(view, width_);
   if (!controls.notice.empty() && (controls.notice_is_error || !controls.recording))
     notice_card(view, width_);
@@ -101,7 +102,8 @@ void Interface::build_splash(std::string_view stage) const {
 }
 
 bool Interface::close_topmost(Controls& controls) const {
-  if (std::exchange(controls.help_open, false) || std::exchange(controls.source.open, false) ||
+  if (std::exchange(controls.help_open, false) || std::exchange(controls.offer, std::nullopt) ||
+      std::exchange(controls.source.open, false) ||
       std::exchange(controls.picked_frame, std::nullopt))
     return true;
   return std::exchange(controls.lab.open, false) && hides_scene_;
@@ -128,7 +130,8 @@ void Interface::panel(View& view) {
   if (view.draft.tab == Tab::none || display.x - width_ > 260 * theme_.scale)
     news_card(view, width_, mark != nullptr && !fits_panel(view, *mark) ? mark : nullptr,
               view.draft.tab != Tab::why);
-  if (view.controls.shows_hint && !view.controls.recording) hint_card(view, width_);
+  if (view.controls.shows_hint && !view.controls.recording && !view.controls.offer)
+    hint_card(view, width_);
 }
 
 // It is as tall as its page, and the scene is still worked out behind it.
@@ -187,6 +190,7 @@ Pointer Interface::pointer() {
   const ImGuiIO& io = ImGui::GetIO();
   if (io.WantCaptureMouse || !ImGui::IsMousePosValid()) return {};
   Pointer pointer{io.MousePos.x / io.DisplaySize.x, io.MousePos.y / io.DisplaySize.y};
+  pointer.is_over_scene = true;
   pointer.wheel = io.MouseWheel;
   pointer.panning = ImGui::IsMouseDown(ImGuiMouseButton_Middle) || io.KeyShift;
   const auto held = [](ImGuiMouseButton button) {

@@ -16,6 +16,7 @@ struct Pointer {
   float pull = 0;      // 1 attracts, -1 repels
   float new_well = 0;  // its mass, after a double click
   bool panning = false;
+  bool is_over_scene = false;
 };
 
 // The panel, the overlay, the key help and notices. It edits a draft, and makes no CL or GL call.

@@ -49,7 +49,7 @@ void draw_compact_overlay(const View& view) {
   const KernelWork& main = status.kernels.front();
   row(main.name, main.timing, colours::accent,
       fmt::format("{}local size {}", status.resolved.build == Build::debug ? "debug, " : "",
-                  local_size_name(main.local_size)));
+                  main.size_name()));
   row("frame's work", Timing::work, colours::text,
       fmt::format("{:.0f} frames/s", rates_of(status, summary).fps));
   draw_graph(view, 52 * view.theme.scale);

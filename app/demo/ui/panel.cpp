@@ -52,7 +52,8 @@ void local_size_controls(View& view) {
     wanted.reset();
     view.draft.named_local_sizes.clear();
   }
-  if (const auto held = local_size_slider(view, size)) wanted = held;
+  if (const auto held = local_size_slider(view, size))
+    wanted = view.graphed.kernels.front().nearest_size(*held);
   draw_unit_picture(view, view.graphed.main_kernel() == Timing::main_kernel
                               ? size
                               : view.graphed.kernels.front().local_size);
@@ -95,10 +96,13 @@ void draw_panel(View& view) {
   ImGui::SetCursorPosY(from_bottom(controls_height));
   divider();
   local_size_controls(view);
-  choice_row(view, "build",
-             "Debug kernels are unoptimised, and report the first particle with a bad index or a "
-             "value that is not finite (D).",
-             names_of(Build{}), name_of(view.status.resolved.build));
+  choice_row(
+      view, "build",
+      view.status.is_job
+          ? "Debug kernels are unoptimised (D)."
+          : "Debug kernels are unoptimised, and report the first particle with a bad index or a "
+            "value that is not finite (D).",
+      names_of(Build{}), name_of(view.status.resolved.build));
   divider();
   last_comparison(view);
   ImGui::SetCursorPosY(from_bottom(buttons_height + 20));

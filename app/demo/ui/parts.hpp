@@ -44,6 +44,7 @@ constexpr ImGuiWindowFlags fixed_window =
     ImGuiWindowFlags_NoSavedSettings | ImGuiWindowFlags_NoFocusOnAppearing;
 
 void key_help_card(const View& view, float left);
+void offer_card(View& view, float left);
 void notice_card(const View& view, float left);
 
 // Three things to try. It goes once they have been tried.

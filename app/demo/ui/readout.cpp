@@ -42,7 +42,7 @@ std::string kernel_rate(const Status& status, const Rates& rates) {
   if (rates.interactions_per_s > 0)
     return format_rate(rates.interactions_per_s) + " interactions/s";
   if (status.kernels.front().bytes) return format_rate(rates.kernel_gb_s * 1e9) + "B/s";
-  return fmt::format("{} {}/s", format_rate(rates.particles_per_s), status.noun);
+  return fmt::format("{} {}/s", format_rate(rates.particles_per_s), rates.noun);
 }
 
 }  // namespace
@@ -86,9 +86,8 @@ void draw_figures(const View& view, bool with_local_size) {
   // A recording sets the pace itself.
   if (view.controls.recording && view.controls.live) figures.pop_back();
   if (with_local_size)
-    figures.insert(figures.begin(),
-                   {"local size", local_size_name(status.kernels.front().local_size), colours::text,
-                    "The work-items in each work-group.", 0.82F});
+    figures.insert(figures.begin(), {"local size", status.kernels.front().size_name(),
+                                     colours::text, "The work-items in each work-group.", 0.82F});
 
   float total = 0;
   for (const Figure& figure : figures) total += figure.width;

@@ -58,6 +58,12 @@ struct WellMarker {
   bool attracts = true;
 };
 
+// One that came in a screenshot, and waits for a yes.
+struct OfferedKernel {
+  std::string name;
+  std::string source;
+};
+
 // Live state that is not a setting, and is not saved.
 struct Controls {
   std::vector<SceneChoice> scenes;
@@ -85,6 +91,7 @@ struct Controls {
   std::optional<Baseline> baseline;
   LabControls lab;
   SourceControls source;
+  std::optional<OfferedKernel> offer;
   std::string notice;
   bool notice_is_error = false;
   Stopwatch since_notice;

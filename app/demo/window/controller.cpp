@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "demo/scenes/job/job_scene.hpp"
 #include "demo/ui/tabs/tabs.hpp"
 #include "demo/window/wells.hpp"
 #include "report/command_reports.hpp"
@@ -21,7 +22,14 @@ constexpr size_t frames_before_experiment = 20;
 
 size_t next_local_size(const Status& status, std::optional<size_t> drafted, bool larger) {
   const size_t now = drafted.value_or(status.resolved.local_size);
-  if (now == driver_local_size) return status.limits.preferred_multiple;
+  KernelWork main = status.kernels.front();
+  if (now == driver_local_size) return main.nearest_size(status.limits.preferred_multiple);
+  // A job's sizes must divide its range, so there may be few.
+  const bool has_few = !main.sizes.empty();
+  std::erase_if(main.sizes, [&](size_t size) { return larger ? size <= now : size >= now; });
+  if (has_few)
+    return main.sizes.empty() ? now
+                              : main.nearest_size(larger ? 2 * now : std::max<size_t>(now / 2, 1));
   if (larger) return std::min(std::bit_floor(now) * 2, status.device().max_local_size);
   return std::max<size_t>(std::bit_ceil(now) / 2, 1);
 }
@@ -48,7 +56,16 @@ Controller::Controller(LiveRun& run, const DemoOptions& options)
     for (const Preset& preset : scene->presets)
       choice.presets.push_back({preset.name, preset.about});
   }
+  list_job();
   for (const Lab* lab : all_labs()) controls.lab.labs.push_back(&lab->info);
+}
+
+// Once a job has run, the number after the scenes' leads back to it.
+void Controller::list_job() {
+  controls.scenes.resize(scenes_.size());
+  const auto shelved = shelved_.find(std::string(job_scene_name));
+  if (run_.settings().job || (shelved != shelved_.end() && shelved->second.job))
+    controls.scenes.push_back({{job_scene_name, "Your own kernel, as it is"}});
 }
 
 void Controller::obey(Command command) {
@@ -59,8 +76,8 @@ void Controller::obey(Command command) {
   switch (command) {
     case Command::smaller_local_size:
     case Command::larger_local_size:
-      draft.local_size =
-          next_local_size(run_.status(), draft.local_size, command == Command::larger_local_size);
+      draft.local_size = next_local_size(run_.shown_status(), draft.local_size,
+                                         command == Command::larger_local_size);
       return;
     case Command::toggle_build:
       draft.build = next_of(draft.build);
@@ -150,6 +167,9 @@ void Controller::carry_out(Command command) {
     case Command::copy_explanation:
       return copy(explanation_markdown(status.device(), run_.investigator().explanations),
                   "Copied as Markdown.");
+    case Command::run_offer:
+      attempt("Not loaded", [&] { loader_.accept_offer(status); });
+      break;
     case Command::run_lab:
       controls.source.open = false;
       if (controls.lab.running) return run_.investigator().cancel();
@@ -175,8 +195,19 @@ void Controller::follow(const Pointer& pointer) {
   if (draft.scene != run_.status().scene) return;
   if (pointer.drag_x != 0 || pointer.drag_y != 0 || pointer.wheel != 0) {
     CameraPose& pose = draft.camera.emplace(draft.camera.value_or(run_.pose()));
-    (pointer.panning ? pan : orbit)(pose, {pointer.drag_x, pointer.drag_y});
-    zoom(pose, pointer.wheel);
+    const Status& status = run_.status();
+    const CameraPose& home = run_.simulation().home;
+    const double scale =
+        status.is_job ? std::max(home.distance,
+                                 std::hypot(home.target[0], home.target[1], home.target[2]) / 10) /
+                            10
+                      : 1;
+    if (pointer.panning || status.draws_picture) {
+      pan(pose, {pointer.drag_x, pointer.drag_y}, scale);
+    } else {
+      orbit(pose, {pointer.drag_x, pointer.drag_y});
+    }
+    zoom(pose, pointer.wheel, scale);
   }
   if (pointer.new_well != 0 && run_.status().has_wells)
     toggle_well(draft.wells, run_.camera(), pixel_under(pointer, run_.settings().size),
@@ -205,7 +236,7 @@ void Controller::apply() {
 
 FrameInput Controller::next_input(const Pointer& pointer) {
   FrameInput input =
-      pointer.pull == 0
+      pointer.pull == 0 && !(run_.status().is_job && pointer.is_over_scene)
           ? idle_input(run_.camera(), run_.simulation())
           : input_through(run_.camera(), pixel_under(pointer, run_.settings().size), pointer.pull);
   input.moving = std::exchange(advances_once_, false) || !run_.paused();
@@ -229,12 +260,13 @@ bool Controller::apply_draft() {
   const std::string scene = draft.scene;
   const bool switches = scene != run_.settings().scene;
   const bool applied = attempt("Not changed", [&] {
-    find_scene(scenes_, scene).file_local_sizes(draft);
+    chosen_scene(scenes_, draft).file_local_sizes(draft);
     run_.apply(draft);
     if (matters && controls.notice_is_error) controls.notice.clear();
   });
   applied_ = run_.settings();
   if (!applied) draft = applied_;
+  if (applied) draft.job = applied_.job;  // its trial may have told more
   if (switches) {
     search_.reset();
     controls.search_result.clear();
@@ -243,6 +275,7 @@ bool Controller::apply_draft() {
     if (!applied)
       shelved_.erase(scene);  // they may not suit this device; the next try starts afresh
   }
+  list_job();
   return applied;
 }
 
@@ -255,7 +288,7 @@ void Controller::choose_scene(std::string_view name) {
 }
 
 void Controller::next_preset() {
-  const std::vector<Preset>& presets = find_scene(scenes_, draft.scene).presets;
+  const std::vector<Preset>& presets = chosen_scene(scenes_, draft).presets;
   if (presets.empty() || draft.kernel) return;
   const auto now = std::ranges::find(presets, draft.preset, &Preset::name);
   const auto place = static_cast<size_t>(now == presets.end() ? 0 : now - presets.begin());
@@ -265,7 +298,8 @@ void Controller::next_preset() {
 // The window keeps its size, and the user's kernel runs on.
 void Controller::reset() {
   Settings fresh = live_defaults();
-  if (draft.kernel) fresh.take({.scene = draft.scene, .kernel = draft.kernel}, of_scene);
+  if (draft.kernel)
+    fresh.take({.scene = draft.scene, .kernel = draft.kernel, .job = draft.job}, of_scene);
   fresh.size = draft.size;
   draft = fresh;
   shelved_.clear();
@@ -312,9 +346,15 @@ void Controller::pin_baseline() {
 
 void Controller::open(const std::filesystem::path& dropped) {
   shelved_[draft.scene] = draft;
-  if (attempt("Not loaded", [&] { loader_.open(dropped, draft, run_.status()); }) &&
-      loader_.in_dry_run().empty() && apply_draft())
+  const bool is_opened =
+      attempt("Not loaded", [&] { loader_.open(dropped, draft, run_.status()); });
+  controls.offer.reset();
+  if (const auto& offer = loader_.offer()) {
+    controls.offer = {offer->carried.kernel->name(),
+                      valid_utf8(offer->carried.text(offer->settings.build_options))};
+  } else if (is_opened && loader_.in_dry_run().empty() && apply_draft()) {
     notify("Loaded " + one_line(dropped.filename().string()));
+  }
 }
 
 void Controller::reload_kernel() {

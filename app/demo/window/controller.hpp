@@ -43,6 +43,7 @@ class Controller {
   void carry_out(Command command);
   bool apply_draft();
   void choose_scene(std::string_view name);
+  void list_job();
   void next_preset();
   void reset();
   void continue_search();

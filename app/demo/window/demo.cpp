@@ -1,5 +1,6 @@
 #include "demo/window/demo.hpp"
 
+#include "demo/run/carried_kernel.hpp"
 #include "demo/run/saved_files.hpp"
 #include "report/report.hpp"
 
@@ -38,6 +39,7 @@ Demo::Demo(const Settings& settings, const DemoOptions& options)
   controls().live = options.live;
   controls().shows_hint = options.live && !options.memory.hint_seen;
   if (!options_.memory.remark.empty()) controller_->notify(options_.memory.remark);
+  if (!options.offered.empty()) controller_->open(options.offered);
   if (!options.video.empty()) video_.emplace(options.video, run_->settings().size, !options.live);
   build_ui();  // ImGui finds the size of its windows
   imgui_.draw(run_->look, interface_.drawer(), run_->settings().size);
@@ -152,7 +154,12 @@ void Demo::take_screenshot() {
   controller_->attempt("No screenshot", [&] {
     OutputFile file(name_by_time("png"), OutputFile::IfTaken::renumber);
     file.write(screenshot_png());
-    controller_->notify("Saved " + file.commit().string());
+    const auto& kernel = run_->settings().kernel;
+    controller_->notify(
+        fmt::format("Saved {}{}", file.commit().string(),
+                    kernel && options_.shares_source
+                        ? ", with the source of " + one_line(kernel->name()) + " inside"
+                        : ""));
   });
 }
 
@@ -229,8 +236,9 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
 }
 
 std::string Demo::screenshot_png() const {
-  return encode_png(read_framebuffer(surface_->framebuffer(), run_->settings().size),
-                    report_text(run_->report()));
+  return encode_png(
+      read_framebuffer(surface_->framebuffer(), run_->settings().size), report_text(run_->report()),
+      options_.shares_source ? parcels_of(run_->settings()) : std::vector<std::string>());
 }
 
 Memory Demo::memory() const {

@@ -3,17 +3,21 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "kernel/job/job_file.hpp"
 
 namespace embers {
 
-KernelWatcher::KernelWatcher(const std::shared_ptr<const KernelFile>& running) {
+KernelWatcher::KernelWatcher(const std::shared_ptr<const KernelFile>& running,
+                             std::filesystem::path job_file)
+    : job_file_(std::move(job_file)) {
   std::error_code ignored;
-  if (!running || !std::filesystem::is_regular_file(running->path, ignored))
+  if (!running || running->unpacked ||
+      !std::filesystem::is_regular_file(job_file_.empty() ? running->path : job_file_, ignored))
     return;  // a pipe is read once
   path_ = running->path;
   folders_ = running->folders;
   version_ = running->version;
-  last_seen_ = last_given_ = running->source;
+  last_seen_ = last_given_ = job_file_.empty() ? running->source : job_text(load_job(job_file_));
 }
 
 std::shared_ptr<const KernelFile> KernelWatcher::poll() {
@@ -22,8 +26,11 @@ std::shared_ptr<const KernelFile> KernelWatcher::poll() {
     return std::exchange(last_seen_, seen) == seen && std::exchange(last_given_, seen) != seen;
   };
   try {
-    KernelFile file = load_kernel_file(path_, folders_);
-    if (!is_news(file.source)) return nullptr;
+    const std::optional<Job> job =
+        job_file_.empty() ? std::nullopt : std::optional(load_job(job_file_));
+    KernelFile file = job ? *job->kernel : load_kernel_file(path_, folders_);
+    if (!is_news(job ? job_text(*job) : file.source)) return nullptr;
+    path_ = file.path;
     file.version = ++version_;
     return std::make_shared<KernelFile>(std::move(file));
   } catch (const InputError& error) {

@@ -12,7 +12,9 @@ namespace embers {
 // editor may rewrite a file or replace it.
 class KernelWatcher {
  public:
-  explicit KernelWatcher(const std::shared_ptr<const KernelFile>& running);
+  // With `job_file`, it watches that, and the kernel that it names or holds.
+  explicit KernelWatcher(const std::shared_ptr<const KernelFile>& running,
+                         std::filesystem::path job_file = {});
 
   // Each new text once, when two looks in a row agree, so that a half-saved file is passed over.
   // Else null. Throws InputError, also once, if the file cannot be read.
@@ -22,6 +24,7 @@ class KernelWatcher {
 
  private:
   std::filesystem::path path_;  // empty if there is nothing to watch
+  std::filesystem::path job_file_;
   std::vector<std::filesystem::path> folders_;
   std::string last_seen_;
   std::string last_given_;

@@ -15,6 +15,8 @@ using Kind = ArgumentSpec::Kind;
 using Fill = ArgumentSpec::Fill;
 using SpecWords = std::span<const std::string_view>;
 
+constexpr auto feed_names = name_list("time", "frame", "turn", "mouse");
+
 struct SpecReader {
   ArgumentSpec& spec;
   const Names& names;
@@ -58,6 +60,19 @@ struct SpecReader {
   void value(SpecWords words) {
     spec.type = type_named(words[0]);
     add_element(words.size() == 2 ? words[1] : "", false);
+  }
+
+  void feed(std::string_view name) {
+    using enum ArgumentSpec::Feed;
+    spec.feed = static_cast<ArgumentSpec::Feed>(1 + place_of_name(name, feed_names));
+    spec.type = type_named("auto");
+    spec.value.assign(spec.type.bytes, '\0');
+    const size_t numbers = spec.type.is_struct ? 0 : spec.type.numbers();
+    if (spec.feed == mouse && (numbers < 2 || numbers > 4))
+      throw InputError("the mouse goes to a vector of 2, 3 or 4 numbers, such as a float4.");
+    if (spec.feed == time && (numbers != 1 || !spec.type.has_reals()))
+      throw InputError("the time goes to a float or a double. For a whole number, give frame.");
+    if (spec.feed != mouse && numbers != 1) throw InputError("it goes to a single number.");
   }
 
   void bytes(std::string_view digits) {
@@ -196,6 +211,9 @@ ArgumentSpec parse_argument(std::string_view text, const Names& names, const Own
       read.local(rest);
     } else if (kind == "bytes" && rest.size() == 1) {
       read.bytes(rest[0]);
+    } else if (words.size() == 1 && types.contains("auto") && !names.contains(words[0]) &&
+               std::ranges::count(feed_names, kind) > 0) {
+      read.feed(kind);
     } else if (words.size() == 1 && types.contains("auto") && !kind.empty() &&
                !find_element_type(words[0], types) &&
                (!is_expression(kind) || !std::ranges::all_of(kind, is_name_letter) ||

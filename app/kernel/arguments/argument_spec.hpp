@@ -15,6 +15,8 @@ struct ArgumentSpec {
   enum class Kind { value, buffer, image, local, sampler };
   enum class Fill { none, constant, ramp, random, file };  // with none it holds zeros
 
+  enum class Feed { none, time, frame, turn, mouse };  // outside the window each is 0
+
   std::string text;
   std::string name;  // empty if it goes by position
   Kind kind = Kind::value;
@@ -34,6 +36,7 @@ struct ArgumentSpec {
   bool normalised = false;          // a sampler's coordinates
   bool linear = false;              // a sampler's filter
   std::string addressing = "edge";
+  Feed feed = Feed::none;
 
   size_t place = 0;  // among the arguments of the job's own kernel, once they are matched
 

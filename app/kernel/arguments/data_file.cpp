@@ -2,10 +2,13 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "base/error.hpp"
 #include "base/files/input_file.hpp"
 #include "base/files/npy.hpp"
 #include "base/files/output_file.hpp"
+#include "base/files/picture_file.hpp"
 #include "base/numbers.hpp"
 #include "base/text.hpp"
 
@@ -161,11 +164,46 @@ void require_raw(const std::filesystem::path& path, std::string_view content,
     throw InputError(
         "it is text. Save its numbers with numpy.save(), or call it .bin if the kernel reads the "
         "letters.");
-  if (is(".png .jpg .jpeg .bmp .pgm .ppm .tif .tiff .wav .mat .h5 .pt .gz .zip"))
+  if (is(".bmp .pgm .ppm .tif .tiff .wav .mat .h5 .pt .gz .zip"))
     throw InputError(
         "Embers does not decode {} files. Save its numbers with numpy.save(), or call it .bin if "
         "the kernel reads its bytes.",
         extension);
+}
+
+// Bytes go from 0 to 255, and reals from 0 to 1.
+std::string pixels_in(std::string_view file, const ArgumentSpec& spec, size_t limit) {
+  const ElementType& type = spec.type;
+  const size_t lanes = type.is_struct ? 0 : type.lanes.size();
+  const std::string format = spec.kind == ArgumentSpec::Kind::image ? spec.format.name() : "rgba/";
+  std::string order = format.substr(0, format.find('/'));
+  if (order.starts_with('s')) order.erase(0, 1);
+  if ((lanes != 1 && lanes != 3 && lanes != 4) || spec.extent.depth != 0 ||
+      (!type.has_reals() && type.scalar().name != "uchar"))
+    throw InputError(
+        "a picture fills bytes or reals with 1, 3 or 4 channels, such as uchar4 or float, and not "
+        "{}. Call it .bin if the kernel reads its bytes.",
+        type.name);
+  DecodedPicture picture = decode_rgba(file);
+  if (spec.extent.height != 0)
+    picture = fitted_rgba(picture, spec.extent.width, spec.extent.height);
+  const size_t count = picture.width * picture.height;
+  if (count * type.bytes > limit || (spec.extent.width != 0 && spec.extent.total() != count))
+    throw InputError(
+        "it has {0}x{1} pixels. Give a size such as {0}x{1}, or another that it is to be fitted "
+        "to.",
+        picture.width, picture.height);
+  std::string content(count * type.bytes, '\0');
+  type.for_each_number(content.size(), [&](const Lane& /*lane*/, auto zero, size_t at,
+                                           size_t index) {
+    const uint8_t* pixel = &picture.pixels[4 * (index / lanes)];
+    const double value =
+        lanes == 1
+            ? std::round(0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2])
+            : pixel[std::min<size_t>(std::string_view("rgba").find(order.at(index % lanes)), 3)];
+    put_number(content, at, static_cast<decltype(zero)>(type.has_reals() ? value / 255 : value));
+  });
+  return content;
 }
 
 std::string elements_in(const std::filesystem::path& path, std::string content,
@@ -199,7 +237,10 @@ std::string read_elements(const std::filesystem::path& path, const ArgumentSpec&
     throw InputError("{} is a device or a pipe. Give a file.", path.string());
   std::string content = read_file(path, limit);
   try {
-    content = elements_in(path, std::move(content), spec);
+    const std::string extension = lower_case(path.extension().string());
+    content = extension == ".png" || extension == ".jpg" || extension == ".jpeg"
+                  ? pixels_in(content, spec, limit)
+                  : elements_in(path, std::move(content), spec);
   } catch (const InputError& error) {
     throw InputError("cannot use {}: {}", path.string(), error.what());
   }

@@ -180,6 +180,20 @@ void KernelArguments::restore(const Contents& contents) {
   }
 }
 
+void KernelArguments::copy_to(const ArgumentSpec& spec, const cl::Buffer& copy) const {
+  const Argument& argument = arguments_.at(spec.place);
+  if (argument.buffer() == nullptr) {
+    context_.queue.enqueueCopyImageToBuffer(argument.image, copy, {}, argument.spec.extent.sides(),
+                                            0);
+  } else {
+    context_.queue.enqueueCopyBuffer(argument.buffer, copy, 0, 0, region(spec).bytes);
+  }
+}
+
+void KernelArguments::remember() const {
+  for (const ArgumentSpec* output : outputs()) copy_to(*output, arguments_[output->place].pristine);
+}
+
 std::string KernelArguments::overrun() const {
   std::string name;
   for (const Argument& argument : arguments_) {
@@ -203,7 +217,7 @@ std::vector<const ArgumentSpec*> KernelArguments::outputs() const {
 
 std::string KernelArguments::read(const ArgumentSpec& output) const {
   const Argument& argument = arguments_.at(output.place);
-  std::string bytes(argument.bytes, '\0');
+  std::string bytes(region(output).bytes, '\0');
   if (argument.buffer() == nullptr) {
     context_.queue.enqueueReadImage(argument.image, CL_TRUE, {}, output.extent.sides(), 0, 0,
                                     bytes.data());

@@ -19,6 +19,9 @@ class KernelArguments {
   // Puts back everything that may have changed, and then writes `contents` over that.
   void restore(const Contents& contents = {});
 
+  // From now on, `restore` puts back what they hold at present.
+  void remember() const;
+
   // The name of a buffer that was written past its end since the last call; empty if none was.
   std::string overrun() const;
 
@@ -32,6 +35,8 @@ class KernelArguments {
   const cl::Buffer& buffer(const ArgumentSpec& spec) const {
     return arguments_.at(spec.place).buffer;
   }
+  // An image's pixels, or a buffer's bytes.
+  void copy_to(const ArgumentSpec& spec, const cl::Buffer& copy) const;
   uint64_t memory_bytes() const;
   // A sub-buffer lies in the memory of another argument.
   struct Region {

@@ -5,6 +5,9 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "kernel/arguments/argument_spec.hpp"
+#include "kernel/job/declared.hpp"
+#include "kernel/job/step.hpp"
 #include "kernel/job/tuning_space.hpp"
 
 namespace embers {
@@ -12,6 +15,8 @@ namespace {
 
 constexpr size_t most_entries = 256;
 constexpr size_t most_letters = 4096;
+
+using FieldUse = JobField::Use;
 
 constexpr auto job_table = std::to_array<JobField>({
     {"entry", "--entry", "NAME", "The __kernel to run, if the --kernel file has several",
@@ -28,17 +33,33 @@ constexpr auto job_table = std::to_array<JobField>({
     {"defines", "-D", "NAME[=VALUE]", "A macro; sizes and arguments may use its name too", nullptr,
      &Job::defines},
     {"tune", "--tune", "NAME=V1,V2,...", "Also search these values of a macro", nullptr,
-     &Job::tuned},
+     &Job::tuned, FieldUse::tuning},
     {"restrict", "--restrict", "CONDITION",
-     "Tune only where this holds, such as 'TILE % EACH == 0'", nullptr, &Job::restrictions},
+     "Tune only where this holds, such as 'TILE % EACH == 0'", nullptr, &Job::restrictions,
+     FieldUse::tuning},
     {"expect", "--expect", "NAME=F.npy", "Check an output against this file", nullptr,
-     &Job::expected},
+     &Job::expected, FieldUse::measuring},
     {"tolerance", "--tolerance", "SHARE",
      "By which two reals may differ and count as the same (0.0001 for floats)", &Job::tolerance},
     {"time_limit", "--time-limit", "SECONDS", "For one run of the kernel (10)", &Job::time_limit},
     {"bytes", "--bytes", "N", "Bytes that one launch reads and writes, for the roofline",
      &Job::bytes},
     {"flops", "--flops", "N", "Its floating-point operations", &Job::flops},
+    {"start", "--start", "STEP", "A kernel to run once, before the first frame", nullptr,
+     &Job::starts},
+    {"steps", "--step", "STEP", "Each kernel of a frame in turn, such as 'blur times=2 swap=a,b'",
+     nullptr, &Job::steps},
+    {"repeat", "--repeat", "N", "Run all the steps this many times in each frame (1)", &Job::repeat,
+     nullptr, FieldUse::watching},
+    {"sliders", "--slider", "'NAME VALUE LEAST MOST'", "Give that argument a slider", nullptr,
+     &Job::sliders, FieldUse::watching},
+    {"draw", "--draw", "NAME", "The argument to draw, as points or as a picture", &Job::draw,
+     nullptr, FieldUse::watching},
+    {"heat", "--heat", "NAME[:LOW,HIGH]",
+     "The argument that picks each point's colour from the palette", &Job::heat, nullptr,
+     FieldUse::watching},
+    {"colour", "--colour", "NAME", "The argument that has each point's red, green and blue",
+     &Job::colour, nullptr, FieldUse::watching},
 });
 
 }  // namespace
@@ -69,6 +90,33 @@ void override_list(Job::List& list, const Job::List& values) {
     });
   });
   list.insert(list.end(), values.begin(), values.end());
+}
+
+void override_job(Job& job, const Job& flags) {
+  const auto first_word = [](std::string_view text) { return take_word(text); };
+  if (!flags.starts.empty()) job.starts.clear();
+  if (!flags.steps.empty()) job.steps.clear();
+  if (!(flags.heat + flags.colour).empty()) job.heat = job.colour = "";
+  std::erase_if(job.sliders, [&](const std::string& slider) {
+    const std::string_view name = first_word(slider);
+    return std::ranges::count(flags.sliders, name, first_word) > 0 ||
+           std::ranges::count(flags.arguments, name, argument_name) > 0;
+  });
+  for (const JobField& field : job_table) {
+    if (field.one != nullptr && !(flags.*field.one).empty()) job.*field.one = flags.*field.one;
+    if (field.many != nullptr && field.many != &Job::sliders)
+      override_list(job.*field.many, flags.*field.many);
+  }
+  job.sliders.insert(job.sliders.end(), flags.sliders.begin(), flags.sliders.end());
+}
+
+Job::List Job::all_arguments() const {
+  List all = arguments;
+  for (const Slider& slider : parse_sliders(sliders)) {
+    std::erase_if(all, [&](const std::string& text) { return argument_name(text) == slider.name; });
+    all.push_back(fmt::format("{}={}", slider.name, slider.initial));
+  }
+  return all;
 }
 
 Defines Job::fixed_defines() const {
@@ -135,7 +183,7 @@ void Job::visit_files(const std::function<void(std::filesystem::path&)>& change)
 }
 
 void check_job(const Job& job) {
-  if (!job.kernel || job.global.empty()) {
+  if (!job.kernel || (job.global.empty() && job.steps.empty())) {
     throw InputError(
         "to run any kernel, give --kernel F.cl and --global X, XxY or XxYxZ, with --entry and an "
         "--arg for each parameter; or give --job F.");
@@ -158,9 +206,13 @@ void check_job(const Job& job) {
   check("-D", [&] { job.fixed_defines(); });
   const TuningSpace space(job);
   const Defines first = space.defines(space.points.front());
-  check("--global", [&] { job.global_size(first); });
+  if (!job.global.empty()) check("--global", [&] { job.global_size(first); });
   check("--local-size", [&] { job.local_size(first); });
-  check("--offset", [&] { job.global_offset(first); });
+  if (!job.global.empty()) check("--offset", [&] { job.global_offset(first); });
+  check("--slider", [&] { parse_sliders(job.sliders); });
+  steps_of(job, first);
+  if (!job.heat.empty() && !job.colour.empty())
+    throw InputError("--heat and --colour both give the colour. Keep one.");
   check("--pad", [&] { job.pads(); });
   check("--time-limit", [&] { job.time_limit_s(); });
   check("--tolerance", [&] { job.relative_tolerance(); });

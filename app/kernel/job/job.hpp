@@ -29,6 +29,11 @@ struct Job {
   // Each has a row in `job_fields`. One that was not given is empty.
   std::string entry, global, local, offset, pad, bytes, flops, tolerance, time_limit;
   List arguments, defines, tuned, restrictions, expected;
+  std::string repeat, draw, heat, colour;
+  List starts, steps, sliders;
+
+  // It is more than one launch, so kernel/steps must run it.
+  bool has_steps() const { return !starts.empty() || !steps.empty(); }
 
   // All of these throw InputError.
 
@@ -48,12 +53,13 @@ struct Job {
     return tolerance.empty() ? std::nullopt : std::optional(parse_real(tolerance, 0, 1));
   }
   Work work() const;
+  List all_arguments() const;  // with each slider at its start
 
   // Of inputs and expected outputs. `change` may replace each.
   void visit_files(const std::function<void(std::filesystem::path&)>& change);
 };
 
-// The one table of them, for flags, help and job files.
+// The one table of them, for flags, help, job files and a kernel's comments.
 struct JobField {
   const char* key;
   const char* flag;
@@ -61,6 +67,7 @@ struct JobField {
   std::string_view help;
   std::string Job::*one = nullptr;
   Job::List Job::*many = nullptr;
+  enum class Use { always, measuring, tuning, watching } use = Use::always;
 };
 std::span<const JobField> job_fields();
 
@@ -70,6 +77,9 @@ void check_job(const Job& job);
 // Where all of `values` are NAME=..., each replaces the entry of its name or is added. Otherwise
 // they replace the whole list.
 void override_list(Job::List& list, const Job::List& values);
+
+// With each field that `flags` has.
+void override_job(Job& job, const Job& flags);
 
 // NAME=VALUE, as its two parts. Throws InputError, which shows `form`.
 std::pair<std::string, std::string> split_assignment(std::string_view text, std::string_view form);

@@ -134,7 +134,7 @@ Job parse_job(std::string_view text, const std::filesystem::path& folder) {
       throw InputError("{}: {}", one_line(entry.key(), 40), error.what());
     }
   }
-  if (kernel.empty() || job.global.empty())
+  if (kernel.empty() || (job.global.empty() && job.steps.empty()))
     throw InputError("a job needs the keys 'kernel' and 'global'.");
   job.kernel = std::make_shared<KernelFile>(source ? kernel_file_of(kernel, *source)
                                                    : load_kernel_file(folder / kernel));

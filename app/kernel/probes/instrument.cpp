@@ -203,7 +203,7 @@ class Instrumenter {
     const int body = add_block(block, &loop);
     add_branch(loop, body);
     const bool is_innermost = std::ranges::count_if(loop.all(), &Node::is_loop) == 1;
-    const std::string goes_on = fmt::format("embers_turn(embers, ++{}, {:d}, {:d})", turn,
+    const std::string goes_on = fmt::format("embers_turn(embers, {}, ++{}, {:d}, {:d})", body, turn,
                                             is_innermost, has_barriers_ && has_barrier(loop));
     if (condition.is(Node::Kind::absent)) {
       edits_.wrap(source_.statement_span(loop.turn()), fmt::format("{{ if (!{}) break; ", goes_on),

@@ -20,21 +20,18 @@ struct LoopLimits {
 
 class ProbeRun {
  public:
-  ProbeRun(JobRunner& runner, const JobLaunch& launch, const ProbeRequest& request)
-      : runner_(runner),
-        context_(runner.context()),
-        launch_(launch),
+  ProbeRun(const ProbeTarget& target, const ProbeRequest& request)
+      : target_(target),
+        context_(target.context),
         request_(request),
-        probed_(runner.probed(launch)),
+        probed_(target.build),
         plan_(probed_->plan),
         layout_(plan_),
         on_cpu_(context_.device.facts.type == DeviceType::cpu),
-        stripes_(std::clamp<size_t>(mebi / layout_.stripe_words, 1, on_cpu_ ? 61 : 1021)),
-        contents_(contents_for(runner.arguments(launch), launch.input)) {
-    const std::array<size_t, 3> global =
-        runner.version(launch.version).global_size(launch.defines).sides();
+        stripes_(std::clamp<size_t>(mebi / layout_.stripe_words, 1, on_cpu_ ? 61 : 1021)) {
+    const std::array<size_t, 3> global = target.global.sides();
     for (size_t d = 0; d < 3; ++d)
-      groups_.at(d) = divide_up(global.at(d), launch.size.range().sides().at(d));
+      groups_.at(d) = divide_up(global.at(d), target.size.range().sides().at(d));
     place_roots();
   }
 
@@ -43,7 +40,10 @@ class ProbeRun {
     if (plan_.unchecked) result.unchecked = plan_.unchecked->name();
     const std::vector<uint32_t> groups = groups_to_trace();
     run_as_far_as_time_allows(groups);
-    result.is_cut = book_[Book::is_cut] != 0;
+    const uint32_t cut_block = book_[Book::is_cut];
+    result.is_cut = cut_block != 0;
+    if (cut_block < plan_.blocks.size() && plan_.blocks[cut_block].branch != nullptr)
+      result.cut_loop = probed_->source->place_of(*plan_.blocks[cut_block].branch);
     const Traces traces = read_traces();
     result.errors = find_errors(traces);
     // A driver may force a work-item past its guard for the sake of a barrier.
@@ -51,7 +51,7 @@ class ProbeRun {
         std::ranges::count(result.errors, "barrier", &KernelError::id) == 0) {
       const Stray& stray = result.strays.emplace_back(first_stray());
       result.errors = {{"out-of-range", stray.place,
-                        fmt::format("At local size {}, {}", launch_.size.name(), stray.text())}};
+                        fmt::format("At local size {}, {}", target_.size.name(), stray.text())}};
     }
     if (request_.counts) result.counts = count(traces);
     result.counts.is_partial = result.is_cut;
@@ -62,7 +62,7 @@ class ProbeRun {
   uint64_t group_count() const { return groups_[0] * groups_[1] * groups_[2]; }
 
   void place_roots() {
-    const std::vector<ArgumentSpec>& specs = runner_.own_arguments(launch_);
+    const std::span<const ArgumentSpec> specs = target_.arguments;
     const std::vector<const Node*> parameters = probed_->kernel->parameters();
     for (const Root& root : plan_.roots) {
       RootPlace& place = roots_.emplace_back(RootPlace{0, specs.size() + mebi + roots_.size()});
@@ -70,12 +70,12 @@ class ProbeRun {
       pixel_bytes_.push_back(0);
       if (!root.is_argument) continue;
       const ArgumentSpec& spec =
-          specs.at(std::ranges::find(parameters, root.declaration) - parameters.begin());
+          specs[std::ranges::find(parameters, root.declaration) - parameters.begin()];
       if (spec.kind == ArgumentSpec::Kind::local) {
-        place.bytes = local_bytes_of({&spec, 1}, launch_.size.total());
+        place.bytes = local_bytes_of({&spec, 1}, target_.size.total());
         continue;
       }
-      const KernelArguments::Region region = runner_.memory().region(spec);
+      const KernelArguments::Region region = target_.memory.region(spec);
       place = {region.bytes, region.owner, region.start};
       if (spec.kind == ArgumentSpec::Kind::image) pixel_bytes_.back() = spec.type.bytes;
       // Two arguments for one buffer share its map.
@@ -89,7 +89,7 @@ class ProbeRun {
   // likeliest to race.
   std::vector<uint32_t> groups_to_trace() const {
     const size_t most = std::min(request_.most_groups,
-                                 std::max<size_t>(trace_events / 512 / launch_.size.total(), 4));
+                                 std::max<size_t>(trace_events / 512 / target_.size.total(), 4));
     std::vector<uint32_t> chosen;
     const auto add = [&](uint64_t group) {
       if (chosen.size() < most && group < std::min<uint64_t>(group_count(), UINT32_MAX) &&
@@ -117,7 +117,7 @@ class ProbeRun {
   // A kernel may take minutes, or never end, so its loops get more turns step by step.
   void run_as_far_as_time_allows(const std::vector<uint32_t>& groups) {
     const double turns_each_second = on_cpu_ ? 1e7 * context_.device.facts.compute_units : 2e9;
-    const auto items = static_cast<double>(group_count() * launch_.size.total());
+    const auto items = static_cast<double>(group_count() * target_.size.total());
     double turns = std::max(64.0, request_.seconds * std::min(turns_each_second / items, 1e5));
     for (double left_ms = 1000 * request_.seconds;;) {
       const double ms = launch(groups, {static_cast<uint32_t>(std::min<double>(turns, INT32_MAX))},
@@ -132,7 +132,7 @@ class ProbeRun {
   std::vector<uint32_t> blank_book(const std::vector<uint32_t>& groups, LoopLimits limits,
                                    bool counts) const {
     std::vector<uint32_t> book(layout_.sink + Book::sink_words);
-    const size_t traced = groups.size() * launch_.size.total();
+    const size_t traced = groups.size() * target_.size.total();
     book[Book::turns] = limits.turns;
     book[Book::outer_turns] = limits.outer;
     book[Book::inner_turns] = limits.inner;
@@ -148,7 +148,7 @@ class ProbeRun {
     for (size_t i = 0; i < groups.size(); ++i) {
       book[Book::chosen + 2 * (groups[i] % Book::choices)] = groups[i];
       book[Book::chosen + 2 * (groups[i] % Book::choices) + 1] =
-          static_cast<uint32_t>(i * launch_.size.total());
+          static_cast<uint32_t>(i * target_.size.total());
     }
     for (size_t root = 0; root < roots_.size(); ++root) {
       const std::array<uint64_t, 2> entry{roots_[root].bytes, map_places_[root]};
@@ -173,8 +173,7 @@ class ProbeRun {
     tallies_ = zeros(counts ? 4 * stripes_ * layout_.stripe_words : 0);
     map_ = zeros(counts ? map_bytes_ : 0);
     trace_ = zeros(size_t{8} * book_[Book::room] * book_[Book::traced_items]);
-    const double ms = runner_.run_probed(launch_, contents_, {book, tallies_, map_, trace_},
-                                         request_.skips_barriers);
+    const double ms = target_.run({book, tallies_, map_, trace_});
     book_ = context_.read<uint32_t>(book, layout_.sink);
     return ms;
   }
@@ -190,9 +189,9 @@ class ProbeRun {
     const size_t items = book_[Book::traced_items];
     if (items == 0) return traces;
     const auto words = context_.read<uint64_t>(trace_, items * book_[Book::room]);
-    traces.groups.assign(items / launch_.size.total(), GroupTrace(launch_.size.total()));
+    traces.groups.assign(items / target_.size.total(), GroupTrace(target_.size.total()));
     for (size_t item = 0; item < items; ++item) {
-      ItemTrace& own = traces.groups[item / launch_.size.total()][item % launch_.size.total()];
+      ItemTrace& own = traces.groups[item / target_.size.total()][item % target_.size.total()];
       for (size_t at = item; at < words.size() && !own.is_whole; at += items) {
         const TraceEvent event{words[at]};
         if (event.kind() == TraceEvent::cut) break;
@@ -280,7 +279,7 @@ class ProbeRun {
 
   Counts count(const Traces& traces) {
     const std::vector<uint64_t> entries = read_entries();
-    Counts counts{.items = group_count() * launch_.size.total(), .busy_items = entries[0]};
+    Counts counts{.items = group_count() * target_.size.total(), .busy_items = entries[0]};
     for (size_t d = 0; d < 3 && counts.busy_items > 0; ++d) {
       counts.first_busy_group.at(d) = book_[Book::busy_box + 2 * d];
       counts.last_busy_group.at(d) = book_[Book::busy_box + 2 * d + 1];
@@ -302,16 +301,14 @@ class ProbeRun {
     return counts;
   }
 
-  JobRunner& runner_;
+  const ProbeTarget& target_;
   const ClContext& context_;
-  const JobLaunch& launch_;
   const ProbeRequest& request_;
   std::shared_ptr<const ProbedBuild> probed_;
   const ProbePlan& plan_;
   Book layout_;
   bool on_cpu_;
   size_t stripes_;
-  Contents contents_;
   std::array<uint64_t, 3> groups_{};
 
   // By root.
@@ -340,8 +337,20 @@ std::string Stray::text() const {
   return words + ".";
 }
 
+Probed run_with_probes(const ProbeTarget& target, const ProbeRequest& request) {
+  return ProbeRun(target, request).run();
+}
+
 Probed run_with_probes(JobRunner& runner, const JobLaunch& launch, const ProbeRequest& request) {
-  return ProbeRun(runner, launch, request).run();
+  const std::shared_ptr<const ProbedBuild> build = runner.probed(launch);
+  const Contents contents = contents_for(runner.arguments(launch), launch.input);
+  const auto run = [&](const std::vector<cl::Buffer>& more) {
+    return runner.run_probed(launch, contents, more, request.skips_barriers);
+  };
+  return run_with_probes(
+      {runner.context(), build, runner.own_arguments(launch), runner.memory(),
+       runner.version(launch.version).global_size(launch.defines), launch.size, run},
+      request);
 }
 
 }  // namespace embers

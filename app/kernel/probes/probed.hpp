@@ -44,6 +44,7 @@ struct Probed {
   std::vector<Stray> strays;        // the first, if there is one
   std::vector<KernelError> errors;  // that one too
   Counts counts;
+  Place cut_loop;  // where a work-item was when it was cut short
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line)
@@ -52,6 +53,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelError, id, place, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stray, place, name, space, writes, is_before, size, distance,
                                    array_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probed, has_run, is_cut, follows_size, unchecked, strays, errors,
-                                   counts)
+                                   counts, cut_loop)
 
 }  // namespace embers

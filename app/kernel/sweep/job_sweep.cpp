@@ -142,7 +142,8 @@ void run_studies(const JobRequest& request, Study& study, SweepOutcome& outcome)
   weigh_rival(evidence, lead->resources, outcome.measured.sweeps);
   study.worker.stop();
   study.prober.rest();
-  outcome.measured.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
+  if (!outcome.measured.ceilings)
+    outcome.measured.ceilings = measure_ceilings(ClContext(study.device), study.monitor);
   outcome.measured.evidence = {evidence};
 }
 

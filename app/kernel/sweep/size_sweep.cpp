@@ -10,7 +10,9 @@ class SizeSweep {
         version_(version),
         job_(study.worker.version(version)),
         facts_(facts),
-        sizes_(sizes_to_sweep(job_, {}, facts, study.device.facts, study.effort.exhaustive)),
+        sizes_(study.effort.sizes.empty()
+                   ? sizes_to_sweep(job_, {}, facts, study.device.facts, study.effort.exhaustive)
+                   : study.effort.sizes),
         asked_(job_.local.empty() ? std::nullopt : own_size(job_, {}, facts)) {}
 
   void run(KernelSweep& sweep) {

@@ -15,7 +15,7 @@ constexpr size_t most_builds = 64;
 cl::Kernel entry_of(const cl::Program& program, const std::string& file, std::string entry) {
   const std::string listed(trim(program.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
   if (listed.empty())
-    throw InputError("{} has no __kernel. To sweep a scene's file, leave out --entry and --global.",
+    throw InputError("{} has no __kernel. For a scene's file, leave out --entry and --global.",
                      file);
   const std::vector<std::string_view> known = split(listed, ';');
   std::vector<std::string_view> names(known.size());
@@ -31,6 +31,24 @@ cl::Kernel entry_of(const cl::Program& program, const std::string& file, std::st
 }
 
 }  // namespace
+
+Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, Range global,
+                       LocalSize size, std::array<size_t, 3> offset) {
+  const auto range = [dimensions = global.dimensions()](std::array<size_t, 3> sides) {
+    if (dimensions == 1) return cl::NDRange(sides[0]);
+    return dimensions == 2 ? cl::NDRange(sides[0], sides[1])
+                           : cl::NDRange(sides[0], sides[1], sides[2]);
+  };
+  std::array<size_t, 3> sides = global.sides();
+  const std::array<size_t, 3> local = size.range().sides();
+  for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
+    sides.at(d) = round_up(sides.at(d), local.at(d));
+  Enqueued work =
+      context.enqueue(kernel, range(sides), size.by_driver() ? cl::NullRange : range(local),
+                      offset == std::array<size_t, 3>{} ? cl::NullRange : range(offset));
+  work.work_items = global.total();
+  return work;
+}
 
 JobBuild& JobBuilds::get(const JobLaunch& launch) {
   const std::tuple key(launch.version, launch.defines, launch.order);
@@ -137,7 +155,13 @@ JobBuild JobBuilds::compile(const JobLaunch& launch) {
   const auto with = [&](const std::string& more) {
     return build(launch, preamble(launch) + job.kernel->source + more, job.build_options);
   };
-  built.kernel = entry_of(with("").handle, job.kernel->name(), job.entry);
+  if (std::tuple wanted(preamble(launch) + job.kernel->source, job.build_options, job.build);
+      wanted != last_built_) {
+    last_program_ = with("");
+    last_built_ = std::move(wanted);
+  }
+  built.program = last_program_;
+  built.kernel = entry_of(built.program.handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
   const std::string entry(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())));
   built.signature = {
@@ -177,7 +201,7 @@ void JobBuilds::take_arguments(JobBuild& built, const JobLaunch& launch) {
   }
   std::vector<ArgumentSpec> given;
   try {
-    given = parse_arguments(listed, job.arguments, job.names(launch.defines));
+    given = parse_arguments(listed, job.all_arguments(), job.names(launch.defines));
     for (const KernelParameter& parameter : all) {
       built.memory.push_back(*std::ranges::find(given, parameter.name, &ArgumentSpec::name));
       built.memory.back().place = built.memory.size() - 1;

@@ -27,15 +27,27 @@ struct JobBuild {
   Range global;
   std::array<size_t, 3> offset{};
 
+  Program program;
+
   // Once they have been asked for.
   std::optional<RegisterUse> registers;
   std::shared_ptr<ProbedBuild> probed;
+
+  // The driver may choose any size up to the kernel's limit, and local memory must allow for it.
+  size_t largest_group(LocalSize size) const {
+    return size.by_driver() ? std::min<uint64_t>(limits.reported_limit, global.total())
+                            : size.total();
+  }
 
   bool has_local_memory() const {
     return limits.local_bytes > 0 ||
            std::ranges::count(arguments, ArgumentSpec::Kind::local, &ArgumentSpec::kind) > 0;
   }
 };
+
+// It pads the range to the local size, for --pad.
+Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, Range global,
+                       LocalSize size, std::array<size_t, 3> offset);
 
 // Builds each on first use.
 class JobBuilds {
@@ -44,6 +56,13 @@ class JobBuilds {
 
   // Throws InputError if it does not build, or the arguments do not fit.
   JobBuild& get(const JobLaunch& launch);
+
+  // For a caller that matches the arguments itself, and fills them in.
+  JobBuild& without_arguments(const JobLaunch& launch) {
+    return builds_
+        .emplace(std::tuple(launch.version, launch.defines, launch.order), compile(launch))
+        .first->second;
+  }
 
   // Version 0's, whatever its arguments are.
   Signature signature(const Defines& defines = {}) {
@@ -74,6 +93,9 @@ class JobBuilds {
   MacroAsker macros_;
   std::map<std::pair<size_t, Defines>, std::shared_ptr<const Source>> sources_;
   OwnTypes types_;
+  // The steps of a job are versions with one source.
+  std::tuple<std::string, std::string, Build> last_built_;
+  Program last_program_;
   std::map<std::tuple<size_t, Defines, unsigned>, JobBuild> builds_;
 };
 

@@ -12,20 +12,8 @@
 namespace embers {
 namespace {
 
-cl::NDRange nd_range(std::array<size_t, 3> sides, size_t dimensions) {
-  if (dimensions == 1) return {sides[0]};
-  return dimensions == 2 ? cl::NDRange(sides[0], sides[1])
-                         : cl::NDRange(sides[0], sides[1], sides[2]);
-}
-
-// The driver may choose any size up to the kernel's limit, and local memory must allow for it.
-size_t largest_group(const JobBuild& built, LocalSize size) {
-  return size.by_driver() ? std::min<uint64_t>(built.limits.reported_limit, built.global.total())
-                          : size.total();
-}
-
 uint64_t local_bytes(const JobBuild& built, LocalSize size) {
-  return built.limits.local_bytes + local_bytes_of(built.arguments, largest_group(built, size));
+  return built.limits.local_bytes + local_bytes_of(built.arguments, built.largest_group(size));
 }
 
 }  // namespace
@@ -129,7 +117,7 @@ void JobRunner::bind(cl::Kernel& kernel, const JobBuild& built, LocalSize size) 
   if (const uint64_t room = context_.device.facts.local_memory_bytes; needed > room + slack)
     throw Loss(Failure::refused, fmt::format("it needs {} of local memory, and the device has {}.",
                                              format_bytes(needed), format_bytes(room)));
-  memory_->bind(kernel, built.arguments, largest_group(built, size));
+  memory_->bind(kernel, built.arguments, built.largest_group(size));
 }
 
 bool JobRunner::takes(const JobLaunch& launch, const ArgumentSpec& argument) {
@@ -194,18 +182,10 @@ double JobRunner::run_probed(const JobLaunch& launch, const Contents& contents,
 
 double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
                             std::array<size_t, 3> offset, double limit_s) {
-  const size_t dimensions = global.dimensions();
-  std::array<size_t, 3> sides = global.sides();
-  const std::array<size_t, 3> local = size.range().sides();
-  for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
-    sides.at(d) = round_up(sides.at(d), local.at(d));  // for --pad
   Enqueued work;
   try {
     watchdog_.arm(limit_s);
-    work = context_.enqueue(
-        kernel, nd_range(sides, dimensions),
-        size.by_driver() ? cl::NullRange : nd_range(local, dimensions),
-        offset == std::array<size_t, 3>{} ? cl::NullRange : nd_range(offset, dimensions));
+    work = enqueue_range(context_, kernel, global, size, offset);
     if (context_.device.facts.type == DeviceType::cpu) watchdog_.arm(limit_s, &work.event);
     work.event.wait();
     watchdog_.arm(0);

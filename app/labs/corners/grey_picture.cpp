@@ -9,15 +9,6 @@
 
 namespace embers {
 
-void require_picture_size(uint64_t width, uint64_t height) {
-  if (width > largest_picture.width || height > largest_picture.height ||
-      width * height > most_picture_pixels) {
-    throw InputError(
-        "a picture of {}x{} is past the limit of {} a side and {} pixels. Shrink or crop it.",
-        width, height, largest_picture.width, format_count(most_picture_pixels));
-  }
-}
-
 GreyPicture generate_picture(Range size) {
   constexpr int cell = 96;
   const auto hash = [](uint32_t x, uint32_t y) {

@@ -5,20 +5,13 @@
 #include <span>
 #include <vector>
 
+#include "base/files/picture_file.hpp"
 #include "base/range.hpp"
 #include "labs/outcome.hpp"
 
 namespace embers {
 
-// A byte a pixel, top row first.
-struct GreyPicture {
-  size_t width = 0;
-  size_t height = 0;
-  std::vector<uint8_t> pixels;
-};
-
-constexpr Range largest_picture{16384, 16384};
-constexpr uint64_t most_picture_pixels = 64 * 1024 * 1024;
+using GreyPicture = DecodedPicture;
 
 // A PNG, JPEG or PGM, as it is stored: alpha and EXIF orientation are ignored. Throws InputError.
 GreyPicture load_grey_picture(const std::filesystem::path& path);
@@ -28,8 +21,5 @@ GreyPicture generate_picture(Range size);
 
 // The picture dimmed, with its corners marked, and shrunk to fit a screen.
 Picture mark_corners(const GreyPicture& picture, std::span<const Corner> corners);
-
-// Throws InputError past the limits.
-void require_picture_size(uint64_t width, uint64_t height);
 
 }  // namespace embers

@@ -21,6 +21,7 @@ Scene as_emitter(Scene scene) {
 //   scene       time (seconds), count, and this particle's index, age (0 to 1) and random
 //   Comments    "@slider NAME VALUE LEAST MOST" adds scene.NAME; "@palette #204 #f80 #ffe" sets the
 //               colours; "@spares 2" adds p.spare[0] and p.spare[1]. Each takes a line of its own.
+//               There are also "@trails 2", "@point-size 3", "@colour", "@picture" and "@rebirth".
 //   particle_of(position, velocity), position_of(p), velocity_of(p), coast(p, ax, ay, az, seconds),
 //   sine(turns), cosine(turns), positive(x), next_random(&scene.random), and #include "yours.h"
 )";
@@ -62,7 +63,8 @@ uint64_t Emitter::populate_in_time() {
   };
   // Even the first slice can take minutes, which a trial of one step shows.
   const ParticleState::Slice first = state->slices(0, size, size).front();
-  const double oldest = parameter("lifetime") * first.count() / static_cast<double>(count);
+  const double oldest =
+      static_cast<double>(Schedule(*this).lifetime) * first.count() / static_cast<double>(count);
   if (const double step_ms = timed(first, 1); step_ms > slice_ms && step_ms * oldest / 2 > limit_ms)
     return 0;
   for (double spent_ms = 0; done < count && spent_ms < limit_ms;) {
@@ -93,6 +95,7 @@ bool Emitter::populate() {
 
 // Only the births: the step kernel moves the particles as it draws them.
 void Emitter::advance(const FrameInput& /*input*/) {
+  if (!spec.has_rebirth) return;
   const Schedule schedule(*this);
   const uint64_t cohort = (schedule.lifetime - schedule.turn) % schedule.lifetime;
   const auto start = [&](uint64_t which) {
@@ -117,7 +120,8 @@ std::vector<KernelWork> Emitter::work(bool moving) const {
   const uint64_t born_size = state_size / Schedule(*this).lifetime;
   *list.front().bytes += state_size;
   *list.front().flops += count * flops_per_step();
-  list.insert(list.begin() + 1, {{born_size, std::nullopt, born_size}, "emit"});
+  if (spec.has_rebirth)
+    list.insert(list.begin() + 1, {{born_size, std::nullopt, born_size}, "emit"});
   return list;
 }
 

@@ -73,11 +73,14 @@ void build_facts(const View& view) {
 }  // namespace
 
 void kernel_tab(View& view) {
-  items_controls(view);
-  choice_row(view, "state",
-             "Full is six floats, 24 bytes a particle. Compact is 16 bytes of fixed point, good to "
-             "±32 m and ±32 m/s.",
-             names_of(StateLayout{}), name_of(view.status.resolved.state));
+  if (!view.status.is_job) {
+    items_controls(view);
+    choice_row(
+        view, "state",
+        "Full is six floats, 24 bytes a particle. Compact is 16 bytes of fixed point, good to "
+        "±32 m and ±32 m/s.",
+        names_of(StateLayout{}), name_of(view.status.resolved.state));
+  }
   choice_row(view, "renderer",
              "Points: the kernel writes a vertex buffer that GL draws. Splat: the kernel adds each "
              "particle to its pixel, and GL only tone-maps.",

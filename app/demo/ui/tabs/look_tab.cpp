@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "demo/settings/palette.hpp"
@@ -50,12 +52,19 @@ void look_tab(View& view) {
   Settings& draft = view.draft;
   palette_controls(view);
   slider_row(exposure_range, draft.exposure_stops);
-  ImGui::BeginDisabled(view.status.draws_solids);
-  slider_row(glow_range, draft.glow);
-  slider_row(streaks_range, draft.streaks);
-  ImGui::EndDisabled();
-  if (view.status.draws_solids)
-    remark(view, "This scene draws solids, which have no glow and no streaks.");
+  if (!view.status.draws_solids && !view.status.draws_picture) {
+    slider_row(glow_range, draft.glow);
+    if (!view.status.is_job) slider_row(streaks_range, draft.streaks);
+    if (double seconds = draft.trails.value_or(view.status.trail_seconds);
+        slider_row(trails_range, seconds))
+      draft.trails = seconds;
+    if (double pixels = draft.point_size.value_or(view.status.point_size);
+        slider_row(point_size_range, pixels))
+      draft.point_size = pixels;
+  } else {
+    remark(view, fmt::format("This draws {}, which have no glow, streaks or trails.",
+                             view.status.draws_solids ? "solids" : "pixels"));
+  }
   slider_row(speed_range, draft.speed, ImGuiSliderFlags_Logarithmic);
   choice_row(view, "drift", "Lets the camera sway while the window is left alone.",
              name_list("off", "on"));

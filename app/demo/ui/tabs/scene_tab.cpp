@@ -95,15 +95,21 @@ void scene_tab(View& view) {
   for (const SceneChoice& scene : view.controls.scenes) {
     if (scene.name == status.scene) preset_buttons(view, scene.presets);
   }
-  count_controls(view);
+  if (!status.is_job) count_controls(view);
+  if (status.is_job)
+    remark(view,
+           "The count follows from your job's arguments. A comment such as // @slider speed 1 0 4 "
+           "gives that argument a slider here.");
   divider();
   for (size_t i = 0; i < status.parameters.size(); ++i) {
     if (!status.parameters[i].unused)
       parameter_row(view, status.parameters[i], status.parameter_values[i]);
   }
   if (status.has_wells) wells_row(view);
-  row_label("Seed", "The same seed gives the same particles.");
-  setting_field(view, "seed", std::to_string(view.draft.seed));
+  if (!status.is_job) {
+    row_label("Seed", "The same seed gives the same particles.");
+    setting_field(view, "seed", std::to_string(view.draft.seed));
+  }
   const auto clicked = action_buttons(name_list("One step", "Restart", "Reset the parameters"));
   if (clicked == 0U) view.commands.push_back(Command::one_frame);
   if (clicked == 1U) view.commands.push_back(Command::restart);
