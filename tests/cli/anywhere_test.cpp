@@ -129,7 +129,8 @@ TEST_F(Anywhere, NoCommandTakesAnothersFlag) {
                   {"sweep --glow 2", "not for 'sweep'"},
                   {"completions bash --json r.json", "not for 'completions'"},
                   {"profile --device 0 -- true", "not for 'profile'"},
-                  {"--global 8", "is for 'sweep' and 'explain'"}},
+                  {"--expect a=b.npy", "is for 'sweep', 'explain' and 'fix'"},
+                  {"sweep --draw a", "is for the demo itself"}},
                  "");
 }
 

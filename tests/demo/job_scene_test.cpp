@@ -136,9 +136,9 @@ TEST_F(JobScenes, EachPathDrawsTheArgumentItselfAndKeepsIt) {
 TEST_F(JobScenes, CommentsDeclareStepsThatSwapRepeatAndAreFed) {
   write_file(file("relay.cl"), relay_source);
   const auto expect_relay = [&](const std::string& arguments, int lift) {
-    const Json run =
-        watch(arguments +
-              " --frames 5 --renderer points --save-output now=n.npy --save-output log=l.npy");
+    const Json run = watch(arguments +
+                           " --frames 5 --screenshot s.png --renderer points --save-output "
+                           "now=n.npy --save-output log=l.npy");
     const std::vector<float> now = saved<float>("n.npy");
     for (size_t i = 0; i < 48; ++i) {
       EXPECT_EQ(now.at(2 * i), (i + 15) % 48);
@@ -156,7 +156,7 @@ TEST_F(JobScenes, OneStepIsSweptWithTheDataThatItMeets) {
   write_file(file("relay.cl"), relay_source);
   const Json swept = report(
       "sweep --kernel relay.cl --entry Shift --seconds 0.05 --save-output next=n.npy", up_to_8);
-  EXPECT_EQ(swept["sweeps"][0]["kernel"], "Shift");
+  EXPECT_EQ(swept["kernel"], "Shift");
   EXPECT_EQ(saved<float>("n.npy").at(0), (60 * 3 + 1) % 48);
   expect_refused({{"sweep --kernel relay.cl", "Shift, note"}}, "");
 }
@@ -173,7 +173,7 @@ kernel void copy(global const float4* from, write_only image2d_t to) {
   watch("--kernel copy.cl --frames 1 --screenshot s.png --local-size 4x2");
   std::filesystem::remove(file("Logo.PNG"));
   const Json run = watch("--config s.png --trust --frames 1 --screenshot again.png");
-  EXPECT_EQ(run["kernels"][0]["local_size"], Json::array({4, 2}));
+  EXPECT_EQ(run["kernels"][0]["local_size"], "4x2");
   EXPECT_EQ(pixel("again.png", 110, 40), (std::array{255, 0, 0}));
   EXPECT_EQ(pixel("again.png", 210, 40), (std::array{0, 255, 0}));
   EXPECT_EQ(pixel("again.png", 110, 140), (std::array{0, 0, 255}));
@@ -254,7 +254,7 @@ TEST_F(JobScenes, AScreenshotsKernelOfFormat1Opens) {
   const auto carried = load_carried_kernel(FIXTURES "/format1-kernel.png");
   ASSERT_TRUE(carried && carried->job);
   const CarriedKernel& found = carried.value();
-  EXPECT_TRUE(has(found.text(""), "--arg from=buffer:uchar4:2x2:@logo.png"));
+  EXPECT_TRUE(has(found.text(""), "--arg 'from=buffer:uchar4:2x2:@logo.png'"));
   EXPECT_TRUE(is_png(read_text(found.kernel->data_file("logo.png"))));
   std::string bytes = read_text(FIXTURES "/format1-kernel.png");
   bytes[bytes.rfind("kernel void")] = 'K';
@@ -409,8 +409,8 @@ kernel void run(global float2* p) {
   };
   edited("p[i].x", "p[i].x");
   start_job("--kernel k.cl --renderer points", stand_in("", {"sharing_driver"}));
-  EXPECT_EQ(press("bracketright")["kernels"][0]["local_size"], Json::array({32, 8}));
-  EXPECT_EQ(press("bracketright")["kernels"][0]["local_size"], Json::array({32, 8}));
+  EXPECT_EQ(press("bracketright")["kernels"][0]["local_size"], "32x8");
+  EXPECT_EQ(press("bracketright")["kernels"][0]["local_size"], "32x8");
   await_log("past the end of 'tile' at k.cl:7");
   EXPECT_EQ(press("d")["resolved"]["build"], "debug");
   press("d");
@@ -426,7 +426,7 @@ kernel void run(global float2* p) {
   EXPECT_EQ(press("6")["settings"]["scene"], "job");
   xdotool("key s");
   wait_until([&] { return look().contains("sweeps"); });
-  EXPECT_LE(look()["sweeps"][0]["best"]["local_size"], 256);
+  EXPECT_LE(look()["sweeps"][0]["best"], 256);
   xdotool("key e");
   wait_until([&] { return look().contains("explanation"); });
   EXPECT_TRUE(has(look()["explanation"].dump(), "slow-math"));
@@ -436,7 +436,7 @@ kernel void run(global float2* p) {
 TEST_F(Window, AScreenshotsKernelRunsOnlyAfterAYes) {
   start_job("--config " FIXTURES "/format1-kernel.png");
   EXPECT_TRUE(look()["kernel_file"].is_null());
-  click(1000, 92);
+  click(1000, 74);
   await_log("Loaded k.cl");
   EXPECT_EQ(look()["settings"]["scene"], "job");
   finish();

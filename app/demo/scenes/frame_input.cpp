@@ -35,9 +35,12 @@ cl_float16 FrameInput::camera() const {
   const auto& [across, up, ahead] = projection;
   const glm::dmat3 rays = glm::inverse(glm::transpose(glm::dmat3(
       glm::make_vec3(across.data()), glm::make_vec3(up.data()), glm::make_vec3(ahead.data()))));
+  // A job's camera may scale its depth.
+  const double scale = glm::length(glm::make_vec3(ahead.data()));
   const glm::mat4 lanes(glm::vec4(-(rays * glm::dvec3(across[3], up[3], ahead[3])), ahead[3]),
-                        glm::vec4(rays[0], gain), glm::vec4(rays[1], 1 / focal_pixels),
-                        glm::vec4(rays[2], 0));
+                        glm::vec4(rays[0] * scale, gain),
+                        glm::vec4(rays[1] * scale, 1 / focal_pixels),
+                        glm::vec4(rays[2] * scale, 0));
   cl_float16 result{};
   std::copy_n(glm::value_ptr(lanes), 16, &result.s[0]);
   return result;

@@ -30,6 +30,7 @@ Step parse_step(std::string_view text, const Names& names) {
   for (const std::string_view setting : settings_in(text)) {
     const auto [name, value] = split_assignment(
         setting, "global=SIZE, local=SIZE, times=N, swap=A,B or PARAMETER=ARGUMENT");
+    if (value.empty()) throw InputError("{} needs a value.", name);
     const std::string word = lower_case(name);
     const std::vector<std::string_view> pair = split(value, ',');
     if (word == "global") {

@@ -85,7 +85,7 @@ std::vector<std::string> StepProgram::add_parameters(size_t index, Job::List& te
     std::string& name = names[found - own.parameters.begin()];
     const bool is_named = std::ranges::count(texts, value, argument_name) > 0;
     name = is_named ? value : fmt::format("{}_in_step_{}", parameter, index + 1);
-    if (!is_named) texts.push_back(name + "=" + value);
+    if (!is_named) texts.push_back(fmt::format("{}={}", name, value));
   }
   for (size_t i = 0; i < names.size(); ++i) {
     std::vector<KernelParameter>& all = signature.parameters;

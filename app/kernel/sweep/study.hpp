@@ -11,7 +11,7 @@ namespace embers {
 struct Study {
   Study(const Device& chosen, const Job& job, SweepEffort how_hard, Monitor& watcher)
       : device(chosen),
-        effort(how_hard),
+        effort(std::move(how_hard)),
         monitor(watcher),
         worker(chosen.index, {job}),
         prober(chosen, worker),

@@ -53,10 +53,13 @@ class JobSimulation final : public Simulation {
   std::string_view function_of(size_t row) const override;
 
   void prepare_drawing();
-  void take_fit();
   void launch_steps(bool is_start);
   std::array<cl::Buffer, 4> sources() const;
+
+  // In job_view.cpp.
+  bool is_sample_due() const;
   void take_sample(bool is_timed);
+  void take_fit();
   void paint(const FrameInput& input, const cl::Buffer& pixels);
   glm::vec3 picture_place(const FrameInput& input) const;
   std::array<double, 4> mouse_of(const FrameInput& input) const;

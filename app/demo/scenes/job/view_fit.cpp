@@ -75,7 +75,7 @@ CameraPose ViewFit::pose() const {
       glm::clamp(box.low + half, -CameraPose::widest_scale, CameraPose::widest_scale);
   const double distance = box.size() == 0 ? std::max(glm::length(centre), 10.0)
                           : is_flat()     ? 1.5 * box.size()
-                                          : 1.3 * box.size() + 0.75 * glm::length(half);
+                                          : 1.3 * box.size() + 1.1 * glm::length(half);
   return {is_flat() ? 0.0 : 20.0,
           is_flat() ? 0.0 : 15.0,
           std::clamp(distance, 1 / CameraPose::widest_scale, CameraPose::widest_scale),
