@@ -32,7 +32,7 @@ if(NOT APPLE)
   # It has the headers but not the loader, which calls it.
   target_include_directories(embers_layer SYSTEM PRIVATE $<TARGET_PROPERTY:OpenCL::OpenCL,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(embers_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
-  target_link_libraries(embers_layer PRIVATE Threads::Threads)
+  target_link_libraries(embers_layer PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(embers_layer PROPERTIES CXX_VISIBILITY_PRESET hidden)
   # The profiled program may bring an older C++ runtime of its own, as conda's Python does.
   include(CheckLinkerFlag)

@@ -51,6 +51,20 @@ target_link_libraries(random_walk PRIVATE embers_app embers_warnings)
 # No window manager runs in the tests, so the walk itself reports a minimised window's size.
 target_link_options(random_walk PRIVATE -Wl,--wrap=glfwGetFramebufferSize)
 
+add_executable(own_loader stand_in/own_loader.cpp)
+target_include_directories(own_loader PRIVATE ${PROJECT_SOURCE_DIR}/app)
+target_include_directories(own_loader SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
+target_compile_definitions(own_loader PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_link_libraries(own_loader PRIVATE embers_warnings ${CMAKE_DL_LIBS})
+
+# With the libraries of the command in its first line, and nothing of Embers.
+find_package(OpenGL COMPONENTS OpenGL GLX EGL)
+if(OpenGL_GLX_FOUND AND OpenGL_EGL_FOUND)
+  add_executable(minimal_interop ../examples/minimal_interop.cpp)
+  target_link_libraries(minimal_interop PRIVATE embers_warnings glfw OpenGL::GL OpenGL::EGL OpenCL::OpenCL)
+  set_target_properties(minimal_interop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
 add_executable(misuse stand_in/misuse.cpp)
 target_link_libraries(misuse PRIVATE embers_app embers_warnings)
 
@@ -80,9 +94,12 @@ endif()
 if(EMBERS_UNITY)
   target_precompile_headers(embers_tests PRIVATE ${library_headers} <gtest/gtest.h>)
 endif()
-add_dependencies(embers_tests embers misuse profiled random_walk ${stand_ins})
+add_dependencies(embers_tests embers misuse own_loader profiled random_walk ${stand_ins})
+if(TARGET minimal_interop)
+  add_dependencies(embers_tests minimal_interop)
+endif()
 # The tests find the programs that they run beside themselves.
-set_target_properties(embers_tests misuse random_walk ${stand_ins} PROPERTIES
+set_target_properties(embers_tests misuse own_loader random_walk ${stand_ins} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # .ci/run leaves these to .ci/full, to stay within its time.
@@ -91,7 +108,7 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked
   Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*
   Window.ARefusedChange* Window.RemembersIts* Window.TheSceneFollowsTheClock* Window.AnAllocationThat* Window.FollowsTheMonitors*
   Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated* Window.ScenesSwitch* OtherMachine.AmdsOwn*
-  Window.AJobIs* Window.AScreenshotsKernel*)
+  Window.AJobIs* OtherMachine.IntelsFused* Window.AScreenshotsKernel*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
@@ -116,7 +133,7 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   LiveFindings.OfAPaused* Sameness.ASizeThatSkips*
   Fixable.* Trap.* ManyRandomNests.* Fixing.SharesALoop* Fixing.ExactLeaves* Fixing.AnInterrupt* Fixing.TurnsDown*
   Profiling.FixesACostly* JobScenes.EachPath* JobScenes.OneStep* JobScenes.AHang* JobScenes.TheExamples*
-  JobScenes.ATrail*)
+  JobScenes.ATrail* JobScenes.AGpusKernels* Registers.ThatSpill* Profiling.ReplaysALaunchWhose*)
 set(windows OtherMachine.* Window.* Sharing.* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

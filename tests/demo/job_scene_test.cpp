@@ -133,6 +133,21 @@ TEST_F(JobScenes, EachPathDrawsTheArgumentItselfAndKeepsIt) {
   }
 }
 
+TEST_F(JobScenes, AGpusKernelsGiveTheSamePicture) {
+  const std::string gpu =
+      "POCL_DEVICES='pthread pthread' " + stand_in("shared-memory", {"other_machines"});
+  write_file(file("tiled.json"), R"({"scene": "job", "items_per_work_item": 16})");
+  for (const char* look : {"--heat life.x:0,1", "--heat life.x:0,1 --config tiled.json",
+                           "--colour velocity:-600,600 --trails 1 --point-size 3"}) {
+    const std::string job =
+        fmt::format("{} --glow 0 --frames 30 {} --screenshot ", sparks_job, look);
+    watch(job + "cpu.png");
+    const Json run = watch(job + "gpu.png", gpu);
+    EXPECT_EQ(run["kernels"][2]["name"], "clear") << "it adds by atomics";
+    EXPECT_LT(mean_difference(read_png(file("gpu.png")), read_png(file("cpu.png"))), 0.5) << look;
+  }
+}
+
 TEST_F(JobScenes, CommentsDeclareStepsThatSwapRepeatAndAreFed) {
   write_file(file("relay.cl"), relay_source);
   const auto expect_relay = [&](const std::string& arguments, int lift) {

@@ -95,6 +95,7 @@ TEST_F(OwnScene, ABlankPictureIsExplained) {
 
 TEST_F(OwnScene, TheExamplesShowTheirParticles) {
   for (const auto& entry : std::filesystem::directory_iterator(EXAMPLES)) {
+    if (entry.path().extension() != ".cl") continue;
     if (declares_launch(load_kernel_file(entry.path()))) continue;  // job_scene_test has those
     const Json run = headless(fmt::format("--kernel '{}' --ui none", entry.path().string()));
     EXPECT_GT(run["coverage"]["particles_on_screen"], 18000) << entry.path();

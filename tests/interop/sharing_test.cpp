@@ -35,6 +35,16 @@ TEST_F(Sharing, AutoTakesItAndItGivesWhatCopyGives) {
   }
 }
 
+TEST_F(Sharing, TheMinimalExampleSharesOrElseCopies) {
+  const Outcome copying = shell(built("minimal_interop") + " --frames 2");
+  if (copying.status == 127)
+    GTEST_SKIP() << "it is built only where GLX and EGL have their headers";
+  const Outcome sharing =
+      shell(fmt::format("{} {} --frames 2", driver(), built("minimal_interop")));
+  EXPECT_TRUE(copying.status == 0 && has(copying.out, "is copied")) << copying.err;
+  EXPECT_TRUE(sharing.status == 0 && has(sharing.out, "is shared")) << sharing.err;
+}
+
 TEST_F(Sharing, UsesEglPropertiesOffScreen) {
   EXPECT_EQ(report(fmt::format("{} --headless", small), driver())["resolved"]["interop"],
             "gl-sharing");

@@ -58,6 +58,16 @@ TEST_F(OtherMachine, AnIntegratedGpuLeavesTheHostItsMemory) {
       has(embers("--frames 1 --particles 512Mi", as("shared-memory")).err, "has room for 7"));
 }
 
+TEST_F(OtherMachine, IntelsFusedUnitsDoNotWidenAWarp) {
+  write_file(file("turn.cl"), R"(kernel void turn(global float* out) {
+    out[get_global_id(0) * 512 + get_global_id(1)] = 1;
+  })");
+  const Json run = report(
+      "explain --kernel turn.cl --global 512x512 --local-size 64x1 --arg out=buffer:float:256Ki",
+      as("shared-memory"));
+  EXPECT_TRUE(has(run["patterns"].dump(), "A warp of 16 "));
+}
+
 TEST_F(OtherMachine, AmdsOwnDriverWinsOverTheLayerAndKeepsItsAtomicsOffTheBus) {
   const Json run =
       report("--size 160x90 --particles 999 --frames 8 --diagnose off", as("amd-and-layer"));

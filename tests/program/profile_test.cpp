@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/files/output_file.hpp"
+#include "support/jobs.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
@@ -76,6 +77,33 @@ TEST_F(Profiling, RunsAFixOfFormat1OnlyWhereItsAssumptionsHold) {
                   {"--with fixes --fix more -- true", "only times"},
                   {"--exact -- true", "Add --fix"}},
                  "profile ");
+}
+
+TEST_F(Profiling, SeesEveryLaunchHoweverTheLoaderIsUsed) {
+  const auto launches = [&](const std::string& way, const std::string& prefix = "") {
+    return profile(built("own_loader") + " " + way, "", prefix).second["kernels"][0]["launches"];
+  };
+  EXPECT_EQ(launches("khronos"), 5);
+  EXPECT_EQ(launches("reopen"), 10);
+  EXPECT_EQ(launches("child", "OPENCL_LAYERS=/no/such/layer.so"), 10);
+}
+
+TEST_F(Profiling, SaysThatItCannotSeeACommandBuffer) {
+  const auto [outcome, result] = profile(built("own_loader") + " recorded");
+  if (outcome.status == 77) GTEST_SKIP() << "this driver has no command buffers";
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(has(outcome.err, "5 calls to clEnqueueCommandBufferKHR"));
+}
+
+TEST_F(Profiling, ReplaysALaunchWhoseLastGroupIsSmaller) {
+  if (on_intel().empty()) GTEST_SKIP() << no_intel;
+  profile(built("own_loader") + " uneven", "--capture jobs", on_intel());
+  embers("--headless --job jobs/bump.json --draw v:2 --frames 1 --save-output v=v.npy", on_intel());
+  const std::string saved = read_text(file("v.npy"));
+  ASSERT_GT(saved.size(), 400U);
+  EXPECT_EQ(saved[saved.size() - 400], 64);
+  EXPECT_EQ(saved[saved.size() - 4], 36);
+  EXPECT_EQ(report("explain --job jobs/bump.json", on_intel())["errors"], Json::array());
 }
 
 TEST_F(Profiling, PassesInputOutputArgumentsAndStatusThrough) {

@@ -29,10 +29,11 @@ extern "C" BOOL WINAPI DllMain(HINSTANCE /*self*/, DWORD reason, void* /*reserve
   EMBERS_CALLS(FIND)
   const cl_icd_dispatch* table = &driver;
   if (const char* layer = std::getenv("OPENCL_LAYERS")) {
-    using Start = cl_int (*)(cl_uint, const cl_icd_dispatch*, cl_uint*, const cl_icd_dispatch**);
+    using Start =
+        cl_int (*)(cl_uint, const cl_icd_dispatch*, cl_uint*, const cl_icd_dispatch**, const void*);
     cl_uint entries = 0;
-    reinterpret_cast<Start>(find(LoadLibraryA(layer), "clInitLayer"))(sizeof driver / sizeof(void*),
-                                                                      &driver, &entries, &table);
+    reinterpret_cast<Start>(find(LoadLibraryA(layer), "clInitLayerWithProperties"))(
+        sizeof driver / sizeof(void*), &driver, &entries, &table, nullptr);
   }
 #define AIM(function) target_##function = reinterpret_cast<void*>(table->function);
   EMBERS_CALLS(AIM)

@@ -41,7 +41,7 @@ Machine machine() {
                   "Intel(R) Iris(R) Xe Graphics",
                   96,
                   CL_TRUE,
-                  8};
+                  32};
   const char* intel_gl = "Mesa Intel(R) Xe Graphics (TGL GT2)";
   if (acting("apple-silicon"))
     return {{{"Apple", "Apple", "Apple M2", 10, CL_TRUE, 32}}, "Apple M2"};
@@ -166,6 +166,16 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     return NEXT(clGetKernelWorkGroupInfo)(kernel, device, what, room, value, size_returned);
   const size_t warp = gpu_of(device).warp;
   return answer(&warp, sizeof warp, room, value, size_returned);
+}
+
+// Intel's units are fused in pairs, so a kernel's sub-groups are half its preferred multiple.
+void* clGetExtensionFunctionAddressForPlatform(cl_platform_id /*platform*/, const char* name) {
+  if (std::string_view(name) != "clGetKernelSubGroupInfoKHR") return nullptr;
+  return reinterpret_cast<void*>(+[](cl_kernel, cl_device_id device, cl_uint, size_t, const void*,
+                                     size_t room, void* value, size_t* size_returned) {
+    const size_t lanes = gpu_of(device).warp / 2;
+    return answer(&lanes, sizeof lanes, room, value, size_returned);
+  });
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern,

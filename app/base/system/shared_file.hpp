@@ -32,6 +32,12 @@ int64_t own_process();
 std::string working_folder_in_utf8();
 std::string variable_in_utf8(const char* name);
 
+// For a variable that was cut short.
+void restore_variable(const char* name, const char* value);
+
+// The one that has this address in it, whoever closes it.
+void keep_library_loaded(const void* address);
+
 // A child of fork() calls it first.
 void call_after_fork(void (*function)());
 

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -57,6 +58,13 @@ std::string working_folder_in_utf8() {
 std::string variable_in_utf8(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
+}
+
+void restore_variable(const char* name, const char* value) { setenv(name, value, 1); }
+
+void keep_library_loaded(const void* address) {
+  if (Dl_info library{}; dladdr(address, &library) != 0)
+    dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void call_after_fork(void (*function)()) { pthread_atfork(nullptr, nullptr, function); }

@@ -68,6 +68,16 @@ std::string variable_in_utf8(const char* name) {
   return narrowed(value);
 }
 
+void restore_variable(const char* name, const char* value) {
+  SetEnvironmentVariableW(widened(name).c_str(), widened(value).c_str());
+}
+
+void keep_library_loaded(const void* address) {
+  HMODULE library = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     static_cast<LPCWSTR>(address), &library);
+}
+
 void call_after_fork(void (* /*function*/)()) {}
 
 bool call_at_exit(void (* /*function*/)()) { return false; }

@@ -44,4 +44,11 @@ Function* library_function(const char* library, const char* symbol) {
   return reinterpret_cast<Function*>(library_symbol(library, symbol));
 }
 
+// On Windows, Khronos' loader reads no variable in a process with raised rights.
+bool loader_ignores_variables();
+
+// There it also opens a layer by a name in the program's code page, so this gives the short name of
+// a folder that is not ASCII.
+std::string path_for_any_code_page(const std::filesystem::path& path);
+
 }  // namespace embers

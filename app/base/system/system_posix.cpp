@@ -124,4 +124,8 @@ void* library_symbol(const char* library, const char* symbol) {
   return handle == nullptr ? nullptr : dlsym(handle, symbol);
 }
 
+bool loader_ignores_variables() { return false; }
+
+std::string path_for_any_code_page(const std::filesystem::path& path) { return path.string(); }
+
 }  // namespace embers

@@ -4,6 +4,7 @@
 #include <mmsystem.h>
 #include <psapi.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/system/system.hpp"
@@ -64,6 +65,25 @@ void* library_symbol(const char* library, const char* symbol) {
     if (const FARPROC found = GetProcAddress(module, symbol)) return reinterpret_cast<void*>(found);
   }
   return nullptr;
+}
+
+bool loader_ignores_variables() {
+  HANDLE token = nullptr;
+  if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0) return false;
+  TOKEN_ELEVATION elevation{};
+  DWORD size = 0;
+  GetTokenInformation(token, TokenElevation, &elevation, sizeof elevation, &size);
+  CloseHandle(token);
+  return elevation.TokenIsElevated != 0;
+}
+
+std::string path_for_any_code_page(const std::filesystem::path& path) {
+  if (std::ranges::all_of(path.native(), [](wchar_t letter) { return letter < 128; }))
+    return path.string();
+  std::wstring folder(32768, L'\0');
+  folder.resize(GetShortPathNameW(path.parent_path().c_str(), folder.data(),
+                                  static_cast<DWORD>(folder.size())));
+  return (folder.empty() ? path : folder / path.filename()).string();
 }
 
 }  // namespace embers

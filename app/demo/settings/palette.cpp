@@ -56,7 +56,7 @@ std::vector<std::string_view> palette_names() {
 
 Palette parse_palette(std::string_view text) {
   Palette palette;
-  const auto* named = std::ranges::find(named_palettes, canonical_name(text), &NamedPalette::name);
+  const auto named = std::ranges::find(named_palettes, canonical_name(text), &NamedPalette::name);
   if (named != named_palettes.end()) {
     const auto& channels = named->channels;
     for (size_t i = 0; i < channels.size(); i += 3)

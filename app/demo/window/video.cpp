@@ -65,8 +65,11 @@ Video::Video(std::filesystem::path target, Size size, bool scripted, OutputFile:
     options +=
         ",pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -pix_fmt yuv420p -colorspace "
         "bt709";
-    options += kind == ".mp4" ? " -crf 18 -preset veryfast -movflags +faststart -f mp4"
-                              : " -crf 28 -b:v 0 -deadline realtime -cpu-used 6 -f webm";
+    // libx264 goes by -crf. An ffmpeg that lacks it has another encoder, which goes by the rate.
+    options += kind == ".mp4"
+                   ? fmt::format(" -crf 18 -b:v {} -preset veryfast -movflags +faststart -f mp4",
+                                 std::min<size_t>(size.pixels() * fps, 500'000'000))
+                   : " -crf 28 -b:v 0 -deadline realtime -cpu-used 6 -f webm";
   }
   encoder_.emplace("ffmpeg",
                    ffmpeg_arguments(options + " FILE", {first_pass_ ? first_pass_->path() / "frames"
@@ -95,10 +98,11 @@ std::filesystem::path Video::finish(Monitor& window) {
     await_encoder();
     if (!first_pass_) return;
     const std::filesystem::path frames = first_pass_->path() / "frames";
-    const std::filesystem::path palette = first_pass_->path() / "palette.png";
-    encoder_.emplace("ffmpeg",
-                     ffmpeg_arguments("-i FILE -vf palettegen -update 1 FILE", {frames, palette}),
-                     true);
+    const std::filesystem::path palette = first_pass_->path() / "palette";
+    encoder_.emplace(
+        "ffmpeg",
+        ffmpeg_arguments("-i FILE -vf palettegen -c:v rawvideo -f nut FILE", {frames, palette}),
+        true);
     await_encoder();
     encoder_.emplace(
         "ffmpeg",

@@ -39,7 +39,7 @@ WarpShape warp_of(const DeviceFacts& device, size_t preferred_multiple, size_t c
 
 Census take_census(Study& study, const JobLaunch& launch, const KernelFacts& facts, Causes causes) {
   const cl::Device& device = study.device.handle;
-  Census census{warp_of(study.device.facts, facts.preferred_multiple,
+  Census census{warp_of(study.device.facts, facts.lanes,
                         device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE>(),
                         device.getInfo<CL_DEVICE_LOCAL_MEM_TYPE>() == CL_LOCAL)};
   try {

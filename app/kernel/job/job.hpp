@@ -46,6 +46,13 @@ struct Job {
   }
   std::array<size_t, 3> global_offset(const Defines& tuning = {}) const;
   bool pads() const { return !pad.empty() && parse_switch(pad); }
+  // From OpenCL 2.0 on, the last group in each dimension may be smaller.
+  bool allows_smaller_groups() const {
+    const auto has = [&](std::string_view option) {
+      return build_options.find(option) != std::string::npos;
+    };
+    return (has("-cl-std=CL2") || has("-cl-std=CL3")) && !has("-cl-uniform-work-group-size");
+  }
   double time_limit_s() const {
     return time_limit.empty() ? 10 : parse_real(time_limit, 0.01, 86400);
   }

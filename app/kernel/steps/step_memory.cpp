@@ -90,7 +90,7 @@ Enqueued StepMemory::enqueue(const ClContext& context, const BuiltStep& step, cl
     if (const auto buffer = shared.find(arguments[i].place); buffer != shared.end())
       kernel.setArg(i, buffer->second);
   }
-  return enqueue_range(context, kernel, step.build->global, size, step.build->offset);
+  return enqueue_range(context, kernel, *step.build, size);
 }
 
 ArgumentSpec StepMemory::held(ArgumentSpec spec) const {

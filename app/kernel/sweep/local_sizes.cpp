@@ -28,7 +28,7 @@ std::optional<LocalSize> own_size(const Job& job, const Defines& tuning, const K
   if (own->range().dimensions() != global.dimensions())
     throw InputError("the local size {} must have as many dimensions as --global {}.", own->name(),
                      global.name());
-  for (size_t d = 0; d < 3 && !job.pads(); ++d) {
+  for (size_t d = 0; d < 3 && !job.pads() && !job.allows_smaller_groups(); ++d) {
     if (global.sides().at(d) % own->range().sides().at(d) == 0) continue;
     throw InputError(
         "the local size {}, from {}, must divide --global {} in each dimension. If the kernel "

@@ -32,8 +32,9 @@ cl::Kernel entry_of(const cl::Program& program, const std::string& file, std::st
 
 }  // namespace
 
-Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, Range global,
-                       LocalSize size, std::array<size_t, 3> offset) {
+Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, const JobBuild& built,
+                       LocalSize size) {
+  const auto& [global, offset] = std::tie(built.global, built.offset);
   const auto range = [dimensions = global.dimensions()](std::array<size_t, 3> sides) {
     if (dimensions == 1) return cl::NDRange(sides[0]);
     return dimensions == 2 ? cl::NDRange(sides[0], sides[1])
@@ -41,7 +42,7 @@ Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, Range
   };
   std::array<size_t, 3> sides = global.sides();
   const std::array<size_t, 3> local = size.range().sides();
-  for (size_t d = 0; d < 3 && !size.by_driver(); ++d)
+  for (size_t d = 0; d < 3 && !size.by_driver() && built.pads; ++d)
     sides.at(d) = round_up(sides.at(d), local.at(d));
   Enqueued work =
       context.enqueue(kernel, range(sides), size.by_driver() ? cl::NullRange : range(local),
@@ -151,7 +152,8 @@ cl::Kernel& JobBuilds::probed_kernel(const JobLaunch& launch, LocalSize size, bo
 JobBuild JobBuilds::compile(const JobLaunch& launch) {
   const Job& job = versions.at(launch.version);
   JobBuild built{.global = job.global_size(launch.defines),
-                 .offset = job.global_offset(launch.defines)};
+                 .offset = job.global_offset(launch.defines),
+                 .pads = job.pads() || !job.allows_smaller_groups()};
   const auto with = [&](const std::string& more) {
     return build(launch, preamble(launch) + job.kernel->source + more, job.build_options);
   };

@@ -26,6 +26,7 @@ struct JobBuild {
   std::vector<ArgumentSpec> memory;     // in that of `JobBuilds::parameters`, for every version
   Range global;
   std::array<size_t, 3> offset{};
+  bool pads = false;
 
   Program program;
 
@@ -45,9 +46,9 @@ struct JobBuild {
   }
 };
 
-// It pads the range to the local size, for --pad.
-Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, Range global,
-                       LocalSize size, std::array<size_t, 3> offset);
+// Any kernel, over the range of `built`.
+Enqueued enqueue_range(const ClContext& context, const cl::Kernel& kernel, const JobBuild& built,
+                       LocalSize size);
 
 // Builds each on first use.
 class JobBuilds {

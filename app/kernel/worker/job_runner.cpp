@@ -70,7 +70,8 @@ KernelFacts JobRunner::describe(const JobLaunch& launch) {
                     .memory_bytes = memory_->memory_bytes(),
                     .has_local_memory = built.has_local_memory(),
                     .warnings = type_warnings(built.signature, built.arguments),
-                    .clock_scale = context_.device.facts.clock_scale};
+                    .clock_scale = context_.device.facts.clock_scale,
+                    .lanes = context_.lanes_of(built.kernel)};
   append(facts.warnings, builds_.warnings);
   for (const ArgumentSpec& spec : built.arguments) {
     if (!spec.parent.empty()) facts.parents[spec.name] = spec.parent;
@@ -152,9 +153,8 @@ double JobRunner::run(const JobLaunch& launch, const Contents& contents) {
   bind(built.kernel, built, launch.size);
   memory_->restore(contents);
   if (!contents.empty() && built.has_local_memory()) spoil_local_memory();
-  return last_ms_ =
-             launch_ms(launch.empty ? empty_ : built.kernel, built.global, launch.size,
-                       built.offset, launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
+  return last_ms_ = launch_ms(launch.empty ? empty_ : built.kernel, built, launch.size,
+                              launch.limit_s > 0 ? launch.limit_s : job().time_limit_s());
 }
 
 double JobRunner::run_probed(const JobLaunch& launch, const Contents& contents,
@@ -166,7 +166,7 @@ double JobRunner::run_probed(const JobLaunch& launch, const Contents& contents,
     for (size_t i = 0; i < more.size(); ++i)
       kernel.setArg(static_cast<cl_uint>(built.arguments.size() + i), more[i]);
     memory_->restore(contents);
-    return launch_ms(kernel, built.global, launch.size, built.offset, launch.limit_s);
+    return launch_ms(kernel, built, launch.size, launch.limit_s);
   };
   try {
     return run_built_for({});
@@ -180,12 +180,12 @@ double JobRunner::run_probed(const JobLaunch& launch, const Contents& contents,
   }
 }
 
-double JobRunner::launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
-                            std::array<size_t, 3> offset, double limit_s) {
+double JobRunner::launch_ms(const cl::Kernel& kernel, const JobBuild& built, LocalSize size,
+                            double limit_s) {
   Enqueued work;
   try {
     watchdog_.arm(limit_s);
-    work = enqueue_range(context_, kernel, global, size, offset);
+    work = enqueue_range(context_, kernel, built, size);
     if (context_.device.facts.type == DeviceType::cpu) watchdog_.arm(limit_s, &work.event);
     work.event.wait();
     watchdog_.arm(0);

@@ -59,8 +59,7 @@ class JobRunner {
   std::string address_macros();
   void spoil_local_memory();
   void bind(cl::Kernel& kernel, const JobBuild& built, LocalSize size);
-  double launch_ms(const cl::Kernel& kernel, Range global, LocalSize size,
-                   std::array<size_t, 3> offset, double limit_s);
+  double launch_ms(const cl::Kernel& kernel, const JobBuild& built, LocalSize size, double limit_s);
 
   ClContext context_;
 

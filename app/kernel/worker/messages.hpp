@@ -46,6 +46,7 @@ struct KernelFacts {
   std::map<std::string, std::string> parents;  // of the arguments that lie in another
   std::map<std::string, int64_t> wholes;       // the value of each argument that is a whole number
   std::map<std::string, BufferFacts> buffers;
+  size_t lanes = 1;  // of a warp
 };
 
 // Of the launch whose outputs the others must match.
@@ -106,7 +107,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobLaunch, version, size, defines, limit_s, e
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferFacts, bytes, count, has_only_reals, has_own_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, entry, preferred_multiple, size_limit, required,
                                    memory_bytes, has_local_memory, local_remedies, warnings,
-                                   clock_scale, arguments, parents, wholes, buffers)
+                                   clock_scale, arguments, parents, wholes, buffers, lanes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReferenceFacts, ms, variation, changes_memory, printed,
                                    fingerprints, has_scratch, varied, with_wholes)
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "base/text.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {
@@ -84,6 +85,21 @@ KernelLimits ClContext::limits_of(const cl::Kernel& kernel) const {
       kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device.handle),
       kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.handle),
       local_bytes == 1 ? 0 : local_bytes};  // NVIDIA's driver gives 1 byte for none
+}
+
+size_t ClContext::lanes_of(const cl::Kernel& kernel) const {
+  size_t lanes = limits_of(kernel).preferred_multiple;
+  if (device.facts.type != DeviceType::gpu || maker_of(device.facts.vendor) != "intel")
+    return lanes;
+  using Ask = cl_int CL_API_CALL(cl_kernel, cl_device_id, cl_uint, size_t, const void*, size_t,
+                                 void*, size_t*);
+  constexpr cl_uint largest_sub_group = 0x2033;
+  const size_t group = size_limit(kernel);
+  if (auto* ask = reinterpret_cast<Ask*>(clGetExtensionFunctionAddressForPlatform(
+          device.platform(), "clGetKernelSubGroupInfoKHR")))
+    ask(kernel(), device.handle(), largest_sub_group, sizeof group, &group, sizeof lanes, &lanes,
+        nullptr);
+  return lanes;
 }
 
 ClContext ClContext::with_own_queue() const {

@@ -47,6 +47,10 @@ struct ClContext {
 
   KernelLimits limits_of(const cl::Kernel& kernel) const;
 
+  // The work-items that run as one instruction. It is the preferred multiple, except on Intel's
+  // GPUs with fused units, which prefer two such.
+  size_t lanes_of(const cl::Kernel& kernel) const;
+
   // For another thread, whose waits are then its own.
   ClContext with_own_queue() const;
 

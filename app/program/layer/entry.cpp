@@ -49,6 +49,13 @@ State& state() { return *current; }
 
 }  // namespace embers::layer
 
+#ifdef _MSC_VER
+#include <intrin.h>
+#define EMBERS_CALLER _ReturnAddress()
+#else
+#define EMBERS_CALLER __builtin_return_address(0)
+#endif
+
 #ifdef _WIN32
 #define EMBERS_EXPORT extern "C" __declspec(dllexport)
 #else
@@ -67,16 +74,24 @@ EMBERS_EXPORT cl_int CL_API_CALL clGetLayerInfo(cl_uint what, size_t room, void*
   return CL_SUCCESS;
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming)
-EMBERS_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispatch* target,
-                                             cl_uint* own_entries,
-                                             const cl_icd_dispatch** own_table) {
-  using namespace embers::layer;
+namespace embers::layer {
+namespace {
+
+// `caller` is an address in the loader.
+cl_int start(const void* caller, cl_uint entries, const cl_icd_dispatch* target,
+             cl_uint* own_entries, const cl_icd_dispatch** own_table) {
   // A second loader in one process would send its calls through the first one's table.
   if (current != nullptr) return CL_INVALID_VALUE;
+  // The layer holds the loader's functions and the drivers' objects until the end, so a program
+  // that closes the loader and opens it again must get the same one.
+  keep_library_loaded(caller);
+  // ocl-icd cuts that variable short in place, and the program's children would lose this layer.
+  if (const std::string whole = variable_in_utf8(layers_copy_variable);
+      whole.starts_with(variable_in_utf8(layers_variable) + ":"))
+    restore_variable(layers_variable, whole.c_str());
   const auto begin_anew = [] { current = new State; };
   begin_anew();
-  embers::call_after_fork(begin_anew);
+  call_after_fork(begin_anew);
 
   const size_t bytes = std::min(entries * sizeof(void*), sizeof next);
   std::memcpy(&next, target, bytes);
@@ -88,7 +103,28 @@ EMBERS_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispa
     offered.function =          \
         Watched<Function::function, &cl_icd_dispatch::function, decltype(next.function)>::call;
   EMBERS_CALLS(EMBERS_WATCH)
+  hook_extensions(offered);
   *own_entries = static_cast<cl_uint>(bytes / sizeof(void*));
   *own_table = &offered;
   return CL_SUCCESS;
 }
+
+}  // namespace
+}  // namespace embers::layer
+
+// NOLINTBEGIN(readability-identifier-naming)
+EMBERS_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispatch* target,
+                                             cl_uint* own_entries,
+                                             const cl_icd_dispatch** own_table) {
+  return embers::layer::start(EMBERS_CALLER, entries, target, own_entries, own_table);
+}
+
+// Khronos' loader passes over a layer that lacks this one. No property is defined so far.
+EMBERS_EXPORT cl_int CL_API_CALL clInitLayerWithProperties(cl_uint entries,
+                                                           const cl_icd_dispatch* target,
+                                                           cl_uint* own_entries,
+                                                           const cl_icd_dispatch** own_table,
+                                                           const cl_ulong* /*properties*/) {
+  return embers::layer::start(EMBERS_CALLER, entries, target, own_entries, own_table);
+}
+// NOLINTEND(readability-identifier-naming)

@@ -13,6 +13,8 @@
 namespace embers::layer {
 
 constexpr const char* folder_variable = "EMBERS_PROFILE_FOLDER";
+constexpr const char* layers_variable = "OPENCL_LAYERS";
+constexpr const char* layers_copy_variable = "EMBERS_PROFILE_LAYERS";
 // Unless it is set, launches are captured only where a finding needs them.
 constexpr const char* capture_variable = "EMBERS_PROFILE_CAPTURE";
 
@@ -172,8 +174,11 @@ struct NotCaptured {
   uint8_t device = 0;
 };
 
+// A command that the layer cannot follow. Text: its function.
+struct Unseen {};
+
 using Record =
     std::variant<TextPiece, DeviceSeen, KernelSeen, Called, Worked, Built, MadeAgain, Filled,
-                 Command, Finished, Waited, Compared, Captured, NotCaptured, Ranges>;
+                 Command, Finished, Waited, Compared, Captured, NotCaptured, Ranges, Unseen>;
 
 }  // namespace embers::layer

@@ -34,6 +34,7 @@ void hook_memory(cl_icd_dispatch& hooks);
 void hook_transfers(cl_icd_dispatch& hooks);
 void hook_programs(cl_icd_dispatch& hooks);
 void hook_launches(cl_icd_dispatch& hooks);
+void hook_extensions(cl_icd_dispatch& hooks);
 
 // One kernel on one device, whichever program it comes from.
 struct KernelHistory {

@@ -35,6 +35,7 @@ class Ledger {
 
   Profile& profile;
   Timeline timeline;
+  std::map<std::string, uint64_t> unseen_commands;  // by their function
 
  private:
   static constexpr uint64_t most_slices = 1'000'000;

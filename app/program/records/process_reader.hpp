@@ -46,6 +46,7 @@ class ProcessReader {
   void take(const layer::Compared& compared) { habits_.add(compared); }
   void take(const layer::Captured& captured);
   void take(const layer::NotCaptured& refusal);
+  void take(const layer::Unseen& /*command*/) { ++ledger_.unseen_commands[texts_.at(0)]; }
   void take(const layer::Ranges& ranges);
   void take_placed(const PlacedCommand& command);
 

@@ -5,6 +5,7 @@
 
 #include "base/embedded.hpp"
 #include "base/files/input_file.hpp"
+#include "base/log.hpp"
 #include "base/system/foreground_process.hpp"
 #include "base/system/system.hpp"
 #include "base/text.hpp"
@@ -17,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view layer_stem = "embers-layer";
-constexpr const char* layers_variable = "OPENCL_LAYERS";
+using layer::layers_variable;
 constexpr layer::Nanoseconds survey_period_ns = 20'000'000;
 
 // It travels inside the program, so that no installation can lose it.
@@ -44,7 +45,7 @@ std::string layers_with(const fs::path& own) {
     if (!path.empty() && fs::path(path).stem() != layer_stem)
       list += fmt::format("{}{}", path, path_list_separator);
   }
-  return list + own.string();
+  return list + path_for_any_code_page(own);
 }
 
 Warning silence_warning(const std::set<fs::path>& loaders) {
@@ -148,11 +149,16 @@ RecordingEnd record_program(const RecordingPlan& plan, Profile& profile) {
   profile.program = one_line(fs::path(plan.command.front()).filename().string());
   const layer::Nanoseconds start = layer::now();
   std::map<std::string, std::string> variables{{layers_variable, layers},
+                                               {layer::layers_copy_variable, layers},
                                                {layer::folder_variable, plan.folder.string()},
                                                {layer::capture_variable, plan.captures ? "1" : ""}};
-  // From its second run on, PyOpenCL would hand the driver binaries, which have no lines to
-  // explain.
-  if (plan.captures || !plan.swaps.empty()) variables["PYOPENCL_NO_CACHE"] = "1";
+  // From their second run on, these would hand the driver binaries, which have no lines to explain.
+  if (plan.captures || !plan.swaps.empty())
+    variables.insert({{"PYOPENCL_NO_CACHE", "1"}, {"OPENCV_OPENCL_CACHE_ENABLE", "0"}});
+  if (loader_ignores_variables())
+    log_message(
+        "warning: this terminal has an Administrator's rights, where Khronos' loader takes no "
+        "layers. If the profile is empty, use an ordinary terminal.");
   ForegroundProcess program(plan.command, variables);
   Ledger ledger(profile, start, plan.trace);  // only now, or the program would inherit that file
   Readers readers(plan.folder, ledger);
@@ -187,6 +193,12 @@ RecordingEnd record_program(const RecordingPlan& plan, Profile& profile) {
   const layer::Nanoseconds end = layer::now();
   follow([&] { readers.close(end); });
   ledger.close(end);
+  for (const auto& [function, count] : ledger.unseen_commands)
+    profile.warnings.push_back(
+        {"unseen-commands",
+         fmt::format("The program made {} to {}, whose commands Embers cannot see. Their work is "
+                     "in no row, so the device was busier than this profile says.",
+                     counted(count, "call"), one_line(function))});
   tell_of_ending(*result, profile);
   if (is_following && profile.calls == 0) profile.warnings.push_back(silence_warning(loaders));
   return {*result, program.was_told_to_end()};
