@@ -227,7 +227,8 @@ kernel void tiled(global float2* p, int frame) {
              "// @global 4\nkernel void run(global float2* p) {\n  p[0] = q;\n}\n");
   expect_refused({{"k.cl --entry late", "in frame 7: it writes past the end of 'p' at k.cl:4"},
                   {"k.cl --entry endless --time-limit 0.2", "in the loop at k.cl:6"},
-                  {"k.cl --entry tiled", "'tile' at k.cl:10"},
+                  {"k.cl --entry tiled", "local memory of a fixed size"},
+                  {"k.cl --entry tiled --local-size 32", "'tile' at k.cl:10"},
                   {"k.cl --entry tiled --local-size 24", "must divide"},
                   {"broken.cl", "broken.cl:3"}},
                  off_screen + std::string("--kernel "));
@@ -235,6 +236,43 @@ kernel void tiled(global float2* p, int frame) {
   const Outcome unprobed =
       embers(off_screen + std::string("--kernel k.cl --entry late"), without_clang());
   EXPECT_TRUE(has(unprobed.err, "writes past the end of 'p' in frame 7"));
+}
+
+TEST_F(JobScenes, ALocalSizeThatChangesTheResultsIsRefused) {
+  write_file(file("k.cl"), R"(// @global 1024
+// @arg p=buffer:float2:1024:random
+// @arg pull=buffer:float2:1024:100,100
+// @draw p
+kernel void tiled(global const float2* p, global float2* pull) {
+  local float2 tile[64];
+  float2 sum = 0;
+  for (int first = 0; first < 1024; first += TURN) {
+    tile[get_local_id(0)] = p[first + get_local_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int j = 0; j < TURN; ++j) sum += tile[j] - p[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  pull[get_global_id(0)] += 0.001f * sum;
+}
+kernel void grouped(global const float2* p, global float2* pull) {
+  pull[get_global_id(0)] = p[get_group_id(0)];
+}
+)");
+  write_file(file("half.json"), R"({"scene": "job", "local_size": 32})");
+  const std::string halved = "--kernel k.cl --step 'tiled local=64' --config half.json --frames 1 ";
+  expect_refused({{halved + "-D TURN=64", "other values into 'pull' at local size 32 than at 64"},
+                  {"--kernel k.cl --entry grouped -D TURN=64", "at local size 128 than at 256"}},
+                 off_screen);
+  EXPECT_EQ(watch(halved + "-D 'TURN=(int)get_local_size(0)'")["resolved"]["local_size"], 32);
+}
+
+TEST_F(JobScenes, ASavedJobKeepsItsSliders) {
+  write_file(file("k.cl"), relay_source);
+  watch("--kernel k.cl --set lift=7 --frames 2 --save-job j.json --save-output now=set.npy");
+  watch("--job j.json --frames 2 --save-output now=saved.npy");
+  watch("--kernel k.cl --frames 2 --save-output now=usual.npy");
+  EXPECT_EQ(saved<float>("saved.npy"), saved<float>("set.npy"));
+  EXPECT_NE(saved<float>("saved.npy"), saved<float>("usual.npy"));
 }
 
 TEST_F(JobScenes, AMistakeInTheCommentsOrTheFlagsIsNamed) {
@@ -388,7 +426,7 @@ TEST(JobView, HoldsTheBulkAtAnyScaleAndThenRests) {
     for (int i = 0; i < 1000; ++i)
       cloud.emplace_back(scale * glm::vec4(7 + i % 10, i / 10 % 10, i / 100, 0));
     ViewFit fit;
-    fit.add(cloud, 0.01, true);
+    fit.add(cloud, 0.01, 0);
     const Camera camera(fit.pose(), {1280, 720}, 384);
     glm::vec2 low(1e9F), high(-1e9F);
     for (const glm::vec4& point : std::span(cloud).subspan(2)) {
@@ -399,9 +437,21 @@ TEST(JobView, HoldsTheBulkAtAnyScaleAndThenRests) {
         << scale;
     const CameraPose before = fit.pose();
     for (glm::vec4& point : cloud) point.y += 0.05F * scale;
-    fit.add(cloud, 0.01, false);
+    fit.add(cloud, 0.01, 40);
     fit.ease();
     EXPECT_NEAR(fit.pose().target[1] / before.target[1], 1, 1e-9);
+  }
+}
+
+TEST(JobView, KeepsUpWithACloudThatDrifts) {
+  ViewFit fit;
+  for (int step = 0; step < 300; ++step) {
+    std::vector<glm::vec4> cloud;
+    for (int i = 0; i < 100; ++i) cloud.emplace_back(i % 10, i / 10 + step / 3.0, 0, 0);
+    if (step <= 32 || step % 8 == 0) fit.add(cloud, 0, step);
+    fit.ease();
+    const Camera camera(fit.pose(), {1280, 720}, 0);
+    EXPECT_TRUE(step <= 30 || camera.pixel_of(cloud.back()).value().y < 720) << step;
   }
 }
 
@@ -409,7 +459,7 @@ TEST_F(Window, AJobIsTunedReloadedAndExplained) {
   const std::string source = R"(// @global 96x64
 // @arg p=buffer:float2:96*64:random
 // @draw p
-
+// @local-size 32x4
 kernel void run(global float2* p) {
   local float tile[256];
   tile[get_local_id(1) * get_local_size(0) + get_local_id(0)] = 0;
@@ -439,6 +489,8 @@ kernel void run(global float2* p) {
 
   EXPECT_EQ(press("1")["settings"]["scene"], "fountain");
   EXPECT_EQ(press("6")["settings"]["scene"], "job");
+  xdotool("key 5 sleep 0.3 key 6");  // while that scene is being built
+  EXPECT_EQ(look()["settings"]["scene"], "job");
   xdotool("key s");
   wait_until([&] { return look().contains("sweeps"); });
   EXPECT_LE(look()["sweeps"][0]["best"], 256);

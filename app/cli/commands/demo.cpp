@@ -166,9 +166,7 @@ void run_demo(const Arguments& arguments) {
   Demo& demo = *opened;
   LiveRun& live = demo.run();
   live.save_outputs(arguments.saved_outputs, true);
-  if (job)
-    save_job_if_asked(job->built_as(arguments.settings.build, arguments.settings.build_options),
-                      arguments.saved_job);
+  if (job) save_job_if_asked(job->set_as(arguments.settings), arguments.saved_job);
   try {
     while (live.frames() < frames && !interrupted() && demo.frame()) {
     }

@@ -164,10 +164,13 @@ void draw_legend(const View& view) {
     const ImVec2 at(origin.x + width * static_cast<float>(place++ % legend_columns),
                     origin.y + line * static_cast<float>(row));
     swatch(at, colour);
-    draw_text({at.x + line * 0.72F, at.y}, colours::dim, name);
-    if (ms > 0)
-      draw_text({at.x + line * 0.95F + text_size(name).x, at.y}, colours::text,
-                format_duration(ms));
+    const std::string time = ms > 0 ? format_duration(ms) : "";
+    std::string shown(name);
+    for (size_t kept = name.size();
+         kept > 3 && text_size(shown).x + text_size(time).x > width - line * 1.1F;)
+      shown = fmt::format("{}..", name.substr(0, --kept));
+    draw_text({at.x + line * 0.72F, at.y}, colours::dim, shown);
+    draw_text({at.x + line * 0.95F + text_size(shown).x, at.y}, colours::text, time);
     ImGui::SetCursorScreenPos(at);
     ImGui::Dummy({width, line});
     tooltip(help);

@@ -266,14 +266,15 @@ bool Controller::apply_draft() {
   });
   applied_ = run_.settings();
   if (!applied) draft = applied_;
-  if (applied) draft.job = applied_.job;  // its trial may have told more
+  // Its trial may have told more, but a key during the rebuild may have chosen another scene.
+  if (draft.scene == applied_.scene) draft.job = applied_.job;
   if (switches) {
     search_.reset();
     controls.search_result.clear();
     controls.picked_frame.reset();
     if (applied) controls.baseline.reset();
-    if (!applied)
-      shelved_.erase(scene);  // they may not suit this device; the next try starts afresh
+    // They may not suit this device, so the next try starts afresh. A job has nothing else.
+    if (!applied && scene != job_scene_name) shelved_.erase(scene);
   }
   list_job();
   return applied;

@@ -112,8 +112,9 @@ class Parser {
         return found->second;
       }
     }
-    fail(fmt::format("'{}' is no number, and no name that -D or --tune gives a whole number",
-                     one_line(rest_.substr(0, word), 40)));
+    fail(fmt::format(
+        "'{}' is no number, and no name that -D, @define or --tune gives a whole number",
+        one_line(rest_.substr(0, word), 40)));
   }
 
   std::string_view text_;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "kernel/arguments/kernel_arguments.hpp"
 #include "kernel/sweep/study.hpp"
 
 namespace embers {
@@ -18,6 +19,11 @@ double octaves_apart(size_t one, size_t other) {
 // Rows of 32 suit both a warp and a vector unit, so of two shapes the one nearer to that is taken.
 double awkwardness(LocalSize shape) {
   return octaves_apart(shape.x, 32) + 0.1 * octaves_apart(shape.range().sides()[2], 1);
+}
+
+// A counter or two is no tile, and NVIDIA counts a few bytes of its own.
+bool has_fixed_tile(const JobBuild& built) {
+  return built.limits.local_bytes + local_bytes_of(built.arguments, 0) > 16;
 }
 
 }  // namespace
@@ -171,6 +177,12 @@ void StepProgram::choose_shapes(size_t index) {
     step.shapes[step.usual_size = own->total()] = *own;
     return;
   }
+  if (has_fixed_tile(*step.build))
+    throw InputError(
+        "{} has local memory of a fixed size, so it may work at only one local size. Name that "
+        "with "
+        "--local-size or // @local-size, or with local= in its step.",
+        step.name());
   const auto unusualness = [&](size_t size) {
     return octaves_apart(size, usual_work_items) +
            (size % step.build->limits.preferred_multiple == 0 ? 0 : 2);

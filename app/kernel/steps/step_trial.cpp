@@ -1,5 +1,7 @@
 #include "kernel/steps/step_trial.hpp"
 
+#include "base/text.hpp"
+#include "kernel/equality/yardstick.hpp"
 #include "kernel/probes/probe_run.hpp"
 #include "measure/stopwatch.hpp"
 
@@ -9,6 +11,13 @@ namespace {
 constexpr double trial_ms = 600;
 constexpr uint64_t most_trial_frames = 600;
 constexpr double probe_limit_s = 120;
+
+// Without local memory, atomics may give another order at another size, and that is no fault.
+bool may_depend_on_groups(const BuiltStep& step, const std::string& code) {
+  const auto has = [&](std::string_view word) { return code.find(word) != std::string::npos; };
+  return step.build->has_local_memory() ||
+         (!has("atom") && std::ranges::any_of(name_list("get_local_", "get_group_id"), has));
+}
 
 class Trier {
  public:
@@ -27,16 +36,13 @@ class Trier {
           const bool is_due = begun.insert(index).second || spent_ms_ < trial_ms;
           const Probed probed = is_due ? probe(index, arguments) : Probed();
           if (!probed.strays.empty())
-            throw InputError(
-                "{} leaves its memory {}: {} Guard that access, or give the argument more "
-                "elements.",
-                subject, moment, probed.strays.front().text());
-          launch(index, arguments, subject, probed.cut_loop);
+            throw InputError("{} leaves its memory {}: {} {}", subject, moment,
+                             probed.strays.front().text(), advice_for(index));
+          if (is_due && compared_[index]++ < 2) compare_sizes(index, arguments, subject);
+          launch(index, arguments, size_of(index), subject, probed.cut_loop);
           if (const std::string name = memory_.memory.overrun(); !name.empty())
-            throw InputError(
-                "{} writes past the end of '{}' {}. Guard that access, or give the argument more "
-                "elements.",
-                subject, name, moment);
+            throw InputError("{} writes past the end of '{}' {}. {}", subject, name, moment,
+                             advice_for(index));
         });
     return spent_ms_;
   }
@@ -44,6 +50,54 @@ class Trier {
  private:
   size_t size_of(size_t index) const {
     return index < trial_.sizes.size() ? trial_.sizes[index] : program_.steps[index].usual_size;
+  }
+
+  std::string advice_for(size_t index) const {
+    return fmt::format(
+        "That was at local size {}. Guard that access, or give the memory more elements.",
+        program_.steps[index].shape(size_of(index)).name());
+  }
+
+  // A kernel may be written for one local size, and then be fast and wrong at another. So the size
+  // in use must agree with the job's own, or with a larger one where Embers has chosen it.
+  void compare_sizes(size_t index, std::span<const ArgumentSpec> arguments,
+                     const std::string& subject) {
+    const BuiltStep& step = program_.steps[index];
+    const bool is_named = !program_.builds.versions[index].local.empty();
+    size_t other = step.usual_size;
+    if (const auto larger = step.shapes.lower_bound(2 * other);
+        !is_named && other == size_of(index) && larger != step.shapes.end() &&
+        larger->first <= program_.context.size_limit(step.build->kernel) &&
+        !step.build->has_local_memory())
+      other = larger->first;
+    if (other == size_of(index) || !may_depend_on_groups(step, program_.job.kernel->code)) return;
+
+    memory_.memory.remember();
+    const StepMemory::Snapshot before = memory_.snapshot();
+    const auto results_at = [&](size_t size) {
+      launch(index, arguments, size, subject, {});
+      Contents results = memory_.snapshot().contents;
+      memory_.memory.restore();
+      return results;
+    };
+    const Contents right = results_at(other);
+    // Names the first output in which more than a few numbers are far off.
+    const auto differing = [&](const Contents& found) -> std::string {
+      for (const ArgumentSpec* output : memory_.memory.outputs()) {
+        const size_t place = output->place;
+        const Yardstick yardstick(*output, right.at(place), {before.contents.at(place)}, {0.01});
+        const size_t numbers = right.at(place).size() / output->type.bytes * output->type.numbers();
+        if (!output->is_scratch && yardstick.difference(found.at(place), true).count > numbers / 50)
+          return output->name;
+      }
+      return "";
+    };
+    const std::string name = differing(results_at(size_of(index)));
+    if (name.empty() || !differing(results_at(other)).empty()) return;  // or it varies by itself
+    throw InputError(
+        "{} puts other values into '{}' at local size {} than at {}. Name the size that it is "
+        "written for with --local-size or // @local-size, or with local= in its step.",
+        subject, name, step.shape(size_of(index)).name(), step.shape(other).name());
   }
 
   // It leaves the memory as it was. Without Clang, or where the driver refuses the probes, it finds
@@ -83,8 +137,8 @@ class Trier {
     return found;
   }
 
-  void launch(size_t index, std::span<const ArgumentSpec> arguments, const std::string& subject,
-              const Place& loop) {
+  void launch(size_t index, std::span<const ArgumentSpec> arguments, size_t size,
+              const std::string& subject, const Place& loop) {
     const BuiltStep& step = program_.steps[index];
     // A driver may compile the kernel again at its first launch.
     const double compiling_s = 2 + 4 * step.build->program.facts.ms / 1000;
@@ -94,12 +148,12 @@ class Trier {
     cl::Kernel kernel = step.build->kernel;
     Enqueued work;
     try {
-      work = memory_.enqueue(program_.context, step, kernel, arguments, size_of(index));
+      work = memory_.enqueue(program_.context, step, kernel, arguments, size);
     } catch (const cl::Error& error) {
       throw InputError(
           "the driver refuses {} at local size {}, with {}. It promises {} work-items a group for "
           "it.",
-          subject, step.shape(size_of(index)).name(), cl_error_name(error.err()),
+          subject, step.shape(size).name(), cl_error_name(error.err()),
           program_.context.size_limit(kernel));
     }
     work.event.wait();
@@ -110,6 +164,7 @@ class Trier {
   StepMemory& memory_;
   const StepTrial& trial_;
   std::set<size_t> probed_, unprobed_;
+  std::map<size_t, int> compared_;
   double spent_ms_ = 0;
 };
 

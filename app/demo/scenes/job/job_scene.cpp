@@ -74,6 +74,17 @@ Job JobScene::built_as(Build build, std::string_view options) const {
   return built;
 }
 
+Job JobScene::set_as(const Settings& settings) const {
+  Job set = built_as(settings.build, settings.build_options);
+  const std::vector<double> values = scene.parameter_values(settings);
+  set.sliders.clear();
+  for (const Slider& slider : parse_sliders(job.sliders))
+    set.sliders.emplace_back(
+        trim(fmt::format("{} {} {} {} {}", slider.name, values.at(set.sliders.size()), slider.min,
+                         slider.max, slider.help)));
+  return set;
+}
+
 bool JobScene::risks_sizes(const Settings& settings) const {
   size_t largest = settings.local_size.value_or(0);
   for (const auto& [kernel, size] : settings.named_local_sizes)

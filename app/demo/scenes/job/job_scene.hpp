@@ -23,6 +23,8 @@ struct JobScene {
 
   // With the build and the further options that the user has chosen.
   Job built_as(Build build, std::string_view options) const;
+  // Also with its sliders where they have been set.
+  Job set_as(const Settings& settings) const;
 
   // Whether these local sizes might lead a kernel out of its memory, or be refused.
   bool risks_sizes(const Settings& settings) const;

@@ -267,6 +267,15 @@ std::vector<Reading> JobSimulation::readings() {
 std::vector<Warning> JobSimulation::take_faults() const {
   std::vector<Warning> warnings = type_warnings(program_->signature, program_->arguments);
   append(warnings, program_->builds.warnings);
+  for (const BuiltStep& step : program_->frame_steps()) {
+    const uint64_t items = step.build->global.total();
+    if (step.shapes.size() > 1 && items > 1024 && step.usual_size < 8 &&
+        step.shapes.lower_bound(8) == step.shapes.upper_bound(256))
+      warnings.push_back(
+          {"local-size", fmt::format("No sensible local size divides the global size of {}. Guard "
+                                     "the range in the kernel, and add --pad.",
+                                     step.name())});
+  }
   if (const std::string name = job_state().steps.memory.overrun(); !name.empty())
     warnings.push_back(
         {"kernel-index",

@@ -7,7 +7,6 @@
 namespace embers {
 namespace {
 
-constexpr uint64_t early_steps = 8;
 constexpr float plain_heat = 0.6F;  // of points that have none
 
 glm::vec3 projected(const FrameInput& input, glm::vec4 point) {
@@ -20,7 +19,7 @@ glm::vec3 projected(const FrameInput& input, glm::vec4 point) {
 }  // namespace
 
 bool JobSimulation::is_sample_due() const {
-  return step_number <= 4 * early_steps || step_number % early_steps == 0;
+  return step_number <= 4 * ViewFit::early_steps || step_number % ViewFit::early_steps == 0;
 }
 
 void JobSimulation::take_sample(bool is_timed) {
@@ -43,7 +42,7 @@ void JobSimulation::follow_view() {
   if (std::exchange(job.has_new_sample, false)) {
     job.sampled =
         context.read<glm::vec4>(job.sample, job.sample.getInfo<CL_MEM_SIZE>() / sizeof(glm::vec4));
-    job.fit.add(job.sampled, drawing_.is_picture() ? 0.001 : 0.01, step_number <= early_steps);
+    job.fit.add(job.sampled, drawing_.is_picture() ? 0.001 : 0.01, step_number);
   }
   job.fit.ease();
   take_fit();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+#include <utility>
 
 namespace embers {
 namespace {
@@ -45,12 +46,23 @@ void ViewFit::Follower::add(const Box& box, bool is_early) {
   if (times_smaller == patience) wanted = smaller;
 }
 
-void ViewFit::add(std::span<const glm::vec4> sample, double tail, bool is_early) {
+void ViewFit::add(std::span<const glm::vec4> sample, double tail, uint64_t step) {
+  constexpr double steps_ahead = 16;
+  const bool is_early = step <= early_steps;
   Box box;
   for (int axis = 0; axis < 3; ++axis) {
     const auto [low, high] = bulk_of(sample, axis, tail);
     box.low[axis] = low;
     box.high[axis] = high;
+  }
+  // What drifts would leave the picture before the view had glided after it.
+  const glm::dvec3 middle = (box.low + box.high) / 2.0;
+  const double steps = static_cast<double>(step) - static_cast<double>(std::exchange(step_, step));
+  const glm::dvec3 moved = middle - std::exchange(middle_, middle);
+  if (const glm::dvec3 ahead = moved * (steps_ahead / std::max(steps, 1.0));
+      !is_early && glm::length(ahead) > 0.1 * box.size()) {
+    const glm::dvec3 way = glm::clamp(ahead, -box.size(), box.size());
+    box = box.joined({box.low + way, box.high + way});
   }
   points_.add(box, is_early);
   const auto [low, high] = bulk_of(sample, 3, tail);

@@ -11,9 +11,11 @@ namespace embers {
 
 class ViewFit {
  public:
-  // Each has a position and a tint. `tail` is the share at each end that may fall outside. While
-  // `is_early`, it forgets all earlier ones.
-  void add(std::span<const glm::vec4> sample, double tail, bool is_early);
+  static constexpr uint64_t early_steps = 8;
+
+  // Each has a position and a tint. `tail` is the share at each end that may fall outside. In the
+  // early steps, it forgets all earlier ones.
+  void add(std::span<const glm::vec4> sample, double tail, uint64_t step);
   // Once a frame, so that the view glides.
   void ease();
 
@@ -38,6 +40,8 @@ class ViewFit {
   };
 
   Follower points_, tints_;
+  glm::dvec3 middle_{0};  // these two of the latest sample
+  uint64_t step_ = 0;
 };
 
 }  // namespace embers
