@@ -446,8 +446,8 @@ TEST(JobView, HoldsTheBulkAtAnyScaleAndThenRests) {
 TEST(JobView, KeepsUpWithACloudThatDrifts) {
   ViewFit fit;
   for (int step = 0; step < 300; ++step) {
-    std::vector<glm::vec4> cloud;
-    for (int i = 0; i < 100; ++i) cloud.emplace_back(i % 10, i / 10 + step / 3.0, 0, 0);
+    const double bottom = step / 3.0;
+    const std::vector<glm::vec4> cloud{{0, bottom, 0, 0}, {9, bottom + 9, 0, 0}};
     if (step <= 32 || step % 8 == 0) fit.add(cloud, 0, step);
     fit.ease();
     const Camera camera(fit.pose(), {1280, 720}, 0);
