@@ -135,7 +135,7 @@ TEST_F(Anywhere, NoCommandTakesAnothersFlag) {
 }
 
 TEST_F(Anywhere, RunNamesThePackagesOfOtherSystems) {
-  for (const auto& [manager, package] : {std::pair{"dnf", "ocl-icd-devel"},
+  for (const auto& [manager, package] : {std::pair{"dnf", "pkgconfig(OpenCL)"},
                                          {"pacman", "opencl-clhpp"},
                                          {"zypper", "libglfw-devel"},
                                          {"brew", "nlohmann-json"},

@@ -65,12 +65,12 @@ void require_scene_functions(const Scene& scene, const KernelFile& file) {
   }
   if (missing.empty()) return;
   const bool has_kernel = file.code.find("kernel ") != std::string::npos;
-  throw InputError("{}{} must define:{}\n'embers --print-kernel{}' gives a file to start from.",
-                   has_kernel
-                       ? "to run a __kernel as it is, give its global size: --global 1024, or "
-                         "// @global 1024 with just two slashes. As a scene's file, "
-                       : "",
-                   file.path.string(), missing, scene_flag(scene));
+  throw InputError(
+      "{}{} must define:{}\n'embers --print-kernel{}' gives a file to start from.",
+      has_kernel ? "to run a __kernel as it is, give --global 1024, or write // @global 1024 with "
+                   "just two slashes. If there are several, add --entry NAME. As a scene's file, "
+                 : "",
+      file.path.string(), missing, scene_flag(scene));
 }
 
 std::string build_advice(const Scene& scene, const KernelFile& file, std::string_view log) {

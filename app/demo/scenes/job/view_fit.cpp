@@ -56,11 +56,15 @@ void ViewFit::add(std::span<const glm::vec4> sample, double tail, uint64_t step)
     box.high[axis] = high;
   }
   // What drifts would leave the picture before the view had glided after it.
-  const glm::dvec3 middle = (box.low + box.high) / 2.0;
+  const Box before = std::exchange(latest_, box);
   const double steps = static_cast<double>(step) - static_cast<double>(std::exchange(step_, step));
-  const glm::dvec3 moved = middle - std::exchange(middle_, middle);
-  if (const glm::dvec3 ahead = moved * (steps_ahead / std::max(steps, 1.0));
-      !is_early && glm::length(ahead) > 0.1 * box.size()) {
+  const glm::dvec3 by_low = box.low - before.low, by_high = box.high - before.high;
+  // As far as both of its sides have moved: what only grows does not drift.
+  const glm::dvec3 moved =
+      glm::clamp(glm::dvec3(0), glm::min(by_low, by_high), glm::max(by_low, by_high));
+  drift_ = glm::dot(drift_, moved) > 0 ? drift_ + moved : moved;
+  if (!is_early && glm::length(drift_) > 0.75 * box.size()) {  // more than a sway
+    const glm::dvec3 ahead = moved * (steps_ahead / std::max(steps, 1.0));
     const glm::dvec3 way = glm::clamp(ahead, -box.size(), box.size());
     box = box.joined({box.low + way, box.high + way});
   }

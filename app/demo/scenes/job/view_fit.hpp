@@ -40,8 +40,9 @@ class ViewFit {
   };
 
   Follower points_, tints_;
-  glm::dvec3 middle_{0};  // these two of the latest sample
+  Box latest_;  // of the points, and its step
   uint64_t step_ = 0;
+  glm::dvec3 drift_{0};  // since it last turned
 };
 
 }  // namespace embers
