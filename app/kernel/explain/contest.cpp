@@ -78,13 +78,13 @@ Finding* Contest::finding_of(std::string_view id) {
 Finding& Contest::tell(const CauseInfo& cause, std::string words, std::string remedy,
                        std::string experiment, TimedChange change) {
   Finding* earlier = finding_of(cause.id);
-  return (earlier != nullptr ? *earlier : explanation.findings.emplace_back()) = {
-             .id = cause.id,
-             .title = cause.title,
-             .text = std::move(words),
-             .remedy = std::move(remedy),
-             .experiment = std::move(experiment),
-             .change = std::move(change)};
+  return (earlier != nullptr ? *earlier : explanation.findings.emplace_back()) =
+             Finding{.id = cause.id,
+                     .title = cause.title,
+                     .text = std::move(words),
+                     .remedy = std::move(remedy),
+                     .experiment = std::move(experiment),
+                     .change = std::move(change)};
 }
 
 bool Contest::uses(std::string_view functions) const {
