@@ -35,6 +35,8 @@ const std::map<std::string_view, std::string_view> values_of{
     {"preset", "auto lotus smoke whirl dune"},
     {"palette", "auto ice #000,#fff #12"},
     {"streaks", "0 1 4"},
+    {"trails", "auto 0 0.5 99"},
+    {"point_size", "auto 1 4 99"},
     {"drift", "on off"},
     {"speed", "0.01 1 16"},
     {"ui_scale", "auto auto 0.5 4"},
