@@ -1,6 +1,13 @@
 cmake_minimum_required(VERSION 3.24)
 project(Embers VERSION 0.2.0 LANGUAGES C CXX)
 
+# A project that fetches Embers gets the library alone, and keeps its own settings.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(app/interop)
+  return()
+endif()
+
+option(EMBERS_APP "Build the program, and not only the library embers::interop" ON)
 option(EMBERS_TESTS "Build the tests" OFF)
 # Nearly all of a build goes on library headers, so this is several times faster from cold.
 option(EMBERS_UNITY "Compile each folder as one unit" ON)
@@ -16,6 +23,12 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(NOT EMBERS_APP)
+  add_subdirectory(app/interop)
+  include(app/interop/install.cmake)
+  return()
+endif()
 
 if(WIN32)
   # Else windows.h defines min, max and small, which the unity build carries into other files.
@@ -56,6 +69,9 @@ if(EMBERS_UNITY)
 endif()
 
 add_subdirectory(app)
+if(NOT WIN32)  # the zip is for running
+  include(app/interop/install.cmake)
+endif()
 include(app/install.cmake)
 if(EMBERS_TESTS)
   enable_testing()

@@ -42,6 +42,10 @@ if(NOT APPLE)
   endif()
 endif()
 
+add_subdirectory(interop)
+target_link_libraries(embers_interop PRIVATE $<BUILD_INTERFACE:embers_warnings>)
+set_target_properties(embers_interop PROPERTIES UNITY_BUILD ${EMBERS_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+
 set(embedded_source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(OUTPUT ${embedded_source}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
@@ -51,10 +55,10 @@ add_custom_command(OUTPUT ${embedded_source}
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "_${other_system}\\.cpp$|^main.cpp|/layer/")
+list(FILTER sources EXCLUDE REGEX "_${other_system}\\.cpp$|^main.cpp|/layer/|^interop/")
 add_library(embers_libraries INTERFACE)
 target_include_directories(embers_libraries INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(embers_libraries INTERFACE embers_opencl embers_glad embers_imgui glm::glm fmt::fmt
+target_link_libraries(embers_libraries INTERFACE embers::interop embers_opencl embers_glad embers_imgui glm::glm fmt::fmt
   nlohmann_json::nlohmann_json PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${WIN32}>:winmm>)
 if(MINGW)
   target_link_options(embers_libraries INTERFACE -Wl,--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
@@ -76,7 +80,7 @@ foreach(source IN LISTS sources cool_sources)
   if(EMBERS_LARGE_UNITS AND NOT folder MATCHES "/gl$")
     string(REGEX REPLACE "^kernel/(nest|rewrites|fix)" "fix" folder ${folder})
     string(REGEX REPLACE "^(report|cli)" "program" folder ${folder})
-    string(REGEX REPLACE "^(measure|interop|labs)" "base" folder ${folder})
+    string(REGEX REPLACE "^(measure|labs)" "base" folder ${folder})
     string(REGEX REPLACE "/.*" "" folder ${folder})
   endif()
   string(MAKE_C_IDENTIFIER ${folder} unit)

@@ -90,13 +90,15 @@ std::vector<cl_device_id> all_devices() {
 
 // Null unless this device can share with the OpenGL context that is current.
 cl_context sharing_context(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
+  char platform_name[256] = "";
+  clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, nullptr);
   // NVIDIA's driver may share without listing the extension. PoCL lacks it, accepts the context
   // all the same, and ends the process at the first shared buffer.
   if (text_of(device, CL_DEVICE_EXTENSIONS).find("cl_khr_gl_sharing") == std::string::npos &&
-      text_of(device, CL_DEVICE_VENDOR).find("NVIDIA") == std::string::npos)
+      std::strstr(platform_name, "NVIDIA") == nullptr)
     return nullptr;
-  cl_platform_id platform = nullptr;
-  clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
   // GLFW uses GLX under X11, and EGL under Wayland.
   const bool is_glx = glXGetCurrentContext() != nullptr;
   using Property = cl_context_properties;

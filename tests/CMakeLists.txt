@@ -30,7 +30,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 # Libraries that the tests preload, to act out drivers and faults.
-set(stand_ins sharing_driver bad_driver other_machines compiler_reports scripted_times failing_calls full_disk second_is_gpu)
+set(stand_ins sharing_driver external_driver bad_driver other_machines compiler_reports scripted_times failing_calls full_disk second_is_gpu)
 foreach(name ${stand_ins})
   add_library(${name} MODULE stand_in/${name}.cpp)
   target_link_libraries(${name} PRIVATE embers_warnings ${CMAKE_DL_LIBS})
@@ -57,13 +57,15 @@ target_include_directories(own_loader SYSTEM PRIVATE ${OpenCL_INCLUDE_DIR})
 target_compile_definitions(own_loader PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(own_loader PRIVATE embers_warnings ${CMAKE_DL_LIBS})
 
-# With the libraries of the command in its first line, and nothing of Embers.
-find_package(OpenGL COMPONENTS OpenGL GLX EGL)
-if(OpenGL_GLX_FOUND AND OpenGL_EGL_FOUND)
-  add_executable(minimal_interop ../examples/minimal_interop.cpp)
-  target_link_libraries(minimal_interop PRIVATE embers_warnings glfw OpenGL::GL OpenGL::EGL OpenCL::OpenCL)
-  set_target_properties(minimal_interop PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+# The first with the libraries of the command in its first line, and nothing of Embers.
+find_package(OpenGL REQUIRED COMPONENTS OpenGL GLX EGL)
+add_executable(minimal_interop ../examples/minimal_interop.cpp)
+target_link_libraries(minimal_interop PRIVATE embers_warnings glfw OpenGL::GL OpenGL::EGL OpenCL::OpenCL)
+add_executable(interop_library ../examples/interop_library.cpp)
+add_executable(library_user interop/outside/library_user.cpp)
+foreach(name interop_library library_user)
+  target_link_libraries(${name} PRIVATE embers_warnings glfw OpenGL::GL embers::interop)
+endforeach()
 
 add_executable(misuse stand_in/misuse.cpp)
 target_link_libraries(misuse PRIVATE embers_app embers_warnings)
@@ -94,12 +96,10 @@ endif()
 if(EMBERS_UNITY)
   target_precompile_headers(embers_tests PRIVATE ${library_headers} <gtest/gtest.h>)
 endif()
-add_dependencies(embers_tests embers misuse own_loader profiled random_walk ${stand_ins})
-if(TARGET minimal_interop)
-  add_dependencies(embers_tests minimal_interop)
-endif()
+set(helpers misuse own_loader random_walk minimal_interop interop_library library_user ${stand_ins})
+add_dependencies(embers_tests embers profiled ${helpers})
 # The tests find the programs that they run beside themselves.
-set_target_properties(embers_tests misuse own_loader random_walk ${stand_ins} PROPERTIES
+set_target_properties(embers_tests ${helpers} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # .ci/run leaves these to .ci/full, to stay within its time.
@@ -134,7 +134,7 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   Fixable.* Trap.* ManyRandomNests.* Fixing.SharesALoop* Fixing.ExactLeaves* Fixing.AnInterrupt* Fixing.TurnsDown*
   Profiling.FixesACostly* JobScenes.EachPath* JobScenes.OneStep* JobScenes.AHang* JobScenes.TheExamples*
   JobScenes.ATrail* JobScenes.AGpusKernels* Registers.ThatSpill* Profiling.ReplaysALaunchWhose*)
-set(windows OtherMachine.* Window.* Sharing.* Walk.*)
+set(windows OtherMachine.* Window.* Sharing.* Library.ItsExample* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})
 endforeach()

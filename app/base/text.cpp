@@ -47,16 +47,6 @@ bool contains_any_case(std::string_view text, std::string_view part) {
   return lower_case(text).find(lower_case(part)) != std::string::npos;
 }
 
-std::string_view maker_of(const std::string& description) {
-  for (const std::string_view maker : {"nvidia", "intel", "apple", "amd"}) {
-    if (contains_any_case(description, maker)) return maker;
-  }
-  return contains_any_case(description, "advanced micro") ||
-                 contains_any_case(description, "radeon")
-             ? "amd"
-             : "";
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   while (true) {

@@ -12,9 +12,6 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 bool contains_any_case(std::string_view text, std::string_view part);
 
-// "nvidia", "intel", "apple" or "amd"; empty if the text names none of them.
-std::string_view maker_of(const std::string& description);
-
 // The trimmed pieces between separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -13,7 +13,7 @@
 #include "base/text.hpp"
 #include "cli/console_monitor.hpp"
 #include "demo/run/dry_run.hpp"
-#include "interop/trial.hpp"
+#include "demo/sharing/path_trials.hpp"
 #include "kernel/worker/worker_link.hpp"
 #include "report/report.hpp"
 

@@ -1,95 +1,80 @@
 // Vulkan allocates, and GL and CL both import the memory. This is NVIDIA's only way without a copy
 // under EGL, where it refuses gl-sharing.
-#include "base/error.hpp"
-#include "base/system/system.hpp"
-#include "interop/gl/surface.hpp"
-#include "interop/shared_buffers.hpp"
-#include "interop/vulkan_memory.hpp"
+#include "system.hpp"
+#include "vulkan_memory.hpp"
+#include "way.hpp"
 
-namespace embers {
+namespace embers::interop {
 namespace {
 
-// From OpenCL 3.0 and cl_khr_external_memory. They are looked up at run time, so that Embers still
-// starts with a 1.2 loader.
+// From OpenCL 3.0 and cl_khr_external_memory. They are looked up at run time, so that a program
+// still starts with a 1.2 loader.
 constexpr cl_ulong opaque_fd_property = 0x2060;
 using CreateBuffer = cl_mem CL_API_CALL(cl_context, const cl_ulong*, cl_mem_flags, size_t, void*,
                                         cl_int*);
 using HandOver = cl_int CL_API_CALL(cl_command_queue, cl_uint, const cl_mem*, cl_uint,
                                     const cl_event*, cl_event*);
 
-class External final : public SharedBuffers {
- public:
-  External(const ClContext& context, std::vector<size_t> sizes)
-      : SharedBuffers(context, std::move(sizes)), platform_(context.device.platform) {}
+// llvmpipe reads whole blocks, and refuses memory that ends with the buffer.
+constexpr size_t spare_bytes = 256;
 
-  // The importers let go before the exporter, and only once no command uses the memory.
-  ~External() override {
-    clFinish(queue_());
-    cl_.clear();
-    gl_.clear();
+class External final : public Way {
+ public:
+  explicit External(Link link) : Way(std::move(link)) {
+    if (create_buffer_ == nullptr) throw Error("the OpenCL loader is older than 3.0.");
+    vulkan_.open(traits_of(device).uuid.value());
   }
 
-  void import_memory(const ClContext& context) {
-    auto* create_buffer = library_function<CreateBuffer>(nullptr, "clCreateBufferWithProperties");
-    if (create_buffer == nullptr) throw Error("the OpenCL loader is older than 3.0.");
-    vulkan_.open(context.device.facts.uuid.value());
-    for (const size_t bytes : sizes_) {
-      const VulkanMemory::Allocation allocation = vulkan_.allocate(bytes);
-      const GLuint memory = imports_.emplace_back().name();
-      glImportMemoryFdEXT(memory, allocation.bytes, GL_HANDLE_TYPE_OPAQUE_FD_EXT,
-                          vulkan_.export_fd(allocation));
-      add_gl_buffer();
-      glBufferStorageMemEXT(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(bytes), memory, 0);
-      check_gl("import Vulkan's memory");
+  void allocate(Object& buffer) override {
+    // OpenGL lets go before Vulkan does.
+    const auto owners = std::make_shared<std::pair<VulkanMemory::Allocation, GlName>>(
+        vulkan_.allocate(buffer.bytes + spare_bytes),
+        new_name(gl.create_memory_objects, gl.delete_memory_objects));
+    buffer.memory = owners;
+    const auto& [allocation, imported] = *owners;
+    gl.import_memory_fd(*imported, allocation.bytes, gl::handle_type_opaque_fd,
+                        vulkan_.export_fd(allocation));
+    gl.buffer_storage_mem(gl::array_buffer, static_cast<ptrdiff_t>(buffer.bytes), *imported, 0);
+    gl.check("import Vulkan's memory");
 
-      const std::array<cl_ulong, 3> properties{
-          opaque_fd_property, static_cast<cl_ulong>(vulkan_.export_fd(allocation)), 0};
-      cl_int status = CL_SUCCESS;
-      cl_mem imported = create_buffer(context.handle(), properties.data(), CL_MEM_READ_WRITE,
-                                      allocation.bytes, nullptr, &status);
-      check_cl(status, "clCreateBufferWithProperties");
-      cl_.emplace_back(imported);
-    }
+    const std::array<cl_ulong, 3> properties{
+        opaque_fd_property, static_cast<cl_ulong>(vulkan_.export_fd(allocation)), 0};
+    buffer.cl =
+        make("clCreateBufferWithProperties", clReleaseMemObject, create_buffer_, context.get(),
+             properties.data(), CL_MEM_READ_WRITE, allocation.bytes, nullptr);
   }
 
   // No semaphores: the host waits on each side, as it does for gl-sharing.
-  void acquire() override {
-    glFinish();
-    hand_over("clEnqueueAcquireExternalMemObjectsKHR");
+  void acquire(Objects buffers) override {
+    gl.finish();
+    hand_over("clEnqueueAcquireExternalMemObjectsKHR", buffers);
   }
 
-  void enqueue_release() override { hand_over("clEnqueueReleaseExternalMemObjectsKHR"); }
+  void enqueue_release(Objects buffers) override {
+    hand_over("clEnqueueReleaseExternalMemObjectsKHR", buffers);
+  }
 
  private:
-  void hand_over(const char* name) {
+  void hand_over(const char* name, Objects buffers) const {
     auto* call =
-        reinterpret_cast<HandOver*>(clGetExtensionFunctionAddressForPlatform(platform_(), name));
-    if (call == nullptr) throw Error("the OpenCL driver lacks {}.", name);
-    for (const cl::Buffer& buffer : cl_)
-      check_cl(call(queue_(), 1, &buffer(), 0, nullptr, nullptr), name);
+        reinterpret_cast<HandOver*>(clGetExtensionFunctionAddressForPlatform(platform_, name));
+    if (call == nullptr) throw Error(std::string("the OpenCL driver lacks ") + name + ".");
+    for (const Object* buffer : buffers) {
+      cl_mem handle = buffer->cl.get();
+      check(call(queue.get(), 1, &handle, 0, nullptr, nullptr), name);
+    }
   }
 
-  cl::Platform platform_;
+  cl_platform_id platform_ = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  CreateBuffer* create_buffer_ =
+      library_function<CreateBuffer>(nullptr, "clCreateBufferWithProperties");
   VulkanMemory vulkan_;
-  std::vector<GlMemory> imports_;
 };
 
 }  // namespace
 
-std::string external_memory_obstacle(const Device& device) {
-  if (!device.has_extension("cl_khr_external_memory_opaque_fd"))
-    return "the device lacks cl_khr_external_memory_opaque_fd.";
-  if (GLAD_GL_EXT_memory_object_fd == 0) return "OpenGL lacks GL_EXT_memory_object_fd.";
-  if (!device.facts.uuid || device.facts.uuid != current_gl_facts().uuid)
-    return "OpenGL and OpenCL are not on the same GPU.";
-  return "";
+std::shared_ptr<Way> way_by_external_memory(Link link) {
+  return std::make_shared<External>(std::move(link));
 }
 
-std::unique_ptr<SharedBuffers> share_by_external_memory(const ClContext& context,
-                                                        std::vector<size_t> sizes) {
-  auto buffers = std::make_unique<External>(context, std::move(sizes));
-  buffers->import_memory(context);
-  return buffers;
-}
-
-}  // namespace embers
+}  // namespace embers::interop

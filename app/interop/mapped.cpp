@@ -1,58 +1,62 @@
 // A persistent GL mapping that OpenCL wraps with CL_MEM_USE_HOST_PTR. A CPU device writes straight
 // into it; a GPU may copy behind the scenes.
-#include "interop/shared_buffers.hpp"
+#include "way.hpp"
 
-namespace embers {
+namespace embers::interop {
 namespace {
 
-class Mapped final : public SharedBuffers {
+class Mapped final : public Way {
  public:
-  Mapped(const ClContext& context, std::vector<size_t> sizes)
-      : SharedBuffers(context, std::move(sizes)) {
-    constexpr GLbitfield access =
-        GL_MAP_READ_BIT | GL_MAP_WRITE_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    for (const size_t bytes : sizes_) {
-      add_gl_buffer();
-      glBufferStorage(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, access);
-      check_gl("allocate the mapped buffer");
-      void* memory = glMapBufferRange(GL_ARRAY_BUFFER, 0, static_cast<GLsizeiptr>(bytes), access);
-      check_gl("map the buffer");
-      cl_.emplace_back(context.handle, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, memory);
-    }
+  using Way::Way;
+
+  void allocate(Object& buffer) override {
+    constexpr unsigned access =
+        gl::map_read_bit | gl::map_write_bit | gl::map_persistent_bit | gl::map_coherent_bit;
+    const bool gl_writes = buffer.writers == Writers::both;
+    const auto bytes = static_cast<ptrdiff_t>(buffer.bytes);
+    gl.buffer_storage(gl::array_buffer, bytes, nullptr,
+                      gl_writes ? access | gl::dynamic_storage_bit : access);
+    gl.check("allocate the mapped buffer");
+    void* memory = gl.map_buffer_range(gl::array_buffer, 0, bytes, access);
+    gl.check("map the buffer");
+    buffer.cl = make("clCreateBuffer", clReleaseMemObject, clCreateBuffer, context.get(),
+                     CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, buffer.bytes, memory);
+    if (gl_writes) map(buffer);
   }
 
-  ~Mapped() override {
-    for (size_t i = 0; i < views_.size(); ++i)
-      clEnqueueUnmapMemObject(queue_(), cl_[i](), views_[i], 0, nullptr, nullptr);
-    clFinish(queue_());  // OpenCL must be done with the memory before GL frees it
+  void let_go(Object& buffer) noexcept override { unmap(buffer); }
+
+  void acquire(Objects buffers) override {
+    gl.finish();
+    for (Object* buffer : buffers) check(unmap(*buffer), "clEnqueueUnmapMemObject");
   }
 
-  void acquire() override {
-    glFinish();
-    for (size_t i = 0; i < views_.size(); ++i) queue_.enqueueUnmapMemObject(cl_[i], views_[i]);
-    views_.clear();
-  }
-
-  // The host's memory is only promised to hold the kernel's results while OpenCL has it mapped.
-  void finish_release() override {
-    for (size_t i = 0; i < cl_.size(); ++i) {
-      views_.push_back(queue_.enqueueMapBuffer(cl_[i], CL_TRUE, CL_MAP_READ, 0, sizes_[i]));
-    }
+  void finish_release(Objects buffers) override {
+    for (Object* buffer : buffers) map(*buffer);
   }
 
  private:
-  std::vector<void*> views_;
+  // The host's memory is only promised to be the buffer's while OpenCL has it mapped.
+  void map(Object& buffer) const {
+    if (buffer.view != nullptr) return;
+    const cl_map_flags flags = CL_MAP_READ | (buffer.writers == Writers::both ? CL_MAP_WRITE : 0);
+    cl_int status = CL_SUCCESS;
+    buffer.view = clEnqueueMapBuffer(queue.get(), buffer.cl.get(), CL_TRUE, flags, 0, buffer.bytes,
+                                     0, nullptr, nullptr, &status);
+    check(status, "clEnqueueMapBuffer");
+  }
+
+  cl_int unmap(Object& buffer) const {
+    if (buffer.view == nullptr) return CL_SUCCESS;
+    const cl_int status =
+        clEnqueueUnmapMemObject(queue.get(), buffer.cl.get(), buffer.view, 0, nullptr, nullptr);
+    if (status == CL_SUCCESS) buffer.view = nullptr;
+    return status;
+  }
 };
 
 }  // namespace
 
-std::string mapping_obstacle(const Device& /*device*/) {
-  return GLAD_GL_ARB_buffer_storage != 0 ? "" : "OpenGL lacks GL_ARB_buffer_storage.";
-}
+std::shared_ptr<Way> way_by_mapping(Link link) { return std::make_shared<Mapped>(std::move(link)); }
 
-std::unique_ptr<SharedBuffers> share_by_mapping(const ClContext& context,
-                                                std::vector<size_t> sizes) {
-  return std::make_unique<Mapped>(context, std::move(sizes));
-}
-
-}  // namespace embers
+}  // namespace embers::interop

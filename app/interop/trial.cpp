@@ -1,146 +1,154 @@
-#include "interop/trial.hpp"
+#include "trial.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <chrono>
 
-#include "base/error.hpp"
-#include "base/system/child_link.hpp"
-#include "base/system/system.hpp"
-#include "base/text.hpp"
-#include "interop/paths.hpp"
-#include "measure/device/program.hpp"
-#include "measure/stats.hpp"
-#include "measure/stopwatch.hpp"
+#include "way.hpp"
 
-namespace embers {
+namespace embers::interop {
 namespace {
 
-constexpr double trial_limit_s = 15;
+constexpr const char* pattern_source = R"(
+kernel void write_pattern(global uint* words, uint salt) {
+  words[get_global_id(0)] = (uint)get_global_id(0) * 2654435761u + salt;
+})";
 
-// What a frame costs on this path apart from its work: the hand-overs, a dozen launches, and a
-// touch by OpenGL.
-double fixed_cost_ms(const ClContext& context, cl::Kernel& kernel, Interop path) {
-  const auto buffers = path_of(path).share(context, {8 * mebi});
-  const GlBuffer target;
-  glBindBuffer(GL_COPY_WRITE_BUFFER, target.name());
-  glBufferData(GL_COPY_WRITE_BUFFER, kibi, nullptr, GL_DYNAMIC_COPY);
-  glBindBuffer(GL_COPY_READ_BUFFER, buffers->gl()[0].name());
-  set_arguments(kernel, buffers->cl()[0], cl_uint{0});
-  std::vector<double> samples(31);
-  for (double& ms : samples) {
-    const Stopwatch watch;
-    buffers->acquire();
-    for (int launch = 0; launch < 12; ++launch)
-      context.launch(kernel, kibi, context.safe_local_size(kernel, 64));
-    buffers->release();
-    glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, kibi);
-    glFinish();
-    ms = watch.elapsed_ms();
+class RoundTrip {
+ public:
+  RoundTrip(const GlLoader& loader, cl_device_id device, Path path)
+      : link_(link_for(loader, device, path)),
+        context_(loader, link_.queue.get(), path),
+        buffer_(context_.buffer(checked_words * sizeof(cl_uint))) {
+    const char* source = pattern_source;
+    const auto program = make("clCreateProgramWithSource", clReleaseProgram,
+                              clCreateProgramWithSource, link_.context.get(), 1, &source, nullptr);
+    check(clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), "clBuildProgram");
+    kernel_ =
+        make("clCreateKernel", clReleaseKernel, clCreateKernel, program.get(), "write_pattern");
   }
-  return summarise(samples).median;
-}
-
-// Only these two share without a copy on a GPU, so only they are worth timing.
-bool is_timed(const Device& device, Interop path) {
-  return (path == Interop::gl_sharing || path == Interop::external) &&
-         external_memory_obstacle(device).empty();
-}
-
-double round_trip(const Device& device, Interop path) {
-  constexpr size_t words = 16 * kibi;
-  const ClContext context =
-      path == Interop::gl_sharing ? context_shared_with_gl(device) : ClContext(device);
-  const auto buffers = path_of(path).share(context, {words * sizeof(cl_uint)});
-  cl::Kernel kernel(build_program(context, kernel_source("kernels/trial.cl")).handle,
-                    "write_pattern");
 
   // Twice, because a driver that copies once and then forgets would pass the first.
-  for (const cl_uint salt : {1U, 0x5EED5EEDU}) {
-    buffers->acquire();
-    set_arguments(kernel, buffers->cl()[0], salt);
-    context.launch(kernel, words, context.safe_local_size(kernel, 64));
-    buffers->release();
+  bool arrives() const {
+    for (const cl_uint salt : {1U, 0x5EED5EEDU}) {
+      write(buffer_, checked_words, salt, 1);
+      const std::vector<cl_uint> seen = read(buffer_, checked_words);
+      for (cl_uint i = 0; i < checked_words; ++i) {
+        if (seen[i] != i * 2654435761U + salt) return false;
+      }
+    }
+    return true;
+  }
 
-    const std::vector<cl_uint> seen = read_words(buffers->gl()[0], words);
-    for (cl_uint i = 0; i < words; ++i) {
-      if (seen[i] != i * 2654435761U + salt)
-        throw Error("the driver accepts it, but OpenGL does not see what the kernel wrote.");
+  // What a frame costs apart from its work: the hand-overs, a dozen launches, and a touch by
+  // OpenGL.
+  double fixed_cost_ms() const {
+    const Shared large = context_.buffer(8 << 20);
+    const GlName target = new_name(link_.gl.gen_buffers, link_.gl.delete_buffers);
+    const Bound bound(link_.gl, gl::copy_write_buffer, *target);
+    link_.gl.buffer_data(gl::copy_write_buffer, 1024, nullptr, gl::dynamic_copy);
+    std::array<double, 31> samples{};
+    for (double& ms : samples) {
+      const auto start = std::chrono::steady_clock::now();
+      write(large, 1024, 0, 12);
+      copy_out(large, 1024);
+      link_.gl.finish();
+      ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+               .count();
+    }
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
+  }
+
+ private:
+  static constexpr size_t checked_words = 16 << 10;
+
+  void write(const Shared& buffer, size_t words, cl_uint salt, int launches) const {
+    const Turn turn{buffer};
+    cl_mem memory = buffer.cl();
+    check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &memory), "clSetKernelArg");
+    check(clSetKernelArg(kernel_.get(), 1, sizeof salt, &salt), "clSetKernelArg");
+    for (; launches > 0; --launches) {
+      check(clEnqueueNDRangeKernel(link_.queue.get(), kernel_.get(), 1, nullptr, &words, nullptr, 0,
+                                   nullptr, nullptr),
+            "clEnqueueNDRangeKernel");
     }
   }
-  return is_timed(device, path) ? fixed_cost_ms(context, kernel, path) : 0;
-}
 
-std::string failure_of(const ChildResult& child) {
-  if (child.end == ChildResult::End::timed_out)
-    return fmt::format("the driver hung in a trial; it was stopped after {} s.", trial_limit_s);
-  if (child.end == ChildResult::End::crashed)
-    return fmt::format("the driver crashed in a trial (signal {}).", child.code);
-  return fmt::format("the driver ended the trial's process with status {}{}", child.code,
-                     child.output.empty() ? "." : ": " + one_line(child.output, 120));
-}
+  void copy_out(const Shared& buffer, ptrdiff_t bytes) const {
+    const Bound source(link_.gl, gl::array_buffer, buffer.gl());
+    link_.gl.copy_buffer_sub_data(gl::array_buffer, gl::copy_write_buffer, 0, 0, bytes);
+  }
+
+  // Through a copy on the GPU: asked directly, a driver may answer from a stale copy on the host.
+  std::vector<cl_uint> read(const Shared& buffer, size_t count) const {
+    const Gl& gl = link_.gl;
+    std::vector<cl_uint> words(count);
+    const auto bytes = static_cast<ptrdiff_t>(count * sizeof(cl_uint));
+    const GlName copy = new_name(gl.gen_buffers, gl.delete_buffers);
+    const Bound target(gl, gl::copy_write_buffer, *copy);
+    gl.buffer_data(gl::copy_write_buffer, bytes, nullptr, gl::stream_read);
+    copy_out(buffer, bytes);
+    gl.get_buffer_sub_data(gl::copy_write_buffer, 0, bytes, words.data());
+    gl.check("read the shared buffer");
+    return words;
+  }
+
+  Link link_;
+  Context context_;
+  Shared buffer_;
+  Held<cl_kernel> kernel_;
+};
 
 }  // namespace
 
-void serve_path_trial(size_t device_index) {
-  serve_parent([&](const Message& request) -> Message {
-    const auto surface = open_surface(
-        request.at("offscreen") ? SurfaceKind::offscreen : SurfaceKind::hidden_window, {16, 16});
-    return {{"cost_ms", round_trip(list_devices().at(device_index), request.at("path"))}};
-  });
+std::string obstacle(const GlLoader& loader, cl_device_id device, Path path) {
+  const Gl gl(loader);
+  if (path == Path::mapped && !gl.has_extension("GL_ARB_buffer_storage"))
+    return "OpenGL lacks GL_ARB_buffer_storage.";
+  if (path != Path::external) return "";
+  if (!has_extension(device, "cl_khr_external_memory_opaque_fd"))
+    return "the device lacks cl_khr_external_memory_opaque_fd.";
+  if (!gl.has_extension("GL_EXT_memory_object_fd")) return "OpenGL lacks GL_EXT_memory_object_fd.";
+  if (const auto uuid = traits_of(device).uuid; !uuid || uuid != gl_facts(loader).uuid)
+    return "OpenGL and OpenCL are not on the same GPU.";
+  return "";
 }
 
-PathTrials::PathTrials(Device device, bool offscreen)
-    : device_(std::move(device)), offscreen_(offscreen) {
-  for (const InteropPath& path : interop_paths) {
-    std::string obstacle = path.obstacle == nullptr ? "" : path.obstacle(device_);
-    const auto state = obstacle.empty() ? PathStatus::State::untried : PathStatus::State::fails;
-    statuses_.push_back({path.id, state, std::move(obstacle)});
-  }
+// NVIDIA's own driver may share without listing the extension. PoCL lacks it, accepts the context
+// all the same, and exits at the first shared buffer. Intel's accepts a context of another GPU.
+std::string risk_of_gl_sharing(const GlLoader& loader, cl_device_id device) {
+  const DeviceTraits traits = traits_of(device);
+  if (!has_extension(device, "cl_khr_gl_sharing") &&
+      !has_extension(device, "cl_APPLE_gl_sharing") && maker_of(traits.platform) != "nvidia")
+    return "the device lacks cl_khr_gl_sharing.";
+  return is_another_gpu(traits, gl_facts(loader)) ? "OpenGL and OpenCL are not on the same GPU."
+                                                  : "";
 }
 
-bool PathTrials::works(Interop path) {
-  PathStatus& status = statuses_.at(path_index(path));
-  if (status.state == PathStatus::State::untried) {
-    try {
-      ChildLink child(own_executable(), {"child", "trial", std::to_string(device_.index)});
-      child.send({{"path", path}, {"offscreen", offscreen_}});
-      status.fixed_cost_ms = child.receive(trial_limit_s).value().at("cost_ms");
-    } catch (const ChildLost& lost) {
-      status.reason = failure_of(lost.result);
-    } catch (const Error& error) {
-      status.reason = one_line(error.what());
-    }
-    status.state = status.reason.empty() ? PathStatus::State::works : PathStatus::State::fails;
-  }
-  return status.state == PathStatus::State::works;
+Trial try_path(const GlLoader& loader, cl_device_id device, Path path) try {
+  const RoundTrip trip(loader, device, path);
+  if (!trip.arrives())
+    return {"the driver accepts it, but OpenGL does not see what the kernel wrote."};
+  // Only these two share without a copy on a GPU, so only they are worth timing.
+  const bool is_timed = (path == Path::gl_sharing || path == Path::external) &&
+                        obstacle(loader, device, Path::external).empty();
+  return {"", is_timed ? trip.fixed_cost_ms() : 0};
+} catch (const Error& error) {
+  return {error.what()};
 }
 
-Interop PathTrials::choose(Interop wanted) {
-  if (wanted != Interop::automatic) {
-    if (works(wanted)) return wanted;
-    throw Error(
-        "the interop path {} does not work on {}: {}\nChoose 'auto'; 'embers devices' lists what "
-        "works.",
-        name_of(wanted), device_.facts.name, statuses_.at(path_index(wanted)).reason);
-  }
-  const auto cost = [&](Interop path) { return statuses_[path_index(path)].fixed_cost_ms; };
-  if (works(Interop::gl_sharing) && works(Interop::external) &&
-      cost(Interop::external) < 0.9 * cost(Interop::gl_sharing))
-    return Interop::external;
-  std::string reasons;
-  std::vector<PathStatus*> order;
-  for (PathStatus& status : statuses_) order.push_back(&status);
+std::optional<Path> choose_path(bool shares_host_memory,
+                                const std::function<Trial(Path)>& trial_of) {
+  const auto works = [&](Path path) { return trial_of(path).failure.empty(); };
+  if (works(Path::gl_sharing) && works(Path::external) &&
+      trial_of(Path::external).fixed_cost_ms < 0.9 * trial_of(Path::gl_sharing).fixed_cost_ms)
+    return Path::external;
+  std::array order = all_paths;
   // A GPU with memory of its own may leave a mapped buffer on the host, with each atomic crossing
-  // the bus. The verdict still times that path, and offers it if it wins.
-  if (!device_.facts.shares_host_memory())
-    std::swap(order[path_index(Interop::mapped)], order[path_index(Interop::copy)]);
-  for (const PathStatus* entry : order) {
-    const PathStatus& status = *entry;
-    if (works(status.path)) return status.path;
-    reasons += fmt::format("\n  {}: {}", name_of(status.path), status.reason);
-  }
-  throw Error("no interop path works on {}. Choose another device from 'embers devices'.{}",
-              device_.facts.name, reasons);
+  // the bus.
+  if (!shares_host_memory) order = {Path::gl_sharing, Path::external, Path::copy, Path::mapped};
+  const auto first = std::ranges::find_if(order, works);
+  return first == order.end() ? std::nullopt : std::optional(*first);
 }
 
-}  // namespace embers
+}  // namespace embers::interop

@@ -1,34 +1,31 @@
-// A path is trusted only after a kernel wrote a pattern that GL read back. Drivers accept, then
-// crash, exit or hang, so the trial runs in a child process.
+// A path is trusted only after a kernel wrote a pattern that OpenGL read back.
 #pragma once
 
-#include <vector>
+#include <array>
 
-#include "interop/gl/surface.hpp"
-#include "measure/device/device.hpp"
+#include "devices.hpp"
 
-namespace embers {
+namespace embers::interop {
 
-// The child's side: the round trip itself.
-void serve_path_trial(size_t device_index);
+inline constexpr auto all_paths =
+    std::to_array({Path::gl_sharing, Path::external, Path::mapped, Path::copy});
 
-// The parent's side. Each path is tried at most once, and only when it is asked about.
-class PathTrials {
- public:
-  PathTrials(Device device, bool offscreen);
-
-  bool works(Interop path);
-
-  // `wanted`, or for `auto` the first that works, unless `external` was timed as quicker. Throws
-  // Error with the reasons.
-  Interop choose(Interop wanted);
-
-  const std::vector<PathStatus>& statuses() const { return statuses_; }
-
- private:
-  Device device_;
-  bool offscreen_;
-  std::vector<PathStatus> statuses_;
+struct Trial {
+  std::string failure;       // empty if the path works
+  double fixed_cost_ms = 0;  // of a frame; 0 if it was not timed
 };
 
-}  // namespace embers
+// What a path lacks here, as far as extension lists can tell; empty if nothing.
+std::string obstacle(const GlLoader& loader, cl_device_id device, Path path);
+
+// Why a trial of gl-sharing might end the process; empty if nothing is known against it. A program
+// that tries paths in a child process need not ask.
+std::string risk_of_gl_sharing(const GlLoader& loader, cl_device_id device);
+
+Trial try_path(const GlLoader& loader, cl_device_id device, Path path);
+
+// The first path that works, unless `external` is clearly quicker. It may ask about a path twice.
+std::optional<Path> choose_path(bool shares_host_memory,
+                                const std::function<Trial(Path)>& trial_of);
+
+}  // namespace embers::interop

@@ -1,122 +1,112 @@
-#include "interop/vulkan_memory.hpp"
+#include "vulkan_memory.hpp"
 
-#include <algorithm>
+#include <span>
 
-#include "base/error.hpp"
+#include "system.hpp"
 
-namespace embers {
+namespace embers::interop {
 namespace {
 
-constexpr auto opaque_fd = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+constexpr const void* no_allocator = nullptr;
 
-void check_vk(VkResult result, const char* call) {
-  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-    throw Error("{} gave VK_ERROR_OUT_OF_DEVICE_MEMORY. Try fewer particles.", call);
-  if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-    throw Error("{} found no Vulkan 1.1 driver. Install your GPU's.", call);
-  if (result < VK_SUCCESS) throw Error("{} gave Vulkan error {}.", call, static_cast<int>(result));
+}  // namespace
+
+// The arguments must have exactly the types of the function's parameters.
+template <class Result, class... Arguments>
+Result VulkanMemory::call(const char* name, Arguments... arguments) const {
+  auto* find =
+      library_function<void*(vk::Handle, const char*)>("libvulkan.so.1", "vkGetInstanceProcAddr");
+  if (find == nullptr) throw Error("Vulkan is not installed (libvulkan1).");
+  auto* function = reinterpret_cast<Result (*)(Arguments...)>(find(instance_, name));
+  if (function == nullptr) throw Error(std::string("Vulkan lacks ") + name + ".");
+  return function(arguments...);
 }
 
-VkPhysicalDevice find_device(VkInstance instance, const Uuid& uuid) {
-  std::array<VkPhysicalDevice, 32> devices{};
+template <class... Arguments>
+void VulkanMemory::checked(const char* name, Arguments... arguments) const {
+  const auto result = call<int32_t>(name, arguments...);
+  const std::string start = name;
+  if (result == vk::out_of_device_memory)
+    throw Error(start + " gave VK_ERROR_OUT_OF_DEVICE_MEMORY.", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  if (result == vk::incompatible_driver)
+    throw Error(start + " found no Vulkan 1.1 driver. Install your GPU's.");
+  if (result < 0) throw Error(start + " gave Vulkan error " + std::to_string(result) + ".");
+}
+
+VulkanMemory::~VulkanMemory() {
+  if (device_ != nullptr) call("vkDestroyDevice", device_, no_allocator);
+  if (instance_ != nullptr) call("vkDestroyInstance", instance_, no_allocator);
+}
+
+vk::Handle VulkanMemory::find_device(const Uuid& uuid) const {
+  std::array<vk::Handle, 32> devices{};
   auto count = static_cast<uint32_t>(devices.size());
-  check_vk(vkEnumeratePhysicalDevices(instance, &count, devices.data()),
-           "vkEnumeratePhysicalDevices");
-  for (VkPhysicalDevice device : std::span(devices).first(count)) {
-    gladLoaderLoadVulkan(instance, device, nullptr);
-    if (GLAD_VK_VERSION_1_1 == 0 || GLAD_VK_KHR_external_memory_fd == 0) continue;
-    VkPhysicalDeviceIDProperties identity{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
-    VkPhysicalDeviceProperties2 properties{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                           .pNext = &identity};
-    vkGetPhysicalDeviceProperties2(device, &properties);
-    if (std::ranges::equal(identity.deviceUUID, uuid)) return device;
+  checked("vkEnumeratePhysicalDevices", instance_, &count, devices.data());
+  for (vk::Handle device : std::span(devices).first(count)) {
+    vk::PhysicalDeviceProperties basics;
+    call("vkGetPhysicalDeviceProperties", device, &basics);
+    if (basics.api_version < vk::version_1_1) continue;
+    vk::PhysicalDeviceIdProperties identity;
+    vk::PhysicalDeviceProperties2 properties{.next = &identity};
+    call("vkGetPhysicalDeviceProperties2", device, &properties);
+    if (identity.device_uuid == uuid) return device;
   }
-  throw Error("Vulkan cannot export memory from the GPU that OpenGL and OpenCL are on.");
+  throw Error("Vulkan has no driver for the GPU that OpenGL and OpenCL are on.");
 }
 
-uint32_t device_local_type(VkPhysicalDevice device, uint32_t allowed_types) {
-  VkPhysicalDeviceMemoryProperties memory{};
-  vkGetPhysicalDeviceMemoryProperties(device, &memory);
-  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-    if ((allowed_types >> type & 1U) != 0 &&
-        (memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0)
+uint32_t VulkanMemory::device_local_type(uint32_t allowed_types) const {
+  vk::PhysicalDeviceMemoryProperties memory;
+  call("vkGetPhysicalDeviceMemoryProperties", physical_, &memory);
+  for (uint32_t type = 0; type < memory.type_count; ++type) {
+    if ((allowed_types >> type & 1U) != 0 && (memory.types.at(type).flags & vk::device_local) != 0)
       return type;
   }
   throw Error("Vulkan has no device-local memory to export.");
 }
 
-}  // namespace
-
-VulkanMemory::~VulkanMemory() {
-  if (instance_ == VK_NULL_HANDLE) return;
-  gladLoaderLoadVulkan(instance_, physical_, device_);  // glad's pointers may be another instance's
-  for (VkDeviceMemory memory : allocations_) vkFreeMemory(device_, memory, nullptr);
-  if (device_ != VK_NULL_HANDLE) vkDestroyDevice(device_, nullptr);
-  vkDestroyInstance(instance_, nullptr);
-}
-
 void VulkanMemory::open(const Uuid& device_uuid) {
-  if (gladLoaderLoadVulkan(nullptr, nullptr, nullptr) == 0)
-    throw Error("Vulkan is not installed (libvulkan1).");
-  const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                      .pApplicationName = "Embers",
-                                      .apiVersion = VK_API_VERSION_1_1};
-  const VkInstanceCreateInfo instance{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                      .pApplicationInfo = &application};
-  check_vk(vkCreateInstance(&instance, nullptr, &instance_), "vkCreateInstance");
-  gladLoaderLoadVulkan(instance_, nullptr, nullptr);
-  physical_ = find_device(instance_, device_uuid);
+  const vk::ApplicationInfo application;
+  const vk::InstanceCreateInfo instance{.application = &application};
+  vk::Handle made = nullptr;
+  checked("vkCreateInstance", &instance, no_allocator, &made);
+  instance_ = made;
+  physical_ = find_device(device_uuid);
 
   const float priority = 0;
-  const char* extension = VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME;
-  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo device{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .queueCreateInfoCount = 1,
-                                  .pQueueCreateInfos = &queue,
-                                  .enabledExtensionCount = 1,
-                                  .ppEnabledExtensionNames = &extension};
-  check_vk(vkCreateDevice(physical_, &device, nullptr, &device_), "vkCreateDevice");
-  gladLoaderLoadVulkan(instance_, physical_, device_);
+  const char* extension = "VK_KHR_external_memory_fd";
+  const vk::DeviceQueueCreateInfo queue{.priorities = &priority};
+  const vk::DeviceCreateInfo device{.queues = &queue, .extensions = &extension};
+  checked("vkCreateDevice", physical_, &device, no_allocator, &made);
+  device_ = made;
 }
 
-VulkanMemory::Allocation VulkanMemory::allocate(uint64_t bytes) {
+VulkanMemory::Allocation VulkanMemory::allocate(uint64_t bytes) const {
   // A buffer is made only to learn which memory suits one.
-  const VkExternalMemoryBufferCreateInfo external{
-      .sType = VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, .handleTypes = opaque_fd};
-  const VkBufferCreateInfo wanted{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                  .pNext = &external,
-                                  .size = bytes,
-                                  .usage = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
-                                           VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
-                                           VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
-  VkBuffer buffer = VK_NULL_HANDLE;
-  check_vk(vkCreateBuffer(device_, &wanted, nullptr, &buffer), "vkCreateBuffer");
-  VkMemoryRequirements needs{};
-  vkGetBufferMemoryRequirements(device_, buffer, &needs);
-  vkDestroyBuffer(device_, buffer, nullptr);
+  const vk::ExternalMemoryBufferCreateInfo external;
+  const vk::BufferCreateInfo wanted{.next = &external, .size = bytes};
+  vk::Name buffer = 0;
+  checked("vkCreateBuffer", device_, &wanted, no_allocator, &buffer);
+  vk::MemoryRequirements needs;
+  call("vkGetBufferMemoryRequirements", device_, buffer, &needs);
+  call("vkDestroyBuffer", device_, buffer, no_allocator);
 
-  const VkExportMemoryAllocateInfo exported{.sType = VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
-                                            .handleTypes = opaque_fd};
-  const VkMemoryAllocateInfo request{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = &exported,
-      .allocationSize = needs.size,
-      .memoryTypeIndex = device_local_type(physical_, needs.memoryTypeBits)};
-  VkDeviceMemory memory = VK_NULL_HANDLE;
-  check_vk(vkAllocateMemory(device_, &request, nullptr, &memory), "vkAllocateMemory");
-  allocations_.push_back(memory);
-  return {memory, needs.size};
+  const vk::ExportMemoryAllocateInfo exported;
+  const vk::MemoryAllocateInfo request{
+      .next = &exported, .size = needs.size, .memory_type = device_local_type(needs.allowed_types)};
+  vk::Name memory = 0;
+  checked("vkAllocateMemory", device_, &request, no_allocator, &memory);
+  const auto free = [this](const vk::Name* last) {
+    call("vkFreeMemory", device_, *last, no_allocator);
+    delete last;
+  };
+  return {{new vk::Name(memory), free}, needs.size};
 }
 
 int VulkanMemory::export_fd(const Allocation& allocation) const {
-  const VkMemoryGetFdInfoKHR request{.sType = VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR,
-                                     .memory = allocation.memory,
-                                     .handleType = opaque_fd};
+  const vk::MemoryGetFdInfo request{.memory = *allocation.memory};
   int fd = -1;
-  check_vk(vkGetMemoryFdKHR(device_, &request, &fd), "vkGetMemoryFdKHR");
+  checked("vkGetMemoryFdKHR", device_, &request, &fd);
   return fd;
 }
 
-}  // namespace embers
+}  // namespace embers::interop

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "base/numbers.hpp"
-#include "base/system/system.hpp"
+#include "interop/system.hpp"
 #include "labs/labs.hpp"
 
 namespace embers {
@@ -92,7 +92,7 @@ class Enqueue {
  private:
   void set_up_device_queue() {
     const auto create =
-        library_function<CreateQueue>(nullptr, "clCreateCommandQueueWithProperties");
+        interop::library_function<CreateQueue>(nullptr, "clCreateCommandQueueWithProperties");
     if (create == nullptr || device_number(context_, max_device_queues) == 0)
       throw NotTimed(CaseStatus::skipped, "the device has no device-side enqueue.");
     // Intel's CPU runtime would take 4 GiB if asked.

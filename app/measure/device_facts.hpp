@@ -6,11 +6,13 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "interop/devices.hpp"
 #include "measure/resources.hpp"
 
 namespace embers {
 
-using Uuid = std::array<uint8_t, 16>;
+using interop::maker_of;
+using interop::Uuid;
 
 enum class DeviceType { gpu, accelerator, cpu };
 constexpr auto names_of(DeviceType /*kind*/) { return name_list("GPU", "accelerator", "CPU"); }
@@ -38,6 +40,9 @@ struct DeviceFacts {
   bool failed_to_start = false;
 
   bool shares_host_memory() const { return type == DeviceType::cpu || integrated; }
+  interop::DeviceTraits traits() const {
+    return {name, vendor, platform, board, type == DeviceType::gpu, shares_host_memory(), uuid};
+  }
 
   // Compute units differ widely, so a GPU's size is counted in units of 128 lanes.
   uint32_t standard_units() const {

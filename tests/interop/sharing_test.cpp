@@ -37,8 +37,6 @@ TEST_F(Sharing, AutoTakesItAndItGivesWhatCopyGives) {
 
 TEST_F(Sharing, TheMinimalExampleSharesOrElseCopies) {
   const Outcome copying = shell(built("minimal_interop") + " --frames 2");
-  if (copying.status == 127)
-    GTEST_SKIP() << "it is built only where GLX and EGL have their headers";
   const Outcome sharing =
       shell(fmt::format("{} {} --frames 2", driver(), built("minimal_interop")));
   EXPECT_TRUE(copying.status == 0 && has(copying.out, "is copied")) << copying.err;

@@ -3,8 +3,8 @@
 
 #include "base/error.hpp"
 #include "base/files/output_file.hpp"
+#include "demo/sharing/device_choice.hpp"
 #include "demo/status/frame_verdict.hpp"
-#include "interop/device_choice.hpp"
 #include "measure/device/opencl.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "support/program.hpp"

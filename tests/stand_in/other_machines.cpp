@@ -143,6 +143,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t room, vo
   };
   constexpr cl_device_info board_name_amd = 0x4038;
   constexpr cl_device_info wavefront_width_amd = 0x4043;
+  if (what == CL_DEVICE_PLATFORM) return number(&platforms.at(device == real_devices()[0] ? 0 : 1));
   if (what == CL_DEVICE_TYPE) return number(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (what == CL_DEVICE_NAME) return words(gpu.name);
   if (what == CL_DEVICE_VENDOR) return words(gpu.vendor);

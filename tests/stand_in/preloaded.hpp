@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
@@ -13,6 +14,12 @@
 inline bool acting(const char* mode) {
   const char* chosen = std::getenv("STAND_IN");
   return chosen != nullptr && std::strstr(chosen, mode) != nullptr;
+}
+
+inline void require(bool kept, const char* broken_rule) {
+  if (kept) return;
+  std::fprintf(stderr, "stand-in: %s\n", broken_rule);
+  std::_Exit(70);
 }
 
 // As OpenCL's queries do.

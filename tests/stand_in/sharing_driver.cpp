@@ -2,11 +2,13 @@
 // status 70 when a rule of the extension is broken. GL calls are watched in GLFW windows only.
 //
 // STAND_IN makes it act out a bad driver: refuse (lists the extension, refuses the context); crash,
-// exit or hang when a buffer is shared; silent (accepts everything, writes nothing).
+// exit or hang when a buffer is shared; silent (accepts everything, writes nothing); no-textures
+// (refuses them); blank-textures (accepts them, writes nothing). counts-textures names each.
 #include <CL/cl_gl.h>
 #include <glad/gl.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -29,6 +31,10 @@ struct Shared {
   int references = 1;
   Owner owner = Owner::gl;
   cl_command_queue released_on = nullptr;
+  GLuint gl_texture = 0;
+  std::array<size_t, 3> region{};
+  GLenum channels = GL_RGBA;
+  GLenum type = GL_FLOAT;
 };
 
 struct Driver {
@@ -55,12 +61,6 @@ class Locked {
   std::lock_guard<std::recursive_mutex> lock_{mutex()};
 };
 
-void require(bool kept, const char* broken_rule) {
-  if (kept) return;
-  std::fprintf(stderr, "stand-in: %s\n", broken_rule);
-  std::_Exit(70);
-}
-
 // As rusticl and Intel's driver do, this finds GL only among the process's global symbols.
 template <class Function>
 Function global_function(const char* name) {
@@ -76,7 +76,7 @@ bool is_current(const char* getter, cl_context_properties handle) {
 bool shares(GLuint gl_buffer) {
   const Locked driver;
   for (const auto& [memory, shared] : driver->buffers) {
-    if (shared.gl_buffer == gl_buffer) return true;
+    if (shared.gl_texture == 0 && shared.gl_buffer == gl_buffer) return true;
   }
   return false;
 }
@@ -87,8 +87,68 @@ Shared& shared_of(cl_mem memory) {
   return driver->buffers[memory];
 }
 
-void bind_for_copy(GLuint buffer) {
-  global_function<PFNGLBINDBUFFERPROC>("glBindBuffer")(GL_COPY_READ_BUFFER, buffer);
+#define GL(Type, name) global_function<PFNGL##Type##PROC>(#name)
+
+// A driver reaches GL's objects without the program's bindings and settings.
+class Reaching {
+ public:
+  explicit Reaching(const Shared& shared) {
+    for (auto& [what, value] : before_) GL(GETINTEGERV, glGetIntegerv)(what, &value);
+    set({{GL_COPY_READ_BUFFER, shared.gl_buffer},
+         {GL_TEXTURE_BINDING_2D, shared.gl_texture},
+         {GL_UNPACK_ALIGNMENT, 4}});
+  }
+  ~Reaching() { set(before_); }
+
+ private:
+  static void set(std::map<GLenum, GLint> values) {
+    GL(BINDBUFFER, glBindBuffer)(GL_COPY_READ_BUFFER, values[GL_COPY_READ_BUFFER]);
+    GL(BINDBUFFER, glBindBuffer)(GL_PIXEL_UNPACK_BUFFER, values[GL_PIXEL_UNPACK_BUFFER_BINDING]);
+    GL(BINDTEXTURE, glBindTexture)(GL_TEXTURE_2D, values[GL_TEXTURE_BINDING_2D]);
+    for (const GLenum what : {GL_UNPACK_ROW_LENGTH, GL_UNPACK_ALIGNMENT})
+      GL(PIXELSTOREI, glPixelStorei)(what, values[what]);
+  }
+
+  std::map<GLenum, GLint> before_{{GL_COPY_READ_BUFFER, 0},
+                                  {GL_PIXEL_UNPACK_BUFFER_BINDING, 0},
+                                  {GL_TEXTURE_BINDING_2D, 0},
+                                  {GL_UNPACK_ROW_LENGTH, 0},
+                                  {GL_UNPACK_ALIGNMENT, 0}};
+};
+
+constexpr std::array<size_t, 3> corner{};
+
+void copy_to_cl(cl_command_queue queue, cl_mem memory, const Shared& shared) {
+  const Reaching reaching(shared);
+  std::vector<char> bytes(shared.bytes);
+  if (shared.gl_texture != 0) {
+    GL(GETTEXIMAGE, glGetTexImage)(GL_TEXTURE_2D, 0, shared.channels, shared.type, bytes.data());
+    NEXT(clEnqueueWriteImage)
+    (queue, memory, CL_TRUE, corner.data(), shared.region.data(), 0, 0, bytes.data(), 0, nullptr,
+     nullptr);
+    return;
+  }
+  GL(GETBUFFERSUBDATA, glGetBufferSubData)(GL_COPY_READ_BUFFER, 0, shared.bytes, bytes.data());
+  NEXT(clEnqueueWriteBuffer)
+  (queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr);
+}
+
+void copy_to_gl(cl_command_queue queue, cl_mem memory, const Shared& shared) {
+  const Reaching reaching(shared);
+  std::vector<char> bytes(shared.bytes);
+  if (shared.gl_texture != 0) {
+    if (acting("blank-textures")) return;
+    NEXT(clEnqueueReadImage)
+    (queue, memory, CL_TRUE, corner.data(), shared.region.data(), 0, 0, bytes.data(), 0, nullptr,
+     nullptr);
+    GL(TEXSUBIMAGE2D, glTexSubImage2D)
+    (GL_TEXTURE_2D, 0, 0, 0, shared.region[0], shared.region[1], shared.channels, shared.type,
+     bytes.data());
+    return;
+  }
+  NEXT(clEnqueueReadBuffer)
+  (queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr);
+  GL(BUFFERSUBDATA, glBufferSubData)(GL_COPY_READ_BUFFER, 0, shared.bytes, bytes.data());
 }
 
 PFNGLDRAWARRAYSPROC real_draw_arrays;
@@ -115,8 +175,7 @@ void finish() {
 void buffer_data(GLenum target, GLsizeiptr bytes, const void* data, GLenum usage) {
   const Locked driver;
   GLint bound = 0;
-  if (target == GL_ARRAY_BUFFER)
-    global_function<PFNGLGETINTEGERVPROC>("glGetIntegerv")(GL_ARRAY_BUFFER_BINDING, &bound);
+  if (target == GL_ARRAY_BUFFER) GL(GETINTEGERV, glGetIntegerv)(GL_ARRAY_BUFFER_BINDING, &bound);
   require(driver->buffers.empty() || !shares(bound), "glBufferData on a shared buffer");
   real_buffer_data(target, bytes, data, usage);
 }
@@ -208,12 +267,46 @@ cl_mem clCreateFromGLBuffer(cl_context context, cl_mem_flags flags, cl_GLuint gl
   while (acting("hang")) pause();
   require(driver->gl_contexts.contains(context), "the context was made without GL properties");
   GLint bytes = 0;
-  bind_for_copy(gl_buffer);
-  global_function<PFNGLGETBUFFERPARAMETERIVPROC>("glGetBufferParameteriv")(GL_COPY_READ_BUFFER,
-                                                                           GL_BUFFER_SIZE, &bytes);
+  const Reaching reaching({gl_buffer});
+  GL(GETBUFFERPARAMETERIV, glGetBufferParameteriv)(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &bytes);
   require(bytes > 0, "the GL buffer has no storage");
   cl_mem memory = NEXT(clCreateBuffer)(context, flags, bytes, nullptr, status);
   driver->buffers[memory] = {gl_buffer, static_cast<size_t>(bytes)};
+  return memory;
+}
+
+cl_mem clCreateFromGLTexture(cl_context context, cl_mem_flags flags, cl_GLenum target,
+                             cl_GLint level, cl_GLuint texture, cl_int* status) {
+  const Locked driver;
+  require(driver->gl_contexts.contains(context), "the context was made without GL properties");
+  *status = CL_INVALID_GL_OBJECT;
+  if (acting("no-textures")) return nullptr;
+  Shared shared{.gl_texture = texture};
+  const Reaching reaching(shared);
+  const auto ask = [&](GLenum what) {
+    GLint value = 0;
+    GL(GETTEXLEVELPARAMETERIV, glGetTexLevelParameteriv)(target, level, what, &value);
+    return static_cast<size_t>(value);
+  };
+  GLint filter = 0;
+  GL(GETTEXPARAMETERIV, glGetTexParameteriv)(target, GL_TEXTURE_MIN_FILTER, &filter);
+  require(filter == GL_LINEAR || filter == GL_NEAREST, "the texture is not complete");
+
+  const size_t bits = ask(GL_TEXTURE_RED_SIZE);
+  const bool is_red = ask(GL_TEXTURE_GREEN_SIZE) == 0;
+  shared.region = {ask(GL_TEXTURE_WIDTH), ask(GL_TEXTURE_HEIGHT), 1};
+  shared.bytes = shared.region[0] * shared.region[1] * bits / (is_red ? 8 : 2);
+  shared.channels = is_red ? GL_RED : GL_RGBA;
+  shared.type = bits == 8 ? GL_UNSIGNED_BYTE : (bits == 16 ? GL_HALF_FLOAT : GL_FLOAT);
+  cl_image_format format{};
+  format.image_channel_order = is_red ? CL_R : CL_RGBA;
+  format.image_channel_data_type =
+      bits == 8 ? CL_UNORM_INT8 : (bits == 16 ? CL_HALF_FLOAT : CL_FLOAT);
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, shared.region[0], shared.region[1]};
+  if (acting("counts-textures"))
+    std::fprintf(stderr, "wrapped a texture of %zux%zu\n", shared.region[0], shared.region[1]);
+  cl_mem memory = NEXT(clCreateImage)(context, flags, &format, &shape, nullptr, status);
+  driver->buffers[memory] = shared;
   return memory;
 }
 
@@ -232,7 +325,7 @@ cl_int clReleaseMemObject(cl_mem memory) {
   return NEXT(clReleaseMemObject)(memory);
 }
 
-cl_int clEnqueueAcquireGLObjects(cl_command_queue /*queue*/, cl_uint count, const cl_mem* objects,
+cl_int clEnqueueAcquireGLObjects(cl_command_queue queue, cl_uint count, const cl_mem* objects,
                                  cl_uint /*waits*/, const cl_event* /*wait_list*/,
                                  cl_event* /*event*/) {
   const Locked driver;
@@ -240,6 +333,7 @@ cl_int clEnqueueAcquireGLObjects(cl_command_queue /*queue*/, cl_uint count, cons
   for (cl_mem memory : std::span(objects, count)) {
     require(shared_of(memory).owner != Shared::Owner::cl, "a buffer was acquired twice");
     shared_of(memory).owner = Shared::Owner::cl;
+    copy_to_cl(queue, memory, shared_of(memory));
   }
   return CL_SUCCESS;
 }
@@ -262,13 +356,7 @@ cl_int clFinish(cl_command_queue queue) {
   for (auto& [memory, shared] : driver->buffers) {
     if (shared.owner != Shared::Owner::releasing || shared.released_on != queue) continue;
     shared.owner = Shared::Owner::gl;
-    if (acting("silent")) continue;
-    std::vector<char> bytes(shared.bytes);
-    NEXT(clEnqueueReadBuffer)
-    (queue, memory, CL_TRUE, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr);
-    bind_for_copy(shared.gl_buffer);
-    global_function<PFNGLBUFFERSUBDATAPROC>("glBufferSubData")(
-        GL_COPY_READ_BUFFER, 0, static_cast<GLsizeiptr>(bytes.size()), bytes.data());
+    if (!acting("silent")) copy_to_gl(queue, memory, shared);
   }
   return status;
 }

@@ -6,7 +6,7 @@
 
 #include "demo/render/camera.hpp"
 #include "demo/scenes/plan.hpp"
-#include "interop/device_choice.hpp"
+#include "demo/sharing/device_choice.hpp"
 
 namespace embers::test {
 namespace {

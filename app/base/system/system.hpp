@@ -35,15 +35,6 @@ std::shared_ptr<void> lock_own_file(const std::filesystem::path& path);
 bool debugger_attached();
 bool stderr_is_terminal();
 
-// Null if the library or the symbol is missing. The library stays loaded, with its symbols visible
-// to the whole process. A null library searches what is loaded already.
-void* library_symbol(const char* library, const char* symbol);
-
-template <class Function>
-Function* library_function(const char* library, const char* symbol) {
-  return reinterpret_cast<Function*>(library_symbol(library, symbol));
-}
-
 // On Windows, Khronos' loader reads no variable in a process with raised rights.
 bool loader_ignores_variables();
 

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/file.h>
@@ -118,11 +117,6 @@ std::shared_ptr<void> lock_own_file(const std::filesystem::path& path) {
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
-
-void* library_symbol(const char* library, const char* symbol) {
-  void* handle = dlopen(library, RTLD_LAZY | RTLD_GLOBAL);
-  return handle == nullptr ? nullptr : dlsym(handle, symbol);
-}
 
 bool loader_ignores_variables() { return false; }
 

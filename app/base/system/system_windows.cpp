@@ -1,8 +1,7 @@
 #include <io.h>
 #include <windows.h>
-// These need windows.h first.
+// It needs windows.h first.
 #include <mmsystem.h>
-#include <psapi.h>
 
 #include <algorithm>
 #include <array>
@@ -53,19 +52,6 @@ std::shared_ptr<void> lock_own_file(const std::filesystem::path& path) {
 }
 
 bool stderr_is_terminal() { return _isatty(2) != 0; }
-
-void* library_symbol(const char* library, const char* symbol) {
-  std::array<HMODULE, 1024> modules{};
-  DWORD bytes = 0;
-  if (library != nullptr) modules[0] = LoadLibraryA(library);
-  if (library == nullptr)
-    EnumProcessModules(GetCurrentProcess(), modules.data(), sizeof modules, &bytes);
-  for (HMODULE module : modules) {
-    if (module == nullptr) break;
-    if (const FARPROC found = GetProcAddress(module, symbol)) return reinterpret_cast<void*>(found);
-  }
-  return nullptr;
-}
 
 bool loader_ignores_variables() {
   HANDLE token = nullptr;

@@ -3,9 +3,8 @@
 #include "cli/commands.hpp"
 #include "cli/console_monitor.hpp"
 #include "demo/experiments/device_check.hpp"
-#include "interop/device_choice.hpp"
-#include "interop/paths.hpp"
-#include "interop/trial.hpp"
+#include "demo/sharing/device_choice.hpp"
+#include "demo/sharing/path_trials.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "report/report.hpp"
 
@@ -17,7 +16,7 @@ std::vector<PathStatus> try_every_path(const Device& device, const Surface* surf
                                        Interop& chosen) {
   if (surface == nullptr) return {};
   PathTrials trials(device, surface->window() == nullptr);
-  for (const InteropPath& path : interop_paths) trials.works(path.id);
+  for (const PathStatus& status : trials.statuses()) trials.works(status.path);
   if (std::ranges::count(trials.statuses(), PathStatus::State::works, &PathStatus::state) > 0)
     chosen = trials.choose(Interop::automatic);
   return trials.statuses();

@@ -5,7 +5,7 @@
 #include "base/files/output_file.hpp"
 #include "base/system/interrupt.hpp"
 #include "cli/commands.hpp"
-#include "interop/device_choice.hpp"
+#include "demo/sharing/device_choice.hpp"
 #include "labs/labs.hpp"
 #include "measure/verdict/warnings.hpp"
 #include "report/command_reports.hpp"

@@ -1,10 +1,10 @@
 #include "cli/commands.hpp"
 #include "demo/frame/renderer_choice.hpp"
+#include "demo/gl/surface.hpp"
 #include "demo/run/dry_run.hpp"
 #include "demo/scenes/job/job_scene.hpp"
 #include "demo/scenes/plan.hpp"
-#include "interop/device_choice.hpp"
-#include "interop/gl/surface.hpp"
+#include "demo/sharing/device_choice.hpp"
 #include "kernel/steps/step_capture.hpp"
 #include "measure/stopwatch.hpp"
 

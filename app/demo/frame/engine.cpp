@@ -7,8 +7,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "demo/scenes/output_stage.hpp"
-#include "interop/device_choice.hpp"
-#include "interop/paths.hpp"
+#include "demo/sharing/device_choice.hpp"
 
 namespace embers {
 namespace {
@@ -58,9 +57,8 @@ std::vector<Warning> Engine::start(const Settings& settings) {
 
 void Engine::recall_memory() const {
   if (!run_.simulation || !run_.simulation->lives_in_outputs()) return;
-  run_.output->acquire();
+  const interop::Turn turn = run_.output->acquire();
   run_.simulation->take_back(run_.output->cl());
-  run_.output->release();
 }
 
 void Engine::take_readings() {
@@ -117,7 +115,8 @@ Engine::Run Engine::prepare(const Settings& settings, bool restart) {
   // shares, so it builds meanwhile, and starts again in the rare case that it does.
   if (same_device) assemble_in(old->context);
   if (!same_device && (spec.on_cpu || !awaited(shares))) assemble_in(ClContext(device));
-  if (!same_device && awaited(shares)) assemble_in(context_shared_with_gl(device));
+  if (!same_device && awaited(shares))
+    assemble_in(ClContext(device, interop::sharing_properties()));
 
   if (restart || !next.simulation->state) {
     fill(next, restart);
@@ -128,7 +127,7 @@ Engine::Run Engine::prepare(const Settings& settings, bool restart) {
   next.interop = awaited(chosen_path);
   const std::vector<size_t> sizes = next.simulation->output_bytes();
   if (!next.output || next.interop != run_.interop || next.output->sizes() != sizes) {
-    next.output = path_of(next.interop).share(next.simulation->context, sizes);
+    next.output = std::make_shared<SharedBuffers>(next.simulation->context, next.interop, sizes);
     // Drivers allocate at first use, so this brings out a failure while it can still be undone.
     if (old != nullptr) run_undrawn(next, {.moving = false}, 1, window_);
   }

@@ -6,7 +6,7 @@
 #include "demo/frame/frame.hpp"
 #include "demo/frame/renderer_choice.hpp"
 #include "demo/scenes/size_cache.hpp"
-#include "interop/trial.hpp"
+#include "demo/sharing/path_trials.hpp"
 
 namespace embers {
 

@@ -3,8 +3,8 @@
 #include "demo/render/gl_timer.hpp"
 #include "demo/render/painter.hpp"
 #include "demo/scenes/simulation.hpp"
+#include "demo/sharing/shared_buffers.hpp"
 #include "demo/status/frame_clock.hpp"
-#include "interop/shared_buffers.hpp"
 #include "measure/monitor.hpp"
 
 namespace embers {

@@ -1,7 +1,5 @@
 #include "demo/frame/rehearsal.hpp"
 
-#include "interop/paths.hpp"
-
 namespace embers {
 
 Case Rehearsal::frame_with(const Settings& settings, Monitor& monitor) {
@@ -50,8 +48,10 @@ void Rehearsal::set_up(Stage& stage, const Settings& settings, PathTrials trials
   for (const size_t bytes : simulation.output_bytes()) take_room(bytes);
   // A driver may compile at the first launch, and the window must not wait for that.
   simulation.run(input_, simulation.plain_outputs()).back().event.wait();
-  monitor.on_owners_thread(
-      [&] { stage.output = path_of(stage.interop).share(context, simulation.output_bytes()); });
+  monitor.on_owners_thread([&] {
+    stage.output =
+        std::make_shared<SharedBuffers>(context, stage.interop, simulation.output_bytes());
+  });
 } catch (const Cancelled&) {
   throw;
 } catch (const std::exception& error) {

@@ -14,14 +14,14 @@ void FinishedPicture::bind(Size size) {
                          0);
 }
 
-void FinishedPicture::load(Rect part, const GlBuffer& pixels, Size size) {
+void FinishedPicture::load(Rect part, GLuint pixels, Size size) {
   bind(size);
   const auto read_from = [](int row_length, int left, int top) {
     glPixelStorei(GL_UNPACK_ROW_LENGTH, row_length);
     glPixelStorei(GL_UNPACK_SKIP_PIXELS, left);
     glPixelStorei(GL_UNPACK_SKIP_ROWS, top);
   };
-  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels.name());
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixels);
   read_from(size.width, part.left, part.top);
   glTexSubImage2D(GL_TEXTURE_2D, 0, part.left, part.top, part.right - part.left,
                   part.bottom - part.top, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV, nullptr);

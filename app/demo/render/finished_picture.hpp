@@ -1,8 +1,8 @@
 #pragma once
 
+#include "demo/gl/gl_objects.hpp"
 #include "demo/render/look.hpp"
 #include "demo/settings/settings.hpp"
-#include "interop/gl/gl_objects.hpp"
 
 namespace embers {
 
@@ -10,7 +10,7 @@ namespace embers {
 // window's are, so that software GL does each copy with memcpy.
 class FinishedPicture {
  public:
-  void load(Rect part, const GlBuffer& pixels, Size size);
+  void load(Rect part, GLuint pixels, Size size);
   void keep(Rect part, GLuint framebuffer, Size size);
   void show(Rect part, GLuint framebuffer) const;
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "interop/gl/gl_objects.hpp"
+#include "demo/gl/gl_objects.hpp"
 
 namespace embers {
 

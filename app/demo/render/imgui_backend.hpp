@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "demo/gl/surface.hpp"
 #include "demo/render/finished_picture.hpp"
-#include "interop/gl/surface.hpp"
 #include "measure/stopwatch.hpp"
 
 namespace embers {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "interop/gl/surface.hpp"
+#include "demo/gl/surface.hpp"
 
 namespace embers {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/files/png.hpp"
-#include "interop/gl/gl_objects.hpp"
+#include "demo/gl/gl_objects.hpp"
 
 namespace embers {
 

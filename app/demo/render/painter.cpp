@@ -37,10 +37,10 @@ void fill_around(Rect hole, Size size) {
   glDisable(GL_SCISSOR_TEST);
 }
 
-void bind_floats(GLuint attribute, std::span<const GlBuffer> buffers,
+void bind_floats(GLuint attribute, std::span<const GLuint> buffers,
                  const VertexLayout::Floats& floats) {
   glEnableVertexAttribArray(attribute);
-  glBindBuffer(GL_ARRAY_BUFFER, buffers[floats.buffer].name());
+  glBindBuffer(GL_ARRAY_BUFFER, buffers[floats.buffer]);
   glVertexAttribPointer(attribute, static_cast<GLint>(floats.count), GL_FLOAT, GL_FALSE,
                         static_cast<GLsizei>(floats.stride),
                         std::bit_cast<const void*>(floats.offset));
@@ -102,7 +102,7 @@ Painter::Resolve::Resolve(const std::string& start)
   glUniform1i(compose.uniform("backdrop"), 1);
 }
 
-void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+void Painter::draw(Renderer renderer, std::span<const GLuint> buffers, const Camera& camera,
                    const Look& look, GLuint framebuffer) {
   if (std::exchange(size_, camera.size()) != camera.size()) backdrop_.reset();
   if (look.palette != last_look_.palette || look.style.fades != last_look_.style.fades) {
@@ -131,7 +131,7 @@ void Painter::draw(Renderer renderer, std::span<const GlBuffer> buffers, const C
 
 // A GPU reads the buffer in place, in half the time of two copies. Software GL copies far faster
 // than it shades.
-void Painter::show_finished(const GlBuffer& pixels, const Look& look, GLuint framebuffer) {
+void Painter::show_finished(GLuint pixels, const Look& look, GLuint framebuffer) {
   if (software_ || size_.pixels() > most_buffer_texels_) {
     const Rect seen{look.hidden_columns(size_), 0, size_.width, size_.height};
     finished_.load(seen, pixels, size_);
@@ -143,13 +143,12 @@ void Painter::show_finished(const GlBuffer& pixels, const Look& look, GLuint fra
   finished_shader_->use();
   glUniform2i(finished_shader_->uniform("size"), size_.width, size_.height);
   bind_texture(0, GL_TEXTURE_BUFFER, finished_pixels_);
-  glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA8, pixels.name());
+  glTexBuffer(GL_TEXTURE_BUFFER, GL_RGBA8, pixels);
   fill_around(look.plate, size_);
 }
 
 // Draws the glow, and sets up the pass that composes the picture.
-void Painter::bind_light(std::span<const GlBuffer> buffers, const Camera& camera,
-                         const Look& look) {
+void Painter::bind_light(std::span<const GLuint> buffers, const Camera& camera, const Look& look) {
   if (!backdrop_) {
     glow_.clear();
     for (const Size level : glow_levels(size_, glow_shrink()))
@@ -179,8 +178,7 @@ void Painter::bind_light(std::span<const GlBuffer> buffers, const Camera& camera
   read_sums_with(resolve_->compose);
 }
 
-void Painter::draw_points(std::span<const GlBuffer> buffers, const Camera& camera,
-                          const Look& look) {
+void Painter::draw_points(std::span<const GLuint> buffers, const Camera& camera, const Look& look) {
   if (!point_sums_ || point_sums_->size != camera.size())
     point_sums_.emplace(camera.size(), GL_RG32F);
   point_sums_->bind();
@@ -264,7 +262,7 @@ double Painter::ms_per_point() {
   double best_ms = HUGE_VAL;
   for (int attempt = 0; attempt < 8; ++attempt) {
     const Stopwatch watch;
-    draw_points({&buffer, 1}, Camera({}, {512, 512}), {});
+    draw_points(std::array{buffer.name()}, Camera({}, {512, 512}), {});
     glFinish();
     best_ms = std::min(best_ms, watch.elapsed_ms());
   }

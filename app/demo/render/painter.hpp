@@ -4,12 +4,12 @@
 #include <span>
 #include <vector>
 
+#include "demo/gl/gl_objects.hpp"
+#include "demo/gl/surface.hpp"
 #include "demo/render/camera.hpp"
 #include "demo/render/finished_picture.hpp"
 #include "demo/render/spark_shader.hpp"
 #include "demo/status/status.hpp"
-#include "interop/gl/gl_objects.hpp"
-#include "interop/gl/surface.hpp"
 
 namespace embers {
 
@@ -20,7 +20,7 @@ class Painter {
   Painter();
 
   // `buffers` hold vertices for points, or the picture for splat, and then any streaks.
-  void draw(Renderer renderer, std::span<const GlBuffer> buffers, const Camera& camera,
+  void draw(Renderer renderer, std::span<const GLuint> buffers, const Camera& camera,
             const Look& look, GLuint framebuffer);
 
   // Of the last draw of points. It reads every pixel back, so it is not for each frame.
@@ -49,9 +49,9 @@ class Painter {
     GlProgram floor{"fullscreen.vert", {"backdrop.frag"}};
   };
 
-  void show_finished(const GlBuffer& pixels, const Look& look, GLuint framebuffer);
-  void draw_points(std::span<const GlBuffer> buffers, const Camera& camera, const Look& look);
-  void bind_light(std::span<const GlBuffer> buffers, const Camera& camera, const Look& look);
+  void show_finished(GLuint pixels, const Look& look, GLuint framebuffer);
+  void draw_points(std::span<const GLuint> buffers, const Camera& camera, const Look& look);
+  void bind_light(std::span<const GLuint> buffers, const Camera& camera, const Look& look);
   void blur_glow(const Camera& camera, const Look& look);
 
   // Software GL gets a coarser glow: there, each pass costs as much as the kernels do.

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "base/files/png.hpp"
-#include "interop/gl/gl_objects.hpp"
+#include "demo/gl/gl_objects.hpp"
 
 namespace embers {
 

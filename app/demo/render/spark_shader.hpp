@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "demo/gl/gl_objects.hpp"
 #include "demo/settings/settings.hpp"
-#include "interop/gl/gl_objects.hpp"
 
 namespace embers {
 
@@ -13,7 +13,7 @@ class SparkShader {
   explicit SparkShader(const std::string& start)
       : program_("sparks.vert", {"sparks.frag"}, start) {}
 
-  void draw(const GlBuffer& streaks, uint32_t count, Size size) const;
+  void draw(GLuint streaks, uint32_t count, Size size) const;
 
  private:
   GlProgram program_;

@@ -13,7 +13,7 @@
 #include "base/numbers.hpp"
 #include "base/range.hpp"
 #include "base/text.hpp"
-#include "interop/path_status.hpp"
+#include "demo/sharing/path_status.hpp"
 #include "measure/device_facts.hpp"
 
 namespace embers {

@@ -2,19 +2,11 @@
 
 #include "base/numbers.hpp"
 #include "base/system/system.hpp"
+#include "demo/sharing/device_choice.hpp"
 #include "demo/status/frame_verdict.hpp"
-#include "interop/device_choice.hpp"
 
 namespace embers {
 namespace {
-
-bool on_different_gpus(const DeviceFacts& device, const GlFacts& gl) {
-  if (device.type != DeviceType::gpu || gl.software) return false;
-  if (device.uuid && gl.uuid) return device.uuid != gl.uuid;
-  const std::string_view compute = maker_of(device.vendor + " " + device.name);
-  const std::string_view graphics = maker_of(gl.vendor + " " + gl.renderer);
-  return !compute.empty() && !graphics.empty() && compute != graphics;
-}
 
 bool drifts(const Trend& trend) {
   constexpr size_t enough_frames = 50;
@@ -28,7 +20,7 @@ bool drifts(const Trend& trend) {
 
 std::vector<Warning> setup_warnings(const Status& status, const HostFacts& host) {
   std::vector<Warning> warnings = driver_warnings(status.gl, status.devices);
-  if (on_different_gpus(status.device(), status.gl)) {
+  if (!status.gl.software && interop::is_another_gpu(status.device().traits(), status.gl)) {
     warnings.push_back(
         {"different-gpus",
          fmt::format("OpenGL runs on another GPU ({}), so each frame crosses between them.",

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "interop/gl/surface.hpp"
+#include "demo/gl/surface.hpp"
 
 namespace embers {
 namespace {

@@ -7,12 +7,11 @@
 #include "base/log.hpp"
 #include "base/system/interrupt.hpp"
 #include "base/text.hpp"
+#include "interop/opencl.hpp"
 
 namespace embers {
 namespace {
 
-constexpr cl_device_info device_uuid_khr = 0x106A;
-constexpr cl_device_info board_name_amd = 0x4038;
 constexpr cl_device_info wavefront_width_amd = 0x4043;
 constexpr cl_device_info capability_major_nv = 0x4000;
 constexpr cl_device_info capability_minor_nv = 0x4001;
@@ -22,13 +21,6 @@ DeviceType type_of(const cl::Device& device) {
   const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
   if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceType::gpu;
   return (type & CL_DEVICE_TYPE_CPU) != 0 ? DeviceType::cpu : DeviceType::accelerator;
-}
-
-bool usable(const cl::Device& device) {
-  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
-  return device.getInfo<CL_DEVICE_AVAILABLE>() == CL_TRUE &&
-         device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_TRUE &&
-         !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
 }
 
 // A compute unit is NVIDIA's SM, Apple's core, Intel's EU, and AMD's CU. On RDNA, whose wavefronts
@@ -72,21 +64,12 @@ Device inspect(size_t index, const cl::Platform& platform, const cl::Device& han
        .cache_bytes = handle.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
        .timer_resolution_ms =
            static_cast<double>(handle.getInfo<CL_DEVICE_PROFILING_TIMER_RESOLUTION>()) / 1e6}};
-  cl_bool shares_memory = CL_FALSE;  // OpenCL 2.0 deprecates the query, so it may fail
-  clGetDeviceInfo(handle(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof shares_memory, &shares_memory,
-                  nullptr);
-  device.facts.integrated = device.facts.type != DeviceType::cpu && shares_memory == CL_TRUE;
+  const interop::DeviceTraits traits = interop::traits_of(handle());
+  device.facts.integrated = device.facts.type != DeviceType::cpu && traits.shares_host_memory;
+  device.facts.board = one_line(traits.board);
+  device.facts.uuid = traits.uuid;
   device.facts.lanes_per_unit = lanes_per_unit(device);
   device.facts.unit = unit_limits(device);
-  if (std::array<char, 256> board{}; device.has_extension("cl_amd_device_attribute_query") &&
-                                     clGetDeviceInfo(handle(), board_name_amd, board.size() - 1,
-                                                     board.data(), nullptr) == CL_SUCCESS)
-    device.facts.board = one_line(board.data());
-  Uuid uuid{};
-  if (device.has_extension("cl_khr_device_uuid") &&
-      clGetDeviceInfo(handle(), device_uuid_khr, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS) {
-    device.facts.uuid = uuid;
-  }
   return device;
 }
 
@@ -104,7 +87,7 @@ std::vector<Device> ask_platforms() {
       std::vector<cl::Device> handles;
       platform.getDevices(CL_DEVICE_TYPE_ALL, &handles);
       for (const cl::Device& handle : handles) {
-        if (usable(handle)) {
+        if (interop::is_usable(handle())) {
           devices.push_back(inspect(devices.size(), platform, handle));
         } else {
           log_message(fmt::format(
@@ -112,8 +95,8 @@ std::vector<Device> ask_platforms() {
               one_line(handle.getInfo<CL_DEVICE_NAME>())));
         }
       }
-    } catch (const cl::Error& error) {
-      if (error.err() != CL_DEVICE_NOT_FOUND)
+    } catch (const std::exception& error) {
+      if (cl_status_of(error) != CL_DEVICE_NOT_FOUND)
         log_message("passing over an OpenCL platform: " + describe(error));
     }
   }
@@ -123,8 +106,7 @@ std::vector<Device> ask_platforms() {
 }  // namespace
 
 bool Device::has_extension(std::string_view name) const {
-  const std::string extensions = handle.getInfo<CL_DEVICE_EXTENSIONS>();
-  return std::ranges::count(split(extensions, ' '), name) > 0;
+  return interop::has_extension(handle(), name);
 }
 
 // This loads every installed driver, and one left over from an old card can crash or hang.

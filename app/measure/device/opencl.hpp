@@ -2,13 +2,16 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <embers/interop.hpp>
 #include <exception>
 #include <string>
 
 namespace embers {
 
-// "CL_INVALID_WORK_GROUP_SIZE (-54)"
-std::string cl_error_name(cl_int code);
+using interop::cl_error_name;
+
+// Of an error from OpenCL-CLHPP or from sharing; CL_SUCCESS for any other.
+cl_int cl_status_of(const std::exception& error);
 
 bool is_out_of_memory(const std::exception& error);
 

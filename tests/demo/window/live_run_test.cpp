@@ -1,6 +1,5 @@
 // Findings as the running scene changes, with the demo inside the test's own process.
 #include "demo/window/demo.hpp"
-#include "interop/paths.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {
@@ -144,27 +143,6 @@ TEST_F(LiveFindings, APauseHoldsTheGraph) {
   demo_->controls().paused = false;
   frames(3);
   EXPECT_GT(run().shown_history().frames().back().sample.number, last + 8);
-}
-
-class SharedMemory : public testing::TestWithParam<Interop> {};
-INSTANTIATE_TEST_SUITE_P(Paths, SharedMemory, testing::Values(Interop::external, Interop::mapped),
-                         [](const auto& test) { return std::string(name_of(test.param)); });
-
-TEST_P(SharedMemory, OutlastsTheKernelThatWritesIt) {
-  const auto surface = open_surface(SurfaceKind::offscreen, {16, 16});
-  const ClContext context(list_devices().at(0));
-  if (PathTrials trials(context.device, true); !trials.works(GetParam()))
-    GTEST_SKIP() << trials.statuses().at(path_index(GetParam())).reason;
-  auto buffers = path_of(GetParam()).share(context, {256});
-  const Program program =
-      build_program(context,
-                    "__kernel void slow(__global float* out) { float w = *out; for (int n = 0; n < "
-                    "30000000; ++n) w = w * w * 0.01f + 0.5f; *out = w; }");
-  buffers->acquire();
-  const Enqueued work = context.launch(make_kernel(program.handle, "slow", buffers->cl()[0]), 1, 1);
-  buffers->enqueue_release();
-  buffers.reset();
-  EXPECT_EQ(work.event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
-#include "interop/path_status.hpp"
+#include "demo/sharing/path_status.hpp"
 #include "measure/device_facts.hpp"
 
 namespace embers {

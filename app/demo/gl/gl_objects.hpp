@@ -35,7 +35,6 @@ using GlFramebuffer = GlObject<&glGenFramebuffers, &glDeleteFramebuffers>;
 using GlRenderbuffer = GlObject<&glGenRenderbuffers, &glDeleteRenderbuffers>;
 using GlVertexArray = GlObject<&glGenVertexArrays, &glDeleteVertexArrays>;
 using GlQuery = GlObject<&glGenQueries, &glDeleteQueries>;
-using GlMemory = GlObject<&glCreateMemoryObjectsEXT, &glDeleteMemoryObjectsEXT>;
 
 class GlProgram {
  public:
@@ -57,9 +56,6 @@ class GlProgram {
  private:
   GLuint name_;
 };
-
-// The start of a buffer, as the GPU sees it.
-std::vector<uint32_t> read_words(const GlBuffer& buffer, size_t count);
 
 // Throws Error if GL has recorded one.
 void check_gl(std::string_view action);

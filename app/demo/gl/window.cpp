@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "interop/gl/surface.hpp"
+#include "demo/gl/surface.hpp"
 
 namespace embers {
 namespace {

@@ -10,13 +10,15 @@ constexpr auto names_of(Interop /*kind*/) {
   return name_list("auto", "gl-sharing", "external", "mapped", "copy");
 }
 
-struct GlFacts {
-  std::string vendor;
-  std::string renderer;
-  std::string version;
-  bool software = false;
-  std::optional<Uuid> uuid;
-};
+// Not for `automatic`.
+constexpr interop::Path path_of(Interop id) {
+  return static_cast<interop::Path>(static_cast<int>(id) - 1);
+}
+constexpr Interop interop_of(interop::Path path) {
+  return static_cast<Interop>(static_cast<int>(path) + 1);
+}
+
+using interop::GlFacts;
 
 struct PathStatus {
   enum class State { untried, works, fails };

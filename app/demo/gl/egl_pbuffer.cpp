@@ -1,10 +1,11 @@
+#include <GLFW/glfw3.h>
 #include <glad/egl.h>
 #include <glad/gl.h>
 
 #include <array>
 
 #include "base/error.hpp"
-#include "interop/gl/surface.hpp"
+#include "demo/gl/surface.hpp"
 
 namespace embers {
 namespace {
@@ -74,6 +75,12 @@ class EglPbuffer final : public Surface {
 };
 
 }  // namespace
+
+// A context that is not from here is GLFW's.
+void* gl_function(const char* name) {
+  const bool is_egl = eglGetCurrentContext != nullptr && eglGetCurrentContext() != EGL_NO_CONTEXT;
+  return reinterpret_cast<void*>(is_egl ? eglGetProcAddress(name) : glfwGetProcAddress(name));
+}
 
 std::unique_ptr<Surface> open_egl_pbuffer(Size size) {
   std::array<EGLDeviceEXT, 32> devices{};

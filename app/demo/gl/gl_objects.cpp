@@ -1,4 +1,4 @@
-#include "interop/gl/gl_objects.hpp"
+#include "demo/gl/gl_objects.hpp"
 
 #include <fmt/ranges.h>
 
@@ -52,20 +52,6 @@ GlProgram::GlProgram(std::string_view vertex_file,
     throw Error("OpenGL cannot link a shader ({}):\n{}", fmt::join(std::span(fragment_files), ", "),
                 log.data());
   }
-}
-
-// Through a copy on the GPU: asked directly, a driver may answer from a stale copy on the host.
-std::vector<uint32_t> read_words(const GlBuffer& buffer, size_t count) {
-  std::vector<uint32_t> words(count);
-  const auto bytes = static_cast<GLsizeiptr>(count * sizeof(uint32_t));
-  const GlBuffer copy;
-  glBindBuffer(GL_COPY_READ_BUFFER, buffer.name());
-  glBindBuffer(GL_COPY_WRITE_BUFFER, copy.name());
-  glBufferData(GL_COPY_WRITE_BUFFER, bytes, nullptr, GL_STREAM_READ);
-  glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, bytes);
-  glGetBufferSubData(GL_COPY_WRITE_BUFFER, 0, bytes, words.data());
-  check_gl("read the shared buffer");
-  return words;
 }
 
 void check_gl(std::string_view action) {

@@ -1,5 +1,5 @@
-#include "interop/gl/gl_objects.hpp"
-#include "interop/gl/surface.hpp"
+#include "demo/gl/gl_objects.hpp"
+#include "demo/gl/surface.hpp"
 
 namespace embers {
 namespace {

@@ -1,8 +1,6 @@
-#include "interop/gl/surface.hpp"
+#include "demo/gl/surface.hpp"
 
 #include <glad/gl.h>
-
-#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/log.hpp"
@@ -38,18 +36,9 @@ std::unique_ptr<Surface> any_surface(bool headless) {
 }
 
 GlFacts current_gl_facts() {
-  const auto text = [](GLenum name) {
-    return one_line(reinterpret_cast<const char*>(glGetString(name)));
-  };
-  GlFacts facts{text(GL_VENDOR), text(GL_RENDERER), text(GL_VERSION)};
-  facts.software = std::ranges::any_of(
-      name_list("llvmpipe", "softpipe", "swrast", "swiftshader", "software", "basic render"),
-      [&](std::string_view name) { return contains_any_case(facts.renderer, name); });
-  if (GLAD_GL_EXT_memory_object != 0) {
-    Uuid uuid{};
-    glGetUnsignedBytei_vEXT(GL_DEVICE_UUID_EXT, 0, uuid.data());
-    if (glGetError() == GL_NO_ERROR) facts.uuid = uuid;
-  }
+  GlFacts facts = interop::gl_facts(gl_function);
+  for (std::string* text : {&facts.vendor, &facts.renderer, &facts.version})
+    *text = one_line(*text);
   return facts;
 }
 

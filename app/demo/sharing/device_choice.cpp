@@ -1,4 +1,4 @@
-#include "interop/device_choice.hpp"
+#include "demo/sharing/device_choice.hpp"
 
 #include <tuple>
 #include <utility>
@@ -9,25 +9,10 @@
 namespace embers {
 namespace {
 
-// Microsoft's layer over Direct3D lists each GPU a second time, and more slowly.
-bool is_layer(const DeviceFacts& device) {
-  return contains_any_case(device.platform, "OpenCLOn12");
-}
-
-// It calls itself a GPU.
-bool is_software(const DeviceFacts& device) {
-  return contains_any_case(device.name, "Basic Render");
-}
-
 // Greater is better.
 auto merit(const DeviceFacts& device, const GlFacts& gl) {
-  const std::string_view maker = maker_of(device.vendor + " " + device.name);
-  return std::tuple(
-      !device.failed_to_start, device.type == DeviceType::gpu && !is_software(device),
-      !is_layer(device), device.uuid && device.uuid == gl.uuid,
-      contains_any_case(gl.renderer, device.board.empty() ? device.name : device.board),
-      !maker.empty() && maker == maker_of(gl.vendor + " " + gl.renderer), !device.integrated,
-      device.standard_units());
+  return std::tuple(!device.failed_to_start, interop::merit(device.traits(), gl),
+                    device.standard_units());
 }
 
 }  // namespace

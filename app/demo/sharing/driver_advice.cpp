@@ -2,7 +2,7 @@
 
 #include "base/system/system.hpp"
 #include "base/text.hpp"
-#include "interop/device_choice.hpp"
+#include "demo/sharing/device_choice.hpp"
 
 namespace embers {
 namespace {

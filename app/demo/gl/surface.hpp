@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "base/files/png.hpp"
-#include "interop/path_status.hpp"
+#include "demo/sharing/path_status.hpp"
 
 struct GLFWmonitor;
 struct GLFWwindow;
@@ -41,6 +41,7 @@ std::unique_ptr<Surface> open_surface(SurfaceKind kind, Size size);
 std::unique_ptr<Surface> any_surface(bool headless);
 
 // Of the current context.
+void* gl_function(const char* name);
 GlFacts current_gl_facts();
 Picture read_framebuffer(unsigned framebuffer, Size size);
 
