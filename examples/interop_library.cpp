@@ -58,6 +58,7 @@ void run(GLFWwindow* window, long frames) {
   glEnableClientState(GL_VERTEX_ARRAY);
   glVertexPointer(2, GL_FLOAT, 0, nullptr);
   glColor3f(1, 0.6F, 0.2F);
+  glPointSize(2);
 
   for (long frame = 0; frame != frames && glfwWindowShouldClose(window) == 0; ++frame) {
     {
@@ -68,9 +69,11 @@ void run(GLFWwindow* window, long frames) {
     int width = 0;
     int height = 0;
     glfwGetFramebufferSize(window, &width, &height);
-    glViewport(0, 0, width, height);
-    glBlitFramebuffer(0, 0, picture_size[0], picture_size[1], 0, 0, width, height,
-                      GL_COLOR_BUFFER_BIT, GL_LINEAR);
+    const int side = width < height ? width : height;
+    glViewport(0, 0, side, side);
+    glClear(GL_COLOR_BUFFER_BIT);
+    glBlitFramebuffer(0, 0, picture_size[0], picture_size[1], 0, 0, side, side, GL_COLOR_BUFFER_BIT,
+                      GL_LINEAR);
     glDrawArrays(GL_POINTS, 0, point_count);
     glfwSwapBuffers(window);
     glfwPollEvents();
@@ -82,11 +85,13 @@ void run(GLFWwindow* window, long frames) {
 }
 
 int main(int argc, char** argv) try {
+  const long frames = argc == 3 && std::string(argv[1]) == "--frames" ? std::atol(argv[2]) : 0;
+  if (argc > 1 && frames < 1) throw interop::Error("usage: interop_library [--frames N]");
   glfwInit();
   GLFWwindow* window = glfwCreateWindow(720, 720, "embers::interop", nullptr, nullptr);
   if (window == nullptr) throw interop::Error("GLFW cannot open a window.");
   glfwMakeContextCurrent(window);
-  run(window, argc == 3 ? std::atol(argv[2]) : -1);  // all that is shared goes before the window
+  run(window, argc > 1 ? frames : -1);
   glfwTerminate();
 } catch (const interop::Error& error) {
   std::fprintf(stderr, "%s\n", error.what());

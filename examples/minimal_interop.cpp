@@ -23,14 +23,17 @@
 constexpr size_t particles = 1 << 20;
 constexpr size_t bytes = particles * sizeof(cl_float4);
 
-// A particle is its place and its velocity. Each one orbits the centre.
+// A particle is its place and its velocity. They orbit the centre, and start in two arms.
 const char* kernel_source = R"(
 kernel void move(global float4* particles, int frame) {
   const uint i = get_global_id(0);
   float4 p = particles[i];
   if (frame == 0) {
     const float radius = 0.15f + 0.75f * i / get_global_size(0);
-    const float angle = (i * 2654435761u >> 8) * 0x1p-24f + i % 3 * 2.0944f;
+    uint bits = i * 2654435761u;
+    bits = (bits ^ bits >> 15) * 2246822519u;
+    const float stray = (bits >> 8) * 0x1p-23f - 1;
+    const float angle = 3.1416f * (i % 2 + 0.5f * stray * stray * stray) - 4 * log(radius);
     const float2 out = (float2)(cos(angle), sin(angle));
     p = (float4)(radius * out, (float2)(-out.y, out.x) * 0.004f * rsqrt(radius));
   }
@@ -115,8 +118,8 @@ cl_context sharing_context(cl_device_id device) {
 
 int main(int argc, char** argv) {
   const bool has_limit = argc == 3 && std::strcmp(argv[1], "--frames") == 0;
-  require(argc == 1 || has_limit, "usage: minimal_interop [--frames N]");
   const long frames = has_limit ? std::strtol(argv[2], nullptr, 10) : -1;
+  require(argc == 1 || frames > 0, "usage: minimal_interop [--frames N]");
 
   // 1. OpenGL comes first: its context, and a buffer with its storage.
   require(glfwInit() == GLFW_TRUE, "GLFW found no display.");

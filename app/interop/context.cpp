@@ -26,6 +26,11 @@ void require_order(cl_command_queue_properties properties) {
     throw Error("a release must follow the kernels, so the queue must be in order.");
 }
 
+std::string reason_against(const GlLoader& loader, cl_device_id device, Path path) {
+  return path == Path::gl_sharing ? risk_of_gl_sharing(loader, device)
+                                  : obstacle(loader, device, path);
+}
+
 std::string why_passed_over(Path other, Path taken, bool was_asked_for, bool was_tried) {
   const std::string name = path_name(taken);
   if (was_asked_for) return "not tried, as " + name + " was asked for.";
@@ -39,6 +44,13 @@ std::string why_passed_over(Path other, Path taken, bool was_asked_for, bool was
 
 const char* path_name(Path path) {
   return std::array{"gl-sharing", "external", "mapped", "copy"}.at(static_cast<size_t>(path));
+}
+
+Path path_named(const std::string& name) {
+  for (const Path path : all_paths) {
+    if (name == path_name(path)) return path;
+  }
+  throw Error("'" + name + "' is not a path. Choose gl-sharing, external, mapped or copy.");
 }
 
 Link link_for(const GlLoader& loader, cl_device_id device, Path path,
@@ -64,8 +76,7 @@ Context::Context(const GlLoader& loader, const Options& options) {
   std::map<Path, Trial> trials;
   const auto trial_of = [&](Path path) {
     if (!trials.contains(path)) {
-      const std::string against = path == Path::gl_sharing ? risk_of_gl_sharing(loader, device)
-                                                           : obstacle(loader, device, path);
+      const std::string against = reason_against(loader, device, path);
       trials[path] = against.empty() ? try_path(loader, device, path) : Trial{against};
     }
     return trials[path];
@@ -90,11 +101,13 @@ Context::Context(const GlLoader& loader, const Options& options) {
   }
 }
 
-Context::Context(const GlLoader& loader, cl_command_queue queue, Path path) : path_(path) {
+Context::Context(const GlLoader& loader, cl_command_queue queue, Path path, bool tried_elsewhere)
+    : path_(path) {
   require_order(queue_info<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES));
   const auto device = queue_info<cl_device_id>(queue, CL_QUEUE_DEVICE);
   const auto context = queue_info<cl_context>(queue, CL_QUEUE_CONTEXT);
-  if (const std::string lack = obstacle(loader, device, path); !lack.empty()) throw Error(lack);
+  const std::string against = tried_elsewhere ? "" : reason_against(loader, device, path);
+  if (!against.empty()) throw Error(std::string(path_name(path)) + " cannot work: " + against);
   Link link{Gl(loader), device};
   check(clRetainContext(context), "clRetainContext");
   link.context.reset(context, clReleaseContext);

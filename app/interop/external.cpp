@@ -29,7 +29,7 @@ class External final : public Way {
     // OpenGL lets go before Vulkan does.
     const auto owners = std::make_shared<std::pair<VulkanMemory::Allocation, GlName>>(
         vulkan_.allocate(buffer.bytes + spare_bytes),
-        new_name(gl.create_memory_objects, gl.delete_memory_objects));
+        gl.new_name(gl.create_memory_objects, gl.delete_memory_objects));
     buffer.memory = owners;
     const auto& [allocation, imported] = *owners;
     gl.import_memory_fd(*imported, allocation.bytes, gl::handle_type_opaque_fd,

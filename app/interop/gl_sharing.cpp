@@ -1,5 +1,4 @@
 // cl_khr_gl_sharing: OpenCL wraps the GL object itself, and nothing is copied.
-#include "system.hpp"
 #include "way.hpp"
 
 #ifndef __APPLE__
@@ -48,37 +47,25 @@ class GlSharing final : public Way {
   }
 };
 
-// Loading the library also makes its GetProcAddress global, which is where rusticl and Intel's
-// driver look for it.
-template <class... Arguments>
-cl_context_properties ask(const char* library, const char* function, Arguments... arguments) {
-  auto* call = library_function<cl_context_properties CL_API_CALL(Arguments...)>(library, function);
-  return call == nullptr ? 0 : call(arguments...);
-}
+constexpr cl_context_properties use_cgl_sharegroup_apple = 0x10000000;
 
 }  // namespace
 
 std::vector<cl_context_properties> sharing_properties() {
-#if defined(_WIN32)
-  if (const auto context = ask("opengl32.dll", "wglGetCurrentContext"))
-    return {CL_GL_CONTEXT_KHR, context, CL_WGL_HDC_KHR, ask("opengl32.dll", "wglGetCurrentDC")};
-#elif defined(__APPLE__)
-  constexpr const char* library = "/System/Library/Frameworks/OpenGL.framework/OpenGL";
-  if (const auto context = ask(library, "CGLGetCurrentContext"))
-    return {CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE,
-            ask(library, "CGLGetShareGroup", context)};
-#else
-  // Asked at run time, because one build of GLFW uses GLX under X11 and EGL under Wayland.
-  if (const auto context = ask("libGL.so.1", "glXGetCurrentContext")) {
-    return {CL_GL_CONTEXT_KHR, context, CL_GLX_DISPLAY_KHR,
-            ask("libGL.so.1", "glXGetCurrentDisplay")};
+  const auto [api, context, display] = current_native_gl();
+  if (context == 0)
+    throw Error("no OpenGL context from GLX, EGL, WGL or CGL is current on this thread.");
+  switch (api) {
+    case NativeGl::Api::glx:
+      return {CL_GL_CONTEXT_KHR, context, CL_GLX_DISPLAY_KHR, display};
+    case NativeGl::Api::egl:
+      return {CL_GL_CONTEXT_KHR, context, CL_EGL_DISPLAY_KHR, display};
+    case NativeGl::Api::wgl:
+      return {CL_GL_CONTEXT_KHR, context, CL_WGL_HDC_KHR, display};
+    case NativeGl::Api::cgl:
+      return {use_cgl_sharegroup_apple, display};
   }
-  if (const auto context = ask("libEGL.so.1", "eglGetCurrentContext")) {
-    return {CL_GL_CONTEXT_KHR, context, CL_EGL_DISPLAY_KHR,
-            ask("libEGL.so.1", "eglGetCurrentDisplay")};
-  }
-#endif
-  throw Error("no OpenGL context from GLX, EGL, WGL or CGL is current on this thread.");
+  return {};
 }
 
 std::shared_ptr<Way> way_by_gl_sharing(Link link) {

@@ -89,14 +89,25 @@ void Gl::check(const char* action) const {
   const std::string start = std::string("OpenGL cannot ") + action;
   if (error == gl::out_of_memory)
     throw Error(start + ": GL_OUT_OF_MEMORY.", CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  if (error == gl::invalid_value || error == gl::invalid_operation) {
+    throw Error(start + ": GL_INVALID_" + (error == gl::invalid_value ? "VALUE" : "OPERATION") +
+                ". A shared object must not be resized, mapped or deleted through OpenGL.");
+  }
   throw Error(start + ": error " + std::to_string(error) + ".");
 }
 
-GlName new_name(Call<void, int, unsigned*> generate, Call<void, int, const unsigned*> remove) {
-  const std::shared_ptr<unsigned> name(new unsigned(0), [remove](const unsigned* last) {
-    remove(1, last);
-    delete last;
-  });
+void Gl::require_current() const {
+  if (!is_current())
+    throw Error("the OpenGL context that this Context was made in is not current on this thread.");
+}
+
+GlName Gl::new_name(Call<void, int, unsigned*> generate,
+                    Call<void, int, const unsigned*> remove) const {
+  const std::shared_ptr<unsigned> name(new unsigned(0),
+                                       [remove, own = context](const unsigned* last) {
+                                         if (current_native_gl().context == own) remove(1, last);
+                                         delete last;
+                                       });
   generate(1, name.get());
   return name;
 }

@@ -7,6 +7,8 @@
 #include <embers/interop.hpp>
 #include <string_view>
 
+#include "native_gl.hpp"
+
 namespace embers::interop {
 
 namespace gl {
@@ -17,6 +19,8 @@ enum : unsigned {
   extensions = 0x1F03,
   num_extensions = 0x821D,
   device_uuid = 0x9597,
+  invalid_value = 0x0501,
+  invalid_operation = 0x0502,
   out_of_memory = 0x0505,
 
   array_buffer = 0x8892,
@@ -41,6 +45,9 @@ enum : unsigned {
   texture_binding_2d = 0x8069,
   max_texture_size = 0x0D33,
   texture_min_filter = 0x2801,
+  texture_wrap_s = 0x2802,
+  texture_wrap_t = 0x2803,
+  clamp_to_edge = 0x812F,
   linear = 0x2601,
   red = 0x1903,
   rgba = 0x1908,
@@ -62,9 +69,19 @@ enum : unsigned {
 template <class Result, class... Parameters>
 using Call = Result(CL_API_CALL*)(Parameters...);
 
+using GlName = std::shared_ptr<const unsigned>;
+
 struct Gl {
   // Throws Error unless a context of OpenGL 3.3 is current.
   explicit Gl(const GlLoader& loader);
+
+  // Whether the context is still the one that this was made in.
+  bool is_current() const { return current_native_gl().context == context; }
+  void require_current() const;
+
+  // It is deleted with the last copy. In another context that would hit the program's own object.
+  GlName new_name(Call<void, int, unsigned*> generate,
+                  Call<void, int, const unsigned*> remove) const;
 
   int integer(unsigned what) const;
   bool has_extension(std::string_view name) const;
@@ -72,6 +89,7 @@ struct Gl {
   void forget_errors() const;
   void check(const char* action) const;
 
+  intptr_t context = current_native_gl().context;
   Call<unsigned> get_error;
   Call<void> finish;
   Call<void, unsigned, int*> get_integer;
@@ -94,10 +112,6 @@ struct Gl {
   Call<void, unsigned, uint64_t, unsigned, int> import_memory_fd;
   Call<void, unsigned, ptrdiff_t, unsigned, uint64_t> buffer_storage_mem;
 };
-
-// A new name, which is deleted with the last copy.
-using GlName = std::shared_ptr<const unsigned>;
-GlName new_name(Call<void, int, unsigned*> generate, Call<void, int, const unsigned*> remove);
 
 // Binds a buffer or a texture, and later puts back what was bound.
 class Bound {

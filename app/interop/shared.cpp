@@ -11,7 +11,7 @@ struct Shared::Parts {
   Parts(const Parts&) = delete;
   Parts& operator=(const Parts&) = delete;
   ~Parts() {
-    way->let_go(object);
+    if (way->gl.is_current()) way->let_go(object);  // else its memory may be gone
     clFinish(way->queue.get());  // OpenCL must be done with the memory before OpenGL frees it
   }
 
@@ -37,11 +37,13 @@ Shared Context::buffer(size_t bytes, Writers writers) const {
                 CL_INVALID_BUFFER_SIZE);
   }
   const Gl& gl = way_->gl;
+  gl.require_current();
   gl.forget_errors();
   Shared shared;
   shared.parts_ = std::make_shared<Shared::Parts>(way_);
   Object& object = shared.parts_->object;
-  object = {.bytes = bytes, .writers = writers, .gl = new_name(gl.gen_buffers, gl.delete_buffers)};
+  object = {
+      .bytes = bytes, .writers = writers, .gl = gl.new_name(gl.gen_buffers, gl.delete_buffers)};
   const Bound bound(gl, gl::array_buffer, *object.gl);
   way_->allocate(object);
   return shared;
@@ -88,6 +90,7 @@ Turn::Turn(const std::vector<Shared>& objects) : exceptions_(std::uncaught_excep
     if (std::ranges::count(parts_, parts) == 0) parts_.push_back(parts);
   }
   if (parts_.empty()) return;
+  parts_.front()->way->gl.require_current();
 
   for (const auto& parts : parts_) {
     if (brings_pixels_back(*parts)) parts->travelling->pack_into(*parts->object.gl);
@@ -117,6 +120,7 @@ void Turn::enqueue_release() {
 void Turn::release() {
   if (state_ == State::released) return;
   try {
+    parts_.front()->way->gl.require_current();
     enqueue_release();
     parts_.front()->way->finish_release(objects_of(parts_));
   } catch (const Error&) {
@@ -135,7 +139,7 @@ void Turn::abandon() noexcept {
   try {
     Way& way = *parts_.front()->way;
     if (state_ == State::acquired) way.enqueue_release(objects_of(parts_));
-    way.finish_release(objects_of(parts_));
+    if (way.gl.is_current()) way.finish_release(objects_of(parts_));
   } catch (const Error&) {
     // The first error is the one to tell.
   }

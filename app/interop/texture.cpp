@@ -53,6 +53,7 @@ constexpr std::array<size_t, 3> corner{};
 Texture::Texture(Way& way, size_t width, size_t height, Format format)
     : way_(way), width_(width), height_(height), format_(format) {
   const Gl& gl = way.gl;
+  gl.require_current();
   if (device_info<cl_bool>(way.device, CL_DEVICE_IMAGE_SUPPORT) == CL_FALSE)
     throw Error("this OpenCL device has no images. Share a buffer, and upload it to your texture.");
   const auto most = [&](cl_device_info what) {
@@ -71,11 +72,13 @@ Texture::Texture(Way& way, size_t width, size_t height, Format format)
   }
 
   gl.forget_errors();
-  gl_ = new_name(gl.gen_textures, gl.delete_textures);
+  gl_ = gl.new_name(gl.gen_textures, gl.delete_textures);
   const Bound texture(gl, gl::texture_2d, *gl_);
   const Bound no_pixels(gl, gl::pixel_unpack_buffer, 0);
   // The default filter wants mipmaps. Without them the texture draws black, and cannot be wrapped.
   gl.tex_parameter(gl::texture_2d, gl::texture_min_filter, gl::linear);
+  for (const unsigned axis : {gl::texture_wrap_s, gl::texture_wrap_t})
+    gl.tex_parameter(gl::texture_2d, axis, gl::clamp_to_edge);
   const PixelFormat& pixel = pixel_format(format);
   gl.tex_image_2d(gl::texture_2d, 0, static_cast<int>(pixel.stored), static_cast<int>(width),
                   static_cast<int>(height), 0, pixel.channels, pixel.type, nullptr);

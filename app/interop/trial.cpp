@@ -17,7 +17,7 @@ class RoundTrip {
  public:
   RoundTrip(const GlLoader& loader, cl_device_id device, Path path)
       : link_(link_for(loader, device, path)),
-        context_(loader, link_.queue.get(), path),
+        context_(loader, link_.queue.get(), path, true),
         buffer_(context_.buffer(checked_words * sizeof(cl_uint))) {
     const char* source = pattern_source;
     const auto program = make("clCreateProgramWithSource", clReleaseProgram,
@@ -43,7 +43,7 @@ class RoundTrip {
   // OpenGL.
   double fixed_cost_ms() const {
     const Shared large = context_.buffer(8 << 20);
-    const GlName target = new_name(link_.gl.gen_buffers, link_.gl.delete_buffers);
+    const GlName target = link_.gl.new_name(link_.gl.gen_buffers, link_.gl.delete_buffers);
     const Bound bound(link_.gl, gl::copy_write_buffer, *target);
     link_.gl.buffer_data(gl::copy_write_buffer, 1024, nullptr, gl::dynamic_copy);
     std::array<double, 31> samples{};
@@ -84,7 +84,7 @@ class RoundTrip {
     const Gl& gl = link_.gl;
     std::vector<cl_uint> words(count);
     const auto bytes = static_cast<ptrdiff_t>(count * sizeof(cl_uint));
-    const GlName copy = new_name(gl.gen_buffers, gl.delete_buffers);
+    const GlName copy = gl.new_name(gl.gen_buffers, gl.delete_buffers);
     const Bound target(gl, gl::copy_write_buffer, *copy);
     gl.buffer_data(gl::copy_write_buffer, bytes, nullptr, gl::stream_read);
     copy_out(buffer, bytes);

@@ -40,6 +40,8 @@ TEST_F(Library, FallsBackAndSaysWhy) {
                   "  copy: not tried, as mapped works.\n"));
 }
 
+TEST_F(Library, LeavesOtherContextsAloneAndOutlivesItsOwn) { report_of("mapped windows"); }
+
 TEST_F(Library, Copies) {
   EXPECT_TRUE(has(report_of("copy"), "mapped: not tried, as copy was asked for.\n  copy: taken"));
 }

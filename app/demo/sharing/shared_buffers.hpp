@@ -15,7 +15,7 @@ class SharedBuffers {
   // Some drivers crash or exit where a path cannot work, so it must have passed its trial.
   SharedBuffers(const ClContext& context, Interop path, std::vector<size_t> sizes)
       : sizes_(std::move(sizes)) {
-    const interop::Context sharing(gl_function, context.queue(), path_of(path));
+    const interop::Context sharing(gl_function, context.queue(), path_of(path), true);
     for (const size_t bytes : sizes_) {
       shared_.push_back(sharing.buffer(bytes));
       gl_.push_back(shared_.back().gl());

@@ -1,5 +1,6 @@
 // Uses embers::interop as another project would, and checks what OpenGL gets. Its argument names a
-// path. It prints the report, and exits with 1 at the first thing that is wrong.
+// path, and a second one adds a test with two windows. It prints the report, and exits with 1 at
+// the first thing that is wrong.
 #define CL_TARGET_OPENCL_VERSION 120
 #define GL_GLEXT_PROTOTYPES
 #define GLFW_INCLUDE_GLEXT
@@ -180,6 +181,10 @@ class User {
     const Shared shared = context_.buffer(64);
     const Context other(glfwGetProcAddress, context_.queue(), Path::copy);
     expect_refusal("two contexts", [&] { const Turn turn{shared, other.buffer(64)}; });
+    if (context_.why_not(Path::gl_sharing).find("lacks") != std::string::npos)
+      expect_refusal("cannot work",
+                     [&] { Context(glfwGetProcAddress, context_.queue(), Path::gl_sharing); });
+    expect_refusal("Choose gl-sharing", [] { path_named("zero-copy"); });
     Turn first{shared};
     expect_refusal("another turn", [&] { const Turn second{shared}; });
     first.release();
@@ -226,11 +231,30 @@ class User {
   GLuint target_ = 0;
 };
 
+// As in a program with two windows, or one that closes its window first.
+void outlives_its_opengl() {
+  GLFWwindow* own = glfwGetCurrentContext();
+  Options options;
+  options.path = Path::mapped;
+  const Context context([](const char* name) { return glfwGetProcAddress(name); }, options);
+  const Shared picture = context.texture(8, 8);
+  Shared shared = context.buffer(64);
+  const GLuint name = shared.gl();
+
+  glfwMakeContextCurrent(glfwCreateWindow(16, 16, "", nullptr, nullptr));
+  glBindBuffer(GL_ARRAY_BUFFER, name);
+  expect_refusal("not current", [&] { const Turn turn{shared}; });
+  expect_refusal("not current", [&] { context.buffer(4); });
+  expect_refusal("not current", [&] { context.texture(4, 4); });
+  shared = {};
+  expect(glIsBuffer(name) == GL_TRUE, "another context's buffer was deleted");
+  glfwDestroyWindow(own);
+  glfwTerminate();
+}
+
 void use(const std::string& wanted) {
   Options options;
-  for (const Path path : {Path::gl_sharing, Path::external, Path::mapped, Path::copy}) {
-    if (wanted == path_name(path)) options.path = path;
-  }
+  if (!wanted.empty()) options.path = path_named(wanted);
   const Context context(glfwGetProcAddress, options);
   std::fputs(context.report().c_str(), stdout);
   const User user(context);
@@ -254,6 +278,10 @@ int main(int argc, char** argv) try {
   GLFWwindow* window = glfwCreateWindow(16, 16, "", nullptr, nullptr);
   glfwMakeContextCurrent(window);
   use(argc > 1 ? argv[1] : "");
+  if (argc > 2) {
+    outlives_its_opengl();
+    return 0;
+  }
   glfwDestroyWindow(window);
   glfwTerminate();
 } catch (const std::exception& error) {

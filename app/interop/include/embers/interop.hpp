@@ -10,9 +10,9 @@
 //     // draw from points.gl()
 //   }
 //
-// It needs OpenCL 1.2 and desktop OpenGL 3.3. Every call and every destructor needs the OpenGL
-// context to be current, and leaves its bindings as they were. The window, the OpenGL loader and
-// the kernels stay yours.
+// It needs OpenCL 1.2 and desktop OpenGL 3.3. A Context belongs to the OpenGL context that was
+// current when it was made. Calls need that one to be current, and leave its bindings as they were.
+// The window, the OpenGL loader and the kernels stay yours.
 #pragma once
 
 #ifdef __APPLE__
@@ -28,6 +28,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace embers::interop {
@@ -49,7 +50,8 @@ enum class Path {
   mapped,      // OpenCL wraps a lasting mapping of OpenGL's buffer
   copy,        // two objects, and a copy through the host in each turn
 };
-const char* path_name(Path path);
+const char* path_name(Path path);  // such as "gl-sharing"
+Path path_named(const std::string& name);
 
 // OpenCL may always write. Letting OpenGL write too costs a copy in each turn on some paths.
 enum class Writers { opencl, both };
@@ -58,11 +60,9 @@ enum class Format { rgba8, rgba16f, rgba32f, r32f };
 
 // Made from glfwGetProcAddress, SDL_GL_GetProcAddress, eglGetProcAddress or the like.
 struct GlLoader {
-  template <class Address, class Letter>
-  GlLoader(Address (*find)(const Letter*))
-      : address_of([find](const char* name) {
-          return reinterpret_cast<void*>(find(reinterpret_cast<const Letter*>(name)));
-        }) {}
+  template <class Find, class = std::invoke_result_t<Find, const char*>>
+  GlLoader(Find find)
+      : address_of([find](const char* name) { return reinterpret_cast<void*>(find(name)); }) {}
   std::function<void*(const char*)> address_of;
 };
 
@@ -71,7 +71,8 @@ struct GlLoader {
 class Shared {
  public:
   unsigned gl() const;  // the name of the buffer, or of the GL_TEXTURE_2D
-  cl_mem cl() const;    // the buffer or the image2d_t; to be used only in a Turn
+  cl_mem cl() const;    // the buffer or the image2d_t; to be enqueued only in a Turn
+  explicit operator bool() const { return parts_ != nullptr; }
 
   struct Parts;
 
@@ -93,9 +94,10 @@ class Context {
  public:
   // Takes the first path on which a kernel's output really reaches OpenGL.
   explicit Context(const GlLoader& loader, const Options& options = {});
-  // With an in-order queue of your own, on a path that is taken untried. For gl-sharing, the
-  // queue's context must have been made with sharing_properties().
-  Context(const GlLoader& loader, cl_command_queue queue, Path path);
+  // With an in-order queue of your own. No trial is run, but unless you have `tried_elsewhere`, a
+  // driver that may end the process is refused. gl-sharing needs a context with
+  // sharing_properties().
+  Context(const GlLoader& loader, cl_command_queue queue, Path path, bool tried_elsewhere = false);
 
   // They last as long as this, or anything that it made.
   cl_device_id device() const;
@@ -121,8 +123,8 @@ class Context {
 // waiting for OpenGL, and ends by waiting for the context's queue.
 class Turn {
  public:
-  explicit Turn(const std::vector<Shared>& objects);
-  Turn(std::initializer_list<Shared> objects) : Turn(std::vector<Shared>(objects)) {}
+  [[nodiscard]] explicit Turn(const std::vector<Shared>& objects);
+  [[nodiscard]] Turn(std::initializer_list<Shared> objects) : Turn(std::vector<Shared>(objects)) {}
   ~Turn() noexcept(false);  // it throws only if nothing else is being thrown
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
