@@ -19,7 +19,7 @@ endif()
 
 # The other tests drive the program through a POSIX shell and preloaded libraries.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_executable(embers_tests demo/collide_test.cpp demo/flow_test.cpp demo/fluid_test.cpp demo/fountain_test.cpp demo/galaxy_test.cpp
+  add_executable(embers_tests demo/collide_test.cpp demo/flow_test.cpp demo/fluid_test.cpp demo/fountain_test.cpp demo/galaxy_test.cpp demo/tree_test.cpp
     demo/scene_clock_test.cpp demo/splat_test.cpp measure/sweep_test.cpp support/rig.cpp)
   target_include_directories(embers_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(embers_tests PRIVATE embers_app embers_warnings GTest::gtest_main)

@@ -8,6 +8,7 @@
 #define NAIVE 0
 #define TILED 1
 #define FAST 2
+#define TREE 3
 
 #define GRAVITY_ARGUMENTS                                                                \
   __global const float4 *restrict bodies, uint count, uint first, uint last, uint parts, \
@@ -279,7 +280,7 @@ __kernel void gravity_paired(__global const float4* restrict bodies, uint count,
   }
 }
 
-#else
+#elif FIXED_VARIANT != TREE
 
 // One work-item a body. Naive reads each source from global memory; tiled shares each load among
 // the work-group.

@@ -106,6 +106,11 @@ TEST(SmallRun, Galaxy) {
                  .items = variant == "fast" ? 2U : 1U,
                  .settings = {.scene = "galaxy", .choices = {{"variant", variant}}}});
   }
+  run_briefly({.particles = 131,
+               .output = OutputStage::atomics,
+               .local_size = 5,
+               .items = 2,
+               .settings = {.scene = "galaxy", .choices = {{"variant", "tree"}}}});
   Rig tiles({.particles = 261,
              .local_size = 3,
              .items = 16,

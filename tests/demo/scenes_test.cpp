@@ -100,7 +100,8 @@ TEST_F(EachScene, SweepsEveryKernelOfTheWater) {
 }
 
 TEST_F(EachScene, RunsItsPrintedKernelAndItsDebugBuild) {
-  for (const std::string scene : {"flow --set lifetime=60", "galaxy", "collide", "fluid"}) {
+  for (const std::string scene :
+       {"flow --set lifetime=60", "galaxy", "galaxy --set variant=tree", "collide", "fluid"}) {
     const std::string small = "--particles 300 --scene " + scene;
     write_file(file("mine.cl"), embers("--print-kernel " + small).out);
     headless(small + " --save-state own.csv");
@@ -132,6 +133,14 @@ TEST_F(EachScene, RefusesAFileThatLacksAFunctionOfTodays) {
   }
 }
 
+TEST_F(EachScene, AGalaxyFileWithoutTheTreeRunsEveryOtherVariant) {
+  const std::string printed = embers("--print-kernel --scene galaxy").out;
+  write_file(file("old.cl"), printed.substr(0, printed.find("// The variant `tree`")));
+  headless("--scene galaxy --particles 300 --kernel old.cl");
+  expect_refused({{"--set variant=tree", "cannot run the variant tree"}},
+                 "--headless --scene galaxy --kernel old.cl ");
+}
+
 TEST_F(EachScene, ReadsTheOverlapOfAUsersCollideFile) {
   shell(built("embers") + " --scene collide --print-kernel >mine.cl");
   const std::string run = "--scene collide --particles 300 --frames 40";
@@ -151,9 +160,10 @@ TEST_F(EachScene, RefusesWhatItCannotDo) {
   write_file(file("fountain.cl"), embers("--print-kernel").out);
   expect_refused({{"--scene galaxi", "Did you mean 'galaxy'?"},
                   {"--scene galaxy --set variant=fats", "Did you mean 'fast'?"},
-                  {"--scene galaxy --set variant=2", "Choose from: naive, tiled, fast."},
+                  {"--scene galaxy --set variant=2", "Choose from: naive, tiled, fast, tree."},
                   {"--scene galaxy --set gravity=strong", "Give a number from 0.1 to 4."},
                   {"--scene galaxy --particles 16Mi", "It takes at most"},
+                  {"--scene galaxy --particles 1Mi", "with --set variant=tree."},
                   {"--scene galaxy --state compact", "no compact state"},
                   {"--scene galaxy --local-size bin=8", "galaxy has no kernel 'bin'"},
                   {"--scene galaxy --kernel fountain.cl", "--print-kernel --scene galaxy"},

@@ -131,6 +131,11 @@ BenchRow time_row(Demo& demo, const Bench& bench, const SceneCase& subject,
     row.bare_step_ms = time_bare_steps(demo.run().simulation(), entry.bare_steps);
   if (scene->draws_solids) return row;
 
+  if (!entry.set.empty()) {
+    row.plain = {.skipped = fmt::format("it has no {}.", split(entry.set, ',').front())};
+    return row;
+  }
+
   monitor.begin_stage(stage + ", the plain way");
   const auto count = static_cast<double>(entry.particles);
   if (plain_ms_each * count > slowest_plain_ms) {

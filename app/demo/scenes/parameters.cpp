@@ -107,6 +107,7 @@ std::vector<double> Scene::parameter_values(const Settings& settings, uint64_t p
     return parameter.fitted != nullptr && particles > 0 ? NAN : parameter.initial;
   });
   Settings of_preset;
+  if (settings.is_live && !settings.kernel) find_field("set").parse(of_preset, live_set);
   find_field("set").parse(of_preset, preset(settings.preset).set);
   take_values(of_preset, parameters, name, values);
 

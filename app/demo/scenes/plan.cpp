@@ -41,14 +41,22 @@ OutputStage output_stage(const Settings& settings, const DeviceFacts& device, Re
                                                          : OutputStage::atomics;
 }
 
-uint64_t own_limit(const Scene& scene, const DeviceFacts& device) {
-  return scene.most_particles != nullptr ? scene.most_particles(device) : max_particles;
+uint64_t own_limit(const Scene& scene, const Settings& settings, const DeviceFacts& device) {
+  return scene.most_particles != nullptr ? scene.most_particles(scene, settings, device)
+                                         : max_particles;
 }
 
-void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts& device) {
-  if (const uint64_t limit = own_limit(*spec.scene, device); particles > limit) {
-    throw InputError("{} {} would keep {} busy for many seconds a frame. It takes at most {}.",
-                     format_count(particles), spec.scene->noun, device.name, format_count(limit));
+void require_room(uint64_t particles, const ProgramSpec& spec, Settings settings,
+                  const DeviceFacts& device) {
+  const Scene& scene = *spec.scene;
+  if (const uint64_t limit = own_limit(scene, settings, device); particles > limit) {
+    find_field("set").parse(settings, scene.way_past_most);
+    const uint64_t lifted = own_limit(scene, settings, device);
+    throw InputError("{} {} would keep {} busy for many seconds a frame. It takes at most {}{}.",
+                     format_count(particles), scene.noun, device.name, format_count(limit),
+                     lifted > limit ? fmt::format(", or {} with --set {}", format_count(lifted),
+                                                  scene.way_past_most)
+                                    : "");
   }
   const uint64_t most = usable_bytes(device) / bytes_per_particle(spec);
   if (particles <= most) return;
@@ -63,6 +71,20 @@ void require_room(uint64_t particles, const ProgramSpec& spec, const DeviceFacts
       most < most_compact
           ? fmt::format(", or {} with --state compact --renderer splat", tidy(most_compact))
           : "");
+}
+
+uint64_t usual_particles(const Scene& scene, const Settings& settings, const DeviceFacts& device) {
+  if (device.type == DeviceType::cpu) return scene.cpu_particles;
+  if (device.is_small_gpu()) return scene.integrated_particles;
+  // A large GPU moves the usual count in a sliver of the frame, which hides the local size. The
+  // cost of the user's own kernel is not known.
+  if (!settings.is_live || settings.kernel) return scene.gpu_particles;
+  // Memory stands in for bandwidth, which OpenCL does not tell.
+  const double share = std::min({device.standard_units() / 128.0,
+                                 static_cast<double>(device.memory_bytes) / (64.0 * gibi), 1.0});
+  return std::max(
+      scene.gpu_particles,
+      std::bit_floor(static_cast<uint64_t>(share * static_cast<double>(scene.live_particles))));
 }
 
 // The user's own choice wins over the kernel's file, and that over the preset.
@@ -107,17 +129,9 @@ void choose_local_sizes(Simulation& run, const Settings& settings, const TunedSi
 uint64_t resolve_particles(const Scene& scene, const Settings& settings,
                            const DeviceFacts& device) {
   if (settings.particles) return *settings.particles;
-  if (device.type == DeviceType::cpu) return scene.cpu_particles;
-  if (device.is_small_gpu()) return scene.integrated_particles;
-  // A large GPU moves the usual count in a sliver of the frame, which hides the local size. The
-  // cost of the user's own kernel is not known.
-  if (!settings.is_live || settings.kernel) return scene.gpu_particles;
-  // Memory stands in for bandwidth, which OpenCL does not tell.
-  const double share = std::min({device.standard_units() / 128.0,
-                                 static_cast<double>(device.memory_bytes) / (64.0 * gibi), 1.0});
-  return std::max(
-      scene.gpu_particles,
-      std::bit_floor(static_cast<uint64_t>(share * static_cast<double>(scene.live_particles))));
+  const uint64_t usual = usual_particles(scene, settings, device);
+  return scene.revised_particles != nullptr ? scene.revised_particles(scene, settings, usual)
+                                            : usual;
 }
 
 ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Device& device,
@@ -181,7 +195,7 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
     if (parameter.cost == Parameter::Cost::rebuild) spec.fixed.emplace(parameter.name, values[i]);
   }
   if (scene.plan != nullptr) scene.plan(spec, settings, particles);
-  require_room(particles, spec, device.facts);
+  require_room(particles, spec, settings, device.facts);
   return spec;
 }
 
@@ -202,7 +216,7 @@ std::unique_ptr<Simulation> assemble(const ClContext& context, const ProgramSpec
   const bool same_program = same_queue && earlier->spec == spec;
   next->build(same_queue ? earlier : nullptr, earlier);
   if (!same_queue || stored_bytes(earlier->spec) != stored_bytes(spec) ||
-      !next->starts_like(*earlier))
+      !next->starts_like(*earlier) || next->scratch_bytes() != earlier->scratch_bytes())
     next->state.reset();
 
   choose_local_sizes(*next, settings, tuned);
@@ -254,7 +268,8 @@ uint64_t most_particles(const Scene& scene, const Settings& settings, const Devi
       .scene = &scene,
       .layout = full ? StateLayout::full : StateLayout::compact,
       .output = settings.renderer == Renderer::points ? OutputStage::points : OutputStage::atomics};
-  return std::min(usable_bytes(device) / bytes_per_particle(spec), own_limit(scene, device));
+  return std::min(usable_bytes(device) / bytes_per_particle(spec),
+                  own_limit(scene, settings, device));
 }
 
 }  // namespace embers

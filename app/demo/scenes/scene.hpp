@@ -114,7 +114,12 @@ struct Scene {
   uint64_t live_particles = 0;  // in the live window on the largest GPUs, if that is more
   uint64_t integrated_particles;
   uint64_t cpu_particles;
-  uint64_t (*most_particles)(const DeviceFacts&) = nullptr;  // a limit other than memory
+  // For settings under which the scene manages more than those. May be null.
+  uint64_t (*revised_particles)(const Scene&, const Settings&, uint64_t usual) = nullptr;
+  // A limit other than memory, and what may lift it, as after --set.
+  uint64_t (*most_particles)(const Scene&, const Settings&, const DeviceFacts&) = nullptr;
+  std::string_view way_past_most;
+  std::string_view live_set;  // in the live window, unless the kernel is the user's
   std::vector<BenchCase> gpu_bench;
   std::vector<BenchCase> cpu_bench;
   std::string_view plain_set;  // what else makes it the plain way, as after --set

@@ -95,6 +95,9 @@ class Simulation {
   // A clone for another thread: it has its own queue and kernel objects, and no particles yet.
   std::unique_ptr<Simulation> private_copy() const;
 
+  // The sizes of `state->scratch`.
+  virtual std::vector<size_t> scratch_bytes() const { return {}; }
+
   // Replaces the state with room for `count` particles.
   void allocate(uint64_t chunk_limit = ParticleState::max_chunk_particles);
 
@@ -211,9 +214,6 @@ class Simulation {
 
   // Each kernel's name and counts: the main one first, or while paused the one that draws.
   virtual std::vector<KernelWork> work(bool moving) const = 0;
-
-  // The sizes of `state->scratch`.
-  virtual std::vector<size_t> scratch_bytes() const { return {}; }
 
   virtual std::string_view function_of(size_t row) const { return scene().kernels[row].function; }
 

@@ -249,7 +249,8 @@ Defines collide_defines(const ProgramSpec& spec) {
 }
 
 // The state is one allocation, and one launch stays short.
-uint64_t most_spheres(const DeviceFacts& device) {
+uint64_t most_spheres(const Scene& /*scene*/, const Settings& /*settings*/,
+                      const DeviceFacts& device) {
   return std::min(std::bit_floor(device.max_allocation_bytes / 33),
                   device.shares_host_memory() ? 4 * mebi : 64 * mebi);
 }

@@ -73,7 +73,8 @@ void plan_fluid(ProgramSpec& spec, const Settings& settings, uint64_t particles)
 Defines fluid_defines(const ProgramSpec& spec) { return {{"ON_CPU", spec.on_cpu ? "1" : "0"}}; }
 
 // Each buffer is one allocation, and a frame takes about a second at most.
-uint64_t most_droplets(const DeviceFacts& device) {
+uint64_t most_droplets(const Scene& /*scene*/, const Settings& /*settings*/,
+                       const DeviceFacts& device) {
   const uint64_t in_time =
       device.type == DeviceType::cpu ? 256 * kibi : (device.integrated ? mebi : 16 * mebi);
   return std::min(std::bit_floor(device.max_allocation_bytes / 40), in_time);

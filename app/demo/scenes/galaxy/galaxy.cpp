@@ -7,20 +7,34 @@
 #include <cmath>
 #include <numeric>
 
+#include "demo/scenes/galaxy/tree.hpp"
 #include "demo/scenes/output_stage.hpp"
 
 namespace embers {
 namespace {
 
-enum class GravityVariant { naive, tiled, fast };
-constexpr auto variant_names = name_list("naive", "tiled", "fast");
+enum class GravityVariant { naive, tiled, fast, tree };
+constexpr auto variant_names = name_list("naive", "tiled", "fast", "tree");
+
+// There most of each force comes from one body, which a cell gets right from much nearer.
+bool has_heavy_centres(std::span<const double> values) {
+  const auto model = static_cast<GalaxyModel>(values.front());
+  return model == GalaxyModel::disc || model == GalaxyModel::collision;
+}
+
+// These keep each model's force error under 0.5%. With few bodies, a cell is lumpier.
+double fitted_angle(std::span<const double> values, uint64_t bodies) {
+  const bool is_bar = static_cast<GalaxyModel>(values.front()) == GalaxyModel::bar;
+  const double angle = has_heavy_centres(values) ? 0.65 : (is_bar ? 0.42 : 0.48);
+  return bodies < 16 * kibi ? 0.75 * angle : angle;
+}
 
 constexpr auto galaxy_parameters = std::to_array<Parameter>({
     choice_parameter("model", "The starting state; a change restarts the scene", galaxy_model_names,
                      1, Parameter::Cost::restart),
     choice_parameter("variant",
-                     "Sources from global memory; from tiles in local memory; or several bodies to "
-                     "a work-item, and each force used twice",
+                     "All pairs from global memory, from tiles in local memory, or with each force "
+                     "used twice; or a tree, in which far bodies pull as one",
                      variant_names, 2, Parameter::Cost::rebuild),
     {"gravity", "The gravitational constant; the total mass is 1", 1, 0.1, 4},
     {"softening", "The length within which gravity fades", 0.05, 0.001, 0.5},
@@ -28,14 +42,18 @@ constexpr auto galaxy_parameters = std::to_array<Parameter>({
     {"speed_colour", "0 colours by the starting radius, 1 by speed", 0.2, 0, 1},
     {"force", "Strength of the mouse force", 1, 0, 5},
     hold_force_parameter,
+    {.name = "opening_angle",
+     .help = "The tree opens a cell whose radius is over this share of its distance",
+     .initial = 0.48,
+     .min = 0.1,
+     .max = 1,
+     .fitted = fitted_angle},
 });
 
 constexpr uint64_t tile_bodies = 256;
 constexpr uint32_t most_bodies_each = 16;       // the widest vector
 constexpr uint64_t flops_per_interaction = 18;  // the root counts as one
 constexpr uint64_t flops_per_pair = 26;
-
-enum GalaxyBuffer { bodies_buffer, pulls_buffer };
 
 // Enough that the last work-groups leave few compute units idle.
 uint64_t source_parts(const DeviceFacts& device, uint64_t count) {
@@ -58,8 +76,8 @@ bool is_fast(const Simulation& run) {
   return run.parameter("variant") == static_cast<double>(GravityVariant::fast);
 }
 
-float softening_squared(const Simulation& run) {
-  return static_cast<float>(std::pow(run.parameter("softening"), 2));
+bool is_tree(const Simulation& run) {
+  return run.parameter("variant") == static_cast<double>(GravityVariant::tree);
 }
 
 cl_uint parts_of(const Simulation& run, bool fast) {
@@ -129,6 +147,7 @@ cl_uint planes_of_pulls(const Simulation& run) {
 }
 
 void launch_gravity(Simulation& run) {
+  if (is_tree(run)) return pull_by_tree(run);
   const size_t local_size = run.size_of("gravity");
   const auto pairing = pairing_of(run);
   const char* paired = run.spec.on_cpu ? "gravity_by_tiles" : "gravity_paired";
@@ -160,32 +179,74 @@ void launch_drift(Simulation& run, double seconds) {
              static_cast<float>(seconds), run.state->scratch[bodies_buffer]);
 }
 
+bool wants_tree(const Scene& scene, const Settings& settings) {
+  return scene.parameter_values(settings)[scene.parameter_index("variant")] ==
+         static_cast<double>(GravityVariant::tree);
+}
+
 void plan_galaxy(ProgramSpec& spec, const Settings& settings, uint64_t /*particles*/) {
-  const uint32_t items = settings.items_per_work_item.value_or(spec.on_cpu ? most_bodies_each : 8);
-  const bool fast = spec.fixed.at("variant") == static_cast<double>(GravityVariant::fast);
-  spec.items_per_work_item = fast ? std::bit_floor(std::min(items, most_bodies_each)) : 1;
+  const auto variant = static_cast<GravityVariant>(spec.fixed.at("variant"));
+  const bool tree = variant == GravityVariant::tree;
+  if (tree && spec.users_file && !spec.users_file->mentions(tree_gravity)) {
+    throw InputError(
+        "{} has no {}, so it cannot run the variant tree. Choose another, or print a new file with "
+        "'embers --print-kernel --scene galaxy'.",
+        spec.users_file->name(), tree_gravity);
+  }
+  const uint32_t items =
+      settings.items_per_work_item.value_or(spec.on_cpu ? most_bodies_each : (tree ? 4 : 8));
+  spec.items_per_work_item = tree || variant == GravityVariant::fast
+                                 ? std::bit_floor(std::min(items, most_bodies_each))
+                                 : 1;
   spec.tile_side = 0;
 }
 
 // Files from an earlier --print-kernel test EMPTY.
 Defines galaxy_defines(const ProgramSpec& spec) {
-  return {
-      {"ON_CPU", spec.on_cpu ? "1" : "0"}, {"TILE", std::to_string(tile_bodies)}, {"EMPTY", "0"}};
+  Defines defines = spec.fixed.at("variant") == static_cast<double>(GravityVariant::tree)
+                        ? tree_defines(spec.on_cpu)
+                        : Defines();
+  defines.insert(
+      defines.end(),
+      {{"ON_CPU", spec.on_cpu ? "1" : "0"}, {"TILE", std::to_string(tile_bodies)}, {"EMPTY", "0"}});
+  return defines;
 }
 
-uint64_t most_bodies(const DeviceFacts& device) {
+// The tree's way depends on its arithmetic and its loads, so neither can be taken out.
+bool sums_all_pairs(const ProgramSpec& spec) {
+  return spec.fixed.at("variant") != static_cast<double>(GravityVariant::tree);
+}
+
+uint64_t most_bodies(const Scene& scene, const Settings& settings, const DeviceFacts& device) {
+  if (wants_tree(scene, settings)) return most_tree_bodies(device);
   const uint64_t each = uint64_t{1} << (device.shares_host_memory() ? 33 : 35);
   return std::bit_floor(
       static_cast<uint64_t>(std::sqrt(static_cast<double>(device.standard_units() * each))));
 }
 
+uint64_t usual_bodies(const Scene& scene, const Settings& settings, uint64_t by_all_pairs) {
+  if (!wants_tree(scene, settings)) return by_all_pairs;
+  return std::bit_ceil(has_heavy_centres(scene.parameter_values(settings)) ? 6 * by_all_pairs
+                                                                           : by_all_pairs + 1);
+}
+
 }  // namespace
 
 std::vector<size_t> Galaxy::scratch_bytes() const {
+  if (is_tree(*this)) return tree_scratch_bytes(*this);
   const DeviceFacts& device = context.device.facts;
   return {round_up(count, tile_bodies) * sizeof(cl_float4),
           std::max(source_parts(device, count), 2 * most_offsets_at_once(device, count)) * count *
               sizeof(cl_float4)};
+}
+
+std::string_view Galaxy::function_of(size_t row) const {
+  return row == 0 && is_tree(*this) ? tree_gravity : Simulation::function_of(row);
+}
+
+Pace Galaxy::pace() const {
+  return {.dt = parameter("pace") * frame_seconds,
+          .interactions = is_tree(*this) ? 0 : count * count};
 }
 
 bool Galaxy::populate() {
@@ -235,28 +296,40 @@ std::vector<KernelWork> Galaxy::work(bool moving) const {
     return Work{count * bytes, count * flops, count * bytes};
   };
   const uint64_t flops_each = pairing_of(*this) ? flops_per_pair / 2 : flops_per_interaction;
-  list.insert(list.begin(), {{moves(16 + 16 * parts, count * flops_each), "gravity"},
-                             {moves(44, 6), "drift"},
-                             {moves(52 + 16 * parts, 15 + 4 * parts), "integrate"}});
+  std::vector<KernelWork> step{{moves(16 + 16 * parts, count * flops_each), "gravity"},
+                               {moves(44, 6), "drift"}};
+  if (is_tree(*this)) {
+    step.front() = {{}, "gravity"};  // it depends on where the bodies are
+    std::ranges::copy(tree_work(*this), std::back_inserter(step));
+  }
+  step.push_back({moves(52 + 16 * parts, 15 + 4 * parts), "integrate"});
+  list.insert(list.begin(), step.begin(), step.end());
   return list;
 }
 
 Galaxy::EnergyMark Galaxy::measure_energy() {
   const ParticleState::Chunk& chunk = state->chunks.front();
   launch_drift(*this, 0);
-  take_launches();  // it is part of no frame
-  over_all_pairs(*this, true, 128, [&](const auto&... arguments) {
-    launch_untimed("potential", arguments...);
-    context.queue.flush();
-  });
+  std::optional<double> force_error;
+  if (is_tree(*this)) {
+    force_error = survey_by_tree(*this);
+  } else {
+    over_all_pairs(*this, true, 128, [&](const auto&... arguments) {
+      launch_untimed("potential", arguments...);
+      context.queue.flush();
+    });
+  }
+  take_launches();  // they are part of no frame
   const cl::Buffer each(context.handle, CL_MEM_WRITE_ONLY, chunk.count * sizeof(float));
   launch_untimed("energy", chunk.count, chunk.stored, chunk.faults, chunk.capacity, chunk.count,
                  static_cast<float>(parameter("gravity")), state->scratch[pulls_buffer],
-                 parts_of(*this, true), each);
+                 parts_of(*this, !is_tree(*this)), each);
   const std::vector<float> energies = context.read<float>(each, chunk.count);
-  return {std::accumulate(energies.begin(), energies.end(), 0.0),
-          step_number,
-          {parameter("gravity"), parameter("softening")}};
+  return {
+      std::accumulate(energies.begin(), energies.end(), 0.0),
+      step_number,
+      {parameter("gravity"), parameter("softening"), force_error ? parameter("opening_angle") : 0},
+      force_error};
 }
 
 std::vector<Reading> Galaxy::readings() {
@@ -265,19 +338,26 @@ std::vector<Reading> Galaxy::readings() {
   const double drift =
       start_->energy == 0 ? 0 : (now.energy - start_->energy) / std::abs(start_->energy);
   const uint64_t steps = now.step - start_->step;
-  return {
+  std::vector<Reading> all{
       {"energy", now.energy},
       {"energy_drift", drift, fmt::format("Energy drift {:+.4f}% in {} steps", 100 * drift, steps)},
       {"energy_drift_steps", static_cast<double>(steps)}};
+  if (now.force_error) {
+    all.insert(all.begin(), {"force_error", *now.force_error,
+                             fmt::format("Force error under {:.2f}% for 99% of a sample",
+                                         std::ceil(1e4 * *now.force_error) / 100)});
+  }
+  return all;
 }
 
 extern const Scene galaxy_scene = with_output_stage(
     {.name = "galaxy",
-     .about = "Gravity between all pairs of stars",
+     .about = "Gravity between stars, by all pairs or by a tree",
      .noun = "bodies",
      .make = make_simulation<Galaxy>,
      .code =
          {.file = "kernels/galaxy/galaxy.cl",
+          .sequel = "kernels/galaxy/tree.cl",
           .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/state.cl",
                      "kernels/view.cl"},
           .after = {"kernels/schedule.cl"},
@@ -290,25 +370,47 @@ extern const Scene galaxy_scene = with_output_stage(
                          "__kernel void integrate(...)", "__kernel void energy(...)",
                          "float heat(Particle p, float rank, Parameters scene)"}},
      .kernels = {{.name = "gravity",
-                  .help = "Adds up the pull of every body on every other.",
+                  .help = "Adds up the pull on each body: of every other, or of the tree's cells.",
                   .cpu_local_size = 16,
                   .splits = false},
                  {"drift", "Moves each body half a step, to where gravity is taken."},
+                 {"keys", "Gives each body its place on a Z curve.", "make_keys"},
+                 {.name = "tally",
+                  .help = "Counts the keys that have each digit.",
+                  .shape = KernelInfo::Shape::banded_on_cpu},
+                 {.name = "scan",
+                  .help = "Turns the tallies into the start of each digit.",
+                  .function = "scan_tallies",
+                  .shape = KernelInfo::Shape::banded_on_cpu},
+                 {.name = "scatter",
+                  .help = "Moves the keys into the order of one digit.",
+                  .shape = KernelInfo::Shape::banded_on_cpu},
+                 {"reorder", "Copies the bodies into the order of their keys.", "reorder_bodies"},
+                 {"blocks", "Adds up the mass of blocks of the sorted bodies.", "sum_blocks"},
+                 {"cells", "Finds each cell of the tree, with its mass and its quadrupole.",
+                  "make_cells"},
                  {"integrate", "Applies the forces and moves each body."},
                  plot_kernel},
-     .experiments = {{"gravity", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
-                     {"gravity", Experiment::Part::memory, "WITHOUT_MEMORY"}},
+     .experiments = {{"gravity", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC",
+                      sums_all_pairs},
+                     {"gravity", Experiment::Part::memory, "WITHOUT_MEMORY", sums_all_pairs}},
      .remedies = {{"the fast variant", "set", "variant=fast"}},
      .parameters = galaxy_parameters,
      .stored_bytes = 7 * sizeof(float),
-     .scratch_bytes = 3 * sizeof(cl_float4),
+     .scratch_bytes = tree_bytes_each,
      .plan = plan_galaxy,
      .gpu_particles = 128 * kibi,
      .integrated_particles = 16 * kibi,
      .cpu_particles = 5 * kibi,
+     .revised_particles = usual_bodies,
      .most_particles = most_bodies,
-     .gpu_bench = {{64 * kibi}, {256 * kibi}},
-     .cpu_bench = {{5 * kibi}},
+     .way_past_most = "variant=tree",
+     .live_set = "variant=tree",
+     .gpu_bench = {{64 * kibi},
+                   {256 * kibi},
+                   {2 * mebi, "variant=tree"},
+                   {4 * mebi, "variant=tree,model=cube,pace=0.05"}},
+     .cpu_bench = {{5 * kibi}, {32 * kibi, "variant=tree"}},
      .plain_set = "variant=naive",
      .camera = {0, 48, 5.6, {0, 0, 0}},
      .style = {.palette = "starlight",
@@ -330,6 +432,11 @@ extern const Scene galaxy_scene = with_output_stage(
           "The disc from its rim, coloured by speed",
           "model=disc,speed_colour=1,pace=1.2",
           "orchid",
-          {{0, 16, 3.2, {0, 0, 0}}}}}});
+          {{0, 16, 3.2, {0, 0, 0}}}},
+         {"bar",
+          "A heavy disc folds into a bar, with two arms",
+          "model=bar",
+          "",
+          {{0, 70, 5, {0, 0, 0}}}}}});
 
 }  // namespace embers

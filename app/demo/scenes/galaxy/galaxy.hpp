@@ -11,9 +11,7 @@ class Galaxy final : public Simulation {
 
   std::unique_ptr<Simulation> clone() const override { return std::make_unique<Galaxy>(*this); }
   bool populate() override;
-  Pace pace() const override {
-    return {.dt = parameter("pace") * frame_seconds, .interactions = count * count};
-  }
+  Pace pace() const override;
   std::vector<Reading> readings() override;
   std::vector<float> masses() const override;
 
@@ -24,13 +22,15 @@ class Galaxy final : public Simulation {
   struct EnergyMark {
     double energy;
     uint64_t step;
-    std::array<double, 2> constants;
+    std::array<double, 3> constants;
+    std::optional<double> force_error;
   };
 
   void advance(const FrameInput& input) override;
   void draw(const FrameInput& input, Outputs outputs) override;
   std::vector<KernelWork> work(bool moving) const override;
   std::vector<size_t> scratch_bytes() const override;
+  std::string_view function_of(size_t row) const override;
 
   EnergyMark measure_energy();
 

@@ -1,5 +1,6 @@
 #include "demo/scenes/galaxy/models.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/vec3.hpp>
@@ -44,13 +45,21 @@ std::vector<Mass> stars_weighing(double total, uint64_t count, Dice& dice) {
   return stars;
 }
 
-// A heavy centre, and stars on nearly circular orbits. It is cool enough to grow spiral arms.
+struct DiscKind {
+  double stars_share;  // of the mass; the rest is one heavy centre
+  double orbit;        // the mean speed, as a share of a circular orbit's
+  double scatter;      // of the speeds, likewise
+};
+// Cool enough to grow spiral arms.
+constexpr DiscKind spiral_disc{0.22, 1, 0.035};
+// Heavy enough to grow a bar, and warm enough not to break into clumps first.
+constexpr DiscKind barred_disc{0.97, 0.86, 0.27};
+
 std::vector<Mass> make_disc(const GalaxyRecipe& recipe, uint64_t count, double mass, double size,
-                            Dice& dice) {
+                            Dice& dice, const DiscKind& kind = spiral_disc) {
   if (count == 0) return {};
-  constexpr double stars_share = 0.22;
-  std::vector<Mass> stars = stars_weighing(stars_share * mass, count - 1, dice);
-  const double centre = (1 - stars_share) * mass;
+  std::vector<Mass> stars = stars_weighing(kind.stars_share * mass, count - 1, dice);
+  const double centre = (1 - kind.stars_share) * mass;
   double inside = 0;
   for (size_t i = 0; i < stars.size(); ++i) {
     const double share = (static_cast<double>(i) + dice.uniform()) / static_cast<double>(count);
@@ -63,7 +72,8 @@ std::vector<Mass> make_disc(const GalaxyRecipe& recipe, uint64_t count, double m
     const double speed =
         radius * std::sqrt(recipe.gravity * (centre + 1.15 * inside) / std::pow(softened, 1.5));
     stars[i].position = outward * radius + glm::dvec3(0, 0.015 * size * dice.normal(), 0);
-    stars[i].velocity = speed * (glm::dvec3(outward.z, 0, -outward.x) + 0.035 * dice.scatter());
+    stars[i].velocity =
+        speed * (kind.orbit * glm::dvec3(outward.z, 0, -outward.x) + kind.scatter * dice.scatter());
     inside += stars[i].mass;
   }
   // Last, or in a sum of floats the stars' small pulls would be rounded away beside its own.
@@ -108,6 +118,19 @@ std::vector<Mass> make_plummer(const GalaxyRecipe& recipe, Dice& dice) {
   return stars;
 }
 
+// Equal masses at rest, evenly through a cube of side 2. Each lies on a slightly larger cube than
+// the last.
+std::vector<Mass> make_cube(uint64_t count, Dice& dice) {
+  std::vector<Mass> stars(count, {glm::dvec3(0), glm::dvec3(0), 1 / static_cast<double>(count)});
+  for (size_t i = 0; i < count; ++i) {
+    glm::dvec3 point = 2.0 * glm::dvec3{dice.uniform(), dice.uniform(), dice.uniform()} - 1.0;
+    point /= std::max({std::abs(point.x), std::abs(point.y), std::abs(point.z)});
+    stars[i].position =
+        point * std::cbrt((static_cast<double>(i) + dice.uniform()) / static_cast<double>(count));
+  }
+  return stars;
+}
+
 }  // namespace
 
 std::vector<Star> make_galaxy(const GalaxyRecipe& recipe) {
@@ -116,6 +139,9 @@ std::vector<Star> make_galaxy(const GalaxyRecipe& recipe) {
   if (recipe.model == GalaxyModel::disc) masses = make_disc(recipe, recipe.count, 1, 1, dice);
   if (recipe.model == GalaxyModel::collision) masses = make_collision(recipe, dice);
   if (recipe.model == GalaxyModel::plummer) masses = make_plummer(recipe, dice);
+  if (recipe.model == GalaxyModel::cube) masses = make_cube(recipe.count, dice);
+  if (recipe.model == GalaxyModel::bar)
+    masses = make_disc(recipe, recipe.count, 1, 1, dice, barred_disc);
 
   Mass whole{glm::dvec3(0), glm::dvec3(0), 0};
   for (const Mass& one : masses) {

@@ -7,8 +7,8 @@
 
 namespace embers {
 
-enum class GalaxyModel { disc, collision, plummer };
-inline constexpr auto galaxy_model_names = name_list("disc", "collision", "plummer");
+enum class GalaxyModel { disc, collision, plummer, cube, bar };
+inline constexpr auto galaxy_model_names = name_list("disc", "collision", "plummer", "cube", "bar");
 
 struct Star {
   Particle motion;
