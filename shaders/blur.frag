@@ -1,13 +1,16 @@
-// Four bilinear taps: a soft filter for going down or up one level of the glow's pyramid.
+// Goes down or up one level of the glow's pyramid, with the taps of blur_glow in finish.cl.
 uniform sampler2D source;
 in vec2 uv;
 out vec4 colour;
 
 void main() {
-  vec2 reach = 0.75 / vec2(textureSize(source, 0));
-  vec2 across = vec2(reach.x, -reach.y);
-  vec3 sum = texture(source, uv + reach).rgb + texture(source, uv - reach).rgb +
-             texture(source, uv + across).rgb + texture(source, uv - across).rgb;
+  vec2 texel = 1.0 / vec2(textureSize(source, 0));
+  vec3 sum = 2.0 * texture(source, uv).rgb;
+  vec2 tap = vec2(1.3, 0.0);
+  for (int turn = 0; turn < 8; ++turn) {
+    sum += texture(source, uv + tap * texel).rgb;
+    tap = sqrt(0.5) * vec2(tap.x - tap.y, tap.x + tap.y);
+  }
   // On the way up, alpha is the share that the wider level takes of the narrower one.
-  colour = vec4(0.25 * sum, 0.6);
+  colour = vec4(0.1 * sum, 0.6);
 }

@@ -68,12 +68,17 @@ typedef WIDE(float, ITEMS) Floats;
 
 // 1 / distance^3. An x86 takes longer over a root and a division than over all the rest, so there
 // one of Newton's steps brings the processor's estimate to within a millionth.
-#if ITEMS == 16 && defined(__AVX512F__)
+#if defined(__has_builtin) && defined(__AVX__)
+#define HAS_AVX __has_builtin(__builtin_ia32_rsqrtps256)  // a tool may have only the macro
+#else
+#define HAS_AVX 0
+#endif
+#if ITEMS == 16 && HAS_AVX && defined(__AVX512F__)
 #define ESTIMATE(value) __builtin_ia32_rsqrt14ps512_mask(value, value, 0xffff)
-#elif ITEMS == 16 && defined(__AVX__)
+#elif ITEMS == 16 && HAS_AVX
 #define ESTIMATE(value) \
   (Floats)(__builtin_ia32_rsqrtps256(value.lo), __builtin_ia32_rsqrtps256(value.hi))
-#elif ITEMS == 8 && defined(__AVX__)
+#elif ITEMS == 8 && HAS_AVX
 #define ESTIMATE(value) __builtin_ia32_rsqrtps256(value)
 #endif
 INLINE Floats inverse_cube(Floats squared) {

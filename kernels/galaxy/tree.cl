@@ -245,9 +245,9 @@ typedef struct {
 
 #if ITEMS == 1
 #define ANY(comparison) (comparison)
-#elif ITEMS == 16 && defined(__AVX__)  // PoCL's any() tests one lane after another
+#elif ITEMS == 16 && HAS_AVX  // PoCL's any() tests one lane after another
 #define ANY(comparison) __builtin_ia32_movmskps256(as_float8((comparison).lo | (comparison).hi))
-#elif ITEMS == 8 && defined(__AVX__)
+#elif ITEMS == 8 && HAS_AVX
 #define ANY(comparison) __builtin_ia32_movmskps256(as_float8(comparison))
 #else
 #define ANY(comparison) any(comparison)

@@ -116,10 +116,15 @@ __kernel void blur_glow(int4 from, int4 to, float kept, __global float4* glow) {
   const int i = get_global_id(0);
   if (i >= to.y * to.z) return;
   const float x = (i % to.y + 0.5f) * from.y / to.y, y = (i / to.y + 0.5f) * from.z / to.z;
-  float4 sum = 0.0f;
-  for (int tap = 0; tap < 4; ++tap)
-    sum += bilinear(glow, from, x + (tap & 1 ? 0.75f : -0.75f), y + (tap & 2 ? 0.75f : -0.75f));
-  sum *= 0.25f * (1.0f - kept);
+  // The centre and a ring. Taps on a square would make the glow square.
+  float4 sum = 2.0f * bilinear(glow, from, x, y);
+  float2 tap = (float2)(1.3f, 0.0f);
+#pragma unroll
+  for (int turn = 0; turn < 8; ++turn) {
+    sum += bilinear(glow, from, x + tap.x, y + tap.y);
+    tap = M_SQRT1_2_F * (float2)(tap.x - tap.y, tap.x + tap.y);
+  }
+  sum *= 0.1f * (1.0f - kept);
   glow[to.x + i] = kept > 0.0f ? sum + kept * glow[to.x + i] : sum;
 }
 

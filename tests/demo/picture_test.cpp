@@ -101,6 +101,28 @@ TEST_F(Pictures, ExposureHoldsAsTheCountChanges) {
   EXPECT_LT(brightness("--particles 64Ki --glow 0") / few, 0.95);
 }
 
+TEST_F(Pictures, TheGlowOfAPointIsRound) {
+  write_file(file("dot.cl"), R"(// @floor off
+// @camera 0,0,3,0,0,0
+Particle spawn(Birth birth, Parameters scene) { return particle_of((float3)(0), (float3)(0)); }
+Particle advance(Particle p, Parameters scene, Mouse mouse) { return p; }
+float heat(Particle p, float age, Parameters scene) { return 0.5f; }
+)");
+  for (const char* renderer : {"points", "splat"}) {
+    const Picture picture = shot(fmt::format(
+        "--kernel dot.cl --size 520x520 --particles 4Ki --glow 4 --streaks 0 --frames 1 --renderer {}", renderer));
+    const auto around = [&](int x, int y) {
+      double sum = 0;
+      for (int turn = 0; turn < 4; ++turn, x = -std::exchange(y, x))
+        sum += mean_brightness(picture, {258 + x, 258 + y, 262 + x, 262 + y}) / 4;
+      return sum;
+    };
+    EXPECT_GT(around(42, 0), around(240, 0) + 10) << renderer;
+    for (const int step : {6, 10, 14})  // the diagonal of 5 steps is 7
+      EXPECT_NEAR(around(5 * step, 5 * step) / around(7 * step, 0), 1, 0.08) << renderer << step;
+  }
+}
+
 TEST_F(Pictures, ThePanelAndOverlayAreInTheShot) {
   for (const char* ui : {"panel", "overlay"}) {
     const Picture picture = shot(fmt::format("--size 1280x720 --ui {}", ui));

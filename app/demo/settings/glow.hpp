@@ -14,7 +14,7 @@ inline Size shrunk(Size size, int factor) {
 
 // The glow's pyramid, which has two levels at least.
 inline std::vector<Size> glow_levels(Size picture, int shrink) {
-  constexpr int smallest_height = 24;
+  constexpr int smallest_height = 16;
   std::vector<Size> levels{shrunk(picture, shrink)};
   do {
     levels.push_back(shrunk(levels.back(), 2));
