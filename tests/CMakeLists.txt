@@ -133,7 +133,10 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   LiveFindings.OfAPaused* Sameness.ASizeThatSkips*
   Fixable.* Trap.* ManyRandomNests.* Fixing.SharesALoop* Fixing.ExactLeaves* Fixing.AnInterrupt* Fixing.TurnsDown*
   Profiling.FixesACostly* JobScenes.EachPath* JobScenes.OneStep* JobScenes.AHang* JobScenes.TheExamples*
-  JobScenes.ATrail* JobScenes.AGpusKernels* Registers.ThatSpill* Profiling.ReplaysALaunchWhose*)
+  JobScenes.ATrail* JobScenes.AGpusKernels* Registers.ThatSpill* Profiling.ReplaysALaunchWhose*
+  JobScenes.ASavedJob* EachScene.BothRenderers* Versions.AFasterTwin* ScriptedRace.AGpuGetsMore* ScriptedRace.AKernelThat*
+  ScriptedRace.APrimeRange* ScriptedRace.OnlyTheBusy* ScriptedRace.ALongKernel* *Harm.Printf* *Harm.LocalMemoryThat*
+  *Harm.AKernelThatDoes* AnyKernel.TakesAStruct* Sameness.ALostBarrier* Explain.ThePageIs*)
 set(windows OtherMachine.* Window.* Sharing.* Library.ItsExample* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

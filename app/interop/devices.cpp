@@ -14,8 +14,12 @@ constexpr cl_device_info device_uuid_khr = 0x106A;
 constexpr cl_device_info board_name_amd = 0x4038;
 
 bool mentions(std::string_view text, std::string_view part) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return !std::ranges::search(text, part, {}, lower, lower).empty();
+  const auto alike = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
+  // Clang 14 cannot compile ranges::search with GCC's library.
+  return !part.empty() &&
+         std::search(text.begin(), text.end(), part.begin(), part.end(), alike) != text.end();
 }
 
 std::string trimmed(std::string text) {

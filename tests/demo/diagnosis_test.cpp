@@ -22,13 +22,15 @@ class Diagnosis : public ProgramTest {
 };
 
 TEST_F(Diagnosis, BlamesLocalSizeOneAndLeavesTheParticlesAlone) {
-  const Json result = diagnosed("--local-size 1 --particles 256Ki --save-state with.csv");
+  // A light kernel loses as much to starting its groups as to idle lanes.
+  const std::string heavy = "--scene flow --set octaves=4 ";
+  const Json result = diagnosed(heavy + "--local-size 1 --save-state with.csv");
   EXPECT_TRUE(has(result["verdict"]["text"], "measured: idle lanes. Work-items run in sets of"));
   EXPECT_GE(std::stoi(result["verdict"]["try"]["local_size"].get<std::string>()), 64);
   for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
     EXPECT_GT(result["ceilings"][ceiling], 0);
   EXPECT_GT(result["kernels"][0]["roofline"]["flops_per_byte"], 0);
-  headless("--frames 12 --particles 256Ki --save-state without.csv");
+  headless(heavy + "--frames 12 --particles 64Ki --save-state without.csv");
   EXPECT_TRUE(read_text(file("with.csv")) == read_text(file("without.csv")));
 }
 

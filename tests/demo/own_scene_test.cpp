@@ -135,8 +135,9 @@ TEST(Presets, EachDiffersAndSetWinsOverIt) {
       settings.parameters[name] = 0.125;
       EXPECT_EQ(scene->parameter_values(settings)[scene->parameter_index(name)], 0.125);
     }
-    EXPECT_EQ(values.size(), 4U) << scene->name;
-    EXPECT_EQ(palettes.size(), 4U) << scene->name;
+    EXPECT_GE(scene->presets.size(), 4U) << scene->name;
+    EXPECT_EQ(values.size(), scene->presets.size()) << scene->name;
+    EXPECT_EQ(palettes.size(), scene->presets.size()) << scene->name;
     EXPECT_THROW(scene->preset("nonesuch"), InputError);
   }
 }

@@ -109,8 +109,10 @@ Particle advance(Particle p, Parameters scene, Mouse mouse) { return p; }
 float heat(Particle p, float age, Parameters scene) { return 0.5f; }
 )");
   for (const char* renderer : {"points", "splat"}) {
-    const Picture picture = shot(fmt::format(
-        "--kernel dot.cl --size 520x520 --particles 4Ki --glow 4 --streaks 0 --frames 1 --renderer {}", renderer));
+    const Picture picture =
+        shot(fmt::format("--kernel dot.cl --size 520x520 --particles 4Ki --glow 4 --streaks 0 "
+                         "--frames 1 --renderer {}",
+                         renderer));
     const auto around = [&](int x, int y) {
       double sum = 0;
       for (int turn = 0; turn < 4; ++turn, x = -std::exchange(y, x))

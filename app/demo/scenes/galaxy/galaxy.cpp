@@ -436,7 +436,7 @@ extern const Scene galaxy_scene = with_output_stage(
          {"bar",
           "A heavy disc folds into a bar, with two arms",
           "model=bar",
-          "",
+          "ice",
           {{0, 70, 5, {0, 0, 0}}}}}});
 
 }  // namespace embers
