@@ -21,14 +21,6 @@ uint64_t copies_to_time(const Contest& contest) {
                   std::bit_floor(static_cast<uint64_t>(2 + 2000 / (contest.timed_ms() + 1))));
 }
 
-Job widened(const Contest& contest, uint64_t copies) {
-  Job job = contest.job;
-  const Range global = contest.job.global_size();
-  job.global =
-      Range{round_up(global.width, contest.usual.x) * copies, global.height, global.depth}.name();
-  return job;
-}
-
 // If many copies of the work take little longer than one, the device had room for them.
 Gain gain_of_copies(Contest& contest) {
   return contest.bounded(
@@ -66,7 +58,7 @@ struct TooFewItems : Cause {
 
   bool adapts(Contest& contest, const std::string& text) const {
     const uint64_t copies = copies_to_fill(contest);
-    const Job wider = widened(contest, copies);
+    const Job wider = contest.widened(copies);
     const auto launch =
         contest.uses("get_global_size get_num_groups") ? contest.build(wider) : std::nullopt;
     if (!launch || !contest.is_in_range({launch->version, contest.usual})) return false;
@@ -74,7 +66,7 @@ struct TooFewItems : Cause {
     const Equality output = gain.is_clear ? contest.compare(*launch) : Equality();
     if (!output.is_same()) return false;
     const auto again = [copies](Contest& other, const TimedChange& change) {
-      return other.rematch(other.build(widened(other, copies)), change);
+      return other.rematch(other.build(other.widened(copies)), change);
     };
     contest.tell(
         *this, text,

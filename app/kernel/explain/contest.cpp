@@ -104,6 +104,13 @@ bool Contest::tries_launches() {
   return true;
 }
 
+Job Contest::widened(uint64_t copies) const {
+  Job wider = job;
+  const Range range = job.global_size();
+  wider.global = Range{round_up(range.width, usual.x) * copies, range.height, range.depth}.name();
+  return wider;
+}
+
 Job Contest::altered(const Alteration& alteration) const {
   std::string start = fmt::format("#define EMBERS_LANES {}\n", warp.lanes);
   if (alteration.copies > 1)
@@ -112,15 +119,12 @@ Job Contest::altered(const Alteration& alteration) const {
     start += fmt::format("#define {} {}\n", name, value);
   Edits edits = part_ ? part_->edits : Edits();
   edits.add(alteration.edits);
-  Job changed = job;
+  Job changed = alteration.copies > 1 ? widened(alteration.copies) : job;
   changed.entry = facts.entry;
   changed.kernel = std::make_shared<KernelFile>(kernel_file_of(
       job.kernel->path, start + kernel_source("kernels/alterations.cl") +
                             edits.apply(source ? source->text() : job.kernel->source)));
   changed.build_options += " " + alteration.options;
-  if (const Range range = job.global_size(); alteration.copies > 1)
-    changed.global =
-        Range{round_up(range.width, usual.x) * alteration.copies, range.height, range.depth}.name();
   return changed;
 }
 

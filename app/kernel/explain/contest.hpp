@@ -54,6 +54,8 @@ class Contest {
 
   // The job with these changes, after kernels/alterations.cl.
   Job altered(const Alteration& alteration) const;
+  // The job with its range repeated along x, each copy in whole groups.
+  Job widened(uint64_t copies) const;
 
   // `size` is the user's own unless given.
   std::optional<JobLaunch> build(const Job& changed, std::optional<LocalSize> size = {});

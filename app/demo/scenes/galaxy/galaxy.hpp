@@ -1,4 +1,4 @@
-// The host's side of kernels/galaxy/galaxy.cl.
+// A step of the galaxy, and its readings.
 #pragma once
 
 #include "demo/scenes/galaxy/models.hpp"

@@ -158,8 +158,4 @@ double survey_by_tree(Simulation& run) {
   return sampled_error(run);
 }
 
-float softening_squared(const Simulation& run) {
-  return static_cast<float>(std::pow(run.parameter("softening"), 2));
-}
-
 }  // namespace embers

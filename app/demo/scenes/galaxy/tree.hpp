@@ -1,21 +1,9 @@
 // The host's side of kernels/galaxy/tree.cl.
 #pragma once
 
-#include "demo/scenes/simulation.hpp"
+#include "demo/scenes/galaxy/gravity.hpp"
 
 namespace embers {
-
-// The galaxy's scratch buffers. Only the tree has more than the first two.
-enum GalaxyBuffer {
-  bodies_buffer,
-  pulls_buffer,
-  keys_buffer,
-  moved_keys_buffer,
-  tallies_buffer,
-  sorted_bodies_buffer,
-  blocks_buffer,
-  cells_buffer
-};
 
 constexpr uint64_t tree_bytes_each = 140;
 constexpr std::string_view tree_gravity = "gravity_by_tree";
@@ -32,7 +20,5 @@ void pull_by_tree(Simulation& run);
 // The same, but x of each pull is the potential. Returns the 99th percentile of the force's
 // relative error against direct sums, on a sample of the bodies.
 double survey_by_tree(Simulation& run);
-
-float softening_squared(const Simulation& run);
 
 }  // namespace embers
