@@ -1,6 +1,7 @@
 #include "trial.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 
 #include "way.hpp"
@@ -25,6 +26,11 @@ class RoundTrip {
     check(clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), "clBuildProgram");
     kernel_ =
         make("clCreateKernel", clReleaseKernel, clCreateKernel, program.get(), "write_pattern");
+    check(clGetKernelWorkGroupInfo(kernel_.get(), device, CL_KERNEL_WORK_GROUP_SIZE,
+                                   sizeof group_size_, &group_size_, nullptr),
+          "clGetKernelWorkGroupInfo");
+    const auto most = device_info<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    group_size_ = std::bit_floor(std::clamp<size_t>(std::min(group_size_, most), 1, 64));
   }
 
   // Twice, because a driver that copies once and then forgets would pass the first.
@@ -68,8 +74,8 @@ class RoundTrip {
     check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &memory), "clSetKernelArg");
     check(clSetKernelArg(kernel_.get(), 1, sizeof salt, &salt), "clSetKernelArg");
     for (; launches > 0; --launches) {
-      check(clEnqueueNDRangeKernel(link_.queue.get(), kernel_.get(), 1, nullptr, &words, nullptr, 0,
-                                   nullptr, nullptr),
+      check(clEnqueueNDRangeKernel(link_.queue.get(), kernel_.get(), 1, nullptr, &words,
+                                   &group_size_, 0, nullptr, nullptr),
             "clEnqueueNDRangeKernel");
     }
   }
@@ -97,6 +103,7 @@ class RoundTrip {
   Context context_;
   Shared buffer_;
   Held<cl_kernel> kernel_;
+  size_t group_size_ = 1;  // left to choose one under a low limit, PoCL aborts
 };
 
 }  // namespace

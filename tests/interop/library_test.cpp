@@ -66,6 +66,15 @@ TEST_F(Library, PassesOverADriverThatRefusesOrWritesNothing) {
   EXPECT_TRUE(has(report_of("", sharing("silent")), "gl-sharing: the driver accepts it, but"));
 }
 
+TEST_F(Library, GetsRoundAFailedCallOnATextureOrNamesIt) {
+  const std::string failing = stand_in("", {"failing_calls", "sharing_driver"});
+  report_of("", "FAIL=clCreateFromGLTexture " + failing);
+  ASSERT_TRUE(std::filesystem::remove(file("../failed")));
+  const Outcome outcome = use("copy", "FAIL=clEnqueueCopyImageToBuffer " + failing);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(has(outcome.err, "clEnqueueCopyImageToBuffer"));
+}
+
 TEST_F(Library, RefusesANamedPathThatCannotWork) {
   const Outcome outcome = use("gl-sharing");
   EXPECT_EQ(outcome.status, 1);

@@ -131,9 +131,10 @@ INSTANTIATE_TEST_SUITE_P(Job, FailingCallsIn, testing::Range<size_t>(0, jobs().s
 
 TEST_F(FailingCalls, ReachEveryFunctionThatEmbersImports) {
   // The first is only for `external`, and the second for NVIDIA's registers. The worker is ended
-  // before it would release its samplers.
+  // before it would release its samplers. The demo shares no texture, so library_test fails those.
   std::set<std::string> reached{"clGetExtensionFunctionAddressForPlatform",
-                                "clCreateProgramWithBinary", "clReleaseSampler"};
+                                "clCreateProgramWithBinary", "clReleaseSampler",
+                                "clCreateFromGLTexture", "clEnqueueCopyImageToBuffer"};
   for (const Errand& job : jobs()) {
     for (const std::string& site : sites_of(job)) reached.insert(function_of(site));
   }

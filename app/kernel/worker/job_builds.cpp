@@ -162,7 +162,8 @@ JobBuild JobBuilds::compile(const JobLaunch& launch) {
     last_program_ = with("");
     last_built_ = std::move(wanted);
   }
-  built.program = last_program_;
+  // If a retain fails in an assignment, CLHPP releases what it never held.
+  built.program = Program(last_program_);
   built.kernel = entry_of(built.program.handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
   const std::string entry(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())));
