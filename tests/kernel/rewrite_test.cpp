@@ -142,10 +142,10 @@ TEST(Macros, AreKeptAndWhatAProofSawInThemIsAssumed) {
 }
 
 // Each work-item writes only its own row of `out`, so there is no race, but its turns may need each
-// other.
+// other. A plain nest has one loop and no totals, which spreading needs.
 class RandomNest {
  public:
-  explicit RandomNest(unsigned seed) : random_(seed) {}
+  RandomNest(unsigned seed, bool is_plain) : random_(seed), is_plain_(is_plain) {}
 
   std::string source() {
     const bool is_plane = below(3) == 0;
@@ -159,8 +159,8 @@ class RandomNest {
                     : fmt::format("  if (i < n && y < 19{}) {{\n",
                                   pick({"", "", " && i >= y", " && i > 0"}));
     text += "  const int row = (y * n + i) * ld;\n  uint s = i, t = 1;\n";
-    const bool has_totals = below(3) > 0;
-    for (unsigned loops = 1 + below(2); loops > 0; --loops) {
+    const bool has_totals = !is_plain_ && below(3) > 0;
+    for (unsigned loops = is_plain_ ? 1 : 1 + below(2); loops > 0; --loops) {
       if (below(3) == 0) text += "  " + statement("3", has_totals) + "\n";
       text += fmt::format(
           "  for (j = {}; j {}; {}) {{\n", pick({"1", "1", "2", "i % 5 + 1", "i + 1"}),
@@ -211,14 +211,15 @@ class RandomNest {
   }
 
   std::mt19937 random_;
+  bool is_plain_;
 };
 
 void expect_random_nests_kept(unsigned first_seed, unsigned count,
-                              const std::set<std::string>& must_be_met) {
+                              const std::set<std::string>& must_be_met, bool are_plain = false) {
   std::set<std::string> met;
   unsigned dependent = 0;
   for (unsigned seed = first_seed; seed < first_seed + count; ++seed) {
-    const std::string source = RandomNest(seed).source();
+    const std::string source = RandomNest(seed, are_plain).source();
     Job job = job_from(fmt::format(
         "--kernel /dev/null --global {} --arg buffer:uint:8192:random --arg "
         "buffer:uint:8192:random --arg buffer:uint:65536:random --arg 29 --arg 37 --arg 81",
@@ -235,6 +236,7 @@ void expect_random_nests_kept(unsigned first_seed, unsigned count,
       if (has("unroll") || (has("local-size") && (has("spread-loop") || !has("register"))))
         continue;
       is_shared |= has("share-loop");
+
       for (const Draft* step : draft->steps()) met.emplace(step->rewrite->id);
       EXPECT_EQ(drafting.fault_of(*draft, has("share-loop")), "") << "seed " << seed;
     }
@@ -246,11 +248,14 @@ void expect_random_nests_kept(unsigned first_seed, unsigned count,
 
 TEST(RandomNests, KeepTheirResults) { expect_random_nests_kept(1, 3, {"share-loop"}); }
 
-using ManyRandomNests = testing::TestWithParam<unsigned>;
-TEST_P(ManyRandomNests, KeepTheirResults) {
-  expect_random_nests_kept(GetParam(), 60, {"register", "share-loop", "spread-loop"});
+TEST(ManyRandomNests, KeepTheirResults) {
+  expect_random_nests_kept(100, 60, {"register", "share-loop", "spread-loop"});
+  expect_random_nests_kept(200, 60, {"register", "share-loop"});
 }
-INSTANTIATE_TEST_SUITE_P(, ManyRandomNests, testing::Values(100, 200));
+
+TEST(ManyRandomNests, KeepTheirResultsWhenSpread) {
+  expect_random_nests_kept(300, 60, {"spread-loop"}, true);
+}
 
 }  // namespace
 }  // namespace embers::test

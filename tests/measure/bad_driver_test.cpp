@@ -103,10 +103,11 @@ TEST_F(BadDriver, LabsAdaptToSmallGroups) {
 
 TEST_F(BadDriver, TheCheckPassesOnlyKernelsThatDoTheirWork) {
   const Json good = report("devices --headless --check");
-  EXPECT_EQ(good["devices"][0]["checks"].size(), 8U);
+  EXPECT_EQ(good["devices"][0]["checks"].size(), 9U);
   const Outcome bad = embers("devices --headless --check", stand_in("wrong-arguments"));
   EXPECT_EQ(bad.status, 1);
-  for (const char* scene : {"fountain, splat", "flow", "galaxy, fast", "collide", "fluid"})
+  for (const char* scene :
+       {"fountain, splat", "flow", "galaxy, fast", "galaxy, tree", "collide", "fluid"})
     EXPECT_TRUE(has(bad.out, fmt::format("{:<19}failed", scene)));
 }
 

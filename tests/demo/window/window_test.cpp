@@ -147,8 +147,9 @@ TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
   const Json flow = look()["settings"];
   EXPECT_EQ(flow["wells"].at(0).at(3), 1);
 
-  EXPECT_EQ(press("3")["physics"]["variant"], "fast");
+  EXPECT_EQ(press("3")["physics"]["variant"], "tree");
   open_tab(Tab::scene);
+  EXPECT_EQ(click(660, 179)["physics"]["variant"], "fast");
   const Json before = press("space");
   const Json naive = click(530, 179);
   EXPECT_EQ(naive["physics"]["variant"], "naive");
