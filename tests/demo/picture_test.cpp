@@ -1,6 +1,7 @@
 // Frames, checked by their pixels.
 #include <fmt/format.h>
 
+#include "base/files/output_file.hpp"
 #include "support/program.hpp"
 
 namespace embers::test {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/numbers.hpp"
+#include "base/range.hpp"
 #include "measure/device/context.hpp"
 
 namespace embers {

@@ -27,7 +27,7 @@ struct Stint {
 std::vector<Stint> stints_of(const RecentFrame& frame) {
   std::vector<Stint> stints;
   for (const Span& span : frame.spans) {
-    const auto* const step =
+    const auto step =
         std::ranges::find(timeline_steps, span.what, &std::pair<Timing, std::string_view>::first);
     if (step != timeline_steps.end())
       stints.push_back({0, span.start_ms, span.ms, step->second, colours::rest});

@@ -39,7 +39,7 @@ inline constexpr std::array<CostlyFunction, 35> costly_functions{{
 inline const CostlyFunction* find_costly(std::string_view name) {
   const auto found = std::find_if(costly_functions.begin(), costly_functions.end(),
                                   [&](const CostlyFunction& entry) { return entry.name == name; });
-  return found == costly_functions.end() ? nullptr : found;
+  return found == costly_functions.end() ? nullptr : &*found;
 }
 
 inline bool is_division(const Site& site) {
