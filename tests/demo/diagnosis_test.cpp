@@ -26,7 +26,15 @@ TEST_F(Diagnosis, BlamesLocalSizeOneAndLeavesTheParticlesAlone) {
   const std::string heavy = "--scene flow --set octaves=4 ";
   const Json result = diagnosed(heavy + "--local-size 1 --save-state with.csv");
   EXPECT_TRUE(has(result["verdict"]["text"], "measured: idle lanes. Work-items run in sets of"));
-  EXPECT_GE(std::stoi(result["verdict"]["try"]["local_size"].get<std::string>()), 64);
+  // More items for each work-item fill the lanes nearly as well, so either may win the race.
+  const Json& tried = result.at("remedies").at("tried");
+  const auto frame_ms = [](const Json& timed) { return timed.at("ms").at("median").get<double>(); };
+  EXPECT_GE(std::stoi(tried.at(0).at("try").at("local_size").get<std::string>()), 64);
+  EXPECT_LT(frame_ms(tried.at(0)), frame_ms(result.at("remedies")));
+  const auto quickest =
+      std::min_element(tried.begin(), tried.end(),
+                       [&](const Json& a, const Json& b) { return frame_ms(a) < frame_ms(b); });
+  EXPECT_EQ(result["verdict"]["try"], quickest->at("try"));
   for (const char* ceiling : {"bandwidth_gb_s", "gflops", "launch_us"})
     EXPECT_GT(result["ceilings"][ceiling], 0);
   EXPECT_GT(result["kernels"][0]["roofline"]["flops_per_byte"], 0);
