@@ -108,7 +108,7 @@ set(slow_windows Walk.* Window.ASweepRunsBeside* Window.TheVerdictComesWhenAsked
   Sharing.AutoSurvivesADriverThatHangs Window.TheParticlesMove* Window.SharingKeeps* OtherMachine.ALaptop*
   Window.ARefusedChange* Window.RemembersIts* Window.TheSceneFollowsTheClock* Window.AnAllocationThat* Window.FollowsTheMonitors*
   Window.TheSearchSettles* Window.ResultsAreCopied* OtherMachine.AnIntegrated* Window.ScenesSwitch* OtherMachine.AmdsOwn*
-  Window.AJobIs* OtherMachine.IntelsFused* Window.AScreenshotsKernel*)
+  Window.AJobIs* Window.ThePointerMoves* OtherMachine.IntelsFused* Window.AScreenshotsKernel*)
 set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.Fluid* Oclgrind.FindsNothingInFluid* *EachScene.HasASweepAndAVerdict*
   *FailingCallsIn.* FailingCalls.* Diagnosis.BlamesALongLoop* BadDriver.AGpuGets* BadDriver.AGpusFirstPieces*
   BadDriver.EverySceneRunsAt* Abuse.ACorruptCache* Oclgrind.FindsNothingInGalaxy* Others/RealKernels.* Recordings.*
@@ -136,7 +136,8 @@ set(slow_others *SmallRun.EveryKernelOfEveryStage* *SmallRun.Galaxy* *SmallRun.F
   JobScenes.ATrail* JobScenes.AGpusKernels* Registers.ThatSpill* Profiling.ReplaysALaunchWhose*
   JobScenes.ASavedJob* EachScene.BothRenderers* Versions.AFasterTwin* ScriptedRace.AGpuGetsMore* ScriptedRace.AKernelThat*
   ScriptedRace.APrimeRange* ScriptedRace.OnlyTheBusy* ScriptedRace.ALongKernel* *Harm.Printf* *Harm.LocalMemoryThat*
-  *Harm.AKernelThatDoes* AnyKernel.TakesAStruct* Sameness.ALostBarrier* Explain.ThePageIs*)
+  *Harm.AKernelThatDoes* AnyKernel.TakesAStruct* Sameness.ALostBarrier* Explain.ThePageIs*
+  *Optics.*/atomics Pictures.TheSunLights* Oclgrind.FindsNothingInShadows SmallRun.Shadows)
 set(windows OtherMachine.* Window.* Sharing.* Library.ItsExample* Walk.*)
 foreach(patterns slow_windows slow_others windows)
   list(JOIN ${patterns} ":" ${patterns})

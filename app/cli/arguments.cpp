@@ -250,8 +250,8 @@ void read_job(const CLI::App& app, Arguments& arguments) {
     arguments.scene_kernel = recipe.flags.entry;
     return;
   }
-  constexpr auto for_window =
-      name_list("set", "camera", "palette", "trails", "point_size", "renderer");
+  constexpr auto for_window = name_list("set", "camera", "palette", "trails", "point_size",
+                                        "shadow", "sun", "aperture", "focus", "renderer");
   for (const Field& field : settings_fields()) {
     if ((field.traits & of_scene) != 0 && field.key != "local_size" &&
         app.count(field.flag()) > 0 &&

@@ -24,7 +24,7 @@ enum class Timing {
   main_kernel,  // the scene's other kernels follow, in the order of its table
 };
 
-constexpr size_t max_kernels = 20;
+constexpr size_t max_kernels = 24;
 
 struct TimingInfo {
   Timing id;

@@ -1,36 +1,5 @@
 // Colours the spheres that kernels/grid/plot.cl drew, among the ball and the box. A ray's parameter
-// is its depth. A CPU takes eight pixels at once, so this selects where it could branch.
-
-#if ON_CPU
-#define SHADED 8
-typedef float8 Shades;
-#define SHADED_INTS(value) convert_int8(value)
-#define SHADED_FLOATS(bits) convert_float8(as_int8(bits))
-#if defined(__clang__) && __clang_major__ >= 11
-#pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, which is all inlined
-#endif
-#else
-#define SHADED 1
-typedef float Shades;
-#define SHADED_INTS(value) (int)(value)
-#define SHADED_FLOATS(bits) (float)(int)(bits)
-#endif
-
-typedef struct {
-  Shades x, y, z;
-} Triple;
-
-INLINE Triple triple_of(Shades x, Shades y, Shades z) {
-  const Triple triple = {x, y, z};
-  return triple;
-}
-INLINE Triple triple_along(Triple from, Triple way, Shades factor) {
-  return triple_of(from.x + way.x * factor, from.y + way.y * factor, from.z + way.z * factor);
-}
-INLINE Shades triple_dot(Triple a, Triple b) { return a.x * b.x + (a.y * b.y + a.z * b.z); }
-INLINE Shades lesser_of(Shades a, Shades b) { return a < b ? a : b; }
-INLINE Shades greater_of(Shades a, Shades b) { return a > b ? a : b; }
-INLINE Shades magnitude_of(Shades a) { return greater_of(a, -a); }
+// is its depth.
 
 #define BOX_NIGHT triple_of(0.0011f, 0.0011f, 0.003f)
 #define PLOTTED_DEPTH(word) \

@@ -242,6 +242,89 @@ INLINE uint next_foam(uint foam, float density, float speed, float fall_speed) {
                       255.0f);
 }
 
+// One particle's side of its pairs, and the sum of their pushes in fixed point.
+typedef struct {
+  float4 at, velocity;
+  float pressure, per_reach, stiffness, damping;
+  uint x, y, z;
+} Pairs;
+
+INLINE void add_pair(Pairs* pairs, float4 at, float4 velocity) {
+  const Vector apart = minus(xyz_of(pairs->at), xyz_of(at));
+  if (WITHOUT_ARITHMETIC) {
+    pairs->x += as_uint(apart.x) ^ as_uint(velocity.x);
+    return;
+  }
+  const float squared = inner(apart, apart), inverse = native_rsqrt(squared + 1e-20f);
+  const float parting = inverse * inner(minus(xyz_of(pairs->velocity), xyz_of(velocity)), apart);
+  const float push = pairs->stiffness * (pairs->pressure + positive(density_of(velocity) - 1.0f)) -
+                     pairs->damping * parting;
+  const float share = push * inverse * positive(1.0f - pairs->per_reach * squared * inverse);
+  pairs->x += (int)(apart.x * share);
+  pairs->y += (int)(apart.y * share);
+  pairs->z += (int)(apart.z * share);
+}
+
+#if ON_CPU
+typedef struct {
+  float8 x, y, z, w;
+} Eight;
+
+// From four pairs of float4. The first of each pair goes to the lower half, so that no float
+// crosses the middle of a register.
+INLINE Eight eight_of(float8 a, float8 b, float8 c, float8 d) {
+#define LOWS(p, q) (float8)(p.s0, q.s0, p.s1, q.s1, p.s4, q.s4, p.s5, q.s5)
+#define HIGHS(p, q) (float8)(p.s2, q.s2, p.s3, q.s3, p.s6, q.s6, p.s7, q.s7)
+  const float8 xy = LOWS(a, b), more_xy = LOWS(c, d), zw = HIGHS(a, b), more_zw = HIGHS(c, d);
+  const Eight eight = {(float8)(xy.s01, more_xy.s01, xy.s45, more_xy.s45),
+                       (float8)(xy.s23, more_xy.s23, xy.s67, more_xy.s67),
+                       (float8)(zw.s01, more_zw.s01, zw.s45, more_zw.s45),
+                       (float8)(zw.s23, more_zw.s23, zw.s67, more_zw.s67)};
+  return eight;
+}
+
+INLINE uint total_of(int8 values) {
+  const uint4 four = as_uint4(values.lo) + as_uint4(values.hi);
+  return (four.x + four.z) + (four.y + four.w);
+}
+
+INLINE Eight eight_listed(__global const float4* plane, const uint* listed) {
+#define TWO_LISTED(n) (float8)(plane[listed[n]], plane[listed[n + 1]])
+  return eight_of(TWO_LISTED(0), TWO_LISTED(2), TWO_LISTED(4), TWO_LISTED(6));
+}
+
+// The same for a list, eight at a time. It is padded with particle `i` itself, which adds nothing.
+INLINE void add_listed(Pairs* pairs, __global const float4* sorted, uint count, uint i,
+                       uint* listed, uint length) {
+  vstore8((uint8)i, 0, listed + length);
+  int8 sum_x = 0, sum_y = 0, sum_z = 0;
+  for (uint n = 0; n < length; n += 8) {
+    const Eight at = eight_listed(sorted, listed + n),
+                moving = eight_listed(sorted + count, listed + n);
+    const float8 x = pairs->at.x - at.x, y = pairs->at.y - at.y, z = pairs->at.z - at.z;
+    if (WITHOUT_ARITHMETIC) {
+      sum_x += as_int8(x) ^ as_int8(moving.x);
+      continue;
+    }
+    const float8 squared = x * x + (y * y + z * z), inverse = 1.0f / native_sqrt(squared + 1e-20f);
+    const float8 parting =
+        inverse * ((pairs->velocity.x - moving.x) * x +
+                   ((pairs->velocity.y - moving.y) * y + (pairs->velocity.z - moving.z) * z));
+    const float8 excess = as_float8(as_int8(moving.w) & ~255) - 1.0f,
+                 u = 1.0f - pairs->per_reach * squared * inverse;
+    const float8 push = pairs->stiffness * (pairs->pressure + (excess > 0.0f ? excess : 0.0f)) -
+                        pairs->damping * parting;
+    const float8 share = push * inverse * (u > 0.0f ? u : 0.0f);
+    sum_x += convert_int8(x * share);
+    sum_y += convert_int8(y * share);
+    sum_z += convert_int8(z * share);
+  }
+  pairs->x += total_of(sum_x);
+  pairs->y += total_of(sum_y);
+  pairs->z += total_of(sum_z);
+}
+#endif
+
 // Pressure and viscosity between neighbours, then the solids, gravity and the move. It reads 68
 // bytes and writes 32. `step` holds:
 //   s012  what gravity adds to a velocity
@@ -264,37 +347,42 @@ __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
   const float unit_speed = spacing / seconds, to_fixed = 0x1p21f / unit_speed;
   const float stiffness = unit_speed * step.s3 * step.s3 / (CROWDING_SLOPE * REACH);
   const float pressure = positive(density_of(own) - 1.0f);
-  const float fixed_stiffness = 2.0f * stiffness * to_fixed, fixed_damping = step.s4 * to_fixed;
-
-  uint sum_x = 0, sum_y = 0, sum_z = 0;
+  Pairs pairs = {start, own, pressure, per_reach, 2.0f * stiffness * to_fixed, step.s4 * to_fixed,
+                 0,     0,   0};
+#if ON_CPU
+  uint listed[9 * 32 + 8], length = 0;
+#endif
 #pragma unroll
   for (int row = 0; row < 9; ++row) {
     const Span span = span_of(world, starts, cell, row);
-    for (uint mask = masks[row * count + i]; mask != 0;) {
+    uint mask = masks[row * count + i];
+#if ON_CPU
+    // Four at a time with no branch, as a CPU would guess the end of each short loop wrong.
+    if (span.end - span.begin <= 32) {
+      do {
+#pragma unroll
+        for (int n = 0; n < 4; ++n) {
+          listed[length] = span.begin + popcount(~mask & (mask - 1));
+          length += mask != 0;
+          mask &= mask - 1;
+        }
+      } while (mask != 0);
+    }
+#endif
+    while (mask != 0) {
       const uint place = 31 - clz(mask);
       mask ^= 1u << place;
-      for (uint j = span.begin + place; j < span.end; j += 32) {
-        const float4 other = sorted[count + j];
-        const Vector apart = minus(xyz_of(start), xyz_of(sorted[j]));
-        if (WITHOUT_ARITHMETIC) {
-          sum_x += as_uint(apart.x) ^ as_uint(other.x);
-          continue;
-        }
-        const float squared = inner(apart, apart), inverse = native_rsqrt(squared + 1e-20f);
-        const float parting = inverse * inner(minus(xyz_of(own), xyz_of(other)), apart);
-        const float push = fixed_stiffness * (pressure + positive(density_of(other) - 1.0f)) -
-                           fixed_damping * parting;
-        const float share = push * inverse * positive(1.0f - per_reach * squared * inverse);
-        sum_x += (int)(apart.x * share);
-        sum_y += (int)(apart.y * share);
-        sum_z += (int)(apart.z * share);
-      }
+      for (uint j = span.begin + place; j < span.end; j += 32)
+        add_pair(&pairs, sorted[j], sorted[count + j]);
     }
   }
+#if ON_CPU
+  add_listed(&pairs, sorted, count, i, listed, length);
+#endif
 
   Vector at = xyz_of(start);
-  Vector velocity =
-      plus_scaled(xyz_of(own), vector_of((int)sum_x, (int)sum_y, (int)sum_z), 1.0f / to_fixed);
+  Vector velocity = plus_scaled(xyz_of(own), vector_of((int)pairs.x, (int)pairs.y, (int)pairs.z),
+                                1.0f / to_fixed);
   velocity = plus_scaled(velocity, solids_around(world.tank, at).push, stiffness * pressure);
   velocity = plus(velocity, vector_of(step.s0, step.s1, step.s2));
   if (mouse.pull != 0.0f)
@@ -345,10 +433,11 @@ __kernel void pour(CHUNK_ARGUMENTS, uint count, float16 tank, uint first_turn, u
                                   wobble * sine(0.23f * turns), marks(1.0f, 0));
 }
 
-// A particle's colour from 0 to 1, or less than 0 to leave it undrawn. As water, only spray is
-// drawn.
+// A particle's colour from 0 to 1, or less than 0 to leave it undrawn. As water, only spray and
+// bubbles are drawn, and this is how much they hide.
 INLINE float tint(float4 at, float4 velocity, uint lattice, Parameters scene) {
-  if (scene.view == 0.0f) return density_of(velocity) < 0.42f ? 1.0f : -1.0f;
+  if (scene.view == 0.0f && density_of(velocity) < 0.42f) return 1.0f;
+  if (scene.view == 0.0f) return scene.foam * (int)foam_of(velocity) * (0.8f / 255.0f) - 0.1f;
   if (scene.view == 2.0f) return 32.0f * positive(density_of(velocity) - 1.0f);
   const float fall = 2.0f * (scene.gravity > 1.0f ? scene.gravity : 1.0f) * scene.column_height;
   return native_sqrt(inner(xyz_of(velocity), xyz_of(velocity)) / fall);

@@ -66,7 +66,7 @@ INLINE uint2 place_tile(const Frame* frame, __local Tile* tile, uint side) {
     const uint i = run_begin + (2 * scout + 1) * lanes * ITEMS / (2 * SCOUTS);
     if (i >= frame->end) break;
     const Particle p = load(frame->chunk, i);
-    const Spark soon = {p.x + p.vx * DT, p.y + p.vy * DT, p.z + p.vz * DT, 0.0f};
+    const Spark soon = {p.x + p.vx * DT, p.y + p.vy * DT, p.z + p.vz * DT, 0.0f, 0};
     uint x, y;
     if (project(frame, soon, &x, &y)) {
       atomic_add(&tile->sum_x, x);
@@ -93,9 +93,9 @@ INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile)
   for (uint i = begin; i < end; i += lanes) {
     const Particle p = decode(ahead);
     if (i + lanes < end) ahead = fetch(frame->chunk, i + lanes);
-    const Spark spark = update(frame, i, p);
+    Spark spark = update(frame, i, p);
     uint x, y;
-    if (!project(frame, spark, &x, &y)) continue;
+    if (!project(frame, spark, &x, &y) || embers_weight(frame, &spark) == 0) continue;
     if (x - corner.x < side && y - corner.y < side) {
       __local uint* cell = &tile->cells[(y - corner.y) * TILE_SIDE + (x - corner.x)];
       if (atomic_add(cell, CELL_ONE + heat_level(spark)) >= CELL_SPILL) {
@@ -121,9 +121,11 @@ INLINE void show(const Frame* frame, __global uint2* pixels, __local Tile* tile)
   for (uint item = 0; item < ITEMS; ++item) {
     const size_t i = particle_index(frame, item);
     if (i >= frame->end) return;
-    const Spark spark = update(frame, i, load(frame->chunk, i));
+    Spark spark = update(frame, i, load(frame->chunk, i));
     uint x, y;
-    if (project(frame, spark, &x, &y)) deposit_at(frame, i, pixels, x, y, 1, heat_level(spark));
+    if (!project(frame, spark, &x, &y)) continue;
+    const uint weight = embers_weight(frame, &spark);
+    if (weight > 0) deposit_at(frame, i, pixels, x, y, weight, weight * heat_level(spark));
   }
 }
 

@@ -5,16 +5,31 @@
 
 #define OFF_SCREEN UINT_MAX
 
+// With shadows, the last 3 bits are the weight less one, and the heat is rounded to 5 by luck.
+INLINE uint embers_fragment_bits(Spark spark, uint weight) {
+  if (!EMBERS_SHADOWED) return heat_level(spark);
+  return (int)(spark.heat * 31.0f + (int)(spark.luck & 255) * 0x1p-8f) << 3 | (weight - 1);
+}
+
+// The particles and their heat.
+INLINE ulong embers_fragment_sums(uint fragment) {
+  const uint weight = EMBERS_SHADOWED ? (fragment & 7) + 1 : 1;
+  const uint heat = EMBERS_SHADOWED ? (fragment & 248) | (fragment >> 5 & 7) : fragment & 255;
+  return weight * as_ulong((uint2)(1, 0)) + weight * heat * as_ulong((uint2)(0, 1));
+}
+
 INLINE void show(const Frame* frame, __global uint* fragments, bool guarded) {
   for (uint item = 0; item < ITEMS; ++item) {
     const size_t i = particle_index(frame, item);
     if (guarded && i >= frame->end) return;
-    const Spark spark = update(frame, i, load(frame->chunk, i));
+    Spark spark = update(frame, i, load(frame->chunk, i));
+    const uint weight = embers_weight(frame, &spark);
     uint x, y;
-    const bool visible = project(frame, spark, &x, &y);
+    const bool visible = project(frame, spark, &x, &y) & (weight > 0);
     const uint pixel = y * frame->width + x;
     const bool drawn = visible & in_bounds(frame->chunk, i, pixel, frame->width * frame->height);
-    fragments[i - frame->output_begin] = drawn ? pixel << 8 | heat_level(spark) : OFF_SCREEN;
+    fragments[i - frame->output_begin] =
+        drawn ? pixel << 8 | embers_fragment_bits(spark, weight) : OFF_SCREEN;
   }
 }
 
@@ -97,7 +112,7 @@ __kernel void gather_bands(__global const uint* restrict fragments, uint count,
       const uint place = own[i] >> 8;
       __global uint2* pixel = pixels + (GATHER_WITHOUT_MEMORY ? top + (place - top) % 1024 : place);
       if (MAY_SATURATE && pixel->x >= PIXEL_CEILING) continue;
-      *(__global ulong*)pixel += as_ulong((uint2)(1, 0)) + (own[i] & 255) * as_ulong((uint2)(0, 1));
+      *(__global ulong*)pixel += embers_fragment_sums(own[i]);
     }
   }
 }

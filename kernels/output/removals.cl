@@ -9,6 +9,7 @@ INLINE void sink(const Frame* frame, size_t i, Spark spark, float more) {
   uint x, y;
   project(frame, spark, &x, &y);
   sum += as_float(y * frame->width + x);
+  if (EMBERS_SHADOWED) sum += (int)embers_weight(frame, &spark);
 #else
   sum += spark.x + spark.y + spark.z;
 #endif

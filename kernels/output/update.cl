@@ -17,11 +17,13 @@ typedef struct {
   float lead;         // seconds from the last step to the picture
   float channel;      // that this pass adds up, if the particles have their own colours
   bool moving;        // false redraws a paused scene
+  EmbersOptics optics;
 } Frame;
 
 typedef struct {
   float x, y, z;
   float heat;
+  uint luck;  // its own bits, for optics.cl
 } Spark;
 
 // The heat, or one channel of the colour.
@@ -36,6 +38,8 @@ INLINE float embers_tint(Particle p, float age, Parameters scene, float channel)
 }
 #endif
 
+INLINE float apply(Row row, Spark at) { return apply_row(row, at.x, at.y, at.z); }
+
 // Integrates and writes back one particle.
 INLINE Spark update(const Frame* frame, size_t i, Particle p) {
   const float age = (int)age_in_steps(frame->schedule, i) * (1.0f / frame->schedule.lifetime);
@@ -47,7 +51,8 @@ INLINE Spark update(const Frame* frame, size_t i, Particle p) {
   const float hot = embers_tint(p, age, scene, frame->channel);
   check_finite(frame->chunk, i, hot);
   const Spark spark = {p.x + p.vx * frame->lead, p.y + p.vy * frame->lead, p.z + p.vz * frame->lead,
-                       hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f};
+                       hot > 0.0f ? (hot < 1.0f ? hot : 1.0f) : 0.0f,
+                       scramble((uint)i + frame->optics.seed * 0x9e3779b9u)};
   return spark;
 }
 
@@ -69,14 +74,13 @@ INLINE size_t particle_index(const Frame* frame, uint item) {
 #endif
 }
 
-INLINE float apply(Row row, Spark at) { return apply_row(row, at.x, at.y, at.z); }
-
 // False if the spark is off screen or not a number.
 INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
   const float depth = apply(frame->to_depth, spark);
   const float scale = native_recip(depth);
-  const float column = apply(frame->to_column, spark) * scale;
-  const float row = apply(frame->to_row, spark) * scale;
+  float column = apply(frame->to_column, spark) * scale;
+  float row = apply(frame->to_row, spark) * scale;
+  if (EMBERS_DEFOCUSED) embers_defocus(frame->optics, spark.luck, scale, &column, &row);
   // As bits, a negative number or a NaN is larger than any size, so one comparison covers an axis.
   // The two differ in form, or LLVM pairs them up, which stops it vectorising across particles.
   const bool visible = (depth >= NEAR_PLANE) & (as_uint(column) < as_uint((float)frame->width)) &
@@ -86,13 +90,30 @@ INLINE bool project(const Frame* frame, Spark spark, uint* x, uint* y) {
   return visible;
 }
 
+// The share of its light that reaches the eye. Shade also cools its colour.
+INLINE float embers_shade(const Frame* frame, Spark* spark) {
+  const float depth = apply(frame->to_depth, *spark), scale = native_recip(depth);
+  const uint veil = embers_veil_at(frame->optics, spark->luck * 0x2c1b3c6du >> 2,
+                                   apply(frame->to_column, *spark) * scale,
+                                   apply(frame->to_row, *spark) * scale, depth);
+  spark->heat *= 1.0f - EMBERS_SHADE_COOLS + (int)(veil >> 16) * (EMBERS_SHADE_COOLS / 65535.0f);
+  return (int)(veil & 0xffff) * (1.0f / 65535.0f);
+}
+
+// How many particles it counts as, up to EMBERS_FULL_WEIGHT. Its luck rounds that up or down.
+INLINE uint embers_weight(const Frame* frame, Spark* spark) {
+  if (!EMBERS_SHADOWED) return 1;
+  return (int)(embers_shade(frame, spark) * EMBERS_FULL_WEIGHT +
+               (int)(spark->luck * 0x297a2d39u >> 16) * 0x1p-16f);
+}
+
 INLINE uint heat_level(Spark spark) { return (int)(spark.heat * HEAT_LEVELS + 0.5f); }
 
 #define FRAME_ARGUMENTS                                                                           \
   CHUNK_ARGUMENTS, uint begin, uint end, SCHEDULE_ARGUMENTS, PARAMETER_ARGUMENTS, DATA_ARGUMENTS, \
-      float8 ray, float16 view, uint width, uint height, uint output_begin
-#define FRAME(moving)                                                                 \
-  {                                                                                   \
-    CHUNK, begin, end, SCHEDULE, PARAMETERS, MOUSE, ROW(view.s0123), ROW(view.s4567), \
-        ROW(view.s89ab), width, height, output_begin, view.sc, view.sd, moving        \
+      float8 ray, float16 view, uint width, uint height, uint output_begin, OPTICS_ARGUMENTS
+#define FRAME(moving)                                                                  \
+  {                                                                                    \
+    CHUNK, begin, end, SCHEDULE, PARAMETERS, MOUSE, ROW(view.s0123), ROW(view.s4567),  \
+        ROW(view.s89ab), width, height, output_begin, view.sc, view.sd, moving, OPTICS \
   }

@@ -202,6 +202,38 @@ TEST(Fluid, TheLaunchDoesNotChangeABit) {
   EXPECT_TRUE(one.particles() == other.particles());
 }
 
+// A CPU fills in between its rays, and takes blocks that may overhang the picture.
+TEST(Fluid, ACpuDrawsWhatAGpuDoesWithSmoothEdges) {
+  Rig cpu(water_of(2000, "", {.picture = {321, 183}, .as_on_cpu = true}));
+  Rig gpu(water_of(2000, "", {.picture = {321, 183}, .as_on_cpu = false}));
+  cpu.step(50);
+  gpu.simulation.write(0, cpu.particles());
+  cpu.simulation.write(0, cpu.particles());
+  cpu.step();
+  gpu.step();
+  const std::vector<uint32_t> coarse = cpu.output<uint32_t>();
+  const std::vector<uint32_t> fine = gpu.output<uint32_t>();
+  const auto green = [](uint32_t pixel) { return static_cast<int>(pixel >> 8 & 255); };
+  int far_off = 0;
+  for (size_t i = 0; i < fine.size(); ++i) {
+    ASSERT_EQ(coarse[i] >> 24, 255U) << i;
+    far_off += std::abs(green(coarse[i]) - green(fine[i])) > 40 ? 1 : 0;
+  }
+  EXPECT_LT(far_off, 80);
+
+  // Up each column to the tank's front edge, which slopes: a hard one would jump at once.
+  for (const std::vector<uint32_t>& picture : {coarse, fine}) {
+    int softened = 0;
+    for (size_t column = 90; column < 220; ++column) {
+      const auto at = [&](size_t row) { return green(picture.at(row * 321 + column)); };
+      size_t row = 182;
+      while (at(row) < 30) --row;
+      softened += at(row) < 0.8 * at(row - 2) ? 1 : 0;
+    }
+    EXPECT_GT(softened, 40);
+  }
+}
+
 TEST(Fluid, DeeperWaterIsDarkerAndBlue) {
   const auto middle_pixel = [](std::string_view depth) {
     Rig rig(

@@ -353,6 +353,28 @@ float3 dye(Particle p, float age, Parameters scene) { return picture_at(scene, p
     EXPECT_NEAR(std::stod(std::string(split(split(rows, '\n').at(row), ',').at(5))), 0.251, 1e-4);
 }
 
+TEST_F(JobScenes, AFileCanAskForShadowsAndAnAperture) {
+  const std::string ball = R"(// @global 20000
+// @arg out=buffer:float4:20000:random=-1,1
+// @draw out
+kernel void still(global float4* out) { out[get_global_id(0)].w = 1.0f; }
+// @camera 0,0,6,0,0,0
+// @shadow 8
+// @aperture 1
+)";
+  const auto left_over_right = [&](const char* sun) {
+    write_file(file("lit.cl"), ball + sun);
+    report(
+        "--headless --size 480x270 --frames 2 --diagnose off --kernel lit.cl --ui none "
+        "--screenshot lit.png");
+    const Picture picture = read_png(file("lit.png"));
+    return mean_brightness(picture, {185, 110, 205, 160}) /
+           mean_brightness(picture, {275, 110, 295, 160});
+  };
+  EXPECT_GT(left_over_right("// @sun -90,0\n"), 1.5);
+  EXPECT_LT(left_over_right("// @sun 90,0\n"), 1 / 1.5);
+}
+
 TEST_F(JobScenes, ATrailFadesInItsTimeAndAPointHasItsWidth) {
   // One point, which goes two pixels to the right in each frame.
   write_file(file("k.cl"), R"(// @global 1

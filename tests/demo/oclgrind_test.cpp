@@ -135,6 +135,17 @@ TEST(SmallRun, Fluid) {
                .settings = {.scene = "fluid", .parameters = {{"pour", 0.15}, {"stroke", 0.1}}}});
 }
 
+TEST(SmallRun, Shadows) {
+  Rig rig({.particles = 97,
+           .output = OutputStage::bands,
+           .local_size = 16,
+           .picture = {40, 9},
+           .settings = {.point_size = 1, .shadow = 4, .aperture = 2},
+           .as_on_cpu = true});
+  rig.step();
+  EXPECT_TRUE(std::ranges::any_of(rig.pixels(), &Pixel::count));
+}
+
 TEST(PlantedRace, LastWriterWins) {
   const Rig rig({.particles = 1});
   const ClContext& context = rig.simulation.context;
@@ -231,6 +242,7 @@ TEST_F(Oclgrind, FindsNothingInTheRemovals) { EXPECT_EQ(complaints("SmallRun.The
 TEST_F(Oclgrind, FindsNothingInFlow) { EXPECT_EQ(complaints("SmallRun.Flow"), ""); }
 TEST_F(Oclgrind, FindsNothingInGalaxy) { EXPECT_EQ(complaints("SmallRun.Galaxy"), ""); }
 TEST_F(Oclgrind, FindsNothingInCollide) { EXPECT_EQ(complaints("SmallRun.Collide"), ""); }
+TEST_F(Oclgrind, FindsNothingInShadows) { EXPECT_EQ(complaints("SmallRun.Shadows"), ""); }
 TEST_F(Oclgrind, FindsNothingInFluid) { EXPECT_EQ(complaints("SmallRun.Fluid"), ""); }
 
 TEST_F(Oclgrind, CountsTheFlopsThatTheRooflineClaims) {

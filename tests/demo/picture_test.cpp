@@ -33,6 +33,45 @@ TEST_F(Pictures, TheFirstFrameShowsAFountainInFullFlow) {
   EXPECT_LT(red_over_blue(230, 245), 10) << "old ones are cold";
 }
 
+TEST_F(Pictures, TheSunLightsOneSideAndThrowsAShadowToTheOther) {
+  const std::string dust = "--preset dust --particles 100k --camera 0,30,30,0,2,0 --sun ";
+  const Picture from_left = shot(dust + "-90,35");
+  const Picture from_right = shot(dust + "90,35");
+  const auto left_over_right = [&](Rect part) {
+    return mean_brightness(from_left, part) / mean_brightness(from_right, part);
+  };
+  EXPECT_GT(left_over_right({165, 125, 195, 160}), 1.3) << "the dust's left side";
+  EXPECT_LT(left_over_right({285, 125, 315, 160}), 0.77) << "its right side";
+  EXPECT_LT(left_over_right({345, 145, 365, 165}), 0.77) << "the floor on the right";
+  EXPECT_GT(left_over_right({115, 145, 135, 165}), 1.3) << "the floor on the left";
+  expect_refused({{"--shadow 1 --renderer points", "no shadow"},
+                  {"--aperture 1 --scene fluid", "shadow or aperture"},
+                  {"--sun 30", "is not YAW,PITCH"}},
+                 "--headless --frames 1 ");
+}
+
+TEST_F(Pictures, AScreenshotOfAnotherSizeIsTheSameSceneWithLessGrain) {
+  const std::string scene = "--particles 100k --streaks 0 ";
+  const Picture plain = shot(scene + "--size 640x360");
+  const Picture refined = shot(scene + "--size 320x180 --screenshot-size 640x360");
+  ASSERT_EQ(refined.size, plain.size);
+  EXPECT_LT(mean_difference(refined, plain), 8);
+  const auto grain = [](const Picture& picture) {
+    double sum = 0;
+    for (size_t i = 3; i < picture.rgb.size(); ++i)
+      sum += std::abs(picture.rgb[i] - picture.rgb[i - 3]);
+    return sum;
+  };
+  EXPECT_LT(grain(refined), 0.6 * grain(plain));
+  EXPECT_EQ(
+      headless(
+          scene +
+          "--size 320x180 --screenshot-size 640x360 --screenshot shot.png --ui none")["coverage"],
+      headless(scene + "--size 320x180 --ui none")["coverage"]);
+  expect_refused({{"--trails 1", "trails exist only at the window's size"}},
+                 "--headless --frames 1 --screenshot-size 64x64 --screenshot other.png ");
+}
+
 TEST_F(Pictures, SplatMatchesPoints) {
   for (const char* view : {"", "--camera 100,40,4,0,1,0 --size 333x201"}) {
     const double error =

@@ -21,6 +21,7 @@ std::unique_ptr<Simulation> simulation_for(const RigSpec& spec) {
   settings.streaks = spec.sparks ? 1 : 0;
   Device planned = context.device;
   if (spec.as_on_cpu) planned.facts.type = *spec.as_on_cpu ? DeviceType::cpu : DeviceType::gpu;
+  const ProgramSpec plan = plan_program(scene, settings, planned, Renderer::splat);
   return assemble(context,
                   {.scene = &scene,
                    .users_file = spec.scene_source.empty()
@@ -34,8 +35,10 @@ std::unique_ptr<Simulation> simulation_for(const RigSpec& spec) {
                    .wide_atomics = spec.wide_atomics &&
                                    context.device.has_extension("cl_khr_int64_base_atomics"),
                    .on_cpu = planned.facts.type == DeviceType::cpu,
+                   .is_shadowed = plan.is_shadowed,
+                   .is_defocused = plan.is_defocused,
                    .build = spec.build,
-                   .fixed = plan_program(scene, settings, planned, Renderer::splat).fixed},
+                   .fixed = plan.fixed},
                   settings);
 }
 

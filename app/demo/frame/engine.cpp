@@ -221,8 +221,7 @@ void Engine::refresh_status(bool moving) {
   status_.draws_solids = spec.scene->draws_solids;
   status_.is_job = spec.scene->is_job;
   status_.draws_picture = spec.scene->draws_picture;
-  status_.trail_seconds = simulation.effects.trail_seconds;
-  status_.point_size = simulation.effects.point_size;
+  status_.effects = simulation.effects;
   status_.pace = simulation.pace();
   status_.scene = spec.scene->name;
   status_.kernel_file = spec.users_file;

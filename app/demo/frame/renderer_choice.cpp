@@ -13,7 +13,7 @@ constexpr double points_budget_ms = 1;
 Renderer RendererChoice::choose(const Scene& scene, const Settings& settings, uint64_t particles) {
   if (settings.renderer == Renderer::points) return Renderer::points;
   if (settings.renderer == Renderer::splat || software_ || scene.draws_solids ||
-      scene.draws_picture || effects_of(scene, settings).any())
+      scene.draws_picture || effects_of(scene, settings, particles).any())
     return Renderer::splat;
   if (!ms_per_point_) ms_per_point_ = painter_.ms_per_point();
   return *ms_per_point_ * static_cast<double>(particles) <= points_budget_ms ? Renderer::points

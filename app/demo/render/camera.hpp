@@ -15,6 +15,8 @@ class Camera {
   // The target is centred in what is left beside `covered_width` pixels of UI on the left.
   Camera(const CameraPose& pose, Size size, float covered_width = 0);
 
+  void shift(glm::vec2 pixels) { centre_ += pixels; }
+
   Size size() const { return size_; }
   glm::vec3 eye() const { return eye_; }
   glm::vec2 centre() const { return centre_; }

@@ -24,10 +24,11 @@ void copy_fitted(GLuint from, Size from_size, GLuint to, Size to_size) {
 }  // namespace
 
 KeptPicture::KeptPicture(Size extent) : size(extent) {
-  glBindRenderbuffer(GL_RENDERBUFFER, pixels_.name());
-  glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, size.width, size.height);
+  glBindTexture(GL_TEXTURE_2D, pixels_.name());
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+               nullptr);
   glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
-  glFramebufferRenderbuffer(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, pixels_.name());
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, pixels_.name(), 0);
   check_gl("make a render target");
 }
 
@@ -38,6 +39,13 @@ void KeptPicture::copy_from(GLuint framebuffer, Size its_size) const {
 
 void KeptPicture::copy_to(GLuint framebuffer, Size its_size) const {
   copy_fitted(framebuffer_.name(), size, framebuffer, its_size);
+}
+
+void KeptPicture::write(const Picture& picture) const {
+  glBindTexture(GL_TEXTURE_2D, pixels_.name());
+  glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE,
+                  picture.rgb.data());
 }
 
 Picture KeptPicture::read() const { return read_framebuffer(framebuffer_.name(), size); }

@@ -14,11 +14,13 @@ class KeptPicture {
   // Leaves that framebuffer bound.
   void copy_to(GLuint framebuffer, Size its_size) const;
   Picture read() const;
+  void write(const Picture& picture) const;  // of the same size
+  GLuint framebuffer() const { return framebuffer_.name(); }
 
   const Size size;
 
  private:
-  GlRenderbuffer pixels_;
+  GlTexture pixels_;
   GlFramebuffer framebuffer_;
 };
 

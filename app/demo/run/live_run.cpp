@@ -1,9 +1,12 @@
 #include "demo/run/live_run.hpp"
 
+#include "base/error.hpp"
+#include "demo/render/kept_picture.hpp"
 #include "demo/run/blank_picture.hpp"
 #include "demo/run/dry_run.hpp"
 #include "demo/scenes/job/job_scene.hpp"
 #include "demo/scenes/job/job_simulation.hpp"
+#include "demo/scenes/optics.hpp"
 #include "demo/sharing/device_choice.hpp"
 #include "demo/status/frame_verdict.hpp"
 #include "kernel/arguments/data_file.hpp"
@@ -22,6 +25,13 @@ std::string sizes_text(const Settings& settings) {
   return find_field("local_size").save(settings).dump();
 }
 
+void require_no_trails(const Effects& effects) {
+  if (effects.trail_seconds > 0)
+    throw InputError(
+        "trails exist only at the window's size. Set the screenshot size to auto, or the trails to "
+        "0.");
+}
+
 }  // namespace
 
 LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface, Attendant& window)
@@ -33,6 +43,7 @@ LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface
       start_warnings_(prepare_start(options)),
       recorder_(options.csv, options.trace, kernel_columns(scenes_, settings_)) {
   append(start_warnings_, engine_.start(settings_));
+  if (!options.live && settings_.screenshot_size) require_no_trails(simulation().effects);
   adopt(settings_);
   surface.set_vsync(settings_.vsync);
   refresh();
@@ -153,12 +164,60 @@ Canvas LiveRun::canvas(bool whole) const {
   return target;
 }
 
-void LiveRun::run_frame(const FrameInput& input, FrameClock& clock, bool whole, bool timed) {
+void LiveRun::run_frame(FrameInput input, FrameClock& clock, bool whole, bool timed,
+                        const Refinement* refinement) {
   Canvas target = canvas(whole);
+  if (refinement != nullptr) refinement->vary(target.camera, input);
   if (timed) target.timer = &recorder_.draw_timer();
   Launches launches = embers::run_frame(stage(), input, painter_, target, clock, window_);
   if (warms_up() && timed && input.moving != paused_) first_launches_ = std::move(launches);
   drawn_ = true;
+}
+
+Picture LiveRun::picture_of_size(Size size) {
+  const Effects effects = simulation().effects;
+  require_no_trails(effects);
+  Settings large = settings_;
+  large.size = size;
+  if (effects.point_size > 1)
+    large.point_size = std::clamp(effects.point_size * size.height / settings_.size.height,
+                                  point_size_range.min, point_size_range.max);
+  investigator_.stop();
+  engine_.apply(large);
+  const auto go_back = [&] {
+    engine_.apply(settings_);
+    FrameInput input = idle_input(camera(), simulation());
+    input.moving = false;
+    FrameClock untimed;
+    run_frame(input, untimed, true, false);
+  };
+  Picture picture;
+  try {
+    picture = refined_picture(size);
+  } catch (const std::exception&) {
+    go_back();
+    throw;
+  }
+  go_back();
+  return picture;
+}
+
+Picture LiveRun::refined_picture(Size size) {
+  const KeptPicture target(size);
+  Refinement refinement;
+  do {
+    Canvas plain = canvas(true);
+    plain.camera = Camera(shown_pose(), size);
+    plain.framebuffer = target.framebuffer();
+    FrameInput input = idle_input(plain.camera, simulation());
+    input.moving = false;
+    refinement.vary(plain.camera, input);
+    window_.begin_stage("Drawing the screenshot");
+    FrameClock untimed;
+    embers::run_frame(stage(), input, painter_, plain, untimed, window_);
+    window_.aside([&, pass = target.read()] { refinement.add(pass); });
+  } while (can_refine() && !refinement.is_done());
+  return refinement.mean();
 }
 
 void LiveRun::catch_up(FrameInput input, uint32_t steps) {
@@ -285,6 +344,12 @@ void LiveRun::conclude(bool diagnoses, Monitor& monitor) {
   refresh(History::report_frames);
 }
 
+std::optional<double> LiveRun::focus_at(glm::vec2 pixel) const {
+  if (!simulation().spec.is_defocused) return std::nullopt;
+  const FrameInput input = idle_input(camera(), simulation());
+  return window_.make_aside([&] { return embers::focus_at(simulation(), input, pixel); });
+}
+
 void LiveRun::save_outputs(const std::vector<std::string>& outputs, bool only_checks) const {
   const auto* job = dynamic_cast<const JobSimulation*>(&simulation());
   if (job == nullptr && !outputs.empty())
@@ -308,7 +373,8 @@ Json LiveRun::report() const {
     report["explanation"] =
         explanation_report(status_.device(), investigator_.explanations, measured().ceilings);
   if (investigator_.fix) report.update(fix_entry(*investigator_.fix));
-  if (drawn_) report["coverage"] = to_json(coverage());
+  // In the shade a particle counts as less than one.
+  if (drawn_ && !simulation().spec.is_shadowed) report["coverage"] = to_json(coverage());
   return report;
 }
 

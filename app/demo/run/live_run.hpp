@@ -6,6 +6,7 @@
 #include "demo/run/investigator.hpp"
 #include "demo/run/memory.hpp"
 #include "demo/run/recorder.hpp"
+#include "demo/run/refinement.hpp"
 #include "demo/scenes/finish.hpp"
 
 namespace embers {
@@ -45,7 +46,8 @@ class LiveRun {
 
   // An untimed frame is followed by no `end_frame`. Only a `whole` one is drawn behind the panel
   // too.
-  void run_frame(const FrameInput& input, FrameClock& clock, bool whole, bool timed = true);
+  void run_frame(FrameInput input, FrameClock& clock, bool whole, bool timed = true,
+                 const Refinement* refinement = nullptr);
   void catch_up(FrameInput input, uint32_t steps);
   void end_frame(FrameClock clock);
 
@@ -69,6 +71,17 @@ class LiveRun {
   // Measures now whatever the verdict still lacks: the ceilings, and if asked all the rest.
   void conclude(bool diagnoses, Monitor& monitor);
 
+  // Trails would keep each pass, and a job's own picture is shown pixel for pixel.
+  bool can_refine() const {
+    return simulation().effects.trail_seconds == 0 && !status_.draws_picture;
+  }
+
+  // The scene alone, refined if it can be. It draws over the window.
+  Picture picture_of_size(Size size);
+
+  // The setting that makes the particles at this pixel sharp, if there are any.
+  std::optional<double> focus_at(glm::vec2 pixel) const;
+
   // Of the last frame drawn.
   Coverage coverage() const {
     return stage().renderer == Renderer::points ? painter_.points_coverage()
@@ -80,10 +93,7 @@ class LiveRun {
 
   Json report() const;
   CameraPose pose() const { return settings_.camera.value_or(simulation().home); }
-  Camera camera() const {
-    return {swayed(pose(), simulation().style.sways ? sway_seconds : 0), settings_.size,
-            covered_pixels};
-  }
+  Camera camera() const { return {shown_pose(), settings_.size, covered_pixels}; }
   uint64_t frames() const { return frames_; }
   bool paused() const { return paused_; }
   double ms_since_change() const { return since_change_.elapsed_ms(); }
@@ -110,6 +120,9 @@ class LiveRun {
   };
 
   const Stage& stage() const { return engine_.stage(); }
+  CameraPose shown_pose() const {
+    return swayed(pose(), simulation().style.sways ? sway_seconds : 0);
+  }
   Canvas canvas(bool whole = false) const;
   std::vector<Warning> prepare_start(const DemoOptions& options);
   std::shared_ptr<const JobScene> try_kernel(const Settings& settings);
@@ -120,6 +133,7 @@ class LiveRun {
   bool warms_up() const {
     return !is_inspected_ || frames_ < marked_frame_ + History::warm_up_frames;
   }
+  Picture refined_picture(Size size);
   void inspect();
   void take_readings();
 

@@ -9,8 +9,8 @@
 namespace embers {
 namespace {
 
-constexpr auto setting_words =
-    name_list("camera", "set", "exposure", "glow", "trails", "point_size");
+constexpr auto setting_words = name_list("camera", "set", "exposure", "glow", "trails",
+                                         "point_size", "shadow", "sun", "aperture", "focus");
 constexpr auto other_look_words = name_list("palette", "floor");
 constexpr auto function_words = name_list("slider", "colour", "spares", "picture", "rebirth");
 

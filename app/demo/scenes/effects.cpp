@@ -7,21 +7,34 @@
 
 namespace embers {
 
-Effects effects_of(const Scene& scene, const Settings& settings) {
+Effects effects_of(const Scene& scene, const Settings& settings, uint64_t particles) {
   const Declarations declared = declarations_of(settings.kernel.get(), scene.is_job);
   const bool has_points = !scene.draws_solids && !scene.draws_picture;
-  double usual_size = 1;
-  // A few thousand single pixels would hardly show.
+  const Effects preset = scene.preset(settings.preset).effects;
+  const auto chosen = [&](auto Settings::*member, auto otherwise) {
+    return (settings.*member).value_or((declared.settings.*member).value_or(otherwise));
+  };
+  const double shadow = chosen(&Settings::shadow, preset.shadow);
+  // A few thousand single pixels would hardly show, and smoke needs several to a pixel to look
+  // whole.
+  double wanted_pixels =
+      shadow > 0 && !scene.style.shines ? 4 * static_cast<double>(settings.size.pixels()) : 0;
   if (scene.is_job && has_points && settings.renderer != Renderer::points)
-    usual_size =
-        std::clamp(std::floor(std::sqrt(4e4 / static_cast<double>(scene.gpu_particles))), 1.0, 6.0);
+    wanted_pixels = std::max(wanted_pixels, 4e4);
+  const double usual_size =
+      std::clamp(std::floor(std::sqrt(wanted_pixels / static_cast<double>(particles))), 1.0, 6.0);
   const Effects effects{
-      settings.trails.value_or(declared.settings.trails.value_or(0)),
-      settings.point_size.value_or(declared.settings.point_size.value_or(usual_size)),
-      scene.is_job ? has_points && !settings.job->job.colour.empty() : !declared.colour.empty()};
+      chosen(&Settings::trails, preset.trail_seconds),
+      chosen(&Settings::point_size, usual_size),
+      scene.is_job ? has_points && !settings.job->job.colour.empty() : !declared.colour.empty(),
+      shadow,
+      chosen(&Settings::sun, preset.sun),
+      chosen(&Settings::aperture, preset.aperture),
+      chosen(&Settings::focus, preset.focus)};
   if (effects.any() && !has_points)
-    throw InputError("{} draws {}, which have no trails and no point size. Leave those out.",
-                     scene.is_job ? settings.kernel->name() : scene.name, scene.noun);
+    throw InputError(
+        "{} draws {}, which have no trails and no point size, shadow or aperture. Leave those out.",
+        scene.is_job ? settings.kernel->name() : scene.name, scene.noun);
   return effects;
 }
 

@@ -1,19 +1,27 @@
 // The looks that only the renderer splat has.
 #pragma once
 
-#include "demo/scenes/scene.hpp"
+#include "demo/settings/settings.hpp"
 
 namespace embers {
+
+struct Scene;
 
 struct Effects {
   double trail_seconds = 0;
   double point_size = 1;     // in pixels, at half its brightness
   bool is_coloured = false;  // by red, green and blue, not by a palette
+  double shadow = 0;
+  Sun sun;
+  double aperture = 0;
+  double focus = 1;
 
-  bool any() const { return trail_seconds > 0 || point_size > 1 || is_coloured; }
+  // These go through kernels/output/develop.cl.
+  bool are_developed() const { return trail_seconds > 0 || point_size > 1 || is_coloured; }
+  bool any() const { return are_developed() || shadow > 0 || aperture > 0; }
 };
 
-// The user's own choice wins over the kernel's file. Throws InputError.
-Effects effects_of(const Scene& scene, const Settings& settings);
+// The user's own choice wins over the kernel's file, and that over the preset. Throws InputError.
+Effects effects_of(const Scene& scene, const Settings& settings, uint64_t particles);
 
 }  // namespace embers

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "demo/scenes/optics.hpp"
 #include "demo/settings/glow.hpp"
 
 namespace embers {
@@ -61,19 +62,22 @@ const cl::Buffer& develop(Simulation& run, const FrameInput& input, cl_int4 size
 
 void provide_finisher(Simulation& run, const Simulation* earlier) {
   run.finisher = nullptr;
-  if (!run.spec.is_seen || run.spec.output == OutputStage::points ||
+  if (!(run.spec.is_seen || run.spec.is_shadowed) || run.spec.output == OutputStage::points ||
       run.spec.output == OutputStage::solids)
     return;
   if (earlier != nullptr && earlier->context.queue() == run.context.queue() &&
-      earlier->effects.any() == run.effects.any() &&
+      earlier->effects.are_developed() == run.effects.are_developed() &&
+      earlier->spec.is_shadowed == run.spec.is_shadowed &&
       earlier->effects.is_coloured == run.effects.is_coloured)
     run.finisher = earlier->finisher;
   if (run.finisher) return;
   std::string source = fmt::format(
-      "#define SHRINK {}\n#define DEVELOPED {:d}\n#define COLOURED {:d}\n#define MARGIN {}\n{}{}",
-      glow_shrink(run), run.effects.any(), run.effects.is_coloured, light_margin,
-      kernel_source("kernels/picture.cl"), kernel_source("kernels/output/finish.cl"));
-  if (run.effects.any()) source += kernel_source("kernels/output/develop.cl");
+      "#define SHRINK {}\n#define DEVELOPED {:d}\n#define COLOURED {:d}\n#define SHADOWED "
+      "{:d}\n#define MARGIN {}\n{}{}",
+      glow_shrink(run), run.effects.are_developed(), run.effects.is_coloured, run.spec.is_shadowed,
+      light_margin, kernel_source("kernels/picture.cl"), kernel_source("kernels/output/finish.cl"));
+  if (run.effects.are_developed()) source += kernel_source("kernels/output/develop.cl");
+  if (run.spec.is_shadowed) source += kernel_source("kernels/output/shadow.cl");
   if (run.draws_streaks()) source += kernel_source("kernels/output/streaks.cl");
   run.finisher = std::make_shared<Launcher>(build_program(run.context, source));
 }
@@ -92,11 +96,11 @@ void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs) {
   const cl_float8 reds = run.palette_lanes(0);
   const cl_float8 greens = run.palette_lanes(1);
   const cl_float8 blues = run.palette_lanes(2);
-  const auto gain =
-      static_cast<float>(input.gain * run.style.light_of_each(run.count, input.pixels_per_metre));
+  const auto gain = static_cast<float>(input.gain * shadow_gain(run) *
+                                       run.style.light_of_each(run.count, input.pixels_per_metre));
 
-  if (!run.effects.any()) run.state->lights = {};
-  const cl::Buffer& canvas = run.effects.any() ? develop(run, input, size) : run.canvas();
+  if (!run.effects.are_developed()) run.state->lights = {};
+  const cl::Buffer& canvas = run.effects.are_developed() ? develop(run, input, size) : run.canvas();
   run.launch("glow", texels_in(0), size, reds, greens, blues, gain, canvas, glow);
   const auto blur = [&](size_t from, size_t to, float kept) {
     run.launch_as("glow", "blur_glow", texels_in(to), levels[from], levels[to], kept, glow);
@@ -105,8 +109,13 @@ void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs) {
   for (size_t level = levels.size() - 1; level > 1; --level) blur(level, level - 1, 0.4F);
   const auto [red, green, blue] =
       run.style.has_floor ? floor_light(run.palette) : std::array<float, 3>{};
-  const cl_float4 lamp{{red, green, blue, input.glow * static_cast<float>(run.style.glow)}};
-  run.launch_as("glow", "lay_backdrop", texels_in(0), size, levels[1], input.camera(), lamp, glow);
+  // Glow would fill the shadows in.
+  const double glowing = run.style.glow * (run.spec.is_shadowed && !run.style.shines ? 0.3 : 1);
+  const cl_float4 lamp{{red, green, blue, input.glow * static_cast<float>(glowing)}};
+  const VeilCells cells(run);
+  run.launch_as("glow", "lay_backdrop", texels_in(0), size, levels[1], input.camera(), lamp,
+                cl_int4{{0, cells.count.width, cells.count.height, 0}}, 1 / cells.pixels,
+                run.state->veiled_backdrop, glow);
 
   const int blocks = size.s[2];
   const int run_length = run.spec.on_cpu ? blocks : 1;
@@ -131,8 +140,7 @@ Coverage coverage_of(const Simulation& run) {
   // down.
   const auto lit = std::count_if(words.begin(), words.end() - 1,
                                  [](cl_uint word) { return word >> 24 != 0xff; });
-  return {run.count - (CL_UINT_MAX - words.back()),
-          lit * run.picture.pixels() / (words.size() - 1)};
+  return {run.count - (CL_UINT_MAX - words.back()), static_cast<uint64_t>(lit)};
 }
 
 }  // namespace embers

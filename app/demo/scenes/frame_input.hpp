@@ -24,6 +24,7 @@ struct FrameInput {
   float gain = 1;
   float glow = 1;
   int channel = 0;         // that a pass over coloured particles adds up: red, green or blue
+  uint32_t lots = 0;       // another number gives each particle other luck with shade and blur
   int hidden_columns = 0;  // on the left, behind the panel; they need no colour
 
   // The same view, for a picture of `scale` times the size.

@@ -33,9 +33,8 @@ void show_slice(Simulation& run, std::string_view kernel, bool steps, const Slic
       unguarded ? slice.end - static_cast<cl_uint>(slice.count() % group) : slice.begin;
   const auto show = [&](std::string_view function, const Slice& part) {
     if (part.count() == 0) return;
-    launch_slice(run, kernel, function, divide_up(part.count(), items), part, input.ray(),
-                 input.view(run.step_seconds()), static_cast<cl_uint>(run.picture.width),
-                 static_cast<cl_uint>(run.picture.height), slice.begin, output);
+    launch_frame(run, kernel, function, divide_up(part.count(), items), part, slice.begin, input,
+                 output);
   };
   show(input.pull == 0 && run.wells.empty() ? "step_whole_groups_idle" : "step_whole_groups",
        {slice.chunk, slice.begin, split});
@@ -85,10 +84,8 @@ void pick_sparks(Simulation& run, const FrameInput& input, const cl::Buffer& str
                         static_cast<float>(run.streak_steps * run.step_seconds()), input.gain,
                         above_floor ? 0.4F : 0}};
   const ParticleState::Chunk& chunk = run.state->chunks.front();
-  launch_slice(run, "sparks", "", run.streaks(), {&chunk, 0, chunk.count}, input.ray(),
-               input.view(run.step_seconds()), static_cast<cl_uint>(run.picture.width),
-               static_cast<cl_uint>(run.picture.height), cl_uint{0}, cl_uint{run.sparks()},
-               cl_uint{run.streaks()}, lens, streaks);
+  launch_frame(run, "sparks", "", run.streaks(), {&chunk, 0, chunk.count}, 0, input,
+               cl_uint{run.sparks()}, cl_uint{run.streaks()}, lens, streaks);
 }
 
 }  // namespace
@@ -124,7 +121,10 @@ Scene with_output_stage(Scene scene) {
                          .gpu_local_size = 64,
                          .shape = KernelInfo::Shape::unswept},
                         glow_kernel,
-                        compose_kernel});
+                        compose_kernel,
+                        haze_kernel,
+                        sunlight_kernel,
+                        veil_kernel});
   scene.experiments.insert(scene.experiments.end(),
                            {{"gather", Experiment::Part::arithmetic, "GATHER_WITHOUT_ARITHMETIC"},
                             {"gather", Experiment::Part::memory, "GATHER_WITHOUT_MEMORY"}});
@@ -144,6 +144,8 @@ std::vector<size_t> stage_output_bytes(const Simulation& run) {
 
 void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
                   Outputs outputs) {
+  // A step that is not shown reads the veil too, so there must be one.
+  if (run.spec.is_shadowed && (input.shown || steps)) cast_shadows(run, steps, input);
   if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
   if (!input.shown) return;
   for (FrameInput pass = input; run.effects.is_coloured && ++pass.channel < 3;)
@@ -175,6 +177,7 @@ std::vector<KernelWork> stage_work(const Simulation& run, std::string_view kerne
     kernels.push_back({{passes * fragments_size, 0, fragments_size}, "bounds"});
     kernels.push_back({{std::nullopt, 0}, "gather"});
   }
+  std::ranges::copy(shadow_work(run), std::back_inserter(kernels));
   if (run.sparks() > 0) kernels.push_back({{}, "sparks"});
   if (run.finisher) kernels.insert(kernels.end(), {{{}, "glow"}, {{}, "compose"}});
   return kernels;

@@ -1,7 +1,7 @@
 // Launches the kernels of kernels/output/: points, atomics and bands.
 #pragma once
 
-#include "demo/scenes/simulation.hpp"
+#include "demo/scenes/optics.hpp"
 
 namespace embers {
 
@@ -30,6 +30,17 @@ void launch_slice(Simulation& run, std::string_view kernel, std::string_view fun
                 slice.chunk->capacity, slice.begin, slice.end, cl_ulong{slice.chunk->first},
                 schedule.phase_step, schedule.lifetime, schedule.turn, run.parameter_lanes(),
                 run.well_lanes(), run.own_lanes(), run.data[0], run.data[1], run.data[2], rest...);
+}
+
+// A launch with FRAME_ARGUMENTS, then `rest`. The output starts with particle `output_begin`.
+template <class... Rest>
+void launch_frame(Simulation& run, std::string_view kernel, std::string_view function,
+                  uint64_t work_items, const ParticleState::Slice& slice, cl_uint output_begin,
+                  const FrameInput& input, const Rest&... rest) {
+  launch_slice(run, kernel, function, work_items, slice, input.ray(),
+               input.view(run.step_seconds()), static_cast<cl_uint>(run.picture.width),
+               static_cast<cl_uint>(run.picture.height), output_begin, optics_lanes(run, input),
+               run.state->veil, rest...);
 }
 
 // Adds the stages' own kernels and experiments to those of a scene that draws with them.

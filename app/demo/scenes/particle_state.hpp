@@ -64,7 +64,8 @@ struct ParticleState {
   std::vector<cl::Buffer> scratch;  // between a scene's kernels; it starts as zeros
   // Between the kernels that draw; see `sized`.
   std::array<cl::Buffer, 3> canvases;  // one, or one for each of red, green and blue
-  cl::Buffer glow, fragments, spans;
+  cl::Buffer glow, fragments, spans, traced;
+  cl::Buffer haze_counts, haze, veil, veiled_backdrop;  // see kernels/output/shadow.cl
 
   // For effects: each pixel's light as it is made, once widened, and as it is shown.
   std::array<cl::Buffer, 3> lights;

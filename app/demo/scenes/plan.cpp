@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "demo/scenes/declarations.hpp"
+#include "demo/scenes/optics.hpp"
 #include "demo/scenes/output_stage.hpp"
 #include "demo/settings/settings_fields.hpp"
 
@@ -97,7 +98,7 @@ void choose_looks(Simulation& run, const Settings& settings) {
   run.style.has_floor = declared.has_floor.value_or(scene.style.has_floor);
   run.style.light_m2 *= std::exp2(declared.settings.exposure_stops);
   run.style.glow *= declared.settings.glow;
-  run.effects = effects_of(scene, settings);
+  run.effects = effects_of(scene, settings, run.count);
   run.is_restyled = true;
   run.palette = declared.palette;
   if (run.palette.empty())
@@ -138,16 +139,18 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
                          Renderer renderer) {
   if (scene.is_job && settings.particles)
     throw InputError("a job's count follows from its arguments. Change those in its place.");
-  if (settings.renderer == Renderer::points && effects_of(scene, settings).any())
+  const uint64_t particles = resolve_particles(scene, settings, device.facts);
+  const Effects effects = effects_of(scene, settings, particles);
+  if (settings.renderer == Renderer::points && effects.any())
     throw InputError(
-        "points have no trails, no point size and no colour of their own. Choose the renderer "
+        "points have no trails, no point size, no shadow, no aperture and no colour of their own. "
+        "Choose the renderer "
         "splat or auto.");
   if (scene.stored_bytes > 0 && settings.state == StateLayout::compact)
     throw InputError("{} has no compact state. Choose full or auto.", scene.name);
   if ((scene.draws_solids || scene.draws_picture) && settings.renderer == Renderer::points)
     throw InputError("{} draws {}, not points. Choose the renderer splat or auto.", scene.name,
                      scene.noun);
-  const uint64_t particles = resolve_particles(scene, settings, device.facts);
   ProgramSpec spec{
       &scene, settings.kernel, scene.stored_bytes > 0 ? StateLayout::full : settings.state,
       scene.draws_solids ? OutputStage::solids : output_stage(settings, device.facts, renderer)};
@@ -186,7 +189,11 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
                         device.handle.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_TRUE;
   }
   spec.on_cpu = device.facts.type == DeviceType::cpu;
-  spec.may_saturate = spec.output != OutputStage::points && particles > pixel_ceiling;
+  spec.is_coloured = effects.is_coloured;
+  spec.is_shadowed = effects.shadow > 0;
+  spec.is_defocused = effects.aperture > 0;
+  spec.may_saturate =
+      spec.output != OutputStage::points && particles * full_weight(spec) > pixel_ceiling;
   spec.build = settings.build;
   spec.options = settings.build_options;
   const std::vector<double> values = spec.scene->parameter_values(settings);

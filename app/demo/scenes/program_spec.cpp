@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/error.hpp"
+#include "demo/scenes/optics.hpp"
 #include "demo/scenes/user_kernel.hpp"
 
 namespace embers {
@@ -58,6 +59,12 @@ std::string preamble(const ProgramSpec& spec) {
   define("WHOLE_GROUPS", int{spec.on_cpu});
   define("MAY_SATURATE", int{spec.may_saturate});
   define("PIXEL_CEILING", fmt::format("{}u", pixel_ceiling));
+  define("EMBERS_DEFOCUSED", int{spec.is_defocused});
+  define("EMBERS_SHADOWED", int{spec.is_shadowed});
+  define("EMBERS_FULL_WEIGHT", full_weight(spec));
+  define("EMBERS_VEIL_SLICES", veil_slices(spec.on_cpu));
+  // A colour of the user's own has no colder end.
+  define("EMBERS_SHADE_COOLS", spec.is_coloured || spec.scene->style.shines ? "0.0f" : "0.45f");
   define("BLOCK", band_block);
   define("BANDS_PER_UNIT", bands_per_compute_unit);
 
@@ -90,7 +97,7 @@ std::string whole_source(const ProgramSpec& spec, const std::string& users_sourc
   for (const std::string_view file : code.after) source += kernel_source(file);
   if (spec.output == OutputStage::solids) return source;
   for (const std::string_view file :
-       name_list("update", "sparks", "removals", name_of(spec.output)))
+       name_list("optics", "update", "samples", "sparks", "removals", name_of(spec.output)))
     source += kernel_source(fmt::format("kernels/output/{}.cl", file));
   return source;
 }

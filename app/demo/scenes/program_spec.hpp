@@ -42,7 +42,10 @@ struct ProgramSpec {
   bool on_cpu = false;
   bool is_seen = true;       // false spares splat the build of the kernels that finish its picture
   bool may_saturate = true;  // false where there are too few particles to fill a pixel
-  uint32_t spares = 0;       // further floats in each particle
+  bool is_coloured = false;
+  bool is_shadowed = false;
+  bool is_defocused = false;
+  uint32_t spares = 0;  // further floats in each particle
   Build build = Build::release;
   std::string options;
   std::map<std::string, double, std::less<>> fixed;  // parameters, compiled in as FIXED_NAME

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "demo/scenes/effects.hpp"
 #include "demo/settings/palette.hpp"
 #include "demo/settings/settings.hpp"
 #include "demo/status/scene_clock.hpp"
@@ -85,6 +86,7 @@ struct Preset {
   std::string_view set;  // as after --set
   std::string_view palette;
   std::optional<CameraPose> camera;
+  Effects effects;
 };
 
 struct Scene {

@@ -115,7 +115,7 @@ std::vector<size_t> Simulation::output_bytes() const {
 }
 
 size_t Simulation::canvas_bytes() const {
-  if (spec.output == OutputStage::solids) return (plotted_size().pixels() + 1) * sizeof(cl_uint);
+  if (spec.output == OutputStage::solids) return (picture.pixels() + 1) * sizeof(cl_uint);
   return spec.output == OutputStage::points ? 0 : picture.pixels() * pixel_bytes;
 }
 

@@ -52,8 +52,6 @@ class Simulation {
   virtual Pace pace() const { return {frame_seconds}; }
   // Measured now, which may take as long as a frame.
   virtual std::vector<Reading> readings() { return {}; }
-  // Of the picture that a scene of solids draws. It may then enlarge that.
-  virtual Size plotted_size() const { return picture; }
   // Empty if each is 1.
   virtual std::vector<float> masses() const { return {}; }
 

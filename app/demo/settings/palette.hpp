@@ -29,6 +29,10 @@ struct SceneStyle {
   double spark_metres = 0.024;  // the radius of a usual spark
   double streak_steps = 5;      // of motion, that a streak shows
 
+  bool shines = false;  // by its own light, so that with shadows it only hides
+  std::array<float, 2> dusty_heats{0,
+                                   1};  // the particles with a heat between these cast the shadows
+
   // On the pixel that it falls in.
   double light_of_each(uint64_t particles, double pixels_per_metre) const {
     return light_m2 * pixels_per_metre * pixels_per_metre / static_cast<double>(particles);

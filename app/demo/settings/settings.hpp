@@ -52,6 +52,13 @@ struct CameraPose {
   bool operator==(const CameraPose&) const = default;
 };
 
+// Where the light that casts shadows comes from, in the angles of a CameraPose.
+struct Sun {
+  double yaw_degrees = -50;
+  double pitch_degrees = 45;
+  bool operator==(const Sun&) const = default;
+};
+
 // One of a scene's `--set` values.
 struct Parameter {
   std::string_view name;
@@ -88,6 +95,12 @@ constexpr Parameter trails_range{"trails", "Seconds in which a particle's trail 
                                  0, 10};
 constexpr Parameter point_size_range{"point_size", "The width of a particle in pixels, 1 to 16", 1,
                                      1, 16};
+constexpr Parameter shadow_range{
+    "shadow", "How much the particles shade and hide each other, 0 to 16", 0, 0, 16};
+constexpr Parameter aperture_range{
+    "aperture", "How much is blurred before and behind the focus, 0 to 8", 0, 0, 8};
+constexpr Parameter focus_range{
+    "focus", "The depth that is sharp, over that of the camera's target, 0.1 to 4", 1, 0.1, 4};
 constexpr Parameter speed_range{
     "speed", "The scene's seconds in one second of the live window, 0.01 to 16", 1, 0.01, 16};
 
@@ -129,6 +142,12 @@ struct Settings {
   double streaks = streaks_range.initial;
   std::optional<double> trails;
   std::optional<double> point_size;
+  std::optional<double> shadow;
+  std::optional<Sun> sun;
+  std::optional<double> aperture;
+  std::optional<double> focus;
+  bool refine = true;
+  std::optional<Size> screenshot_size;
   bool drift = true;
   Build build = Build::release;
   std::string build_options;
@@ -156,6 +175,10 @@ struct Settings {
     choices.clear();
     palette.clear();
     camera.reset();
+    shadow.reset();
+    sun.reset();
+    aperture.reset();
+    focus.reset();
   }
 
   // From `other`, the settings that have one of these traits. A kernel and a job go with their

@@ -182,12 +182,34 @@ Json save_camera(const Settings& settings) {
   return {yaw, pitch, distance, target[0], target[1], target[2]};
 }
 
-void parse_size(Settings& settings, Text text) {
+void parse_sun(Settings& settings, Text text) {
+  if (is_word(text, "auto")) return settings.sun.reset();
+  const auto parts = split(text, ',');
+  if (parts.size() != 2) throw InputError("'{}' is not YAW,PITCH, such as -50,45.", one_line(text));
+  settings.sun = Sun{parse_real(parts[0], -360, 360), parse_real(parts[1], 0, 90)};
+}
+
+Json save_sun(const Settings& settings) {
+  if (!settings.sun) return "auto";
+  return {settings.sun->yaw_degrees, settings.sun->pitch_degrees};
+}
+
+Size parse_size(Text text) {
   const std::string lower = lower_case(text);
   const auto sides = split(lower, 'x');
   if (sides.size() != 2) throw InputError("'{}' is not WxH, such as 1920x1080.", one_line(text));
-  settings.size = {static_cast<int>(parse_count(sides[0], 1, max_window_side)),
-                   static_cast<int>(parse_count(sides[1], 1, max_window_side))};
+  return {static_cast<int>(parse_count(sides[0], 1, max_window_side)),
+          static_cast<int>(parse_count(sides[1], 1, max_window_side))};
+}
+
+Json save_size(Size size) { return fmt::format("{}x{}", size.width, size.height); }
+
+void parse_screenshot_size(Settings& settings, Text text) {
+  settings.screenshot_size = is_word(text, "auto") ? std::nullopt : std::optional(parse_size(text));
+}
+
+Json save_screenshot_size(const Settings& settings) {
+  return settings.screenshot_size ? save_size(*settings.screenshot_size) : "auto";
 }
 
 void parse_palette_setting(Settings& settings, Text text) {
@@ -257,6 +279,20 @@ constexpr auto fields = std::to_array<Field>({
      of_scene | of_look | beside_kernels},
     {amount_or_auto<&S::point_size, point_size_range>, "point_size", "PIXELS|auto",
      point_size_range.help, of_scene | of_look | beside_kernels},
+    {amount_or_auto<&S::shadow, shadow_range>, "shadow", "AMOUNT|auto", shadow_range.help,
+     of_scene | of_look},
+    {held_in<&S::sun>(parse_sun, save_sun), "sun", "YAW,PITCH|auto",
+     "Where the light that casts the shadows is, in degrees", of_scene | of_look | untimed},
+    {amount_or_auto<&S::aperture, aperture_range>, "aperture", "AMOUNT|auto", aperture_range.help,
+     of_scene | of_look},
+    {amount_or_auto<&S::focus, focus_range>, "focus", "SHARE|auto", focus_range.help,
+     of_scene | of_look | untimed},
+    {on_off<&S::refine>, "refine", "on|off",
+     "Let the live window smooth its picture while it is paused (on)", untimed | beside_kernels},
+    {held_in<&S::screenshot_size>(parse_screenshot_size, save_screenshot_size), "screenshot_size",
+     "WxH|auto",
+     "Screenshots show the scene alone, refined, at this size (auto: the window as it is)",
+     of_machine | untimed | beside_kernels},
     {on_off<&S::drift>, "drift", "on|off",
      "Let the camera sway while the live window is left alone (on)", untimed | beside_kernels},
     {choice<&S::build>, "build", "release|debug",
@@ -270,9 +306,8 @@ constexpr auto fields = std::to_array<Field>({
     {name_or_auto<&S::device>(
          [](S& s, Text text) { s.device = is_word(text, "auto") ? "" : trim(text); }),
      "device", "INDEX|NAME|auto", "An index from 'embers devices', or part of a name", of_machine},
-    {held_in<&S::size>(
-         parse_size,
-         [](const S& s) { return Json(fmt::format("{}x{}", s.size.width, s.size.height)); }),
+    {held_in<&S::size>([](S& s, Text text) { s.size = parse_size(text); },
+                       [](const S& s) { return save_size(s.size); }),
      "size", "WxH", "The picture's size in pixels (1280x720)", of_machine | incidental},
     {on_off<&S::vsync>, "vsync", "on|off",
      "Wait for the display at each swap (on; with --frames, off)", of_machine | beside_kernels},

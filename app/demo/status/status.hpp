@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "demo/settings/settings.hpp"
+#include "demo/scenes/effects.hpp"
 #include "measure/resources.hpp"
 #include "measure/timing.hpp"
 #include "measure/work.hpp"
@@ -115,8 +115,7 @@ struct Status {
   bool draws_solids = false;
   bool is_job = false;
   bool draws_picture = false;
-  double trail_seconds = 0;
-  double point_size = 1;
+  Effects effects;
   std::string_view scene;
   std::shared_ptr<const KernelFile> kernel_file;  // holds the text of its own parameters
   std::vector<Parameter> parameters;

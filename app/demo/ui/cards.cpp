@@ -57,7 +57,7 @@ void key_help_card(const View& view, float left) {
   std::string scenes;
   for (const SceneChoice& scene : view.controls.scenes)
     scenes += fmt::format("{}{}", scenes.empty() ? "" : ", ", scene.name);
-  const std::array<std::array<std::string_view, 2>, 25> keys{{
+  const std::array<std::array<std::string_view, 2>, 26> keys{{
       {numbers, scenes},
       {"[  ]", "smaller or larger local size"},
       {"D", "debug or release kernels"},
@@ -77,6 +77,7 @@ void key_help_card(const View& view, float left) {
       {"F1", "this help"},
       {"Esc", "close this help or a result, or quit"},
       {"Left drag", "orbit; with Shift, pan"},
+      {"Ctrl drag, click", "move the sun, with shadows; focus, with an aperture"},
       {"Middle drag", "pan"},
       {"Wheel", "zoom"},
       {"Right button", "pull, or drag the ball; with Shift, push or stir"},

@@ -193,6 +193,9 @@ Pointer Interface::pointer() {
   pointer.is_over_scene = true;
   pointer.wheel = io.MouseWheel;
   pointer.panning = ImGui::IsMouseDown(ImGuiMouseButton_Middle) || io.KeyShift;
+  pointer.moves_sun = io.KeyCtrl;
+  pointer.clicked = ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                    io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < 9;
   const auto held = [](ImGuiMouseButton button) {
     return ImGui::IsMouseDown(button) && !ImGui::IsMouseClicked(button);
   };

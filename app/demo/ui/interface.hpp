@@ -16,6 +16,8 @@ struct Pointer {
   float pull = 0;      // 1 attracts, -1 repels
   float new_well = 0;  // its mass, after a double click
   bool panning = false;
+  bool moves_sun = false;
+  bool clicked = false;  // and did not drag
   bool is_over_scene = false;
 };
 

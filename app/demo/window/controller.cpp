@@ -43,6 +43,11 @@ glm::vec2 pixel_under(const Pointer& pointer, Size size) {
   return glm::vec2(pointer.x, 1 - pointer.y) * glm::vec2(size.width, size.height);
 }
 
+Sun dragged(Sun sun, const Pointer& pointer) {
+  return {std::remainder(sun.yaw_degrees + 180 * pointer.drag_x, 360),
+          std::clamp(sun.pitch_degrees - 120 * pointer.drag_y, 0.0, 90.0)};
+}
+
 }  // namespace
 
 Controller::Controller(LiveRun& run, const DemoOptions& options)
@@ -193,7 +198,13 @@ void Controller::carry_out(Command command) {
 
 void Controller::follow(const Pointer& pointer) {
   if (draft.scene != run_.status().scene) return;
-  if (pointer.drag_x != 0 || pointer.drag_y != 0 || pointer.wheel != 0) {
+  const Effects& effects = run_.status().effects;
+  if (pointer.clicked && effects.aperture > 0)
+    to_focus_on_ = pixel_under(pointer, run_.settings().size);
+  const bool drags = pointer.drag_x != 0 || pointer.drag_y != 0;
+  if (drags && pointer.moves_sun && effects.shadow > 0) {
+    draft.sun = dragged(draft.sun.value_or(effects.sun), pointer);
+  } else if (drags || pointer.wheel != 0) {
     CameraPose& pose = draft.camera.emplace(draft.camera.value_or(run_.pose()));
     const Status& status = run_.status();
     const CameraPose& home = run_.simulation().home;
@@ -220,6 +231,11 @@ void Controller::take_outside_changes() {
 
 void Controller::apply() {
   continue_search();
+  if (const auto pixel = std::exchange(to_focus_on_, std::nullopt)) {
+    attempt("Not focused", [&] {
+      if (const auto focus = run_.focus_at(*pixel)) draft.focus = focus;
+    });
+  }
   // A state that was overtaken during its own rebuild is not worth a frame, unless it is on the way
   // of a slider.
   while (draft != run_.settings() && apply_draft() && !ImGui::IsAnyItemActive()) {

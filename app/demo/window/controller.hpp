@@ -57,6 +57,7 @@ class Controller {
   FileLoader loader_;
   std::map<std::string, Settings> shelved_;  // as each other scene was left
   std::optional<CountSearch> search_;
+  std::optional<glm::vec2> to_focus_on_;  // a pixel
   bool advances_once_ = false;
   bool sweep_ended_ = false;
   bool asks_why_ = false;

@@ -67,9 +67,15 @@ bool Demo::frame() {
   if (since_quit_ || minimised_) return !since_quit_;
 
   // The button's screenshot comes a frame later.
-  const bool screenshot = std::exchange(screenshot_wanted_, false);
+  bool screenshot = std::exchange(screenshot_wanted_, false);
+  if (run_->settings().screenshot_size && std::exchange(screenshot, false)) {
+    take_screenshot();
+    pacer_.skip();
+    clock = FrameClock(run_->frames());
+  }
   if (std::exchange(video_toggled_, false)) toggle_video();
-  if (options_.live && key_unanswered_ && last_scene_ && since_kept_.elapsed_ms() > 100) {
+  if (options_.live && key_unanswered_ && last_scene_ && !still_ &&
+      since_kept_.elapsed_ms() > 100) {
     run_->redraw();
     keep_scene();
   }
@@ -135,11 +141,46 @@ void Demo::run_scene(FrameClock& clock) {
   const bool keeps =
       options_.live && (!run_->status().gl.software || input_.stirred() || waited_long_ ||
                         run_->investigator().busy() || since_kept_.elapsed_ms() > 2000);
-  run_->run_frame(input, clock, keeps);
+  Refinement* refinement = refinement_for(input);
+  run_->run_frame(input, clock, keeps || refinement != nullptr, true, refinement);
   if (input.moving) pacer_.note_step(clock.sample.ms[Timing::wait]);
   waited_long_ = clock.sample.ms[Timing::wait] > 25;
-  if (keeps) keep_scene();
+  if (refinement == nullptr) {
+    if (keeps) keep_scene();
+    return clock.lap(Timing::gl);
+  }
+  glFinish();
   clock.lap(Timing::gl);
+  refine(*refinement);
+  clock.skip_lap();
+}
+
+// Null until a paused frame is the same as the one before.
+Refinement* Demo::refinement_for(const FrameInput& input) {
+  const Settings& settings = run_->settings();
+  if (!options_.live || !run_->paused() || input.moving || !settings.refine ||
+      !run_->can_refine()) {
+    still_.reset();
+  } else if (still_ && still_->projection == input.projection && still_->settings == settings &&
+             still_->step_number == run_->simulation().step_number) {
+    return &still_->refinement;
+  } else {
+    still_ = {settings, input.projection, run_->simulation().step_number};
+  }
+  return nullptr;
+}
+
+// The kernels go on running once it is done, so that their timings do.
+void Demo::refine(Refinement& refinement) {
+  const Size size = run_->settings().size;
+  if (!refinement.is_done()) {
+    keep_scene();
+    refinement.add(last_scene_->read());
+    last_scene_->write(refinement.mean());
+  }
+  since_kept_ = {};
+  last_scene_->copy_to(surface_->framebuffer(), size);
+  glFinish();
 }
 
 void Demo::keep_scene() {
@@ -235,9 +276,13 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
   write_file(path, screenshot_png());
 }
 
-std::string Demo::screenshot_png() const {
+std::string Demo::screenshot_png() {
+  const Settings& settings = run_->settings();
+  const Picture picture = settings.screenshot_size
+                              ? run_->picture_of_size(*settings.screenshot_size)
+                              : read_framebuffer(surface_->framebuffer(), settings.size);
   return encode_png(
-      read_framebuffer(surface_->framebuffer(), run_->settings().size), report_text(run_->report()),
+      picture, report_text(run_->report()),
       options_.shares_source ? parcels_of(run_->settings()) : std::vector<std::string>());
 }
 

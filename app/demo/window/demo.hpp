@@ -40,12 +40,14 @@ class Demo {
   void swap();
 
   void run_scene(FrameClock& clock);
+  Refinement* refinement_for(const FrameInput& input);
+  void refine(Refinement& refinement);
   void keep_scene();
   void take_screenshot();
   void encode_frame();
   void toggle_video();
   bool pace();
-  std::string screenshot_png() const;
+  std::string screenshot_png();
 
   DemoOptions options_;
   std::unique_ptr<Surface> surface_;  // first, so that the GL context outlives all that uses it
@@ -58,6 +60,13 @@ class Demo {
   std::optional<Controller> controller_;
   Pacer pacer_;
   std::optional<KeptPicture> last_scene_;
+  struct Still {
+    Settings settings;
+    decltype(FrameInput::projection) projection;
+    uint64_t step_number;
+    Refinement refinement;
+  };
+  std::optional<Still> still_;  // what the paused scene shows
   std::optional<Video> video_;
   std::exception_ptr video_failure_;
 

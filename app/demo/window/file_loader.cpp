@@ -100,7 +100,7 @@ void FileLoader::propose(Settings settings, const Status& status) {
   chosen_scene(scenes_, settings).parameter_values(settings);  // for the mistakes in its comments
   candidate_ = settings;
   if (settings.scene == status.scene &&
-      !effects_of(chosen_scene(scenes_, settings), settings).any())
+      !effects_of(chosen_scene(scenes_, settings), settings, status.resolved.particles).any())
     settings.renderer = status.resolved.renderer;
   if (tries_kernels_ || settings.job) dry_run_.emplace(settings, status.device_index);
 }

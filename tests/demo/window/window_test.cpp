@@ -141,7 +141,7 @@ TEST_F(Window, TheMouseMovesTheCameraAndPullsTheParticles) {
 }
 
 TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
-  start("--scene flow --set lifetime=60 --size 1100x720");
+  start("--scene flow --set lifetime=60 --size 1100x720 --refine off");
   xdotool("click --repeat 2 --delay 120 1");
   wait_until([&] { return look()["settings"]["wells"].is_array(); });
   const Json flow = look()["settings"];
@@ -161,6 +161,32 @@ TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
   EXPECT_EQ(press("1")["settings"]["particles"], "auto");
   open_tab(Tab::scene);
   EXPECT_EQ(press("2")["settings"], flow);
+  finish();
+}
+
+TEST_F(Window, ThePointerMovesTheSunAndTheFocusAndAPauseRefines) {
+  start("--preset dust --ui none --size 640x360");
+  point(320, 200);
+  xdotool(
+      "keydown ctrl mousedown 1 sleep 0.4 mousemove_relative 60 0 sleep 0.4 mouseup 1 keyup ctrl");
+  wait_until([&] { return look()["settings"]["sun"].is_array(); });
+  const Json moved = look()["settings"];
+  EXPECT_NEAR(moved["sun"][0].get<double>(), -85 + 30, 1);
+  EXPECT_EQ(moved["camera"], "auto");
+  EXPECT_EQ(moved["focus"], "auto");
+  EXPECT_LT(click(300, 270)["settings"]["focus"].get<double>(), 0.95) << "the near rim";
+
+  press("space");
+  const Picture early = read_png(file("last.png"));
+  Picture latest = early;
+  wait_until([&] {
+    look();
+    const Picture before = std::exchange(latest, read_png(file("last.png")));
+    return before.rgb == latest.rgb;
+  });
+  EXPECT_GT(mean_difference(early, latest), 0.05);
+  press("period");
+  EXPECT_NE(read_png(file("last.png")).rgb, latest.rgb);
   finish();
 }
 

@@ -267,7 +267,7 @@ extern const Scene collide_scene{
              .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/grid/state.cl",
                         "kernels/collide/state.cl"},
              .after = {"kernels/view.cl", "kernels/collide/tint.cl", "kernels/grid/plot.cl",
-                       "kernels/picture.cl", "kernels/collide/shade.cl"},
+                       "kernels/picture.cl", "kernels/shades.cl", "kernels/collide/shade.cl"},
              .defines = collide_defines,
              .stored = "float4",
              .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",

@@ -79,6 +79,12 @@ extern const Scene flow_scene = as_emitter(
           "Curl noise alone",
           "attractor=none,octaves=2,noise=2.2,eddy_size=7,ring=4,lifetime=300,speed_colour=0.15",
           "aurora",
-          {{25, 24, 20, {0, -1, 0}}}}}});
+          {{25, 24, 20, {0, -1, 0}}}},
+         {"cloud",
+          "Smoke in the sun, which shades itself",
+          "attractor=none,octaves=3,noise=2.4,eddy_size=6,ring=3,lifetime=300,speed_colour=0",
+          "#246,#68b,#dcc,#fed",
+          {{25, 18, 21, {0, -0.5, 0}}},
+          {.shadow = 10, .aperture = 1}}}});
 
 }  // namespace embers

@@ -7,8 +7,6 @@
 #include <glm/geometric.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "demo/settings/glow.hpp"
-
 namespace embers {
 namespace {
 
@@ -105,11 +103,6 @@ void Fluid::pour(const Tank& tank) {
   turns_taken_ += uint64_t{layers} * side * side;
 }
 
-// A CPU traces about 360 rows, whatever the window's size.
-int Fluid::shrink() const { return spec.on_cpu ? std::max((picture.height + 180) / 360, 1) : 1; }
-
-Size Fluid::plotted_size() const { return shrunk(picture, shrink()); }
-
 void Fluid::make_field(const Tank& tank, float lead_seconds) {
   const std::vector<cl::Buffer>& scratch = state->scratch;
   const glm::uvec3 sides = tank.voxels;
@@ -135,22 +128,39 @@ void Fluid::make_field(const Tank& tank, float lead_seconds) {
 void Fluid::draw(const FrameInput& input, Outputs outputs) {
   if (!input.shown) return;
   const Tank tank(*this);
-  const Size size = plotted_size();
-  const FrameInput view = view_of_tank(input.resized(1 / static_cast<float>(shrink())), tank);
+  const FrameInput view = view_of_tank(input, tank);
   cl_float16 camera = view.camera();
   camera.s[3] = input.projection[2][3];
   const double radius = (shows_water() ? 0.2 : 0.5) * tank.spacing * tank.view_scale();
   plot_spheres(*this, view, {static_cast<float>(radius), camera.s[3]});
   if (shows_water()) make_field(tank, input.lead_steps * static_cast<float>(frame_seconds));
-  launch("trace", size.pixels(), tank_lanes(tank), int_lanes(tank.voxels),
-         per_metre(tank.voxels, tank), parameter_lanes(), well_lanes(), own_lanes(),
-         palette_lanes(0), palette_lanes(1), palette_lanes(2), camera, state->scratch[field],
-         state->scratch[light], static_cast<cl_uint>(size.width), static_cast<cl_uint>(size.height),
-         canvas());
-  const int run = spec.on_cpu ? size.width + 1 : 1;
-  launch("enlarge", static_cast<uint64_t>(size.width / run + 1) * picture.height,
-         cl_int4{{picture.width, picture.height, size.width, size.height}}, shrink(), run, canvas(),
-         outputs[0]);
+  trace(tank, camera, input.hidden_columns, outputs[0]);
+}
+
+void Fluid::trace(const Tank& tank, const cl_float16& camera, int hidden_columns,
+                  const cl::Buffer& output) {
+  // A CPU takes blocks of 4 by 2, and fills in between the rays, so it needs some past the edge.
+  const Size block = spec.on_cpu ? Size{4, 2} : Size{1, 1};
+  const Size blocks{static_cast<int>(divide_up(picture.width, block.width)),
+                    static_cast<int>(divide_up(picture.height, block.height))};
+  const Size traced_blocks =
+      spec.on_cpu ? Size{(blocks.width + 2) / 2, (blocks.height + 2) / 2} : blocks;
+  const Size rays{traced_blocks.width * block.width, traced_blocks.height * block.height};
+  const cl::Buffer& traced =
+      ParticleState::sized(state->traced, context, 2 * rays.pixels() * sizeof(cl_uint));
+  const auto over = [&](std::string_view kernel, Size range, const auto&... rest) {
+    launch(kernel, range.pixels(), tank_lanes(tank), int_lanes(tank.voxels),
+           per_metre(tank.voxels, tank), parameter_lanes(), well_lanes(), own_lanes(),
+           palette_lanes(0), palette_lanes(1), palette_lanes(2), camera, state->scratch[field],
+           state->scratch[light], cl_int4{{picture.width, picture.height, rays.width, rays.height}},
+           rest...);
+  };
+  // There a work-item takes a whole row.
+  const auto run_of = [&](Size all) { return spec.on_cpu ? all.width : 1; };
+  over("trace", {traced_blocks.width / run_of(traced_blocks), traced_blocks.height},
+       run_of(traced_blocks), traced);
+  over("enlarge", {blocks.width / run_of(blocks), blocks.height}, run_of(blocks), hidden_columns,
+       traced, canvas(), output);
 }
 
 // Flops depend on the neighbours and the view, so they are not counted.

@@ -22,11 +22,11 @@ class Fluid final : public Simulation {
   std::vector<KernelWork> work(bool moving) const override;
   Pace pace() const override;
   std::vector<Reading> readings() override;
-  Size plotted_size() const override;
 
-  int shrink() const;
   void pour(const Tank& tank);
   void make_field(const Tank& tank, float lead_seconds);
+  void trace(const Tank& tank, const cl_float16& camera, int hidden_columns,
+             const cl::Buffer& output);
   bool shows_water() const { return parameter("view") == 0; }
   cl_float16 tank_lanes(const Tank& tank) const { return fittings_.lanes(tank, fittings_, 0); }
 

@@ -58,6 +58,13 @@ extern const Scene fountain_scene = as_emitter(
                   "Wide, waving jets from above",
                   "speed=9.5,spread=2,sway=3,spray=0.15,drag=0.3,bounce=0.7,friction=0.2",
                   "orchid",
-                  {{20, 48, 27, {0, 0, 0}}}}}});
+                  {{20, 48, 27, {0, 0, 0}}}},
+                 {"dust",
+                  "Jets of dust in a low sun, with their shadows on the floor",
+                  "speed=12,spread=2,sway=3,spray=2,drag=0.6,gravity=4,bounce=0.1,friction=0.4,"
+                  "lifetime=360,speed_colour=0",
+                  "#235,#579,#fa6,#fdb",
+                  {{20, 28, 27, {1.5, 2, 0}}},
+                  {.shadow = 7, .sun = {-85, 36}, .aperture = 1}}}});
 
 }  // namespace embers

@@ -169,7 +169,9 @@ extern const Scene galaxy_scene = with_output_stage(
                .glow = 3,
                .has_floor = false,
                .spark_metres = 0.006,
-               .streak_steps = 2},
+               .streak_steps = 2,
+               .shines = true,
+               .dusty_heats = {0, 0.7F}},
      .presets = {
          {"collision", "Two discs pass, and draw out long tails"},
          {"spiral", "One disc grows its arms", "model=disc", "lagoon", {{0, 62, 5, {0, 0, 0}}}},

@@ -19,7 +19,7 @@ std::vector<KernelWork> Grid::sorting_work(uint64_t count, uint32_t steps) const
 void plot_spheres(Simulation& run, const FrameInput& input, const Spheres& spheres) {
   const cl::Buffer& words = run.canvas();
   const ParticleState::Chunk& chunk = run.state->chunks.front();
-  const Size size = run.plotted_size();
+  const Size size = run.picture;
   cl_float16 view = input.view(frame_seconds);
   view.s[13] = spheres.centre_depth;
   const auto plot = [&](uint64_t work_items, cl_uint split) {
@@ -45,7 +45,7 @@ void plot_spheres(Simulation& run, const FrameInput& input, const Spheres& spher
 std::vector<KernelWork> plotting_work(const Simulation& run) {
   std::vector<KernelWork> list{{{}, "plot"}};
   if (!run.spec.on_cpu)
-    list.push_back(stepped_work("clear", 1, run.plotted_size().pixels() * sizeof(cl_uint), 0));
+    list.push_back(stepped_work("clear", 1, run.picture.pixels() * sizeof(cl_uint), 0));
   return list;
 }
 

@@ -29,6 +29,7 @@ std::vector<KernelInfo> drawing_kernels(bool is_picture) {
                      .function = "take_sample",
                      .editable = false});
   for (KernelInfo& kernel : kernels) {
+    kernel.editable = false;
     if (kernel.shape == KernelInfo::Shape::tunable) kernel.shape = unswept;
   }
   return kernels;

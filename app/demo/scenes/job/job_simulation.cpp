@@ -89,6 +89,9 @@ void JobSimulation::prepare_drawing() {
                            .wide_atomics = spec.wide_atomics,
                            .on_cpu = spec.on_cpu,
                            .may_saturate = spec.may_saturate,
+                           .is_coloured = spec.is_coloured,
+                           .is_shadowed = spec.is_shadowed,
+                           .is_defocused = spec.is_defocused,
                            .spares = 3,
                            .macros = drawing_.macros()};
   if (std::exchange(plotter_spec_, wanted) == wanted && plotter) return;

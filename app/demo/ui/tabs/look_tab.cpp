@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "demo/settings/palette.hpp"
+#include "demo/settings/settings_fields.hpp"
 #include "demo/ui/setting_rows.hpp"
 #include "demo/ui/tabs/tabs.hpp"
 
@@ -46,6 +48,20 @@ void palette_controls(View& view) {
   }
 }
 
+void effect_rows(View& view) {
+  Settings& draft = view.draft;
+  const Effects& now = view.status.effects;
+  const auto row = [](const Parameter& range, std::optional<double>& chosen, double otherwise) {
+    if (double value = chosen.value_or(otherwise); slider_row(range, value)) chosen = value;
+  };
+  row(trails_range, draft.trails, now.trail_seconds);
+  row(point_size_range, draft.point_size, now.point_size);
+  row(shadow_range, draft.shadow, now.shadow);
+  if (now.shadow > 0) remark(view, "Drag with Ctrl held to move the sun.");
+  row(aperture_range, draft.aperture, now.aperture);
+  if (now.aperture > 0) remark(view, "Click on what should be sharp.");
+}
+
 }  // namespace
 
 void look_tab(View& view) {
@@ -55,19 +71,15 @@ void look_tab(View& view) {
   if (!view.status.draws_solids && !view.status.draws_picture) {
     slider_row(glow_range, draft.glow);
     if (!view.status.is_job) slider_row(streaks_range, draft.streaks);
-    if (double seconds = draft.trails.value_or(view.status.trail_seconds);
-        slider_row(trails_range, seconds))
-      draft.trails = seconds;
-    if (double pixels = draft.point_size.value_or(view.status.point_size);
-        slider_row(point_size_range, pixels))
-      draft.point_size = pixels;
+    effect_rows(view);
   } else {
-    remark(view, fmt::format("This draws {}, which have no glow, streaks or trails.",
+    remark(view, fmt::format("This draws {}, which have no glow, streaks, trails or shadows.",
                              view.status.draws_solids ? "solids" : "pixels"));
   }
   slider_row(speed_range, draft.speed, ImGuiSliderFlags_Logarithmic);
   choice_row(view, "drift", "Lets the camera sway while the window is left alone.",
              name_list("off", "on"));
+  choice_row(view, "refine", "Smooths the picture while it is paused.", name_list("off", "on"));
   row_label("Reset", "Back to the scene's own look, or its own view.");
   const auto reset = action_buttons(name_list("look and speed", "camera"));
   if (reset == 0U) draft.take({}, of_look);
@@ -82,6 +94,10 @@ void look_tab(View& view) {
     remark(view, fmt::format("Held to {:.2g}: a larger scale needs a larger window.", scale));
   choice_row(view, "ui", "What is drawn over the scene. H brings the panel back.",
              names_of(UiMode{}));
+  row_label("Screenshot",
+            "'auto' is the window as it is. A size such as 3840x2160 is the scene alone, refined.");
+  const Field& screenshot = find_field("screenshot_size");
+  setting_field(view, "screenshot_size", screenshot.save(draft).get<std::string>());
   row_label("Record as", "The kind of file that V and Record save.");
   size_t& kind = view.controls.video_kind;
   kind = choice_buttons(video_kinds, kind, kind).value_or(kind);
