@@ -5,6 +5,7 @@
 //   s012              the eye
 //   s456, s89a, scde  take (column, row, 1) to the way from it, of depth 1
 //   s3, s7, sb        the depth of the origin, the gain, and a pixel's angle
+//   sf                what the projection makes of a depth of 1
 #define WAY_ALONG(first, second, third) \
   (camera.first * (column + 0.5f) + (camera.second * (row + 0.5f) + camera.third))
 

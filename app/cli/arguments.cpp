@@ -241,8 +241,12 @@ void read_job(const CLI::App& app, Arguments& arguments) {
                    !arguments.against.entry.empty() || !arguments.saved_job.empty() ||
                    !arguments.saved_outputs.empty() ||
                    (settings.kernel && declares_launch(*settings.kernel));
+  const bool names_scene = std::ranges::any_of(settings_fields(), [&](const Field& field) {
+    return (field.traits & of_scene) != 0 && field.key != "local_size" &&
+           app.count(field.flag()) > 0;
+  });
   const bool names_scenes_kernel =
-      arguments.command->name == "explain" && app.count("--scene") > 0 && !settings.kernel;
+      arguments.command->name == "explain" && names_scene && !settings.kernel;
   for (const JobField& field : job_fields())
     is_wanted |= app.count(field.flag) > 0 && !field.help.empty() &&
                  !(names_scenes_kernel && field.one == &Job::entry);

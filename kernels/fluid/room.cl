@@ -138,6 +138,11 @@ INLINE Shades joint(Shades place, Shades per_blur) {
   return held_to((0.022f - off) * per_blur + 0.5f, 0.0f, lesser_of(0.044f * per_blur, 1.0f));
 }
 
+// The walls and the spout fade upwards into the night.
+INLINE Shades height_fade(Tank tank, Shades height, float steepness) {
+  return held_to(steepness - height * (steepness / tank.size.y), 0.0f, 1.0f);
+}
+
 // `footprint` is a pixel's width there.
 INLINE Triple tiles_colour(Tank tank, Ray ray, Hit hit, Shades footprint) {
   const Triple at = triple_along(ray.from, ray.way, hit.distance);
@@ -149,11 +154,11 @@ INLINE Triple tiles_colour(Tank tank, Ray ray, Hit hit, Shades footprint) {
       greater_of(magnitude_of(triple_dot(ray.way, hit.normal)), 0.25f) / (footprint * per_tile);
   const Shades tile = (0.88f + 0.12f * chance_of(SHADED_INTS(across) * 977 + SHADED_INTS(up))) *
                       (1.0f - 0.6f * greater_of(joint(across, per_blur), joint(up, per_blur)));
-  // Corners are dim, and the walls fade upwards into the night.
+  // Corners are dim.
   const Shades to_end = lesser_of(at.x, tank.size.x - at.x),
                to_side = lesser_of(at.z, tank.size.z - at.z);
   const Shades corner = is_floor ? lesser_of(to_end, to_side) : lesser_of(at.y, to_end + to_side);
-  const Shades fade = held_to(1.25f - at.y * (1.25f / tank.size.y), 0.0f, 1.0f);
+  const Shades fade = height_fade(tank, at.y, 1.25f);
   return triple_scaled(
       triple_if(is_floor, triple_of(0.95f, 0.92f, 0.8f), triple_of(0.2f, 0.25f, 0.34f)),
       tile * fade * fade * (1.0f - 0.3f / (1.0f + 2.0f * per_tile * magnitude_of(corner))));
@@ -169,8 +174,9 @@ INLINE Triple colour_of(Tank tank, Ray ray, Hit hit, Shades footprint, Shades su
       triple_if(hit.material == OPEN, sky(ray.way), mirrored_sky(ray.way, hit.normal));
   const Triple paint =
       triple_along(triple_scaled(gloss, 0.03f), triple_of(1.9f, 0.36f, 0.06f), lit);
-  const Triple steel =
-      triple_along(triple_scaled(gloss, 0.2f), triple_of(0.25f, 0.25f, 0.25f), lit * lit);
+  const Triple steel = triple_scaled(
+      triple_along(triple_scaled(gloss, 0.2f), triple_of(0.25f, 0.25f, 0.25f), lit * lit),
+      height_fade(tank, ray.from.y + ray.way.y * hit.distance, 8.0f));
   return triple_if(hit.material >= PAINT, triple_if(hit.material == PAINT, paint, steel),
                    triple_if(hit.material == TILES, tiled, triple_scaled(gloss, 0.4f)));
 }

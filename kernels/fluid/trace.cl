@@ -110,8 +110,8 @@ INLINE Seen seen_at(const Sight* sight, Shades column, Shades row) {
       seen.colour = triple_if(is_wet, colour, seen.colour);
       kind = is_wet ? (int)WET | axis_of(cut) << 4 | kind_of(behind) : kind;
     }
-    const Shades depth =
-        (distance * depth_of_metre - camera.s3 + HALF_DEPTH) * (65535.0f / (2.0f * HALF_DEPTH));
+    const Shades depth = (distance * depth_of_metre * camera.sf - camera.s3 + HALF_DEPTH) *
+                         (65535.0f / (2.0f * HALF_DEPTH));
     // Nothing hides a sphere at a wall, whose centre is in the tank.
     seen.depth = (is_wet | (is_solid & (solid.material != TILES)))
                      ? SHADED_WORDS(SHADED_INTS(held_to(depth, 0.0f, 65535.0f)))
@@ -226,7 +226,7 @@ INLINE Words with_spheres(Words pixels, Words depths, Words words, const Sight* 
       triple_along(triple_of(gleam, gleam, gleam), hue, lit * (0.6f + 1.6f * lit)), sight->camera);
   Shades cover = 1.0f;
   if (sight->shows_water) cover = heat * held_to(1.5f * lit, 0.2f, 0.9f);
-  cover *= behind <= 0.0f ? 1.0f : (pixels >> 24 >= WET ? fading(behind * (1.0f / 1500.0f)) : 0.0f);
+  cover *= behind <= 0.0f ? 1.0f : (pixels >> 24 >= WET ? fading(behind * (1.0f / 7000.0f)) : 0.0f);
 #define UNDER(c, shift)                                                                 \
   SHADED_WORDS(SHADED_INTS(                                                             \
       blend_of(SHADED_FLOATS(pixels >> shift & 255), 255.0f * colour.c, cover) + 0.5f)) \

@@ -130,10 +130,11 @@ __kernel void blur_glow(int4 from, int4 to, float kept, __global float4* glow) {
 
 // All that is smooth, in place of the first level: the glow, the floor and the night behind them.
 // It is tone-mapped, and w says whether the block has any light. `lamp` is the floor's, and then
-// the strength of the glow. `veiled` is what shadow.cl leaves, in `cells` of `per_pixel`. One
-// work-item a block.
+// the strength of the glow. `veiled` is what shadow.cl leaves, in `cells` of `per_pixel`, and
+// `sunny` the share of the floor's light that is the sun's. One work-item a block.
 __kernel void lay_backdrop(int4 size, int4 wide, float16 camera, float4 lamp, int4 cells,
-                           float per_pixel, __global const float4* veiled, __global float4* glow) {
+                           float per_pixel, float sunny, __global const float4* veiled,
+                           __global float4* glow) {
   const int i = get_global_id(0);
   if (i >= size.z * size.w) return;
   const float x = (i % size.z + 0.5f) / size.z, y = (i / size.z + 0.5f) / size.w;
@@ -148,14 +149,14 @@ __kernel void lay_backdrop(int4 size, int4 wide, float16 camera, float4 lamp, in
     const float across = camera.s0 - WAY_ALONG(s4, s8, sc) * (camera.s1 / rise);
     const float deep = camera.s2 - WAY_ALONG(s6, sa, se) * (camera.s1 / rise);
     const float pool = 1.0f / (1.0f + 0.05f * (across * across + deep * deep));
+    float4 on_floor = lamp * (pool * pool);
 #if SHADOWED
     const float4 shade = bilinear(veiled, cells, x * size.x * per_pixel, y * size.y * per_pixel);
-    // With no floor the lamp is black.
-    const float4 sun = (float4)(0.2f, 0.17f, 0.14f, 0.0f) * (lamp.x > 0.0f ? shade.y : 0.0f);
-    light += (0.6f * lamp + sun) * (shade.x * pool * native_sqrt(pool));
-#else
-    light += lamp * (pool * pool);
+    const float4 sun = (float4)(0.2f, 0.17f, 0.14f, 0.0f) * shade.y;
+    on_floor += sunny * ((0.6f * lamp + sun) * (pool * native_sqrt(pool)) - on_floor);
+    on_floor *= shade.x;
 #endif
+    light += on_floor;
   }
   light = TONE_MAPPED(light);
   light.w = near.x + near.y + near.z;

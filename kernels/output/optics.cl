@@ -44,8 +44,10 @@ INLINE int embers_cell_near(float place, uint luck, int cells) {
 // In its low half the share of a particle's light that reaches the eye, and in its high half the
 // share of the sun that reaches the particle.
 INLINE uint embers_veil_at(EmbersOptics optics, uint luck, float column, float row, float depth) {
-  const int slice = embers_cell_near((depth - optics.nearest) * optics.slices_per_depth, luck,
-                                     EMBERS_VEIL_SLICES);
+  // Blended over three slices, or a thin sheet would show them as bands.
+  const float along = (depth - optics.nearest) * optics.slices_per_depth;
+  const int slice =
+      embers_cell_near(along + ((int)(luck & 31) - 15.5f) * 0x1p-5f, luck, EMBERS_VEIL_SLICES);
   const int y = embers_cell_near(row * optics.cells_per_pixel, luck >> 10, optics.rows);
   const int x = embers_cell_near(column * optics.cells_per_pixel, luck >> 20, optics.columns);
   return optics.veil[(slice * optics.rows + y) * optics.columns + x];

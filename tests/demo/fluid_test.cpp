@@ -234,6 +234,20 @@ TEST(Fluid, ACpuDrawsWhatAGpuDoesWithSmoothEdges) {
   }
 }
 
+TEST(Fluid, TheBlockHidesWhatIsBehindItAlone) {
+  Rig rig(water_of(1, "view=speed,obstacle=1.5", {.picture = {64, 36}}));
+  rig.input.moving = false;
+  rig.look_from({90, 0, 4, {0, -0.4, 0}});
+  const auto picture_with = [&](std::array<float, 3> position) {
+    rig.simulation.write(0, std::vector<Particle>{{position, {}}});
+    rig.step();
+    return rig.output<uint32_t>().at(18 * 64 + 32);
+  };
+  const uint32_t block = picture_with({0, 1e3F, 0});
+  EXPECT_EQ(picture_with({2.6F, 0.9F, 1.25F}), block);
+  EXPECT_NE(picture_with({3.9F, 0.9F, 1.25F}), block);
+}
+
 TEST(Fluid, DeeperWaterIsDarkerAndBlue) {
   const auto middle_pixel = [](std::string_view depth) {
     Rig rig(

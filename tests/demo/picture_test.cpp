@@ -46,6 +46,7 @@ TEST_F(Pictures, TheSunLightsOneSideAndThrowsAShadowToTheOther) {
   EXPECT_GT(left_over_right({115, 145, 135, 165}), 1.3) << "the floor on the left";
   expect_refused({{"--shadow 1 --renderer points", "no shadow"},
                   {"--aperture 1 --scene fluid", "shadow or aperture"},
+                  {"--preset dust --renderer points", "the preset dust has shadows"},
                   {"--sun 30", "is not YAW,PITCH"}},
                  "--headless --frames 1 ");
 }

@@ -25,13 +25,6 @@ std::string sizes_text(const Settings& settings) {
   return find_field("local_size").save(settings).dump();
 }
 
-void require_no_trails(const Effects& effects) {
-  if (effects.trail_seconds > 0)
-    throw InputError(
-        "trails exist only at the window's size. Set the screenshot size to auto, or the trails to "
-        "0.");
-}
-
 }  // namespace
 
 LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface, Attendant& window)
@@ -43,7 +36,9 @@ LiveRun::LiveRun(Settings settings, const DemoOptions& options, Surface& surface
       start_warnings_(prepare_start(options)),
       recorder_(options.csv, options.trace, kernel_columns(scenes_, settings_)) {
   append(start_warnings_, engine_.start(settings_));
-  if (!options.live && settings_.screenshot_size) require_no_trails(simulation().effects);
+  if (!options.live && settings_.screenshot_size && !screenshot_size())
+    throw InputError(
+        "trails exist only at the window's size. Leave out --screenshot-size, or give --trails 0.");
   adopt(settings_);
   surface.set_vsync(settings_.vsync);
   refresh();
@@ -176,7 +171,6 @@ void LiveRun::run_frame(FrameInput input, FrameClock& clock, bool whole, bool ti
 
 Picture LiveRun::picture_of_size(Size size) {
   const Effects effects = simulation().effects;
-  require_no_trails(effects);
   Settings large = settings_;
   large.size = size;
   if (effects.point_size > 1)

@@ -76,6 +76,10 @@ class LiveRun {
     return simulation().effects.trail_seconds == 0 && !status_.draws_picture;
   }
 
+  // The setting, unless there are trails, which exist only at the window's size.
+  std::optional<Size> screenshot_size() const {
+    return simulation().effects.trail_seconds > 0 ? std::nullopt : settings_.screenshot_size;
+  }
   // The scene alone, refined if it can be. It draws over the window.
   Picture picture_of_size(Size size);
 

@@ -34,7 +34,8 @@ Effects effects_of(const Scene& scene, const Settings& settings, uint64_t partic
   if (effects.any() && !has_points)
     throw InputError(
         "{} draws {}, which have no trails and no point size, shadow or aperture. Leave those out.",
-        scene.is_job ? settings.kernel->name() : scene.name, scene.noun);
+        scene.is_job ? settings.kernel->name() : scene.name,
+        scene.draws_solids ? "solids" : scene.noun);
   return effects;
 }
 

@@ -109,13 +109,15 @@ void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs) {
   for (size_t level = levels.size() - 1; level > 1; --level) blur(level, level - 1, 0.4F);
   const auto [red, green, blue] =
       run.style.has_floor ? floor_light(run.palette) : std::array<float, 3>{};
-  // Glow would fill the shadows in.
-  const double glowing = run.style.glow * (run.spec.is_shadowed && !run.style.shines ? 0.3 : 1);
+  // The sun comes out as the shadows deepen. Glow would fill them in.
+  const double sunny = run.style.shines ? 0 : std::min(run.effects.shadow / 4, 1.0);
+  const double glowing = run.style.glow * (1 - 0.7 * sunny);
   const cl_float4 lamp{{red, green, blue, input.glow * static_cast<float>(glowing)}};
   const VeilCells cells(run);
   run.launch_as("glow", "lay_backdrop", texels_in(0), size, levels[1], input.camera(), lamp,
                 cl_int4{{0, cells.count.width, cells.count.height, 0}}, 1 / cells.pixels,
-                run.state->veiled_backdrop, glow);
+                run.style.has_floor ? static_cast<float>(sunny) : 0.0F, run.state->veiled_backdrop,
+                glow);
 
   const int blocks = size.s[2];
   const int run_length = run.spec.on_cpu ? blocks : 1;

@@ -40,7 +40,7 @@ cl_float16 FrameInput::camera() const {
   const glm::mat4 lanes(glm::vec4(-(rays * glm::dvec3(across[3], up[3], ahead[3])), ahead[3]),
                         glm::vec4(rays[0] * scale, gain),
                         glm::vec4(rays[1] * scale, 1 / focal_pixels),
-                        glm::vec4(rays[2] * scale, 0));
+                        glm::vec4(rays[2] * scale, scale));
   cl_float16 result{};
   std::copy_n(glm::value_ptr(lanes), 16, &result.s[0]);
   return result;

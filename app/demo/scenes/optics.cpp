@@ -5,6 +5,7 @@
 #include <glm/geometric.hpp>
 #include <glm/gtc/type_ptr.hpp>
 #include <glm/trigonometric.hpp>
+#include <numbers>
 
 #include "demo/scenes/output_stage.hpp"
 
@@ -65,6 +66,8 @@ struct Slices {
                           depth_of_metre(input);
     nearest = std::max(centre - 1.1 * haze.half, 0.0);
     thickness = (std::max(centre, 0.0) + 1.1 * haze.half - nearest) / veil_slices(run.spec.on_cpu);
+    // So that a refined picture keeps no trace of them.
+    nearest += thickness * std::fmod(input.lots * std::numbers::phi, 1);
   }
 
   double nearest = 0;

@@ -305,7 +305,9 @@ void Controller::choose_scene(std::string_view name) {
 }
 
 void Controller::next_preset() {
-  const std::vector<Preset>& presets = chosen_scene(scenes_, draft).presets;
+  std::vector<Preset> presets = chosen_scene(scenes_, draft).presets;
+  if (draft.renderer == Renderer::points)
+    std::erase_if(presets, [](const Preset& preset) { return preset.effects.any(); });
   if (presets.empty() || draft.kernel) return;
   const auto now = std::ranges::find(presets, draft.preset, &Preset::name);
   const auto place = static_cast<size_t>(now == presets.end() ? 0 : now - presets.begin());

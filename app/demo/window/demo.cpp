@@ -68,7 +68,7 @@ bool Demo::frame() {
 
   // The button's screenshot comes a frame later.
   bool screenshot = std::exchange(screenshot_wanted_, false);
-  if (run_->settings().screenshot_size && std::exchange(screenshot, false)) {
+  if (run_->screenshot_size() && std::exchange(screenshot, false)) {
     take_screenshot();
     pacer_.skip();
     clock = FrameClock(run_->frames());
@@ -197,7 +197,10 @@ void Demo::take_screenshot() {
     file.write(screenshot_png());
     const auto& kernel = run_->settings().kernel;
     controller_->notify(
-        fmt::format("Saved {}{}", file.commit().string(),
+        fmt::format("Saved {}{}{}", file.commit().string(),
+                    run_->screenshot_size() != run_->settings().screenshot_size
+                        ? " at the window's size, for its trails"
+                        : "",
                     kernel && options_.shares_source
                         ? ", with the source of " + one_line(kernel->name()) + " inside"
                         : ""));
@@ -277,10 +280,9 @@ void Demo::save_screenshot(const std::filesystem::path& path) {
 }
 
 std::string Demo::screenshot_png() {
-  const Settings& settings = run_->settings();
-  const Picture picture = settings.screenshot_size
-                              ? run_->picture_of_size(*settings.screenshot_size)
-                              : read_framebuffer(surface_->framebuffer(), settings.size);
+  const std::optional<Size> size = run_->screenshot_size();
+  const Picture picture = size ? run_->picture_of_size(*size)
+                               : read_framebuffer(surface_->framebuffer(), run_->settings().size);
   return encode_png(
       picture, report_text(run_->report()),
       options_.shares_source ? parcels_of(run_->settings()) : std::vector<std::string>());
