@@ -170,7 +170,7 @@ INLINE uint try_span_in_eights(__global const float4* sorted, uint count, Span s
         DENSITY_WITHOUT_ARITHMETIC ? x : 1.0f - per_reach * native_sqrt(x * x + (y * y + z * z));
     const int8 near = (u > 0.0f) & (index >= j) & (index < (int)span.end);
     sums += convert_int8(u * u * 0x1p18f) & near;
-    bits |= (near & 1) << (index - (int)span.begin);
+    bits |= near & (int8)1 << (index - (int)span.begin);
   }
   const int4 four_sums = sums.lo + sums.hi, four_bits = bits.lo | bits.hi;
   *sum += (four_sums.x + four_sums.z) + (four_sums.y + four_sums.w);

@@ -70,6 +70,8 @@ class Property : public testing::Test {
     s.streaks = between(0, 4);
     if (below(2) == 0) s.trails = between(0, 10);
     if (below(2) == 0) s.point_size = between(1, 16);
+    if (below(2) == 0) s.sun = Sun{between(-360, 360), between(0, 90)};
+    if (below(2) == 0) s.shadow = between(0, 16);
     s.drift = below(2) == 0;
     s.speed = between(0.01, 16);
     if (below(2) == 0) s.ui_scale = between(0.5, 4);

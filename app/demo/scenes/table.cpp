@@ -17,10 +17,11 @@ Scenes built_in_scenes() {
 std::vector<std::string_view> kernel_columns(Scenes scenes, const Settings& settings) {
   // Scripts may count columns, so these keep their places, and any others follow.
   std::vector<std::string_view> names{
-      "step",  "emit",    "clear",   "bounds",   "gather",    "drift", "gravity",
-      "bin",   "scan",    "reorder", "collide",  "integrate", "plot",  "sparks",
-      "glow",  "compose", "shade",   "forces",   "density",   "pour",  "trace",
-      "splat", "smooth",  "sound",   "caustics", "enlarge"};
+      "step",    "emit",    "clear",   "bounds",   "gather",    "drift", "gravity",
+      "bin",     "scan",    "reorder", "collide",  "integrate", "plot",  "sparks",
+      "glow",    "compose", "shade",   "forces",   "density",   "pour",  "trace",
+      "splat",   "smooth",  "sound",   "caustics", "enlarge",   "keys",  "tally",
+      "scatter", "blocks",  "cells",   "haze",     "sunlight",  "veil"};
   std::vector<const Scene*> all(scenes.begin(), scenes.end());
   if (settings.job) all.push_back(&chosen_scene(scenes, settings));
   for (const Scene* scene : all) {

@@ -219,7 +219,7 @@ TEST_F(Window, TheVerdictComesWhenAskedAndItsButtonFollowsIt) {
 }
 
 TEST_F(Window, AClickOnTheGraphOpensThatFramesTimeline) {
-  start("");
+  start("--refine off");
   const auto card_brightness = [&] {
     return mean_brightness(read_png(file("last.png")), {600, 594, 1000, 610});
   };
