@@ -83,7 +83,8 @@ std::vector<float> plain_host_positions(int launches) {
   const cl::Device device = list_devices().at(0).handle;
   const cl::Context context(device);
   const cl::CommandQueue queue(context, device);
-  const cl::Program program(context, read_text(FIXTURES "/kernels/sparks.cl"), true);
+  const cl::Program program(context, read_text(FIXTURES "/kernels/sparks.cl"));
+  program.build();  // the constructor would ask for OpenCL C 2.0, which PoCL 6 refuses
   std::vector<float> out(4 * count), velocity(4 * count), life(2 * count);
   for (size_t i = 0; i < count; ++i) std::tie(out[4 * i], out[4 * i + 3]) = std::pair(5000, 1);
   for (size_t i = 0; i < life.size(); ++i)
