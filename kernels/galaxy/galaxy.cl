@@ -139,10 +139,17 @@ INLINE void sum_sources(__global const float4* bodies, uint count, uint first, u
   }
 }
 
+// A CPU uses none, and an unused one aborts PoCL 6 in a debug build.
+#if ON_CPU
+#define SOURCES_TILE __local float4* tile = 0
+#else
+#define SOURCES_TILE __local float4 tile[TILE]
+#endif
+
 #if FIXED_VARIANT == FAST
 
 __kernel void gravity(GRAVITY_ARGUMENTS) {
-  __local float4 tile[TILE];
+  SOURCES_TILE;
   sum_sources(bodies, count, first, last, parts, softening_squared, pulls, tile, false);
 }
 
@@ -290,12 +297,12 @@ __kernel void gravity_paired(__global const float4* restrict bodies, uint count,
 // One work-item a body. Naive reads each source from global memory; tiled shares each load among
 // the work-group.
 __kernel void gravity(GRAVITY_ARGUMENTS) {
-  __local float4 tile[TILE];
   const uint own = get_global_id(0);
   const float4 body = bodies[min(own, count - 1)];
   const float x = body.x, y = body.y, z = body.z;
   float ax = 0.0f, ay = 0.0f, az = 0.0f;
 #if FIXED_VARIANT == TILED
+  __local float4 tile[TILE];
   for (uint start = first; start < last; start += TILE) {
     load_tile(tile, bodies, start);
     for (uint n = 0; n < TILE; ++n) {
@@ -315,7 +322,7 @@ __kernel void gravity(GRAVITY_ARGUMENTS) {
 #endif
 
 __kernel void potential(GRAVITY_ARGUMENTS) {
-  __local float4 tile[TILE];
+  SOURCES_TILE;
   sum_sources(bodies, count, first, last, parts, softening_squared, pulls, tile, true);
 }
 

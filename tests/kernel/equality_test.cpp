@@ -219,6 +219,18 @@ TEST_F(Sameness, ALostBarrierShowsWithoutProbes) {
   EXPECT_NE(result["against"]["same_output"], true);
 }
 
+TEST_F(Sameness, ALostBarrierIsSuspectedWhereTheDriverReportsNoLocalMemory) {
+  const std::string tile = "__local float t[8]; t[l] = a[i]; {} out[i] = t[l];";
+  write("old.cl", fmt::format(fmt::runtime(tile), "barrier(CLK_LOCAL_MEM_FENCE);"));
+  write("k.cl", fmt::format(fmt::runtime(tile), ""));
+  shell("sed -i 's/__kernel/__kernel __attribute__((reqd_work_group_size(8, 1, 1)))/' k.cl old.cl");
+  const auto [outcome, result] =
+      attempt(sweep("buffer:float:256:random --arg buffer:float:256 --against old.cl"),
+              without_clang() + " " + stand_in("hidden-tiles"));
+  EXPECT_TRUE(has(outcome.out + outcome.err, "only probes could tell"));
+  EXPECT_TRUE(result["against"]["same_output"].is_null());
+}
+
 TEST_F(Sameness, ASweepWithoutProbesCrownsNoRace) {
   write("k.cl", "__local float t[8]; t[l] = a[i]; out[i] = t[l & 4];");
   shell("sed -i 's/__kernel/__kernel __attribute__((reqd_work_group_size(8, 1, 1)))/' k.cl");

@@ -180,6 +180,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
       NEXT(clGetKernelWorkGroupInfo)(kernel, device, what, size, value, size_returned);
   if (group_limit() > 0 && what == CL_KERNEL_WORK_GROUP_SIZE)
     *static_cast<size_t*>(value) = group_limit();
+  if (acting("hidden-tiles") && what == CL_KERNEL_LOCAL_MEM_SIZE)
+    *static_cast<cl_ulong*>(value) = 0;
   return status;
 }
 

@@ -211,7 +211,7 @@ std::optional<Equality> EqualityCheck::find_fault(const JobLaunch& candidate) {
   if (!known_.is_probed && may_lack_barrier(candidate))
     return {{Answer::not_compared,
              "it shares local memory, and only probes could tell whether its barriers are enough. "
-             "Those need Clang, and a kernel that Clang can read"}};
+             "Those need Clang, a kernel that Clang can read, and a driver that can run them"}};
   return std::nullopt;
 }
 

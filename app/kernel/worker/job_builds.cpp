@@ -12,6 +12,15 @@ namespace {
 
 constexpr size_t most_builds = 64;
 
+bool names_local_memory(std::string_view code) {
+  for (auto word = code.begin(); word != code.end();) {
+    const auto end = std::find_if_not(word, code.end(), is_name_letter);
+    if (const std::string_view name(word, end); name == "local" || name == "__local") return true;
+    word = std::find_if(end, code.end(), is_name_letter);
+  }
+  return false;
+}
+
 cl::Kernel entry_of(const cl::Program& program, const std::string& file, std::string entry) {
   const std::string listed(trim(program.getInfo<CL_PROGRAM_KERNEL_NAMES>()));
   if (listed.empty())
@@ -149,6 +158,21 @@ cl::Kernel& JobBuilds::probed_kernel(const JobLaunch& launch, LocalSize size, bo
   return kernel = cl::Kernel(program.handle, "embers_probed");
 }
 
+// PoCL 6 gives 0 for the local arrays of every kernel.
+bool JobBuilds::driver_reports_tiles() {
+  constexpr const char* source = R"(kernel void tiled(global int* p) {
+    local int tile[64];
+    tile[p[0]] = p[1];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    p[2] = tile[p[3]];
+  })";
+  if (!reports_tiles_) {
+    const cl::Kernel tiled(build_program(context_, source).handle, "tiled");
+    reports_tiles_ = context_.limits_of(tiled).local_bytes > 0;
+  }
+  return *reports_tiles_;
+}
+
 JobBuild JobBuilds::compile(const JobLaunch& launch) {
   const Job& job = versions.at(launch.version);
   JobBuild built{.global = job.global_size(launch.defines),
@@ -166,6 +190,8 @@ JobBuild JobBuilds::compile(const JobLaunch& launch) {
   built.program = Program(last_program_);
   built.kernel = entry_of(built.program.handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
+  built.may_hide_tiles = built.limits.local_bytes == 0 && names_local_memory(job.kernel->code) &&
+                         !driver_reports_tiles();
   const std::string entry(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())));
   built.signature = {
       entry, parameters_of(built.kernel), {}, [this, launch, entry](std::string_view parameter) {

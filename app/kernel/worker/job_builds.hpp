@@ -27,6 +27,7 @@ struct JobBuild {
   Range global;
   std::array<size_t, 3> offset{};
   bool pads = false;
+  bool may_hide_tiles = false;  // its file names local memory, and the driver never reports any
 
   Program program;
 
@@ -41,7 +42,7 @@ struct JobBuild {
   }
 
   bool has_local_memory() const {
-    return limits.local_bytes > 0 ||
+    return limits.local_bytes > 0 || may_hide_tiles ||
            std::ranges::count(arguments, ArgumentSpec::Kind::local, &ArgumentSpec::kind) > 0;
   }
 };
@@ -86,6 +87,7 @@ class JobBuilds {
   std::string preamble(const JobLaunch& launch) const;
   Program build(const JobLaunch& launch, const std::string& text, const std::string& options) const;
   std::shared_ptr<const Source> source_or_null(const JobLaunch& launch);
+  bool driver_reports_tiles();
   JobBuild compile(const JobLaunch& launch);
   void take_arguments(JobBuild& built, const JobLaunch& launch);
   void share_arguments(JobBuild& built, const JobLaunch& launch);
@@ -94,6 +96,7 @@ class JobBuilds {
   MacroAsker macros_;
   std::map<std::pair<size_t, Defines>, std::shared_ptr<const Source>> sources_;
   OwnTypes types_;
+  std::optional<bool> reports_tiles_;
   // The steps of a job are versions with one source.
   std::tuple<std::string, std::string, Build> last_built_;
   Program last_program_;
