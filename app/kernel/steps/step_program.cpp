@@ -23,7 +23,8 @@ double awkwardness(LocalSize shape) {
 
 // A counter or two is no tile, and NVIDIA counts a few bytes of its own.
 bool has_fixed_tile(const JobBuild& built) {
-  return built.limits.local_bytes + local_bytes_of(built.arguments, 0) > 16;
+  return built.limits.local_bytes + local_bytes_of(built.arguments, 0) > 16 ||
+         built.unreported == JobBuild::Unreported::array;
 }
 
 }  // namespace

@@ -173,6 +173,24 @@ bool JobBuilds::driver_reports_tiles() {
   return *reports_tiles_;
 }
 
+JobBuild::Unreported JobBuilds::unreported_memory(const JobLaunch& launch,
+                                                  const std::string& entry) try {
+  auto found = JobBuild::Unreported::none;
+  const std::shared_ptr<const Source> read = source(launch);
+  for (const Node* function : reached_from(read->kernel(entry))) {
+    for (const Node& node : function->all()) {
+      if (!node.is(Node::Kind::variable) || node.type->space != Space::local ||
+          node.type->is_pointer)
+        continue;
+      if (node.type->is_array) return JobBuild::Unreported::array;
+      found = JobBuild::Unreported::some;
+    }
+  }
+  return found;
+} catch (const Error&) {
+  return JobBuild::Unreported::some;
+}
+
 JobBuild JobBuilds::compile(const JobLaunch& launch) {
   const Job& job = versions.at(launch.version);
   JobBuild built{.global = job.global_size(launch.defines),
@@ -190,9 +208,10 @@ JobBuild JobBuilds::compile(const JobLaunch& launch) {
   built.program = Program(last_program_);
   built.kernel = entry_of(built.program.handle, job.kernel->name(), job.entry);
   built.limits = context_.limits_of(built.kernel);
-  built.may_hide_tiles = built.limits.local_bytes == 0 && names_local_memory(job.kernel->code) &&
-                         !driver_reports_tiles();
   const std::string entry(as_written(one_line(built.kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())));
+  if (built.limits.local_bytes == 0 && names_local_memory(job.kernel->code) &&
+      !driver_reports_tiles())
+    built.unreported = unreported_memory(launch, entry);
   built.signature = {
       entry, parameters_of(built.kernel), {}, [this, launch, entry](std::string_view parameter) {
         const auto read = source_or_null(launch);

@@ -27,7 +27,9 @@ struct JobBuild {
   Range global;
   std::array<size_t, 3> offset{};
   bool pads = false;
-  bool may_hide_tiles = false;  // its file names local memory, and the driver never reports any
+  // Local memory that the driver leaves out of `limits`. If the source cannot be read, some is
+  // assumed.
+  enum class Unreported { none, some, array } unreported = Unreported::none;
 
   Program program;
 
@@ -42,7 +44,7 @@ struct JobBuild {
   }
 
   bool has_local_memory() const {
-    return limits.local_bytes > 0 || may_hide_tiles ||
+    return limits.local_bytes > 0 || unreported != Unreported::none ||
            std::ranges::count(arguments, ArgumentSpec::Kind::local, &ArgumentSpec::kind) > 0;
   }
 };
@@ -88,6 +90,7 @@ class JobBuilds {
   Program build(const JobLaunch& launch, const std::string& text, const std::string& options) const;
   std::shared_ptr<const Source> source_or_null(const JobLaunch& launch);
   bool driver_reports_tiles();
+  JobBuild::Unreported unreported_memory(const JobLaunch& launch, const std::string& entry);
   JobBuild compile(const JobLaunch& launch);
   void take_arguments(JobBuild& built, const JobLaunch& launch);
   void share_arguments(JobBuild& built, const JobLaunch& launch);
