@@ -241,12 +241,12 @@ void read_job(const CLI::App& app, Arguments& arguments) {
                    !arguments.against.entry.empty() || !arguments.saved_job.empty() ||
                    !arguments.saved_outputs.empty() ||
                    (settings.kernel && declares_launch(*settings.kernel));
-  const bool names_scene = std::ranges::any_of(settings_fields(), [&](const Field& field) {
+  const auto is_given_for_scene = [&](const Field& field) {
     return (field.traits & of_scene) != 0 && field.key != "local_size" &&
            app.count(field.flag()) > 0;
-  });
-  const bool names_scenes_kernel =
-      arguments.command->name == "explain" && names_scene && !settings.kernel;
+  };
+  const bool names_scenes_kernel = arguments.command->name == "explain" && !settings.kernel &&
+                                   std::ranges::any_of(settings_fields(), is_given_for_scene);
   for (const JobField& field : job_fields())
     is_wanted |= app.count(field.flag) > 0 && !field.help.empty() &&
                  !(names_scenes_kernel && field.one == &Job::entry);
@@ -257,9 +257,7 @@ void read_job(const CLI::App& app, Arguments& arguments) {
   constexpr auto for_window = name_list("set", "camera", "palette", "trails", "point_size",
                                         "shadow", "sun", "aperture", "focus", "renderer");
   for (const Field& field : settings_fields()) {
-    if ((field.traits & of_scene) != 0 && field.key != "local_size" &&
-        app.count(field.flag()) > 0 &&
-        !(is_window && std::ranges::count(for_window, field.key) > 0))
+    if (is_given_for_scene(field) && !(is_window && std::ranges::count(for_window, field.key) > 0))
       throw InputError("{} is for a scene, and this is a kernel with its own launch. Leave it out.",
                        field.flag());
   }

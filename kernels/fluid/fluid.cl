@@ -151,6 +151,11 @@ INLINE uint try_span(__global const float4* sorted, Span span, float4 at, float 
   return mask;
 }
 
+INLINE uint total_of(int8 values) {
+  const uint4 four = as_uint4(values.lo) + as_uint4(values.hi);
+  return (four.x + four.z) + (four.y + four.w);
+}
+
 // The same for a CPU, whose driver does not vectorise so short a loop. It needs a count of 8 or
 // more.
 INLINE uint try_span_in_eights(__global const float4* sorted, uint count, Span span, float4 at,
@@ -172,8 +177,8 @@ INLINE uint try_span_in_eights(__global const float4* sorted, uint count, Span s
     sums += convert_int8(u * u * 0x1p18f) & near;
     bits |= near & (int8)1 << (index - (int)span.begin);
   }
-  const int4 four_sums = sums.lo + sums.hi, four_bits = bits.lo | bits.hi;
-  *sum += (four_sums.x + four_sums.z) + (four_sums.y + four_sums.w);
+  const int4 four_bits = bits.lo | bits.hi;
+  *sum += total_of(sums);
   return (four_bits.x | four_bits.z) | (four_bits.y | four_bits.w);
 }
 
@@ -281,11 +286,6 @@ INLINE Eight eight_of(float8 a, float8 b, float8 c, float8 d) {
                        (float8)(zw.s01, more_zw.s01, zw.s45, more_zw.s45),
                        (float8)(zw.s23, more_zw.s23, zw.s67, more_zw.s67)};
   return eight;
-}
-
-INLINE uint total_of(int8 values) {
-  const uint4 four = as_uint4(values.lo) + as_uint4(values.hi);
-  return (four.x + four.z) + (four.y + four.w);
 }
 
 INLINE Eight eight_listed(__global const float4* plane, const uint* listed) {

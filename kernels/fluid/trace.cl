@@ -234,8 +234,8 @@ INLINE Words with_spheres(Words pixels, Words depths, Words words, const Sight* 
   return words == NOTHING ? pixels : UNDER(x, 16) | UNDER(y, 8) | UNDER(z, 0);
 }
 
-// A work-item takes `run` blocks side by side, but none in the first `hidden` columns. It marks the
-// water in `words`, for whoever counts the lit pixels.
+// A work-item takes `run` blocks side by side, and leaves the edges in the first `hidden` columns
+// rough. It marks the water in `words`, for whoever counts the lit pixels.
 __kernel void enlarge(SIGHT_ARGUMENTS, int run, int hidden, __global const uint* restrict traced,
                       __global uint* restrict words, __global uint* restrict picture) {
   const Parameters scene = PARAMETERS;

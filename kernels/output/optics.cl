@@ -2,7 +2,7 @@
 // on a pixel add up to the exact light and the exact circle of blur. The prefix keeps clear of
 // users' names.
 
-// As Optics::lanes in demo/scenes/optics.cpp fills it.
+// As optics_lanes in demo/scenes/optics.cpp fills it.
 typedef struct {
   float blur_pixels;  // the radius for a point at infinity
   float focus;        // a depth

@@ -1,10 +1,13 @@
 // Kernels over a sample of the particles, one work-item each. `view` need not be the camera's.
 #if !EMBERS_EXPERIMENT
 
-// The same ones in each frame, so that nothing flickers.
+// The nth of `samples` from all over [0, end): the same in each frame, so that nothing flickers.
+INLINE uint embers_sampled(uint n, uint samples, uint end) {
+  return (uint)((ulong)n * end / samples) + scramble(n) % max(end / samples, 1u);
+}
+
 INLINE float3 embers_sample_in_view(const Frame* frame, uint n, uint samples, float* heat) {
-  const uint i =
-      (uint)((ulong)n * frame->end / samples) + scramble(n) % max(frame->end / samples, 1u);
+  const uint i = embers_sampled(n, samples, frame->end);
   const Spark spark = update(frame, i, load(frame->chunk, i));
   *heat = spark.heat;
   return (float3)(apply(frame->to_column, spark), apply(frame->to_row, spark),

@@ -15,7 +15,7 @@ INLINE float haze_around(__global const uint* counts, int side) {
 }
 
 // One work-item a line of voxels, away from the sun. It leaves each one's optical depth, blurred,
-// and the share of the sun that is left at its centre. `each` is the depth that one count adds.
+// and that from the sun to its centre. `each` is the depth that one count adds.
 __kernel void sunlight(int side, float each, __global const uint* restrict counts,
                        __global float2* restrict haze) {
   const int line = get_global_id(0), x = line % side, y = line / side, layer = side * side;

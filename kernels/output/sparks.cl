@@ -13,7 +13,7 @@ __kernel void pick_sparks(FRAME_ARGUMENTS, uint sparks, uint count, float8 lens,
   if (get_global_id(0) >= count) return;
   const bool mirrored = get_global_id(0) >= sparks;
   const uint n = get_global_id(0) - (mirrored ? sparks : 0);
-  const uint i = (uint)((ulong)n * end / sparks) + scramble(n) % max(end / sparks, 1u);
+  const uint i = embers_sampled(n, sparks, end);
   const Particle p = load(frame.chunk, i);
   Spark head = update(&frame, i, p);
   const float shade = EMBERS_SHADOWED ? embers_shade(&frame, &head) : 1.0f;

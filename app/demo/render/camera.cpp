@@ -6,20 +6,12 @@
 #include <glm/matrix.hpp>
 #include <glm/trigonometric.hpp>
 
+#include "demo/settings/axes.hpp"
+
 namespace embers {
 namespace {
 
 constexpr double focal_heights = 1.3;  // a vertical field of view of 42 degrees
-
-// Columns: right, up and forward.
-glm::dmat3 axes_of(const CameraPose& pose) {
-  const double yaw = glm::radians(pose.yaw_degrees);
-  const double pitch = glm::radians(pose.pitch_degrees);
-  const glm::dvec3 forward(-std::sin(yaw) * std::cos(pitch), -std::sin(pitch),
-                           -std::cos(yaw) * std::cos(pitch));
-  const glm::dvec3 right(std::cos(yaw), 0, -std::sin(yaw));
-  return {right, glm::cross(right, forward), forward};
-}
 
 }  // namespace
 

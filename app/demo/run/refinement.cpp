@@ -28,9 +28,12 @@ void Refinement::add(const Picture& picture) {
 }
 
 Picture Refinement::mean() const {
-  std::vector<uint8_t> roots(size_t{255} * 255 + 2);
-  for (size_t square = 0; square < roots.size(); ++square)
-    roots[square] = static_cast<uint8_t>(std::lround(std::sqrt(square)));
+  static const std::vector<uint8_t> roots = [] {
+    std::vector<uint8_t> table(size_t{255} * 255 + 2);
+    for (size_t square = 0; square < table.size(); ++square)
+      table[square] = static_cast<uint8_t>(std::lround(std::sqrt(square)));
+    return table;
+  }();
   Picture picture{size_, std::vector<uint8_t>(squares_.size())};
   const float share = 1 / static_cast<float>(taken_);
   std::ranges::transform(squares_, picture.rgb.begin(), [&](uint32_t sum) {

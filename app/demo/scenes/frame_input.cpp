@@ -15,6 +15,10 @@ FrameInput FrameInput::resized(float scale) const {
   return input;
 }
 
+double FrameInput::depth_of_metre() const {
+  return glm::length(glm::make_vec3(projection[2].data()));
+}
+
 cl_float16 FrameInput::view(double step_seconds) const {
   cl_float16 lanes{};
   for (size_t row = 0; row < 3; ++row) std::ranges::copy(projection.at(row), &lanes.s[4 * row]);
@@ -35,8 +39,7 @@ cl_float16 FrameInput::camera() const {
   const auto& [across, up, ahead] = projection;
   const glm::dmat3 rays = glm::inverse(glm::transpose(glm::dmat3(
       glm::make_vec3(across.data()), glm::make_vec3(up.data()), glm::make_vec3(ahead.data()))));
-  // A job's camera may scale its depth.
-  const double scale = glm::length(glm::make_vec3(ahead.data()));
+  const double scale = depth_of_metre();
   const glm::mat4 lanes(glm::vec4(-(rays * glm::dvec3(across[3], up[3], ahead[3])), ahead[3]),
                         glm::vec4(rays[0] * scale, gain),
                         glm::vec4(rays[1] * scale, 1 / focal_pixels),

@@ -30,6 +30,9 @@ struct FrameInput {
   // The same view, for a picture of `scale` times the size.
   FrameInput resized(float scale) const;
 
+  // What the projection makes of a metre. A job's camera may scale it, and so does fluid.
+  double depth_of_metre() const;
+
   // As kernels/view.cl and kernels/picture.cl take them.
   cl_float16 view(double step_seconds) const;
   cl_float8 ray() const;

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <glm/geometric.hpp>
 #include <glm/gtc/type_ptr.hpp>
-#include <glm/trigonometric.hpp>
 #include <numbers>
 
 #include "demo/scenes/output_stage.hpp"
+#include "demo/settings/axes.hpp"
 
 namespace embers {
 namespace {
@@ -28,17 +28,13 @@ struct Haze {
 
   // They take a point to its voxel, with z away from the sun.
   std::array<std::array<float, 4>, 3> rows(Sun sun) const {
-    const double yaw = glm::radians(sun.yaw_degrees);
-    const double pitch = glm::radians(sun.pitch_degrees);
-    const glm::dvec3 away(-std::sin(yaw) * std::cos(pitch), -std::sin(pitch),
-                          -std::cos(yaw) * std::cos(pitch));
-    const glm::dvec3 across(std::cos(yaw), 0, -std::sin(yaw));
+    const glm::dmat3 axes = axes_of(sun);
     const auto row = [&](glm::dvec3 axis) {
       const glm::vec4 lanes(axis / voxel_metres(),
                             side / 2.0 - glm::dot(axis, centre) / voxel_metres());
       return std::array{lanes.x, lanes.y, lanes.z, lanes.w};
     };
-    return {row(across), row(glm::cross(away, across)), row(away)};
+    return {row(axes[0]), row(-axes[1]), row(axes[2])};
   }
 
   int side;
@@ -48,13 +44,8 @@ struct Haze {
   double cover_m2;  // the area that all particles would shade if none were behind another
 };
 
-// A job's camera may scale its depth.
-double depth_of_metre(const FrameInput& input) {
-  return glm::length(glm::dvec3(glm::make_vec3(input.projection[2].data())));
-}
-
 double target_depth(const FrameInput& input) {
-  return depth_of_metre(input) * input.focal_pixels / input.pixels_per_metre;
+  return input.depth_of_metre() * input.focal_pixels / input.pixels_per_metre;
 }
 
 // The slices of the veil, in metres from the eye.
@@ -63,7 +54,7 @@ struct Slices {
     const Haze haze(run);
     const double centre = glm::dot(glm::dvec4(glm::make_vec4(input.projection[2].data())),
                                    glm::dvec4(haze.centre, 1)) /
-                          depth_of_metre(input);
+                          input.depth_of_metre();
     nearest = std::max(centre - 1.1 * haze.half, 0.0);
     thickness = (std::max(centre, 0.0) + 1.1 * haze.half - nearest) / veil_slices(run.spec.on_cpu);
     // So that a refined picture keeps no trace of them.
@@ -90,8 +81,8 @@ cl_float8 optics_lanes(const Simulation& run, const FrameInput& input) {
       effects.aperture * lens_radius_share * input.focal_pixels / effects.focus,
       effects.focus * target_depth(input),
       static_cast<double>(input.lots),
-      slices.nearest * depth_of_metre(input),
-      1 / (slices.thickness * depth_of_metre(input)),
+      slices.nearest * input.depth_of_metre(),
+      1 / (slices.thickness * input.depth_of_metre()),
       1 / cells.pixels,
       static_cast<double>(cells.count.width),
       static_cast<double>(cells.count.height)};
@@ -117,6 +108,7 @@ void cast_shadows(Simulation& run, bool steps, const FrameInput& input) {
   const cl::Buffer depths = room(state.haze, haze.voxels() * sizeof(cl_float2));
   room(state.veil, cells.count.pixels() * slices * sizeof(cl_uint));
   room(state.veiled_backdrop, cells.count.pixels() * sizeof(cl_float4));
+  if (!input.shown) return;  // the step reads a veil, but nobody sees what comes of it
 
   run.launch_as("sunlight", "clear_haze", haze.voxels(), counts,
                 static_cast<cl_uint>(haze.voxels()));

@@ -144,8 +144,7 @@ std::vector<size_t> stage_output_bytes(const Simulation& run) {
 
 void launch_stage(Simulation& run, std::string_view kernel, bool steps, const FrameInput& input,
                   Outputs outputs) {
-  // A step that is not shown reads the veil too, so there must be one.
-  if (run.spec.is_shadowed && (input.shown || steps)) cast_shadows(run, steps, input);
+  if (run.spec.is_shadowed) cast_shadows(run, steps, input);
   if (steps || input.shown) launch_pixels_or_points(run, kernel, steps, input, outputs);
   if (!input.shown) return;
   for (FrameInput pass = input; run.effects.is_coloured && ++pass.channel < 3;)

@@ -141,16 +141,15 @@ ProgramSpec plan_program(const Scene& scene, const Settings& settings, const Dev
     throw InputError("a job's count follows from its arguments. Change those in its place.");
   const uint64_t particles = resolve_particles(scene, settings, device.facts);
   const Effects effects = effects_of(scene, settings, particles);
-  if (const Preset preset = scene.preset(settings.preset);
-      settings.renderer == Renderer::points && effects.any() && preset.effects.any())
+  if (settings.renderer == Renderer::points && effects.any()) {
+    const Preset preset = scene.preset(settings.preset);
     throw InputError(
-        "the preset {} has shadows, which points cannot show. Choose the renderer splat or auto.",
-        preset.name);
-  if (settings.renderer == Renderer::points && effects.any())
-    throw InputError(
-        "points have no trails, no point size, no shadow, no aperture and no colour of their own. "
-        "Choose the renderer "
-        "splat or auto.");
+        "{}. Choose the renderer splat or auto.",
+        preset.effects.any()
+            ? fmt::format("the preset {} has shadows, which points cannot show", preset.name)
+            : "points have no trails, no point size, no shadow, no aperture and no colour of their "
+              "own");
+  }
   if (scene.stored_bytes > 0 && settings.state == StateLayout::compact)
     throw InputError("{} has no compact state. Choose full or auto.", scene.name);
   if ((scene.draws_solids || scene.draws_picture) && settings.renderer == Renderer::points)

@@ -30,8 +30,8 @@ struct SceneStyle {
   double streak_steps = 5;      // of motion, that a streak shows
 
   bool shines = false;  // by its own light, so that with shadows it only hides
-  std::array<float, 2> dusty_heats{0,
-                                   1};  // the particles with a heat between these cast the shadows
+  // The particles with a heat between these cast the shadows.
+  std::array<float, 2> dusty_heats{0, 1};
 
   // On the pixel that it falls in.
   double light_of_each(uint64_t particles, double pixels_per_metre) const {

@@ -21,13 +21,10 @@ std::vector<KernelInfo> drawing_kernels(bool is_picture) {
              .shape = unswept,
              .editable = false,
              .finishes = true}};
-  KernelInfo plot = plot_kernel;
-  plot.editable = false;
-  std::vector<KernelInfo> kernels = with_output_stage({.kernels = {plot}}).kernels;
+  std::vector<KernelInfo> kernels = with_output_stage({.kernels = {plot_kernel}}).kernels;
   kernels.push_back({.name = "sample",
                      .help = "Picks a few points to fit the camera to.",
-                     .function = "take_sample",
-                     .editable = false});
+                     .function = "take_sample"});
   for (KernelInfo& kernel : kernels) {
     kernel.editable = false;
     if (kernel.shape == KernelInfo::Shape::tunable) kernel.shape = unswept;
