@@ -146,12 +146,14 @@ cl::Kernel& JobBuilds::probed_kernel(const JobLaunch& launch, LocalSize size, bo
                                     ? ""
                                     : fmt::format("__attribute__((reqd_work_group_size({})))",
                                                   fmt::join(size.range().sides(), ", "));
-  const std::string macros = fmt::format("#define EMBERS_SIZE {}\n#define EMBERS_WAIT(call) {}\n",
-                                         attribute, skips_barriers ? "(void)0" : "call");
-  cl::Kernel& kernel = own.kernels[macros];
-  if (kernel() != nullptr) return kernel;
   // PoCL puts work-items on the wrong branch when its optimiser has moved probes across a barrier.
   const bool is_plain = context_.device.facts.type == DeviceType::cpu && !own.plan.barriers.empty();
+  // PoCL 6 can abort on a loop that ends with a barrier, so an idle probe follows each.
+  const std::string_view wait = is_plain ? "(call, embers_add(embers, 0, 0))" : "call";
+  const std::string macros = fmt::format("#define EMBERS_SIZE {}\n#define EMBERS_WAIT(call) {}\n",
+                                         attribute, skips_barriers ? "(void)0" : wait);
+  cl::Kernel& kernel = own.kernels[macros];
+  if (kernel() != nullptr) return kernel;
   const Program program = build(launch, macros + own.plan.text,
                                 options_without_macros(versions.at(launch.version).build_options) +
                                     (is_plain ? " -w -cl-opt-disable" : " -w"));
