@@ -1,16 +1,20 @@
-// Collide: equal spheres in the box from -1 to 1. A step sorts them into a uniform grid (bin, scan,
-// reorder), finds the contacts (collide) and moves them (integrate).
+// Collide: equal spheres in the box from -1 to 1. Every few steps they are sorted into a uniform
+// grid (bin, scan, reorder), and each lists those that it may soon touch (collide). A step adds up
+// the contacts among those, and moves the spheres (integrate).
 //
 // The state is two planes of float4: the position with the sphere's number, and the velocity
 // with its count of contacts, plus half the share of a diameter that the deepest overlaps. It stays
 // in the grid's order. All kernels but scan are one work-item a sphere.
+//
+// The host defines LEEWAY: the radii that every sphere may move before a list can miss a contact.
 
+#define LIST_REACH (2.0f * world.radius * (1.0f + LEEWAY))
 #define WALL_BOUNCE 0.2f
 #define STICKING 0.04f  // the most that friction takes of a contact's sliding speed in a step
 
 typedef struct {
   uint count;
-  uint side;  // cells along an edge; each is at least a diameter wide
+  uint side;  // cells along an edge; each is at least as wide as a list reaches
   float radius;
   float seconds;
 } World;
@@ -54,32 +58,73 @@ INLINE Vector contact(World world, Parameters scene, Vector normal, float overla
 // A sphere moves at most its radius in a step, so none passes through another.
 INLINE float top_speed(World world) { return world.radius / world.seconds; }
 
+// The spheres of cells `left` to `right` in one row.
+INLINE Span span_of(World world, __global const uint* starts, int left, int right, int y, int z) {
+  Span span = {0, 0};
+  if ((uint)y < world.side && (uint)z < world.side) {
+    span.begin = starts[row_start(world, y, z) + left];
+    span.end = starts[row_start(world, y, z) + right + 1];
+  }
+  return span;
+}
+
+// Searches the nine rows around a sphere, three cells of each. It reads 16 bytes and writes the
+// list; the neighbours come mostly from cache.
+__kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint* restrict starts,
+                      __global const float4* restrict sorted, __global uint4* restrict lists) {
+  const World world = WORLD;
+  const uint i = get_global_id(0);
+  if (i >= count) return;
+  const float4 at = sorted[i];
+  const int x = cell_along(world, at.x), y = cell_along(world, at.y), z = cell_along(world, at.z);
+  const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 1 : x;
+  uint2 notes[MOST_NOTES];
+  Search search = search_for(i, notes);
+  Span span = span_of(world, starts, left, right, y - 1, z - 1);
+#pragma unroll
+  for (int row = 1; row <= 9; ++row) {
+    const Span next = span_of(world, starts, left, right, y - 1 + row / 3, z - 1 + row % 3);
+    search_span(&search, notes, sorted, capacity, span, LIST_REACH);
+    span = next;
+  }
+  LIST_LENGTH(lists, capacity, i) = search.neighbours;
+  if (search.neighbours > MOST_LISTED) return;
+  for (uint four = 0; 4 * four < search.neighbours; ++four)
+    lists[four_at(capacity, i, four)] = next_four_found(&search, notes);
+}
+
 // The order within a cell varies from run to run. Pushes are added up as integers, so the result
 // does not, and each pair's two pushes cancel exactly.
 #define FIXED_POINT 0x1p22f  // of the top speed
 typedef struct {
-  long x, y, z;
+  float4 at, velocity;
+  uint x, y, z;
   uint contacts;
   float nearest;
 } Pushes;
 
-INLINE void add_contact(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
-                        uint i, uint j) {
-  const float4 at = sorted[i], other = sorted[j], moving = sorted[world.count + j];
+// Whether it is another sphere, and they overlap.
+INLINE bool touches(const Pushes* sum, World world, float4 other) {
+  const Vector apart = minus(xyz_of(sum->at), xyz_of(other));
+  if (WITHOUT_ARITHMETIC) return as_uint(other.w) % 2;
+  return (inner(apart, apart) < 4.0f * world.radius * world.radius) & (other.w != sum->at.w);
+}
+
+INLINE void add_contact(Pushes* sum, World world, Parameters scene, float4 other, float4 moving) {
   ++sum->contacts;
   if (WITHOUT_ARITHMETIC) {
-    sum->x += as_uint(other.x) ^ as_uint(moving.x);
+    sum->x += as_uint(other.x) ^ as_uint(other.z) ^ as_uint(moving.x) ^ as_uint(moving.z);
     return;
   }
-  Vector apart = minus(xyz_of(at), xyz_of(other));
+  Vector apart = minus(xyz_of(sum->at), xyz_of(other));
   const float squared = inner(apart, apart);
   // Two in the same place part along x, by their numbers.
-  if (squared < 1e-20f) apart.x = number_of(at) < number_of(other) ? -1e-9f : 1e-9f;
+  if (squared < 1e-20f) apart.x = sum->at.w < other.w ? -1e-9f : 1e-9f;
   const float inverse = native_rsqrt(squared < 1e-20f ? 1e-18f : squared),
               distance = squared * inverse;
   const Vector change =
       contact(world, scene, scaled(apart, inverse), 2.0f * world.radius - distance,
-              minus(xyz_of(sorted[world.count + i]), xyz_of(moving)));
+              minus(xyz_of(sum->velocity), xyz_of(moving)));
   const float to_fixed = FIXED_POINT / top_speed(world);
   sum->x += (int)(change.x * to_fixed);
   sum->y += (int)(change.y * to_fixed);
@@ -87,110 +132,97 @@ INLINE void add_contact(Pushes* sum, World world, Parameters scene, __global con
   sum->nearest = distance < sum->nearest ? distance : sum->nearest;
 }
 
-// 1 or 0.
-INLINE uint touches(World world, float4 at, float4 other, uint j) {
-  const Vector apart = minus(xyz_of(at), xyz_of(other));
-  if (WITHOUT_ARITHMETIC) return (j ^ as_uint(apart.x)) % 4 == 0;
-  const float reach = 4.0f * world.radius * world.radius;
-  return as_uint(apart.x * apart.x + (apart.y * apart.y + (apart.z * apart.z - reach))) >> 31;
-}
-
-#define NEIGHBOUR_ARGUMENTS                                                \
-  Pushes *sum, World world, Parameters scene, __global const uint *starts, \
-      __global const float4 *sorted, uint i, int left, int right, int y, int z
-
+INLINE void add_listed_contacts(Pushes* sum, World world, Parameters scene,
+                                __global const float4* before, uint capacity,
+                                __global const uint4* lists, uint i, uint length) {
 #if ON_CPU
-
-// A CPU would guess the end of each short loop wrong. So it lists all the neighbours, eight at a
-// time, and then sifts the list without a branch.
-#define LISTED 64
-INLINE void add_listed(Pushes* sum, World world, Parameters scene, __global const float4* sorted,
-                       uint i, uint* listed, uint length) {
-  uint found = 0;
-  for (uint n = 0; n < length; ++n) {
-    const uint j = listed[found] = listed[n];
-    found += touches(world, sorted[i], sorted[j], j) & (j != i);
+  // A CPU would guess each test wrong, so it sifts the list without a branch.
+  __global const uint* list = (__global const uint*)(lists + four_at(capacity, i, 0));
+  uint touching[MOST_LISTED], found = 0;
+  for (uint n = 0; n < length; ++n) found += touches(sum, world, before[touching[found] = list[n]]);
+  for (uint n = 0; n < found; ++n)
+    add_contact(sum, world, scene, before[touching[n]], before[capacity + touching[n]]);
+#elif defined(SIFT)
+  uint bits = 0;
+  for (uint four = 0; 4 * four < length; ++four) {
+    const uint4 j = lists[four_at(capacity, i, four)];
+    bits |= (touches(sum, world, before[j.x]) | touches(sum, world, before[j.y]) << 1 |
+             touches(sum, world, before[j.z]) << 2 | touches(sum, world, before[j.w]) << 3)
+            << 4 * four;
   }
-  for (uint n = 0; n < found; ++n) add_contact(sum, world, scene, sorted, i, listed[n]);
-}
-
-INLINE void add_neighbours(NEIGHBOUR_ARGUMENTS) {
-  uint listed[LISTED + 8], length = 0;
-  for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < world.side; ++row_y) {
-    for (int row_z = z > 0 ? z - 1 : 0; row_z <= z + 1 && row_z < world.side; ++row_z) {
-      __global const uint* row = starts + row_start(world, row_y, row_z);
-      uint j = row[left];
-      const uint end = row[right];
-      do {
-        vstore8(j + (uint8)(0, 1, 2, 3, 4, 5, 6, 7), 0, listed + length);
-        length += end - j < 8 ? end - j : 8;
-        if (length < LISTED) continue;
-        add_listed(sum, world, scene, sorted, i, listed, length);
-        length = 0;
-      } while ((j += 8) < end);
-    }
+  while (bits) {
+    const uint n = 31 - clz(bits);
+    bits ^= 1u << n;
+    const uint j = ((__global const uint*)(lists + four_at(capacity, i, n / 4)))[n % 4];
+    add_contact(sum, world, scene, before[j], before[capacity + j]);
   }
-  add_listed(sum, world, scene, sorted, i, listed, length);
-}
-
 #else
-
-// A bit for each of up to 32 spheres that touches, from the top down. It tests four at a time, so
-// that their loads overlap, and drops the bits past `length`.
-INLINE uint touching(World world, __global const float4* sorted, uint i, uint first, uint length) {
-  const float4 at = sorted[i];
-  uint bits = 0, tested = 0;
+  // Four at a time, so that their loads overlap. The next four are on their way meanwhile.
+  uint4 next = lists[four_at(capacity, i, 0)];
 #pragma unroll 1
-  for (; tested < length; tested += 4) {
-    __global const float4* four = sorted + first + tested;
-    bits <<= 4;
+  for (uint four = 0; 4 * four < length; ++four) {
+    const uint places[4] = {next.x, next.y, next.z, next.w};
+    if (4 * four + 4 < length) next = lists[four_at(capacity, i, four + 1)];
+    float4 others[4];
 #pragma unroll
-    for (uint n = 0; n < 4; ++n) bits |= touches(world, at, four[n], n) << (3 - n);
-  }
-  const uint itself = i - first < 32 ? 0x80000000u >> (i - first) : 0;
-  return bits >> (tested - length) << (32 - length) & ~itself;
-}
-
-// A GPU notes the contacts first, and works them out when the whole warp has some. It needs a
-// second round only where three cells hold more than 32 spheres.
-INLINE void add_neighbours(NEIGHBOUR_ARGUMENTS) {
-  for (uint done = 0, longest = 1; done < longest; done += 32) {
-    uint2 runs[9];  // the first sphere, and the bits
-    uint listed = 0;
-    for (int row_y = y > 0 ? y - 1 : 0; row_y <= y + 1 && row_y < world.side; ++row_y) {
-      uint firsts[3], lengths[3];
+    for (int n = 0; n < 4; ++n) others[n] = before[places[n]];
+#ifdef EAGER
+    float4 moving[4];
 #pragma unroll
-      for (int n = 0; n < 3; ++n) {
-        const bool inside = (uint)(z - 1 + n) < world.side;
-        __global const uint* row = starts + row_start(world, row_y, inside ? z - 1 + n : z);
-        firsts[n] = row[left];
-        lengths[n] = inside ? row[right] - firsts[n] : 0;
-      }
-#pragma unroll
-      for (int n = 0; n < 3; ++n) {
-        longest = max(longest, lengths[n]);
-        if (lengths[n] <= done) continue;
-        const uint first = firsts[n] + done;
-        const uint bits = touching(world, sorted, i, first, min(lengths[n] - done, 32u));
-        if (bits != 0) runs[listed++] = (uint2)(first, bits);
-      }
-    }
-    for (uint2 run = 0; run.y != 0 || listed > 0;) {
-      if (run.y == 0) run = runs[--listed];
-      const uint place = clz(run.y);
-      run.y ^= 0x80000000u >> place;
-      add_contact(sum, world, scene, sorted, i, run.x + place);
-    }
-  }
-}
-
+    for (int n = 0; n < 4; ++n)
+      if (EAGER == 2 || touches(sum, world, others[n])) moving[n] = before[capacity + places[n]];
 #endif
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      if (touches(sum, world, others[n]))
+#ifdef EAGER
+        add_contact(sum, world, scene, others[n], moving[n]);
+#else
+        add_contact(sum, world, scene, others[n], before[capacity + places[n]]);
+#endif
+    }
+  }
+#endif
+}
 
-// Searches the nine rows around a sphere, three cells of each. It reads 32 bytes and writes 16; the
-// neighbours come mostly from cache.
-__kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
-                      __global const uint* restrict starts,
-                      __global const float4* restrict sorted) {
+// Without a list. The grid shows where the spheres were, so this looks further by `drift`. A crowd
+// could overflow the sums, so they are carried into longer ones.
+INLINE Vector sought_pushes(Pushes* sum, World world, Parameters scene,
+                            __global const float4* before, uint capacity,
+                            __global const uint* starts, float drift) {
+  const float reach = 2.002f * world.radius + drift;
+  const float4 low = sum->at - reach, high = sum->at + reach;
+  long3 total = 0;
+  for (int y = cell_along(world, low.y); y <= cell_along(world, high.y); ++y) {
+    for (int z = cell_along(world, low.z); z <= cell_along(world, high.z); ++z) {
+      const Span span =
+          span_of(world, starts, cell_along(world, low.x), cell_along(world, high.x), y, z);
+#pragma unroll 1
+      for (uint j = span.begin; j < span.end; ++j) {
+        if (!touches(sum, world, before[j])) continue;
+        add_contact(sum, world, scene, before[j], before[capacity + j]);
+        total += (long3)((int)sum->x, (int)sum->y, (int)sum->z);
+        sum->x = sum->y = sum->z = 0;
+      }
+    }
+  }
+  return vector_of(total.x, total.y, total.z);
+}
+
+INLINE float within(float value, float limit) {
+  return value > -limit ? (value < limit ? value : limit) : -limit;
+}
+
+// The contacts, gravity, the ball and the walls. `ball` is a centre and a radius. It reads 32 bytes
+// and the list from `before`, which is `age` steps from the sort, and writes 32.
+//
+// `strides` has, for each step of the frame, a bound on how far any sphere has gone in one step
+// before it. So the lists are used only while they are sure to be whole.
+__kernel void integrate(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, float4 ball,
+                        float4 ball_velocity, uint step, uint age, __global uint* strides,
+                        __global const uint* restrict starts, __global const uint4* restrict lists,
+                        __global const float4* restrict before) {
+  const Chunk chunk = CHUNK;
   const World world = WORLD;
   const Parameters scene = PARAMETERS;
   if (get_global_id(0) >= count) return;
@@ -199,38 +231,22 @@ __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS,
   const uint id = get_global_id(0);
   const uint i = WITHOUT_MEMORY ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
 
-  const float4 at = sorted[i];
-  const int x = cell_along(world, at.x), y = cell_along(world, at.y), z = cell_along(world, at.z);
-  const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 2 : side;
-  const float diameter = 2.0f * radius;
-  Pushes sum = {0, 0, 0, 0, diameter};
-  add_neighbours(&sum, world, scene, starts, sorted, i, left, right, y, z);
-  const Vector next = plus_scaled(xyz_of(sorted[count + i]), vector_of(sum.x, sum.y, sum.z),
-                                  top_speed(world) / FIXED_POINT);
-  if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) && next.x + next.y + next.z + sum.nearest != -1e-20f)
-    return;
-  stored[capacity + i] = (float4)(next.x, next.y, next.z,
-                                  sum.contacts + 0.5f * positive(1.0f - sum.nearest / diameter));
-}
-
-INLINE float within(float value, float limit) {
-  return value > -limit ? (value < limit ? value : limit) : -limit;
-}
-
-// Gravity, the ball and the walls. `ball` is a centre and a radius. Reads and writes 32 bytes.
-__kernel void integrate(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, float4 ball,
-                        float4 ball_velocity, __global const float4* restrict sorted) {
-  const Chunk chunk = CHUNK;
-  const World world = WORLD;
-  const Parameters scene = PARAMETERS;
-  const uint i = get_global_id(0);
-  if (i >= count) return;
-  const float4 start = sorted[i];
-  const float4 pushed = stored[capacity + i];
+  const float4 start = before[i];
+  const float diameter = 2.0f * radius, stride = as_float(strides[step]), drift = age * stride;
+  const uint length = LIST_LENGTH(lists, capacity, i);
+  Pushes sum = {start, before[capacity + i], 0, 0, 0, 0, diameter};
+  Vector pushes;
+  if (length <= MOST_LISTED && drift < 0.995f * LEEWAY * radius) {
+    add_listed_contacts(&sum, world, scene, before, capacity, lists, i, length);
+    pushes = vector_of((int)sum.x, (int)sum.y, (int)sum.z);
+  } else {
+    pushes = sought_pushes(&sum, world, scene, before, capacity, starts, drift);
+  }
+  const Vector pushed = plus_scaled(xyz_of(sum.velocity), pushes, top_speed(world) / FIXED_POINT);
 
   const Vector down = {sine(scene.tilt / 360.0f), -cosine(scene.tilt / 360.0f), 0.0f};
-  Vector velocity = plus_scaled(scaled(xyz_of(pushed), 1.0f - scene.drag * seconds), down,
-                                scene.gravity * seconds);
+  Vector velocity =
+      plus_scaled(scaled(pushed, 1.0f - scene.drag * seconds), down, scene.gravity * seconds);
   const Vector apart = minus(xyz_of(start), xyz_of(ball));
   const float distance = native_sqrt(inner(apart, apart) + 1e-20f);
   if (ball.w > 0.0f && distance < ball.w + radius) {
@@ -242,7 +258,8 @@ __kernel void integrate(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, f
   if (speed > top_speed(world)) velocity = scaled(velocity, top_speed(world) / speed);
 
   const Vector free = plus_scaled(xyz_of(start), velocity, seconds);
-  const float wall = 1.0f - radius;
+  // It varies, or the spheres in an edge of the box would line up into a pillar.
+  const float wall = 1.0f - radius * (1.0f + 0.002f * (int)(number_of(start) % 32));
   const Vector at = {within(free.x, wall), within(free.y, wall), within(free.z, wall)};
   const Vector into = {at.x != free.x ? velocity.x : 0.0f, at.y != free.y ? velocity.y : 0.0f,
                        at.z != free.z ? velocity.z : 0.0f};
@@ -251,9 +268,18 @@ __kernel void integrate(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, f
       scene.friction * native_sqrt(inner(into, into) / (inner(along, along) + 1e-20f));
   velocity = plus_scaled(scaled(along, positive(1.0f - slowing)), into, -WALL_BOUNCE);
 
+  if ((WITHOUT_ARITHMETIC || WITHOUT_MEMORY) &&
+      at.x + velocity.y + velocity.z + sum.nearest != -1e-20f)
+    return;
   check_finite(chunk, number_of(start), free.x + free.y + free.z);
   stored[i] = (float4)(at.x, at.y, at.z, start.w);
-  stored[capacity + i] = (float4)(velocity.x, velocity.y, velocity.z, pushed.w);
+  stored[capacity + i] = (float4)(velocity.x, velocity.y, velocity.z,
+                                  sum.contacts + 0.5f * positive(1.0f - sum.nearest / diameter));
+  // Floats that are not negative are in the order of their bits.
+  const Vector move = minus(at, xyz_of(start));
+  const float moved = native_sqrt(inner(move, move));
+  if (moved > stride || i == 0)
+    atomic_max(strides + step + 1, as_uint(moved > stride ? moved : stride));
 }
 
 // The colour, from 0 (deep blue) to 1 (gold). `layer` is the height that the sphere started at, 0

@@ -37,6 +37,8 @@ __kernel void splat(CHUNK_ARGUMENTS, uint count, VOXEL_ARGUMENTS, float amount, 
   const Vector at = plus_scaled(xyz_of(stored[i]), xyz_of(velocity), lead);
   const Pair x = pair_at(at.x * per_metre.x, sides.x), y = pair_at(at.y * per_metre.y, sides.y),
              z = pair_at(at.z * per_metre.z, sides.z);
+  // Froth is partly air. It holds less of a surface, and shows as the particles' spray.
+  amount *= 1.0f - (int)foam_of(velocity) * (0.45f / 255.0f);
 #pragma unroll
   for (int corner = 0; corner < 8; ++corner) {
     const float share = (corner & 4 ? x.share : 1.0f - x.share) *

@@ -4,7 +4,8 @@
 // A neighbour within REACH counts u², where u falls from 1 at no distance to 0 at REACH. Sums over
 // neighbours are integers, so they do not depend on the order within a cell, which varies.
 
-#define REACH 1.8f             // in spacings; about 22 neighbours
+#define REACH 1.8f  // in spacings; about 22 neighbours
+#define LIST_REACH (REACH * world.tank.spacing)
 #define REST_CROWDING 1.72f    // the sum of u² in water that has flowed
 #define CROWDING_SLOPE 2.294f  // its growth with the density
 #define MOST_DENSITY 1.5f
@@ -44,10 +45,6 @@ INLINE uint cell_of(World world, float4 at) {
   const Cell cell = cell_at(world, at);
   return (cell.x * world.high + cell.y) * row_length(world) + cell.z;
 }
-
-typedef struct {
-  uint begin, end;
-} Span;
 
 // The particles of five cells, in one of the nine rows around `cell`.
 INLINE Span span_of(World world, __global const uint* starts, Cell cell, int row) {
@@ -135,78 +132,57 @@ INLINE uint particle_for(uint id, uint count, bool without_memory) {
   return without_memory ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
 }
 
-// Adds the u² of a span's particles to `sum`. Returns which are within reach: a bit for each place
-// in the span, modulo 32.
-INLINE uint try_span(__global const float4* sorted, Span span, float4 at, float per_reach,
-                     uint* sum) {
-  uint mask = 0;
-  for (uint j = span.begin; j < span.end; ++j) {
-    const Vector apart = minus(xyz_of(at), xyz_of(sorted[j]));
-    const float u = DENSITY_WITHOUT_ARITHMETIC
-                        ? apart.x
-                        : positive(1.0f - per_reach * native_sqrt(inner(apart, apart)));
-    *sum += DENSITY_WITHOUT_ARITHMETIC ? as_uint(u) : (int)(u * u * 0x1p18f);
-    mask |= (uint)(u > 0.0f) << (j - span.begin);
-  }
-  return mask;
+// u² in fixed point.
+INLINE uint crowding_by(float4 at, float4 other, float per_reach) {
+  if (DENSITY_WITHOUT_ARITHMETIC) return as_uint(other.x) ^ as_uint(other.z);
+  const Vector apart = minus(xyz_of(at), xyz_of(other));
+  const float u = positive(1.0f - per_reach * native_sqrt(inner(apart, apart)));
+  return (int)(u * u * 0x1p18f);
 }
 
-INLINE uint total_of(int8 values) {
-  const uint4 four = as_uint4(values.lo) + as_uint4(values.hi);
-  return (four.x + four.z) + (four.y + four.w);
-}
-
-// The same for a CPU, whose driver does not vectorise so short a loop. It needs a count of 8 or
-// more.
-INLINE uint try_span_in_eights(__global const float4* sorted, uint count, Span span, float4 at,
-                               float per_reach, uint* sum) {
-  int8 sums = 0, bits = 0;
-  for (int j = span.begin; j < (int)span.end; j += 8) {
-    const int first = j + 8 <= (int)count ? j : count - 8;
-    __global const float4* p = sorted + first;
-    const int8 index = first + (int8)(0, 1, 2, 3, 4, 5, 6, 7);
-    const float8 x =
-        (float8)(p[0].x, p[1].x, p[2].x, p[3].x, p[4].x, p[5].x, p[6].x, p[7].x) - at.x;
-    const float8 y =
-        (float8)(p[0].y, p[1].y, p[2].y, p[3].y, p[4].y, p[5].y, p[6].y, p[7].y) - at.y;
-    const float8 z =
-        (float8)(p[0].z, p[1].z, p[2].z, p[3].z, p[4].z, p[5].z, p[6].z, p[7].z) - at.z;
-    const float8 u =
-        DENSITY_WITHOUT_ARITHMETIC ? x : 1.0f - per_reach * native_sqrt(x * x + (y * y + z * z));
-    const int8 near = (u > 0.0f) & (index >= j) & (index < (int)span.end);
-    sums += convert_int8(u * u * 0x1p18f) & near;
-    bits |= near & (int8)1 << (index - (int)span.begin);
-  }
-  const int4 four_bits = bits.lo | bits.hi;
-  *sum += total_of(sums);
-  return (four_bits.x | four_bits.z) | (four_bits.y | four_bits.w);
-}
-
-// Tries the 130 or so particles of the nine rows. Only a fifth are within reach, so it leaves a
-// mask of those for `forces`. It reads 20 bytes and writes 40; the neighbours come mostly from
-// cache.
-__kernel void density(WORLD_ARGUMENTS, __global const uint* restrict starts,
-                      __global float4* restrict sorted, __global uint* restrict masks) {
+// Tries the 130 or so particles of the nine rows. Only a fifth are within reach, and it leaves a
+// list of those for `forces`. It reads 20 bytes, and writes 4 and the list; the neighbours come
+// mostly from cache.
+__kernel void density(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint* restrict starts,
+                      __global float4* restrict sorted, __global uint4* restrict lists) {
   const World world = WORLD;
   if (get_global_id(0) >= count) return;
   const uint i = particle_for(get_global_id(0), count, DENSITY_WITHOUT_MEMORY);
   const bool keeps = !(DENSITY_WITHOUT_MEMORY || DENSITY_WITHOUT_ARITHMETIC);
   const float4 at = sorted[i];
   const Cell cell = cell_at(world, at);
-  const float per_reach = 1.0f / (REACH * world.tank.spacing);
-  uint sum = 0;
+  const float reach = REACH * world.tank.spacing, per_reach = 1.0f / reach;
+  uint2 notes[MOST_NOTES];
+  Search search = search_for(i, notes);
+  Span span = span_of(world, starts, cell, 0);
 #pragma unroll
-  for (int row = 0; row < 9; ++row) {
-    const Span span = span_of(world, starts, cell, row);
-    uint mask = ON_CPU && count >= 8 ? try_span_in_eights(sorted, count, span, at, per_reach, &sum)
-                                     : try_span(sorted, span, at, per_reach, &sum);
-    if (row == 4 && span.end - span.begin <= 32) mask &= ~(1u << (i - span.begin));
-    if (keeps || (mask ^ sum) == 0x12345678) masks[row * count + i] = mask;
+  for (int row = 1; row <= 9; ++row) {
+    const Span next = span_of(world, starts, cell, row);
+    search_span(&search, notes, sorted, capacity, span, reach);
+    span = next;
   }
-  const float crowding = sum * 0x1p-18f - 1.0f + solids_around(world.tank, xyz_of(at)).crowding;
+
+  // The particle meets itself as the list's padding, or once in its row. That is taken off.
+  const bool is_listed = search.neighbours <= MOST_LISTED;
+  uint sum = -(is_listed ? -search.neighbours % 4 : 1) << 18;
+  for (uint four = 0; is_listed && 4 * four < search.neighbours; ++four) {
+    const uint4 j = next_four_found(&search, notes);
+    if (keeps) lists[four_at(capacity, i, four)] = j;
+    sum += crowding_by(at, sorted[j.x], per_reach) + crowding_by(at, sorted[j.y], per_reach) +
+           crowding_by(at, sorted[j.z], per_reach) + crowding_by(at, sorted[j.w], per_reach);
+  }
+#pragma unroll 1
+  for (int row = 0; !is_listed && row < 9; ++row) {
+    span = span_of(world, starts, cell, row);
+#pragma unroll 1
+    for (uint j = span.begin; j < span.end; ++j) sum += crowding_by(at, sorted[j], per_reach);
+  }
+  if (keeps) LIST_LENGTH(lists, capacity, i) = search.neighbours;
+
+  const float crowding = sum * 0x1p-18f + solids_around(world.tank, xyz_of(at)).crowding;
   const float ratio =
       between(1.0f + (crowding - REST_CROWDING) / CROWDING_SLOPE, 0.0f, MOST_DENSITY);
-  __global float* word = (__global float*)(sorted + count + i) + 3;
+  __global float* word = (__global float*)(sorted + capacity + i) + 3;
   if (keeps || ratio == 0.123f) *word = marks(ratio, as_uint(*word) & 255);
 }
 
@@ -288,19 +264,24 @@ INLINE Eight eight_of(float8 a, float8 b, float8 c, float8 d) {
   return eight;
 }
 
-INLINE Eight eight_listed(__global const float4* plane, const uint* listed) {
-#define TWO_LISTED(n) (float8)(plane[listed[n]], plane[listed[n + 1]])
-  return eight_of(TWO_LISTED(0), TWO_LISTED(2), TWO_LISTED(4), TWO_LISTED(6));
+INLINE Eight eight_listed(__global const float4* plane, uint8 j) {
+  return eight_of((float8)(plane[j.s0], plane[j.s1]), (float8)(plane[j.s2], plane[j.s3]),
+                  (float8)(plane[j.s4], plane[j.s5]), (float8)(plane[j.s6], plane[j.s7]));
 }
 
-// The same for a list, eight at a time. It is padded with particle `i` itself, which adds nothing.
-INLINE void add_listed(Pairs* pairs, __global const float4* sorted, uint count, uint i,
-                       uint* listed, uint length) {
-  vstore8((uint8)i, 0, listed + length);
+INLINE uint total_of(int8 values) {
+  const uint4 four = as_uint4(values.lo) + as_uint4(values.hi);
+  return (four.x + four.z) + (four.y + four.w);
+}
+
+// The same for a list, eight at a time. The particle itself, as padding, adds nothing.
+INLINE void add_listed_pairs(Pairs* pairs, __global const float4* sorted, uint capacity,
+                             __global const uint4* lists, uint i, uint length) {
   int8 sum_x = 0, sum_y = 0, sum_z = 0;
-  for (uint n = 0; n < length; n += 8) {
-    const Eight at = eight_listed(sorted, listed + n),
-                moving = eight_listed(sorted + count, listed + n);
+  for (uint four = 0; 4 * four < length; four += 2) {
+    __global const uint4* list = lists + four_at(capacity, i, four);
+    const uint8 j = (uint8)(list[0], 4 * four + 4 < length ? list[1] : (uint4)i);
+    const Eight at = eight_listed(sorted, j), moving = eight_listed(sorted + capacity, j);
     const float8 x = pairs->at.x - at.x, y = pairs->at.y - at.y, z = pairs->at.z - at.z;
     if (WITHOUT_ARITHMETIC) {
       sum_x += as_int8(x) ^ as_int8(moving.x);
@@ -323,10 +304,23 @@ INLINE void add_listed(Pairs* pairs, __global const float4* sorted, uint count, 
   pairs->y += total_of(sum_y);
   pairs->z += total_of(sum_z);
 }
+#else
+// The particle itself, as padding, adds nothing. The next four are on their way meanwhile.
+INLINE void add_listed_pairs(Pairs* pairs, __global const float4* sorted, uint capacity,
+                             __global const uint4* lists, uint i, uint length) {
+  uint4 next = lists[four_at(capacity, i, 0)];
+#pragma unroll 1
+  for (uint four = 0; 4 * four < length; ++four) {
+    const uint places[4] = {next.x, next.y, next.z, next.w};
+    if (4 * four + 4 < length) next = lists[four_at(capacity, i, four + 1)];
+#pragma unroll
+    for (int n = 0; n < 4; ++n) add_pair(pairs, sorted[places[n]], sorted[capacity + places[n]]);
+  }
+}
 #endif
 
-// Pressure and viscosity between neighbours, then the solids, gravity and the move. It reads 68
-// bytes and writes 32. `step` holds:
+// Pressure and viscosity between neighbours, then the solids, gravity and the move. It reads 32
+// bytes and the list, and writes 32. `step` holds:
 //   s012  what gravity adds to a velocity
 //   s3    the speed of sound, in spacings a step
 //   s4    the share of a pair's parting speed that viscosity takes
@@ -335,50 +329,27 @@ INLINE void add_listed(Pairs* pairs, __global const float4* sorted, uint count, 
 //   s7    what viscosity adds to the floor's drag
 __kernel void forces(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, float8 step, float8 ray,
                      __global const uint* restrict starts, __global const float4* restrict sorted,
-                     __global const uint* restrict masks) {
+                     __global const uint4* restrict lists) {
   const Chunk chunk = CHUNK;
   const World world = WORLD;
   const Mouse mouse = MOUSE;
   if (get_global_id(0) >= count) return;
   const uint i = particle_for(get_global_id(0), count, WITHOUT_MEMORY);
-  const float4 start = sorted[i], own = sorted[count + i];
-  const Cell cell = cell_at(world, start);
+  const float4 start = sorted[i], own = sorted[capacity + i];
   const float spacing = world.tank.spacing, per_reach = 1.0f / (REACH * spacing);
   const float unit_speed = spacing / seconds, to_fixed = 0x1p21f / unit_speed;
   const float stiffness = unit_speed * step.s3 * step.s3 / (CROWDING_SLOPE * REACH);
   const float pressure = positive(density_of(own) - 1.0f);
   Pairs pairs = {start, own, pressure, per_reach, 2.0f * stiffness * to_fixed, step.s4 * to_fixed,
                  0,     0,   0};
-#if ON_CPU
-  uint listed[9 * 32 + 8], length = 0;
-#endif
-#pragma unroll
-  for (int row = 0; row < 9; ++row) {
-    const Span span = span_of(world, starts, cell, row);
-    uint mask = masks[row * count + i];
-#if ON_CPU
-    // Four at a time with no branch, as a CPU would guess the end of each short loop wrong.
-    if (span.end - span.begin <= 32) {
-      do {
-#pragma unroll
-        for (int n = 0; n < 4; ++n) {
-          listed[length] = span.begin + popcount(~mask & (mask - 1));
-          length += mask != 0;
-          mask &= mask - 1;
-        }
-      } while (mask != 0);
-    }
-#endif
-    while (mask != 0) {
-      const uint place = 31 - clz(mask);
-      mask ^= 1u << place;
-      for (uint j = span.begin + place; j < span.end; j += 32)
-        add_pair(&pairs, sorted[j], sorted[count + j]);
-    }
+  const uint length = LIST_LENGTH(lists, capacity, i);
+  if (length <= MOST_LISTED) add_listed_pairs(&pairs, sorted, capacity, lists, i, length);
+#pragma unroll 1
+  for (int row = 0; length > MOST_LISTED && row < 9; ++row) {
+    const Span span = span_of(world, starts, cell_at(world, start), row);
+#pragma unroll 1
+    for (uint j = span.begin; j < span.end; ++j) add_pair(&pairs, sorted[j], sorted[capacity + j]);
   }
-#if ON_CPU
-  add_listed(&pairs, sorted, count, i, listed, length);
-#endif
 
   Vector at = xyz_of(start);
   Vector velocity = plus_scaled(xyz_of(own), vector_of((int)pairs.x, (int)pairs.y, (int)pairs.z),

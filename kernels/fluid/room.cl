@@ -105,10 +105,11 @@ INLINE Hit first_solid(Tank tank, Ray ray) {
 // What the water mirrors: a pale sky, the sun, and a lamp behind the tank.
 INLINE Triple sky(Triple way) {
   const Shades up = held_to(1.5f * way.y + 0.25f, 0.0f, 1.0f);
-  const Shades sun = greater_of(120.0f * (triple_dot(way, SUN) - 1.0f) + 1.0f, 0.0f);
+  const Shades sun = greater_of(500.0f * (triple_dot(way, SUN) - 1.0f) + 1.0f, 0.0f);
   const Shades lamp =
-      held_to(16.0f * (triple_dot(way, triple_of(-0.42f, 0.66f, -0.623f)) - 0.94f), 0.0f, 1.0f);
-  const Shades white = 400.0f * sun * sun + 70.0f * lamp * lamp * lamp * lamp * lamp;
+      held_to(16.0f * (triple_dot(way, triple_of(-0.42f, 0.66f, -0.623f)) - 0.9375f), 0.0f, 1.0f);
+  const Shades bulb = greater_of(16.0f * lamp - 15.0f, 0.0f);
+  const Shades white = 600.0f * sun * sun + 9.0f * lamp * lamp * lamp + 160.0f * bulb;
   return triple_along(triple_of(0.03f + white, 0.05f + white, 0.09f + white),
                       triple_of(0.7f, 1.2f, 2.0f), up * up);
 }

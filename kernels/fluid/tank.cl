@@ -57,7 +57,7 @@ __kernel void place(CHUNK_ARGUMENTS, uint count, float16 tank, uint across, uint
 // Each of `shares` work-items adds up its share's compression, speed, neighbours and energy for a
 // kilogram. `slices` counts the particles along the tank.
 __kernel void tally(CHUNK_ARGUMENTS, uint count, float16 tank, float4 gravity, float sound_speed,
-                    __global const uint* masks, uint shares, __global float4* sums,
+                    __global const uint4* lists, uint shares, __global float4* sums,
                     __global uint* slices) {
   const Tank t = TANK;
   if (get_global_id(0) >= shares) return;
@@ -66,8 +66,7 @@ __kernel void tally(CHUNK_ARGUMENTS, uint count, float16 tank, float4 gravity, f
     const Vector at = xyz_of(stored[i]), velocity = xyz_of(stored[capacity + i]);
     const float squeezed = positive(density_of(stored[capacity + i]) - 1.0f);
     const float spring = sound_speed * squeezed;
-    uint neighbours = 0;
-    for (uint row = 0; row < 9; ++row) neighbours += popcount(masks[row * count + i]);
+    const uint neighbours = LIST_LENGTH(lists, capacity, i);
     sum +=
         (float4)(squeezed, native_sqrt(inner(velocity, velocity)), neighbours,
                  0.5f * (inner(velocity, velocity) + spring * spring) - inner(xyz_of(gravity), at));

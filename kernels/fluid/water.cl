@@ -29,12 +29,12 @@ INLINE Shades grain_at(Triple at, float size, Shades footprint) {
 // threads is left.
 INLINE Triple with_foam(Triple clear, Tank tank, Triple at, Triple normal, Triple hue,
                         Shades amount, Shades footprint) {
-  const float mesh = tank.size.x / 45.0f;
-  const Shades fine = grain_at(at, mesh / 7.0f, footprint);
+  const float mesh = tank.size.x / (ON_CPU ? 60.0f : 110.0f);
+  const Shades fine = grain_at(at, mesh / 5.0f, footprint);
   const Shades from_thread = magnitude_of(0.7f * grain_at(at, mesh, 0.0f) +
                                           0.3f * grain_at(at, mesh / 2.7f, footprint) - 0.5f);
   const Shades cover =
-      held_to(2.0f * amount - 0.45f - 5.0f * from_thread + 0.9f * fine, 0.0f, 0.85f) *
+      held_to(0.95f * native_sqrt(amount) - 0.3f - 3.5f * from_thread + 0.8f * fine, 0.0f, 0.85f) *
       lesser_of(3.0f * amount, 1.0f);
   // Light spreads within it, so it is not dark on the side away from the sun.
   const Shades sunny = 0.5f + 0.5f * triple_dot(normal, SUN);

@@ -1,41 +1,7 @@
 // Turns splat's sums into the picture: colour, glow, floor and tone mapping. shaders/ does the same
 // for points. This is a program of its own, so no edit or debug build of a scene touches it.
 //
-// The glow starts from blocks of SHRINK by SHRINK pixels. A row of a block is one vector.
-
-#define INLINE static inline __attribute__((always_inline))
-#if SHRINK == 8
-#define ROW_OF(name) name##8
-#define PAIRS_OF(name) name##16
-#define LANES (0, 1, 2, 3, 4, 5, 6, 7)
-#else
-#define ROW_OF(name) name##4
-#define PAIRS_OF(name) name##8
-#define LANES (0, 1, 2, 3)
-#endif
-#if defined(__clang__) && __clang_major__ >= 11
-#pragma clang diagnostic ignored "-Wpsabi"  // about passing wide vectors, which is all inlined
-#endif
-typedef ROW_OF(float) Floats;
-typedef PAIRS_OF(uint) Sums;  // each pixel's particles and their heat
-
-// Pixels past the end of the row are empty.
-INLINE Sums sums_at(__global const uint* row, int column, int width) {
-  if (column + SHRINK <= width) return PAIRS_OF(vload)(0, row + 2 * column);
-  uint part[2 * SHRINK];
-  for (int n = 0; n < 2 * SHRINK; ++n)
-    part[n] = 2 * column + n < 2 * width ? row[2 * column + n] : 0;
-  return PAIRS_OF(vload)(0, part);
-}
-
-INLINE bool has_particles(Sums sums) {
-#if SHRINK == 8
-  const ulong4 four = as_ulong4(sums.lo | sums.hi);
-#else
-  const ulong4 four = as_ulong4(sums);
-#endif
-  return (four.x | four.y | four.z | four.w) != 0;
-}
+// The glow starts from blocks of SHRINK by SHRINK pixels.
 
 #if DEVELOPED
 
@@ -173,7 +139,8 @@ INLINE Floats lit(Floats backdrop, Floats light) {
 // A work-item takes `run` blocks of one row of pixels, but none in the first `hidden` columns.
 __kernel void compose(int4 size, int run, int hidden, PALETTE_ARGUMENTS, float gain,
                       __global const Canvas* restrict sums,
-                      __global const float4* restrict backdrop, __global int* restrict picture) {
+                      __global const float4* restrict backdrop, float2 blend,
+                      __global ROW_OF(uint) * restrict means, __global int* restrict picture) {
   const int runs = (size.z + run - 1) / run;
   const int row = get_global_id(0) / runs, begin = get_global_id(0) % runs * run;
   const int first = begin > hidden / SHRINK ? begin : hidden / SHRINK;
@@ -203,11 +170,20 @@ __kernel void compose(int4 size, int run, int hidden, PALETTE_ARGUMENTS, float g
       blue = lit(blue, LIGHT_AT(2, row, column) * gain);
     }
 #else
+    Floats count, heat;
+#if DENOISED
+    const bool is_lit = denoise(size, sums, row, column, left.w + here.w + right.w > 0.0f, blend,
+                                means + row * size.z + block, &count, &heat);
+#else
     Sums pairs = 0;
     if (own[block].w > 0.0f) pairs = sums_at(sums + 2 * (size_t)row * size.x, column, size.x);
-    if (has_particles(pairs)) {
-      const Floats count = ROW_OF(convert_float)(ROW_OF(as_int)(pairs.even)), light = count * gain;
-      const Floats heat = ROW_OF(convert_float)(pairs.odd) / (255.0f * count + 1e-9f);
+    const bool is_lit = has_particles(pairs);
+    count = ROW_OF(convert_float)(ROW_OF(as_int)(pairs.even));
+    heat = ROW_OF(convert_float)(pairs.odd);
+#endif
+    if (is_lit) {
+      const Floats light = count * gain;
+      heat /= 255.0f * count + 1e-9f;
       red = lit(red, PALETTE_AT(reds, heat) * light);
       green = lit(green, PALETTE_AT(greens, heat) * light);
       blue = lit(blue, PALETTE_AT(blues, heat) * light);

@@ -57,17 +57,20 @@ int expect_brute_force(Rig& rig, float reach, double tolerance) {
 }
 
 TEST(Collide, FindsTheContactsOfBruteForceAtAwkwardSizes) {
-  Rig rig(spheres_of({}, {{"radius", 0.07}, {"substeps", 1}, {"stir", 0}, {"tilt", 20}}));
-  for (const auto& [count, local_size] : {std::pair<uint64_t, size_t>{1, 7},
-                                          {2, 7},
-                                          {257, 7},
-                                          {1031, driver_local_size},
-                                          {2741, 96}}) {
-    SCOPED_TRACE(count);
-    rig.refill(count, local_size);
-    for (const char* kernel : {"bin", "scan", "reorder", "integrate"})
-      rig.set_local_size(kernel, local_size);
-    EXPECT_GE(expect_brute_force(rig, 0.93F, 1e-4), count > 1000 ? 5 : 0);
+  for (const bool on_cpu : {true, false}) {
+    Rig rig(spheres_of({.as_on_cpu = on_cpu},
+                       {{"radius", 0.07}, {"substeps", 1}, {"stir", 0}, {"tilt", 20}}));
+    for (const auto& [count, local_size] : {std::pair<uint64_t, size_t>{1, 7},
+                                            {2, 7},
+                                            {257, 7},
+                                            {1031, driver_local_size},
+                                            {2741, 96}}) {
+      SCOPED_TRACE(count);
+      rig.refill(count, local_size);
+      for (const char* kernel : {"bin", "scan", "reorder", "collide"})
+        rig.set_local_size(kernel, local_size);
+      EXPECT_GE(expect_brute_force(rig, 0.93F, 1e-4), count > 1000 ? 5 : 0);
+    }
   }
 }
 
@@ -76,10 +79,32 @@ TEST(Collide, ACrowdedCellDropsNoContact) {
   EXPECT_EQ(expect_brute_force(rig, 0.03F, 2e-3), 699);
 }
 
+// A scene that has just been set up expects the top speed, and so sorts in every step.
+TEST(Collide, ListsThatLastChangeNoBitEvenWhenSpheresOutrunThem) {
+  const RigSpec spec = spheres_of({.particles = 1000, .picture = {8, 8}},
+                                  {{"substeps", 32}, {"ball", 0}, {"stir", 0}});
+  Rig lasting(spec);
+  Rig fresh(spec);
+  lasting.step(30);
+  for (const float kick : {0.0F, 3.0F, 10.0F, 60.0F}) {
+    lasting.step(20);
+    std::vector<Particle> before = lasting.particles();
+    for (size_t i = 0; i < before.size(); i += 7) before[i].velocity.at(i % 3) -= kick;
+    fresh.simulation.populate();
+    for (Rig* rig : {&lasting, &fresh}) {
+      rig->simulation.write(0, before);
+      rig->step();
+    }
+    EXPECT_EQ(fresh.reading("sorts"), 32);
+    EXPECT_LE(lasting.reading("sorts"), 8) << kick;
+    EXPECT_TRUE(lasting.particles() == fresh.particles()) << kick;
+  }
+}
+
 TEST(Collide, SpheresInOnePlacePart) {
   Rig rig(spheres_of({.particles = 2}, {{"gravity", 0}, {"ball", 0}}));
   rig.simulation.write(0, std::vector<Particle>(2));
-  rig.step(5);
+  rig.step();  // each has a wall of its own, which it would soon meet
   EXPECT_GT(rig.particles()[1].position[0], 0.1);
   EXPECT_EQ(rig.particles()[0].position[0], -rig.particles()[1].position[0]);
 }

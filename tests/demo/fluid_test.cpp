@@ -51,7 +51,7 @@ TEST(Fluid, AStepMatchesEveryPairInDoublePrecision) {
   }
 }
 
-// A row of the grid then holds more particles than its mask has bits.
+// The neighbours then overflow a list.
 TEST(Fluid, ACrowdedRowDropsNoNeighbour) {
   Rig rig(water_of(400, "column_width=12,column_height=14,tank_length=30,gravity=2"));
   std::mt19937 random(5);

@@ -52,7 +52,7 @@ TEST_F(Pictures, TheSunLightsOneSideAndThrowsAShadowToTheOther) {
 }
 
 TEST_F(Pictures, AScreenshotOfAnotherSizeIsTheSameSceneWithLessGrain) {
-  const std::string scene = "--particles 100k --streaks 0 ";
+  const std::string scene = "--particles 100k --streaks 0 --denoise off ";
   const Picture plain = shot(scene + "--size 640x360");
   const Picture refined = shot(scene + "--size 320x180 --screenshot-size 640x360");
   ASSERT_EQ(refined.size, plain.size);
@@ -64,6 +64,8 @@ TEST_F(Pictures, AScreenshotOfAnotherSizeIsTheSameSceneWithLessGrain) {
     return sum;
   };
   EXPECT_LT(grain(refined), 0.6 * grain(plain));
+  const std::string moving = "--particles 100k --streaks 0 --frames 20 --size 640x360";
+  EXPECT_LT(grain(shot(moving + " --screenshot-size 640x360")), grain(shot(moving)));
   EXPECT_EQ(
       headless(
           scene +
@@ -75,21 +77,54 @@ TEST_F(Pictures, AScreenshotOfAnotherSizeIsTheSameSceneWithLessGrain) {
 
 TEST_F(Pictures, SplatMatchesPoints) {
   for (const char* view : {"", "--camera 100,40,4,0,1,0 --size 333x201"}) {
-    const double error =
-        mean_difference(shot(fmt::format("--particles 300k --renderer points {}", view)),
-                        shot(fmt::format("--particles 300k --renderer splat {}", view)));
+    const double error = mean_difference(
+        shot(fmt::format("--particles 300k --renderer points {}", view)),
+        shot(fmt::format("--particles 300k --renderer splat --denoise off {}", view)));
     EXPECT_LT(error, 0.5) << view;
     std::printf("mean error %.3f of 255\n", error);
   }
   EXPECT_GT(mean_difference(shot("--particles 300k"), shot("--particles 300k --frames 40")), 1);
 }
 
+TEST_F(Pictures, DenoisingComesNearerToManyMoreParticles) {
+  const std::string still = "--streaks 0 --set sway=0 ";
+  const Picture many = shot(still + "--denoise off --frames 1 --particles 2Mi");
+  const auto error_of = [&](const std::string& flags) {
+    return mean_difference(shot(still + "--particles 36k " + flags), many);
+  };
+  const double grain = error_of("--frames 20 --denoise off");
+  EXPECT_LT(error_of("--frames 1"), 0.6 * grain) << "by the pixels around";
+  EXPECT_LT(error_of("--frames 20"), 0.45 * grain) << "and by the last pictures";
+  EXPECT_LT(mean_difference(shot(still + "--frames 1 --particles 2Mi"), many), 0.1 * grain)
+      << "it leaves a full picture much as it is";
+}
+
+TEST_F(Pictures, DenoisingLeavesNoGhost) {
+  write_file(file("jump.cl"), R"(// @floor off
+// @camera 0,0,3,0,0,0
+// @glow 0
+Particle spawn(Birth birth, Parameters scene) { return particle_of((float3)(0), (float3)(0)); }
+Particle advance(Particle p, Parameters scene, Mouse mouse) {
+  p.x = scene.time < 0.1f ? 0 : 50;
+  return p;
+}
+float heat(Particle p, float age, Parameters scene) { return 0.5f; }
+)");
+  const auto centre_after = [&](int frames) {
+    return mean_brightness(
+        shot(fmt::format("--kernel jump.cl --particles 4Ki --streaks 0 --frames {}", frames)),
+        {238, 133, 242, 137});
+  };
+  EXPECT_GT(centre_after(8), 60);
+  EXPECT_LT(centre_after(55), 12);
+}
+
 // On a CPU, splat draws them with a kernel. OpenGL draws those of points.
 TEST_F(Pictures, BothRenderersDrawTheSameStreaks) {
   for (const char* view : {"", "--camera 100,40,4,0,1,0 --size 333x201"}) {
     const auto by = [&](const char* renderer, int streaks) {
-      return shot(
-          fmt::format("--particles 700 --renderer {} --streaks {} {}", renderer, streaks, view));
+      return shot(fmt::format("--particles 700 --denoise off --renderer {} --streaks {} {}",
+                              renderer, streaks, view));
     };
     const Picture points = by("points", 2);
     const Picture splat = by("splat", 2);
@@ -111,7 +146,8 @@ TEST_F(Pictures, BothRenderersDrawTheSameStreaks) {
 
 // Splat leaves the columns behind the panel unpainted.
 TEST_F(Pictures, TheSceneReachesThePanel) {
-  const std::string close_up = "--particles 300k --camera 100,40,4,0,1,0 --size 800x450 --ui panel";
+  const std::string close_up =
+      "--particles 300k --camera 100,40,4,0,1,0 --size 800x450 --ui panel --denoise off";
   const Picture splat = shot(close_up + " --renderer splat");
   const Picture points = shot(close_up + " --renderer points");
   // The panel is 230 pixels wide, and a kernel's block 8.

@@ -23,8 +23,9 @@ class EachScene : public ProgramTest {
 TEST_F(EachScene, BothRenderersGiveOnePicture) {
   for (const char* scene : {"flow --set lifetime=100", "galaxy --particles 3001"}) {
     for (const char* renderer : {"points", "splat"})
-      headless(fmt::format("--scene {0} --ui none --renderer {1} --screenshot {1}.png", scene,
-                           renderer));
+      headless(
+          fmt::format("--scene {0} --ui none --denoise off --renderer {1} --screenshot {1}.png",
+                      scene, renderer));
     const Picture splat = read_png(file("splat.png"));
     EXPECT_LT(mean_difference(splat, read_png(file("points.png"))), 0.5) << scene;
     EXPECT_GT(mean_brightness(splat, {140, 80, 340, 190}),
@@ -72,7 +73,7 @@ TEST_F(EachScene, GalaxyReportsItsRateAndSavesItsMasses) {
 TEST_F(EachScene, HasASweepAndAVerdict) {
   for (const auto& [scene, main] :
        {std::pair{"galaxy --particles 1500", "gravity"},
-        {"collide --particles 3000 --set substeps=2", "collide"},
+        {"collide --particles 3000 --set substeps=2", "integrate"},
 
         {"flow --particles 20011 --set lifetime=60,octaves=8", "step"}}) {
     // A low limit leaves few sizes to compile.
@@ -123,8 +124,9 @@ TEST_F(EachScene, RunsTheKernelThatFormat1Printed) {
 }
 
 TEST_F(EachScene, RefusesAFileThatLacksAFunctionOfTodays) {
-  for (const auto& [scene, function] :
-       {std::pair("galaxy", "gravity_by_tiles"), {"collide", "add_contact"}}) {
+  for (const auto& [scene, function] : {std::pair("galaxy", "gravity_by_tiles"),
+                                        {"collide", "add_listed_contacts"},
+                                        {"fluid", "add_listed_pairs"}}) {
     shell(fmt::format("{} --scene {} --print-kernel | sed s/{}/gone/ >old.cl", built("embers"),
                       scene, function));
     const Outcome outcome = embers(fmt::format("--headless --scene {} --kernel old.cl", scene));

@@ -72,6 +72,7 @@ TEST(SettingsFile, EveryFieldSurvivesARoundTrip) {
                          2,
                          0.5,
                          false,
+                         false,
                          Size{99, 77},
                          false,
                          Build::debug,

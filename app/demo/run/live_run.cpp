@@ -162,7 +162,7 @@ Canvas LiveRun::canvas(bool whole) const {
 void LiveRun::run_frame(FrameInput input, FrameClock& clock, bool whole, bool timed,
                         const Refinement* refinement) {
   Canvas target = canvas(whole);
-  if (refinement != nullptr) refinement->vary(target.camera, input);
+  if (refinement != nullptr) refinement->vary(simulation(), target.camera, input);
   if (timed) target.timer = &recorder_.draw_timer();
   Launches launches = embers::run_frame(stage(), input, painter_, target, clock, window_);
   if (warms_up() && timed && input.moving != paused_) first_launches_ = std::move(launches);
@@ -205,7 +205,7 @@ Picture LiveRun::refined_picture(Size size) {
     plain.framebuffer = target.framebuffer();
     FrameInput input = idle_input(plain.camera, simulation());
     input.moving = false;
-    refinement.vary(plain.camera, input);
+    refinement.vary(simulation(), plain.camera, input);
     window_.begin_stage("Drawing the screenshot");
     FrameClock untimed;
     embers::run_frame(stage(), input, painter_, plain, untimed, window_);

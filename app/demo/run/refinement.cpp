@@ -6,7 +6,7 @@
 
 namespace embers {
 
-void Refinement::vary(Camera& camera, FrameInput& input) const {
+void Refinement::vary(const Simulation& run, Camera& camera, FrameInput& input) const {
   if (is_done()) return;
   // The powers of this root spread any number of points evenly through a cube.
   constexpr float root = 0.8191725F;
@@ -15,7 +15,10 @@ void Refinement::vary(Camera& camera, FrameInput& input) const {
                            0.5F;
   camera.shift(offset);
   input.projection = camera.projection_rows();
-  input.lead_steps += offset.z;
+  // Few particles take in about as many steps as denoising does while they move.
+  const float sparseness =
+      2 * static_cast<float>(run.picture.pixels()) / static_cast<float>(run.count);
+  input.lead_steps += offset.z * (run.effects.is_denoised ? std::clamp(sparseness, 1.0F, 8.0F) : 1);
   input.lots = taken_;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/files/png.hpp"
 #include "demo/render/camera.hpp"
-#include "demo/scenes/frame_input.hpp"
+#include "demo/scenes/simulation.hpp"
 
 namespace embers {
 
@@ -13,7 +13,7 @@ class Refinement {
   static constexpr uint32_t passes = 64;
 
   // Turns the plain view into that of the next picture, if one is still wanted.
-  void vary(Camera& camera, FrameInput& input) const;
+  void vary(const Simulation& run, Camera& camera, FrameInput& input) const;
   void add(const Picture& picture);
 
   bool is_done() const { return taken_ >= passes; }

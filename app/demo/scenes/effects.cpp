@@ -15,15 +15,17 @@ Effects effects_of(const Scene& scene, const Settings& settings, uint64_t partic
     return (settings.*member).value_or((declared.settings.*member).value_or(otherwise));
   };
   const double shadow = chosen(&Settings::shadow, preset.shadow);
+  const bool denoises = settings.denoise && scene.style.is_continuous && has_points;
   // A few thousand single pixels would hardly show, and smoke needs several to a pixel to look
   // whole.
-  double wanted_pixels =
-      shadow > 0 && !scene.style.shines ? 4 * static_cast<double>(settings.size.pixels()) : 0;
+  double wanted_pixels = shadow > 0 && !scene.style.shines && !denoises
+                             ? 4 * static_cast<double>(settings.size.pixels())
+                             : 0;
   if (scene.is_job && has_points && settings.renderer != Renderer::points)
     wanted_pixels = std::max(wanted_pixels, 4e4);
   const double usual_size =
       std::clamp(std::floor(std::sqrt(wanted_pixels / static_cast<double>(particles))), 1.0, 6.0);
-  const Effects effects{
+  Effects effects{
       chosen(&Settings::trails, preset.trail_seconds),
       chosen(&Settings::point_size, usual_size),
       scene.is_job ? has_points && !settings.job->job.colour.empty() : !declared.colour.empty(),
@@ -31,6 +33,7 @@ Effects effects_of(const Scene& scene, const Settings& settings, uint64_t partic
       chosen(&Settings::sun, preset.sun),
       chosen(&Settings::aperture, preset.aperture),
       chosen(&Settings::focus, preset.focus)};
+  effects.is_denoised = denoises && !effects.are_developed();
   if (effects.any() && !has_points)
     throw InputError(
         "{} draws {}, which have no trails and no point size, shadow or aperture. Leave those out.",

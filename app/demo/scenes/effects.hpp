@@ -15,6 +15,7 @@ struct Effects {
   Sun sun;
   double aperture = 0;
   double focus = 1;
+  bool is_denoised = false;  // where it can be, so it is not one of `any`
 
   // These go through kernels/output/develop.cl.
   bool are_developed() const { return trail_seconds > 0 || point_size > 1 || is_coloured; }

@@ -80,11 +80,10 @@ cl_float8 optics_lanes(const Simulation& run, const FrameInput& input) {
   const std::array<double, 8> values{
       effects.aperture * lens_radius_share * input.focal_pixels / effects.focus,
       effects.focus * target_depth(input),
-      static_cast<double>(input.lots),
-      slices.nearest * input.depth_of_metre(),
-      1 / (slices.thickness * input.depth_of_metre()),
-      1 / cells.pixels,
-      static_cast<double>(cells.count.width),
+      // Where pictures are blended, new lots in each step let the blur fill in.
+      static_cast<double>(input.lots + (effects.is_denoised ? run.step_number % 1024 * 1024 : 0)),
+      slices.nearest * input.depth_of_metre(), 1 / (slices.thickness * input.depth_of_metre()),
+      1 / cells.pixels, static_cast<double>(cells.count.width),
       static_cast<double>(cells.count.height)};
   cl_float8 lanes{};
   std::ranges::transform(values, &lanes.s[0],

@@ -13,6 +13,10 @@ constexpr uint64_t plane_stagger = 17 * plane_alignment;
 
 }  // namespace
 
+uint64_t ParticleState::capacity_for(uint64_t count) {
+  return round_up(count, plane_alignment) + plane_stagger;
+}
+
 ParticleState::ParticleState(const ClContext& context, uint64_t count, uint64_t bytes_each,
                              const std::vector<size_t>& scratch_bytes, uint64_t chunk_limit)
     : queue(context.queue) {
@@ -20,7 +24,7 @@ ParticleState::ParticleState(const ClContext& context, uint64_t count, uint64_t 
   chunk_limit = std::min(chunk_limit, std::bit_floor(one_allocation - plane_stagger));
   for (uint64_t first = 0; first < count; first += chunk_limit) {
     const uint64_t size = std::min(chunk_limit, count - first);
-    const uint64_t capacity = round_up(size, plane_alignment) + plane_stagger;
+    const uint64_t capacity = capacity_for(size);
     Faults faults;
     chunks.push_back({first, static_cast<cl_uint>(size), static_cast<cl_uint>(capacity),
                       cl::Buffer(context.handle, CL_MEM_READ_WRITE, capacity * bytes_each),

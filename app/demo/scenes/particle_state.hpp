@@ -40,6 +40,9 @@ struct ParticleState {
     cl_uint count() const { return end - begin; }
   };
 
+  // The distance between the planes of a chunk of this many particles.
+  static uint64_t capacity_for(uint64_t count);
+
   ParticleState(const ClContext& context, uint64_t count, uint64_t bytes_each,
                 const std::vector<size_t>& scratch_bytes, uint64_t chunk_limit);
 
@@ -71,6 +74,12 @@ struct ParticleState {
   std::array<cl::Buffer, 3> lights;
   Size lights_size;
   uint64_t lights_step = 0;
+
+  // For taking out the grain: each pixel's mean sums, of how many pictures, and the last one's
+  // view.
+  cl::Buffer means;
+  uint32_t pictures_in_means = 0;
+  std::array<std::array<float, 4>, 3> means_projection{};
 
   std::shared_ptr<struct JobState> job;
 };

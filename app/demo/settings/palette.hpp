@@ -29,7 +29,8 @@ struct SceneStyle {
   double spark_metres = 0.024;  // the radius of a usual spark
   double streak_steps = 5;      // of motion, that a streak shows
 
-  bool shines = false;  // by its own light, so that with shadows it only hides
+  bool is_continuous = true;  // if not, each particle is meant to be seen, and none is grain
+  bool shines = false;        // by its own light, so that with shadows it only hides
   // The particles with a heat between these cast the shadows.
   std::array<float, 2> dusty_heats{0, 1};
 

@@ -146,6 +146,7 @@ struct Settings {
   std::optional<Sun> sun;
   std::optional<double> aperture;
   std::optional<double> focus;
+  bool denoise = true;
   bool refine = true;
   std::optional<Size> screenshot_size;
   bool drift = true;

@@ -287,6 +287,8 @@ constexpr auto fields = std::to_array<Field>({
      of_scene | of_look},
     {amount_or_auto<&S::focus, focus_range>, "focus", "SHARE|auto", focus_range.help,
      of_scene | of_look | untimed},
+    {on_off<&S::denoise>, "denoise", "on|off",
+     "Let splat blend sparse pixels with their neighbours and the last pictures (on)", of_look},
     {on_off<&S::refine>, "refine", "on|off",
      "Let the live window smooth its picture while it is paused (on)", untimed | beside_kernels},
     {held_in<&S::screenshot_size>(parse_screenshot_size, save_screenshot_size), "screenshot_size",

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
@@ -15,6 +14,7 @@
 namespace embers {
 namespace {
 
+constexpr uint32_t most_substeps = 128;
 double substeps_for(std::span<const double> values, uint64_t count);
 
 // The ranges of spring and damping are those in which a step is stable.
@@ -30,7 +30,7 @@ constexpr auto collide_parameters = std::to_array<Parameter>({
              "pile gets more",
      .initial = 8,
      .min = 1,
-     .max = 128,
+     .max = most_substeps,
      .whole = true,
      .fitted = substeps_for},
     {"radius", "Of a sphere, m; 0 fits it to the count. A change restarts the scene", 0, 0, 0.1,
@@ -41,6 +41,10 @@ constexpr auto collide_parameters = std::to_array<Parameter>({
 });
 
 constexpr double smallest_radius = 0.001;
+
+constexpr Lists sphere_lists{6};
+// In radii. Packed spheres have their next neighbours at 1.41 diameters, which stay off the lists.
+const double leeway = getenv("LEEWAY") ? atof(getenv("LEEWAY")) : 0.38;  // TMP
 
 double radius_for(double asked, uint64_t count) {
   constexpr double filled_m3 = 0.22 * 8;
@@ -65,7 +69,7 @@ double substeps_for(std::span<const double> values, uint64_t count) {
   const double load = worst_load * value("gravity") * height / diameter;
   return std::clamp(
       std::ceil(frame_seconds * std::sqrt(load / (value("spring") * most_overlap * diameter))), 8.0,
-      128.0);
+      double{most_substeps});
 }
 
 // Spheres along an edge of the starting lattice.
@@ -84,9 +88,9 @@ struct SphereWorld {
       : count(static_cast<cl_uint>(run.count)),
         radius(static_cast<float>(radius_for(run.parameter("radius"), count))),
         lattice(lattice_for(radius_for(run.parameter("radius"), count))),
-        // A hair over a diameter, so that rounding cannot put two that touch two cells apart.
+        // A hair over a list's reach, so that rounding cannot put two neighbours two cells apart.
         side(static_cast<cl_uint>(
-            std::min(static_cast<uint64_t>(0.999 / radius), most_side(count)))),
+            std::min(static_cast<uint64_t>(0.999 / (radius * (1 + leeway))), most_side(count)))),
         substeps(static_cast<cl_uint>(run.parameter("substeps"))),
         seconds(static_cast<float>(frame_seconds / substeps)) {}
 
@@ -102,6 +106,7 @@ struct Ball {
   glm::vec3 centre{0.6F, -0.33F, 0};
   glm::vec3 last_move{0};
   double turns = 0;  // along its own path
+  float radius = 0;
 };
 
 // Towards the pointer's ray while the button is held, else along a figure of eight, and never so
@@ -118,7 +123,8 @@ Ball moved_ball(Ball ball, const Simulation& run, const SphereWorld& world,
     const double angle = 2 * std::numbers::pi * ball.turns;
     target = {0.6 * std::cos(angle), -0.33, 0.5 * std::sin(2 * angle)};
   }
-  const float wall = 1 - static_cast<float>(run.parameter("ball"));
+  ball.radius = static_cast<float>(run.parameter("ball"));
+  const float wall = 1 - ball.radius;
   const glm::vec3 way = glm::clamp(target, -wall, wall) - ball.centre;
   const float reach = std::min(0.6F * world.radius * static_cast<float>(world.substeps), 0.08F);
   ball.last_move = way * std::min(1.0F, reach / (glm::length(way) + 1e-9F));
@@ -127,42 +133,69 @@ Ball moved_ball(Ball ball, const Simulation& run, const SphereWorld& world,
 }
 
 class Collide final : public Simulation {
+  enum Buffer { spare = grid_buffers, strides };
+
   using Simulation::Simulation;
   std::unique_ptr<Simulation> clone() const override { return std::make_unique<Collide>(*this); }
 
   std::vector<size_t> scratch_bytes() const override {
-    return cube_of(most_side(count)).scratch_bytes(count);
+    std::vector<size_t> sizes = cube_of(most_side(count)).scratch_bytes(count, sphere_lists);
+    sizes.insert(sizes.end(), {sizes[sorted_buffer], (most_substeps + 1) * sizeof(float)});
+    return sizes;
   }
 
   bool populate() override {
     const ParticleState::Chunk& chunk = state->chunks.front();
     const SphereWorld world(*this);
     ball_ = {};
+    fastest_ = HUGE_VAL;
     launch_untimed("place", chunk.capacity, chunk.stored, chunk.faults, chunk.capacity, world.count,
                    world.lattice, world.radius, cl_uint{seed});
     return true;
   }
 
+  // How far the fastest sphere should go in a step. A wrong guess costs time, but no contact.
+  double likely_stride(const SphereWorld& world, const Ball& before) const {
+    if (ball_.radius > before.radius) return world.radius;  // it flings out what it grows into
+    const double ball_speed = glm::length(ball_.last_move) / frame_seconds;
+    const double speed =
+        std::max(1.05 * fastest_, 1.2 * ball_speed) + parameter("gravity") * frame_seconds;
+    return std::clamp(speed * world.seconds, leeway * world.radius / 15, double{world.radius});
+  }
+
   void advance(const FrameInput& input) override {
     const SphereWorld world(*this);
     const std::vector<cl::Buffer>& scratch = state->scratch;
-    const glm::vec3 from = ball_.centre;
-    ball_ = moved_ball(ball_, *this, world, input);
-    const glm::vec3 velocity = (ball_.centre - from) / static_cast<float>(frame_seconds);
-    const auto ball_radius = static_cast<float>(parameter("ball"));
+    const ParticleState::Chunk& chunk = state->chunks.front();
+    const Ball before = std::exchange(ball_, moved_ball(ball_, *this, world, input));
+    const glm::vec3 velocity = ball_.last_move / static_cast<float>(frame_seconds);
 
-    const auto over_spheres = [&](std::string_view kernel, const auto&... rest) {
-      launch_each(*this, kernel, world.count, world.side, world.radius, world.seconds, rest...);
-    };
-    for (cl_uint step = 0; step < world.substeps; ++step) {
-      const glm::vec3 centre = from + velocity * (world.seconds * static_cast<float>(step));
+    const double stride = likely_stride(world, before);
+    const auto lasting = 1 + static_cast<cl_uint>(0.99 * leeway * world.radius / stride);
+    sorts_ = static_cast<cl_uint>(divide_up(world.substeps, lasting));
+    // Only the spheres that pass this report their strides, so that few atomics are needed.
+    context.fill(scratch[strides], static_cast<float>(stride / 2), 0,
+                 (world.substeps + 1) * sizeof(float));
+
+    for (cl_uint sort = 1, step = 0; sort <= sorts_; ++sort) {
       sort_into(cube_of(world.side), *this, world.count, world.side, world.radius, world.seconds);
-      over_spheres("collide", parameter_lanes(), well_lanes(), own_lanes(), scratch[starts_buffer],
-                   scratch[sorted_buffer]);
-      over_spheres("integrate", parameter_lanes(), well_lanes(), own_lanes(),
-                   cl_float4{{centre.x, centre.y, centre.z, ball_radius}},
-                   cl_float4{{velocity.x, velocity.y, velocity.z, 0}}, scratch[sorted_buffer]);
+      launch_each(*this, "collide", world.count, world.side, world.radius, world.seconds,
+                  scratch[starts_buffer], scratch[sorted_buffer], scratch[lists_buffer]);
+      const cl::Buffer* from = &scratch[sorted_buffer];
+      const cl::Buffer* to = &scratch[spare];
+      for (cl_uint age = 0, end = world.substeps * sort / sorts_; step < end; ++age, ++step) {
+        const glm::vec3 centre =
+            before.centre + velocity * (world.seconds * static_cast<float>(step));
+        launch("integrate", count, step + 1 == end ? chunk.stored : *to, chunk.faults,
+               chunk.capacity, world.count, world.side, world.radius, world.seconds,
+               parameter_lanes(), well_lanes(), own_lanes(),
+               cl_float4{{centre.x, centre.y, centre.z, ball_.radius}},
+               cl_float4{{velocity.x, velocity.y, velocity.z, 0}}, step, age, scratch[strides],
+               scratch[starts_buffer], scratch[lists_buffer], *from);
+        std::swap(from, to);
+      }
     }
+    fastest_ = context.read<float>(scratch[strides], 1, world.substeps).front() / world.seconds;
   }
 
   void draw(const FrameInput& input, Outputs outputs) override {
@@ -179,15 +212,15 @@ class Collide final : public Simulation {
            canvas(), outputs[0]);
   }
 
-  // What collide does depends on the contacts, so its flops are not counted.
+  // The flops and the lists' bytes depend on the contacts, so neither is counted.
   std::vector<KernelWork> work(bool moving) const override {
     std::vector<KernelWork> list = plotting_work(*this);
     list.push_back({{}, "shade"});
     if (!moving) return list;
     const SphereWorld world(*this);
-    std::vector<KernelWork> step = cube_of(world.side).sorting_work(count, world.substeps);
-    step.insert(step.begin(), stepped_work("collide", world.substeps, 48 * count));
-    step.push_back(stepped_work("integrate", world.substeps, 64 * count));
+    std::vector<KernelWork> step = cube_of(world.side).sorting_work(count, sorts_);
+    step.insert(step.begin(), {{}, "integrate"});
+    step.push_back({{}, "collide"});
     list.insert(list.begin(), step.begin(), step.end());
     return list;
   }
@@ -215,6 +248,8 @@ class Collide final : public Simulation {
     std::vector<Reading> list{
         {"contacts_per_sphere", contacts,
          fmt::format("{:.2f} contacts per sphere · {} steps a frame", contacts, world.substeps)},
+        {"sorts", static_cast<double>(sorts_)},
+        {"fastest", fastest_},  // TMP
         {"mean_speed", speed},
         {"radius", world.radius},
         {"ball_x", ball_.centre.x},
@@ -225,6 +260,8 @@ class Collide final : public Simulation {
   }
 
   Ball ball_;
+  double fastest_ = HUGE_VAL;  // of the last frame, m/s
+  cl_uint sorts_ = 1;          // in the last frame
 };
 
 void plan_collide(ProgramSpec& spec, const Settings& settings, uint64_t particles) {
@@ -243,15 +280,16 @@ void plan_collide(ProgramSpec& spec, const Settings& settings, uint64_t particle
   }
 }
 
-// Files from an earlier --print-kernel test EMPTY.
 Defines collide_defines(const ProgramSpec& spec) {
-  return {{"ON_CPU", spec.on_cpu ? "1" : "0"}, {"EMPTY", "0"}};
+  Defines defines = sphere_lists.defines(spec);
+  defines.emplace_back("LEEWAY", fmt::format("{}f", leeway));
+  return defines;
 }
 
-// The state is one allocation, and one launch stays short.
+// One launch stays short.
 uint64_t most_spheres(const Scene& /*scene*/, const Settings& /*settings*/,
                       const DeviceFacts& device) {
-  return std::min(std::bit_floor(device.max_allocation_bytes / 33),
+  return std::min(sphere_lists.most_particles(device),
                   device.shares_host_memory() ? 4 * mebi : 64 * mebi);
 }
 
@@ -265,7 +303,7 @@ extern const Scene collide_scene{
     .code = {.file = "kernels/collide/collide.cl",
              .sequel = "kernels/grid/sort.cl",
              .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/grid/state.cl",
-                        "kernels/collide/state.cl"},
+                        "kernels/grid/lists.cl", "kernels/collide/state.cl"},
              .after = {"kernels/view.cl", "kernels/collide/tint.cl", "kernels/grid/plot.cl",
                        "kernels/picture.cl", "kernels/shades.cl", "kernels/collide/shade.cl"},
              .defines = collide_defines,
@@ -273,25 +311,25 @@ extern const Scene collide_scene{
              .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
                             "__kernel void reorder(...)", "__kernel void collide(...)",
                             "__kernel void integrate(...)", "void add_contact(...)",
+                            "void add_listed_contacts(...)",
                             "float heat(Particle p, float layer, Parameters scene)"}},
-    .kernels = {{"collide", "Finds each sphere's contacts, and adds up their pushes.", "collide",
-                 128},
+    .kernels = {{"integrate", "Adds up the pushes of each sphere's contacts, and moves it."},
                 bin_kernel,
                 scan_kernel,
                 reorder_kernel,
-                {"integrate", "Applies the forces and moves each sphere."},
+                {"collide", "Lists the spheres that each may touch in the next few steps."},
                 spheres_kernel,
                 blank_kernel,
                 finishing_kernel("shade", "Colours the spheres, the ball and the box.",
                                  "shade_spheres")},
-    .experiments = {{"collide", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
-                    {"collide", Experiment::Part::memory, "WITHOUT_MEMORY"},
+    .experiments = {{"integrate", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
+                    {"integrate", Experiment::Part::memory, "WITHOUT_MEMORY"},
                     {"plot", Experiment::Part::arithmetic, "PLOT_WITHOUT_ARITHMETIC"},
                     {"plot", Experiment::Part::memory, "PLOT_WITHOUT_MEMORY"}},
     .parameters = collide_parameters,
     .draws_solids = true,
     .stored_bytes = 32,
-    .scratch_bytes = 76,
+    .scratch_bytes = 108 + sphere_lists.bytes_each(),
     .plan = plan_collide,
     .gpu_particles = 256 * kibi,
     .integrated_particles = 32 * kibi,

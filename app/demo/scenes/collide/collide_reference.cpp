@@ -40,10 +40,11 @@ std::vector<Sphere> brute_force_step(const Simulation& run, const std::vector<Pa
       velocity += push_on(from_ball, std::min(overlap, 2 * radius), velocity);
     velocity *= std::min(1.0, radius / frame_seconds / glm::length(velocity));
     position += velocity * frame_seconds;
+    const double wall = 1 - radius * (1 + 0.002 * static_cast<double>(i % 32));
     glm::dvec3 into(0);
     for (int axis = 0; axis < 3; ++axis) {
-      if (std::abs(position[axis]) <= 1 - radius) continue;
-      position[axis] = std::copysign(1 - radius, position[axis]);
+      if (std::abs(position[axis]) <= wall) continue;
+      position[axis] = std::copysign(wall, position[axis]);
       into[axis] = std::exchange(velocity[axis], 0);
     }
     velocity *= std::max(1 - friction * glm::length(into) / (glm::length(velocity) + 1e-12), 0.0);

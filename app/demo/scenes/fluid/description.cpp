@@ -1,5 +1,3 @@
-#include <bit>
-
 #include "base/error.hpp"
 #include "demo/scenes/fluid/fluid.hpp"
 
@@ -70,14 +68,14 @@ void plan_fluid(ProgramSpec& spec, const Settings& settings, uint64_t particles)
   }
 }
 
-Defines fluid_defines(const ProgramSpec& spec) { return {{"ON_CPU", spec.on_cpu ? "1" : "0"}}; }
+Defines fluid_defines(const ProgramSpec& spec) { return water_lists.defines(spec); }
 
 // Each buffer is one allocation, and a frame takes about a second at most.
 uint64_t most_droplets(const Scene& /*scene*/, const Settings& /*settings*/,
                        const DeviceFacts& device) {
   const uint64_t in_time =
       device.type == DeviceType::cpu ? 256 * kibi : (device.integrated ? mebi : 16 * mebi);
-  return std::min(std::bit_floor(device.max_allocation_bytes / 40), in_time);
+  return std::min(water_lists.most_particles(device), in_time);
 }
 
 }  // namespace
@@ -86,20 +84,20 @@ extern const Scene fluid_scene{
     .name = "fluid",
     .about = "Water in a tank: a sort and two passes over the neighbours, many times a frame",
     .make = make_simulation<Fluid>,
-    .code =
-        {.file = "kernels/fluid/fluid.cl",
-         .sequel = "kernels/grid/sort.cl",
-         .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/view.cl",
-                    "kernels/grid/state.cl", "kernels/fluid/tank.cl"},
-         .after = {"kernels/grid/plot.cl", "kernels/picture.cl", "kernels/shades.cl",
-                   "kernels/fluid/field.cl", "kernels/fluid/room.cl", "kernels/fluid/march.cl",
-                   "kernels/fluid/water.cl", "kernels/fluid/trace.cl"},
-         .defines = fluid_defines,
-         .stored = "float4",
-         .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
-                        "__kernel void reorder(...)", "__kernel void density(...)",
-                        "__kernel void forces(...)", "__kernel void pour(...)",
-                        "float tint(float4 at, float4 velocity, uint lattice, Parameters scene)"}},
+    .code = {.file = "kernels/fluid/fluid.cl",
+             .sequel = "kernels/grid/sort.cl",
+             .before = {"kernels/vector.cl", "kernels/chunk.cl", "kernels/view.cl",
+                        "kernels/grid/state.cl", "kernels/grid/lists.cl", "kernels/fluid/tank.cl"},
+             .after = {"kernels/grid/plot.cl", "kernels/picture.cl", "kernels/shades.cl",
+                       "kernels/fluid/field.cl", "kernels/fluid/room.cl", "kernels/fluid/march.cl",
+                       "kernels/fluid/water.cl", "kernels/fluid/trace.cl"},
+             .defines = fluid_defines,
+             .stored = "float4",
+             .signatures =
+                 {"__kernel void bin(...)", "__kernel void scan(...)", "__kernel void reorder(...)",
+                  "__kernel void density(...)", "__kernel void forces(...)",
+                  "__kernel void pour(...)", "void add_listed_pairs(...)",
+                  "float tint(float4 at, float4 velocity, uint lattice, Parameters scene)"}},
     .kernels =
         {{"forces", "Adds up pressure and viscosity between neighbours, and moves each particle."},
          {"density", "Finds each particle's neighbours, and how crowded it is."},
@@ -131,7 +129,7 @@ extern const Scene fluid_scene{
     .parameters = fluid_parameters,
     .draws_solids = true,
     .stored_bytes = 32,
-    .scratch_bytes = 204,
+    .scratch_bytes = 168 + water_lists.bytes_each(),
     .plan = plan_fluid,
     .gpu_particles = 512 * kibi,
     .integrated_particles = 32 * kibi,

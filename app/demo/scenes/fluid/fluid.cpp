@@ -11,7 +11,6 @@ namespace embers {
 namespace {
 
 constexpr float floor_drag = 0.02F;
-constexpr uint64_t mask_bytes = 9 * sizeof(cl_uint);
 
 cl_float4 float_lanes(glm::vec3 value, double last = 0) {
   return {{value.x, value.y, value.z, static_cast<float>(last)}};
@@ -36,8 +35,8 @@ std::vector<size_t> Fluid::scratch_bytes() const {
   const Tank tank(*this);
   const size_t volume = tank.voxel_count() * sizeof(cl_uint);
   const size_t floor = volume / tank.voxels.y;
-  std::vector<size_t> sizes = tank.grid().scratch_bytes(count);
-  sizes.insert(sizes.end(), {count * mask_bytes, volume, volume, volume, floor, floor});
+  std::vector<size_t> sizes = tank.grid().scratch_bytes(count, water_lists);
+  sizes.insert(sizes.end(), {volume, volume, volume, floor, floor});
   return sizes;
 }
 
@@ -82,10 +81,10 @@ void Fluid::advance(const FrameInput& input) {
     const cl_float16 walls = before.lanes(tank, fittings_, static_cast<double>(n) / tank.steps);
     if (n == tank.steps) step.s[6] = static_cast<float>(tank.fall_speed);
     sort_into(tank.grid(), *this, particles, cells, density, walls, seconds);
-    launch("density", count, particles, cells, density, walls, seconds, scratch[starts_buffer],
-           scratch[sorted_buffer], scratch[masks]);
+    launch_each(*this, "density", particles, cells, density, walls, seconds, scratch[starts_buffer],
+                scratch[sorted_buffer], scratch[lists_buffer]);
     launch_each(*this, "forces", particles, cells, density, walls, seconds, step, ray,
-                scratch[starts_buffer], scratch[sorted_buffer], scratch[masks]);
+                scratch[starts_buffer], scratch[sorted_buffer], scratch[lists_buffer]);
   }
   if (fittings_.spout_radius > 0) pour(tank);
 }
@@ -163,7 +162,7 @@ void Fluid::trace(const Tank& tank, const cl_float16& camera, int hidden_columns
        traced, canvas(), output);
 }
 
-// Flops depend on the neighbours and the view, so they are not counted.
+// What depends on the neighbours or the view is not counted: all flops, and the lists' bytes.
 std::vector<KernelWork> Fluid::work(bool moving) const {
   const Tank tank(*this);
   std::vector<KernelWork> list;
@@ -171,8 +170,7 @@ std::vector<KernelWork> Fluid::work(bool moving) const {
     list.insert(list.end(), more.begin(), more.end());
   };
   if (moving) {
-    add({stepped_work("forces", tank.steps, (64 + mask_bytes) * count),
-         stepped_work("density", tank.steps, (24 + mask_bytes) * count)});
+    add({{{}, "forces"}, {{}, "density"}});
     add(tank.grid().sorting_work(count, tank.steps));
     if (parameter("pour") > 0) add({stepped_work("pour", 1, 16 * count)});
   }
@@ -203,7 +201,7 @@ std::vector<Reading> Fluid::readings() {
   context.fill(slices, cl_uint{0}, 0, shares * sizeof(cl_uint));
   launch_untimed("tally", shares, chunk.stored, chunk.faults, chunk.capacity, chunk.count,
                  tank_lanes(tank), float_lanes(tank.gravity), static_cast<float>(tank.sound_speed),
-                 state->scratch[masks], shares, sums, slices);
+                 state->scratch[lists_buffer], shares, sums, slices);
   glm::dvec4 means(0);
   for (const cl_float4& sum : context.read<cl_float4>(sums, shares))
     means += glm::dvec4(glm::make_vec4(&sum.s[0])) / static_cast<double>(count);

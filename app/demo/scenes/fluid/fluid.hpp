@@ -5,6 +5,8 @@
 
 namespace embers {
 
+constexpr Lists water_lists{10};
+
 class Fluid final : public Simulation {
  public:
   using Simulation::Simulation;
@@ -12,7 +14,7 @@ class Fluid final : public Simulation {
   const Fittings& fittings() const { return fittings_; }
 
  private:
-  enum Buffer { masks = grid_buffers, splats, field, half_smoothed, depths, light };
+  enum Buffer { splats = grid_buffers, field, half_smoothed, depths, light };
 
   std::unique_ptr<Simulation> clone() const override { return std::make_unique<Fluid>(*this); }
   std::vector<size_t> scratch_bytes() const override;

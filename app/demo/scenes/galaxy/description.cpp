@@ -92,10 +92,9 @@ uint64_t most_bodies(const Scene& scene, const Settings& settings, const DeviceF
       static_cast<uint64_t>(std::sqrt(static_cast<double>(device.standard_units() * each))));
 }
 
-uint64_t usual_bodies(const Scene& scene, const Settings& settings, uint64_t by_all_pairs) {
-  if (!wants_tree(scene, settings)) return by_all_pairs;
-  return std::bit_ceil(has_heavy_centres(scene.parameter_values(settings)) ? 6 * by_all_pairs
-                                                                           : by_all_pairs + 1);
+uint64_t usual_bodies(const Scene& scene, const Settings& settings, uint64_t usual) {
+  if (!wants_tree(scene, settings)) return std::min(usual, scene.gpu_particles);
+  return std::bit_ceil(has_heavy_centres(scene.parameter_values(settings)) ? 6 * usual : usual + 1);
 }
 
 }  // namespace
@@ -150,6 +149,7 @@ extern const Scene galaxy_scene = with_output_stage(
      .scratch_bytes = tree_bytes_each,
      .plan = plan_galaxy,
      .gpu_particles = 128 * kibi,
+     .live_particles = 512 * kibi,
      .integrated_particles = 16 * kibi,
      .cpu_particles = 5 * kibi,
      .revised_particles = usual_bodies,
@@ -158,7 +158,7 @@ extern const Scene galaxy_scene = with_output_stage(
      .live_set = "variant=tree",
      .gpu_bench = {{64 * kibi},
                    {256 * kibi},
-                   {2 * mebi, "variant=tree"},
+                   {4 * mebi, "variant=tree"},
                    {4 * mebi, "variant=tree,model=cube,pace=0.05"}},
      .cpu_bench = {{5 * kibi}, {32 * kibi, "variant=tree"}},
      .plain_set = "variant=naive",
@@ -170,6 +170,7 @@ extern const Scene galaxy_scene = with_output_stage(
                .has_floor = false,
                .spark_metres = 0.006,
                .streak_steps = 2,
+               .is_continuous = false,
                .shines = true,
                .dusty_heats = {0, 0.7F}},
      .presets = {
@@ -189,6 +190,12 @@ extern const Scene galaxy_scene = with_output_stage(
           "A heavy disc folds into a bar, with two arms",
           "model=bar",
           "ice",
-          {{0, 70, 5, {0, 0, 0}}}}}});
+          {{0, 70, 5, {0, 0, 0}}}},
+         {"lanes",
+          "The dust of a disc hides its bright bulge",
+          "model=disc,speed_colour=0,pace=0.4",
+          "starlight",
+          {{0, 9, 3, {0, 0, 0}}},
+          {.shadow = 12}}}});
 
 }  // namespace embers

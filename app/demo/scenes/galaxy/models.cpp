@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/geometric.hpp>
+#include <glm/gtc/quaternion.hpp>
 #include <glm/vec3.hpp>
 #include <numbers>
 #include <random>
@@ -49,11 +50,12 @@ struct DiscKind {
   double stars_share;  // of the mass; the rest is one heavy centre
   double orbit;        // the mean speed, as a share of a circular orbit's
   double scatter;      // of the speeds, likewise
+  double bulge;        // the share of the innermost stars whose orbits are tilted out of the plane
 };
 // Cool enough to grow spiral arms.
-constexpr DiscKind spiral_disc{0.22, 1, 0.035};
+constexpr DiscKind spiral_disc{0.22, 1, 0.035, 0.9};
 // Heavy enough to grow a bar, and warm enough not to break into clumps first.
-constexpr DiscKind barred_disc{0.97, 0.86, 0.27};
+constexpr DiscKind barred_disc{0.97, 0.86, 0.27, 0};
 
 std::vector<Mass> make_disc(const GalaxyRecipe& recipe, uint64_t count, double mass, double size,
                             Dice& dice, const DiscKind& kind = spiral_disc) {
@@ -74,6 +76,13 @@ std::vector<Mass> make_disc(const GalaxyRecipe& recipe, uint64_t count, double m
     stars[i].position = outward * radius + glm::dvec3(0, 0.015 * size * dice.normal(), 0);
     stars[i].velocity =
         speed * (kind.orbit * glm::dvec3(outward.z, 0, -outward.x) + kind.scatter * dice.scatter());
+    if (kind.bulge > 0 && dice.uniform() < kind.bulge * std::exp(-3 * radius / size)) {
+      const double node = whole_turn * dice.uniform();
+      const glm::dquat tilt =
+          glm::angleAxis(0.7 * dice.normal(), glm::dvec3(std::cos(node), 0, std::sin(node)));
+      stars[i].position = tilt * stars[i].position;
+      stars[i].velocity = tilt * stars[i].velocity;
+    }
     inside += stars[i].mass;
   }
   // Last, or in a sum of floats the stars' small pulls would be rounded away beside its own.

@@ -5,10 +5,24 @@
 
 namespace embers {
 
-// A search may read three places past the last of the sorted particles.
-std::vector<size_t> Grid::scratch_bytes(uint64_t count) const {
-  return {bytes(), bytes(), count * sizeof(cl_uint2), (2 * count + 3) * sizeof(cl_float4),
-          sizeof(cl_uint)};
+Defines Lists::defines(const ProgramSpec& spec) const {
+  return {{"ON_CPU", spec.on_cpu ? "1" : "0"}, {"LIST_FOURS", std::to_string(fours)}};
+}
+
+uint64_t Lists::most_particles(const DeviceFacts& device) const {
+  return std::bit_floor(device.max_allocation_bytes / bytes_each() -
+                        ParticleState::capacity_for(0));
+}
+
+// The sorted particles are laid out as the state is.
+std::vector<size_t> Grid::scratch_bytes(uint64_t count, Lists lists) const {
+  const uint64_t capacity = ParticleState::capacity_for(count);
+  return {bytes(),
+          bytes(),
+          count * sizeof(cl_uint2),
+          2 * capacity * sizeof(cl_float4) + 4 * capacity /*TMP*/,
+          sizeof(cl_uint),
+          capacity * lists.bytes_each()};
 }
 
 std::vector<KernelWork> Grid::sorting_work(uint64_t count, uint32_t steps) const {

@@ -20,7 +20,17 @@ enum GridBuffer {
   places_buffer,
   sorted_buffer,
   taken_buffer,
+  lists_buffer,
   grid_buffers
+};
+
+// Of neighbours: see kernels/grid/lists.cl.
+struct Lists {
+  uint64_t fours;
+
+  constexpr uint64_t bytes_each() const { return fours * sizeof(cl_uint4) + sizeof(cl_uint); }
+  Defines defines(const ProgramSpec& spec) const;
+  uint64_t most_particles(const DeviceFacts& device) const;  // that one allocation has room for
 };
 
 struct Grid {
@@ -28,7 +38,7 @@ struct Grid {
   uint64_t cells_in_row;
 
   uint64_t bytes() const { return rows * (cells_in_row / 4 * 4 + 4) * sizeof(cl_uint); }
-  std::vector<size_t> scratch_bytes(uint64_t count) const;
+  std::vector<size_t> scratch_bytes(uint64_t count, Lists lists) const;
   std::vector<KernelWork> sorting_work(uint64_t count, uint32_t steps) const;
 };
 

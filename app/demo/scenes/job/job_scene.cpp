@@ -60,7 +60,11 @@ JobScene::JobScene(JobRecipe made_by, Job given, std::optional<JobFacts> known)
            .integrated_particles = told.count,
            .cpu_particles = told.count,
            .camera = {0, 0, 10, {}},
-           .style = {.palette = "embers", .fades = false, .light_m2 = 1, .has_floor = false}};
+           .style = {.palette = "embers",
+                     .fades = false,
+                     .light_m2 = 1,
+                     .has_floor = false,
+                     .is_continuous = false}};
   for (const std::string& name : names)
     scene.kernels.push_back({name, "Your own kernel, launched as your job says."});
   scene.kernels.insert(scene.kernels.end(), drawing.begin(), drawing.end());

@@ -72,6 +72,11 @@ void look_tab(View& view) {
     slider_row(glow_range, draft.glow);
     if (!view.status.is_job) slider_row(streaks_range, draft.streaks);
     effect_rows(view);
+    if (!view.status.is_job)
+      choice_row(view, "denoise",
+                 "Takes the grain out of sparse pixels, where the renderer is splat and there are "
+                 "no trails or wide points.",
+                 name_list("off", "on"));
   } else {
     remark(view, fmt::format("This draws {}, which have no glow, streaks, trails or shadows.",
                              view.status.draws_solids ? "solids" : "pixels"));
