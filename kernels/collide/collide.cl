@@ -9,6 +9,7 @@
 // The host defines LEEWAY: the radii that every sphere may move before a list can miss a contact.
 
 #define LIST_REACH (2.0f * world.radius * (1.0f + LEEWAY))
+#define EAGER 2
 #define WALL_BOUNCE 0.2f
 #define STICKING 0.04f  // the most that friction takes of a contact's sliding speed in a step
 
@@ -78,6 +79,25 @@ __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint* res
   const float4 at = sorted[i];
   const int x = cell_along(world, at.x), y = cell_along(world, at.y), z = cell_along(world, at.z);
   const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 1 : x;
+#ifdef PER_ROW
+  List list = {lists, capacity, i, 0, (uint4)(0)};
+  Span ahead = span_of(world, starts, left, right, y - 1, z - 1);
+#pragma unroll
+  for (int row = 1; row <= 9; ++row) {
+    const Span now = ahead;
+    ahead = span_of(world, starts, left, right, y - 1 + row / 3, z - 1 + row % 3);
+#pragma unroll 1
+    for (uint first = now.begin; first < now.end; first += 32) {
+      for (uint bits = found_in(sorted, capacity, i, at, first, now.end, LIST_REACH); bits != 0;) {
+        const uint place = 31 - clz(bits);
+        bits ^= 1u << place;
+        append(&list, first + place);
+      }
+    }
+  }
+  finish(&list);
+  return;
+#endif
   uint2 notes[MOST_NOTES];
   Search search = search_for(i, notes);
   Span span = span_of(world, starts, left, right, y - 1, z - 1);
@@ -170,7 +190,8 @@ INLINE void add_listed_contacts(Pushes* sum, World world, Parameters scene,
     float4 moving[4];
 #pragma unroll
     for (int n = 0; n < 4; ++n)
-      if (EAGER == 2 || touches(sum, world, others[n])) moving[n] = before[capacity + places[n]];
+      if (EAGER == 2 || touches(sum, world, others[n]))
+        moving[n] = whole(before[capacity + places[n]]);
 #endif
 #pragma unroll
     for (int n = 0; n < 4; ++n) {

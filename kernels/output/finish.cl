@@ -118,7 +118,7 @@ __kernel void lay_backdrop(int4 size, int4 wide, float16 camera, float4 lamp, in
     float4 on_floor = lamp * (pool * pool);
 #if SHADOWED
     const float4 shade = bilinear(veiled, cells, x * size.x * per_pixel, y * size.y * per_pixel);
-    const float4 sun = (float4)(0.2f, 0.17f, 0.14f, 0.0f) * shade.y;
+    const float4 sun = (float4)(0.55f, 0.46f, 0.37f, 0.0f) * shade.y;
     on_floor += sunny * ((0.6f * lamp + sun) * (pool * native_sqrt(pool)) - on_floor);
     on_floor *= shade.x;
 #endif

@@ -6,26 +6,27 @@ INLINE uint embers_sampled(uint n, uint samples, uint end) {
   return (uint)((ulong)n * end / samples) + scramble(n) % max(end / samples, 1u);
 }
 
-INLINE float3 embers_sample_in_view(const Frame* frame, uint n, uint samples, float* heat) {
-  const uint i = embers_sampled(n, samples, frame->end);
+INLINE float3 embers_in_view(const Frame* frame, uint i) {
   const Spark spark = update(frame, i, load(frame->chunk, i));
-  *heat = spark.heat;
   return (float3)(apply(frame->to_column, spark), apply(frame->to_row, spark),
                   apply(frame->to_depth, spark));
 }
 
 #if EMBERS_SHADOWED
-// Counts them in the voxels that `view` takes them to. The outermost voxels stay empty. Only those
-// whose heat is within `dusty` count.
-__kernel void count_haze(FRAME_ARGUMENTS, uint samples, int side, float2 dusty,
+// Counts them in the voxels that `view` takes them to. The outermost voxels stay empty.
+//
+// With a `dusty` share under 1, only a few runs of the particles count. A galaxy's stars are in the
+// order of their orbits, so those start as rings, which its arms and tides then bend.
+__kernel void count_haze(FRAME_ARGUMENTS, uint samples, int side, float dusty,
                          __global uint* counts) {
   const Frame frame = FRAME(false);
   if (get_global_id(0) >= samples) return;
-  float heat;
-  const float3 at = embers_sample_in_view(&frame, get_global_id(0), samples, &heat);
+  const uint i = embers_sampled(get_global_id(0), samples, end);
+  const float runs = 7.0f * i / end;
+  if (dusty < 1.0f && (runs < 2.0f || runs - (int)runs > dusty)) return;
+  const float3 at = embers_in_view(&frame, i);
 #define EMBERS_INSIDE(place) (place >= 2.0f && place < side - 2)
-  if (EMBERS_INSIDE(at.x) && EMBERS_INSIDE(at.y) && EMBERS_INSIDE(at.z) && heat >= dusty.x &&
-      heat <= dusty.y)
+  if (EMBERS_INSIDE(at.x) && EMBERS_INSIDE(at.y) && EMBERS_INSIDE(at.z))
     atomic_inc(counts + ((int)at.z * side + (int)at.y) * side + (int)at.x);
 }
 #endif
@@ -35,8 +36,7 @@ __kernel void count_haze(FRAME_ARGUMENTS, uint samples, int side, float2 dusty,
 __kernel void project_samples(FRAME_ARGUMENTS, uint samples, __global float* places) {
   const Frame frame = FRAME(false);
   if (get_global_id(0) >= samples) return;
-  float heat;
-  vstore3(embers_sample_in_view(&frame, get_global_id(0), samples, &heat), get_global_id(0),
+  vstore3(embers_in_view(&frame, embers_sampled(get_global_id(0), samples, end)), get_global_id(0),
           places);
 }
 #endif

@@ -43,32 +43,31 @@ double light_in(Rig& rig) {
          full_weight(rig.simulation.spec);
 }
 
-// Half of the particles are a slab of 6 by 1 by 6 metres. The others lie in a small cube three
-// metres under it, and cast no shadow.
+// Most of the particles are a slab of 6 by 1 by 6 metres. The first two sevenths lie in a small
+// cube three metres under it. With a dusty share under 1, those cast no shadow.
 constexpr uint64_t probes = 30'000;
 const char* const slab_over_probes = R"(
   p.x = next_random(&birth.random) - 0.5f;
   p.y = next_random(&birth.random) + 2.0f;
   p.z = next_random(&birth.random) - 0.5f;
-  if (scene.index < scene.count / 2) { p.x *= 6.0f; p.z *= 6.0f; p.y += 3.0f; })";
+  if (scene.index >= scene.count * 2 / 7) { p.x *= 6.0f; p.z *= 6.0f; p.y += 3.0f; })";
 
 TEST_P(Optics, ASlabDimsTheSunAndTheViewByTheExponentialLaw) {
-  Rig rig(spec_of(2 * probes, scene_of(slab_over_probes, "", "p.y > 4.0f ? 1.0f : 0.0f"),
-                  {.point_size = 1, .shadow = 1}));
+  Rig rig(spec_of(probes * 7 / 2, scene_of(slab_over_probes), {.point_size = 1, .shadow = 1}));
   Simulation& run = rig.simulation;
-  run.style.dusty_heats = {0.5F, 1};
+  run.style.dusty_share = 0.9999F;
   const std::vector<Particle> all = rig.particles();
   const std::vector<Particle> gone(probes, {{0, 1e6F, 0}, {}});
   const auto share_of_probes = [&] {
     run.write(0, all);
     const double with = light_in(rig);
-    run.write(probes, gone);
+    run.write(0, gone);
     return (with - light_in(rig)) / probes;
   };
   const double half_side = 0.45 * run.home.distance;
   for (const double depth : {0.4, 1.0, 2.5}) {
     SCOPED_TRACE(depth);
-    run.effects.shadow = depth * 6 * 6 * 2 / (half_side * half_side);
+    run.effects.shadow = depth * 6 * 6 * 7 / 5 / (half_side * half_side);
     const double let_through = std::exp(-depth);
 
     rig.look_from({0, 0, 18, {0, 2.5, 0}});

@@ -32,7 +32,7 @@ void require(bool kept, std::string_view promise) {
 // Good and bad ones. The counts are small so that a CPU keeps up.
 const std::map<std::string_view, std::string_view> values_of{
     {"scene", "fountain flow galaxy collide fluid nonesuch"},
-    {"preset", "auto lotus smoke whirl dune dust cloud"},
+    {"preset", "auto lotus smoke whirl dune dust cloud lanes"},
     {"palette", "auto ice #000,#fff #12"},
     {"streaks", "0 1 4"},
     {"trails", "auto 0 0.5 99"},
@@ -41,6 +41,7 @@ const std::map<std::string_view, std::string_view> values_of{
     {"sun", "auto 0,90 -360,0 7"},
     {"aperture", "auto 0 8"},
     {"focus", "auto 0.1 4 0"},
+    {"denoise", "on off"},
     {"refine", "on off"},
     {"screenshot_size", "auto auto 1x1 97x61"},
     {"drift", "on off"},

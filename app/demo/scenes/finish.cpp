@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <glm/geometric.hpp>
-#include <glm/gtc/type_ptr.hpp>
 
+#include "demo/scenes/denoise.hpp"
 #include "demo/scenes/optics.hpp"
 #include "demo/settings/glow.hpp"
 
@@ -28,41 +27,6 @@ float kept_light(Simulation& run, const FrameInput& input) {
     return 0;
   return static_cast<float>(
       std::pow(0.002, static_cast<double>(steps) * frame_seconds / run.effects.trail_seconds));
-}
-
-// The share of the last pictures in this one. They would smear if the camera moved quickly.
-float kept_means(Simulation& run, const FrameInput& input) {
-  constexpr double most_kept = 0.8;
-  ParticleState& state = *run.state;
-  const auto last = std::exchange(state.means_projection, input.projection);
-  const auto pixel_of = [](const auto& rows, glm::dvec3 point) {
-    const auto along = [&](size_t row) {
-      return glm::dot(glm::dvec4(glm::make_vec4(rows[row].data())), glm::dvec4(point, 1));
-    };
-    return glm::dvec2(along(0), along(1)) / along(2);
-  };
-  double pixels = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    glm::dvec3 point = glm::make_vec3(run.home.target.data());
-    point[axis] += 0.25 * run.home.distance;
-    pixels += glm::distance(pixel_of(last, point), pixel_of(input.projection, point)) / 3;
-  }
-  const double earlier = state.pictures_in_means++;
-  const double kept = std::min(most_kept / (1 + pixels * pixels / 9), earlier / (earlier + 1));
-  return kept > 0 ? static_cast<float>(kept) : 0;  // it is NaN at first
-}
-
-// For compose: the means, their share, and the count at which a pixel is half left as it is.
-std::pair<cl::Buffer, cl_float2> denoising(Simulation& run, const FrameInput& input, int blocks) {
-  ParticleState& state = *run.state;
-  const size_t bytes = sizeof(cl_uint) * blocks * glow_shrink(run) * run.picture.height;
-  if (!run.effects.is_denoised) return {state.means = cl::Buffer(), {}};
-  if (std::exchange(state.lights_size, run.picture) != run.picture || state.means() == nullptr) {
-    run.context.fill(ParticleState::sized(state.means, run.context, bytes), cl_uint{0}, 0, bytes);
-    state.pictures_in_means = 0;
-  }
-  return {state.means,
-          {{kept_means(run, input), 24.0F * static_cast<float>(full_weight(run.spec))}}};
 }
 
 // From the canvas to each pixel's light, with its effects.
@@ -160,10 +124,10 @@ void finish_picture(Simulation& run, const FrameInput& input, Outputs outputs) {
 
   const int blocks = size.s[2];
   const int run_length = run.spec.on_cpu ? blocks : 1;
-  const auto [means, blend] = denoising(run, input, blocks);
+  const cl_float2 blend = prepare_means(run, input, blocks * glow_shrink(run));
   run.launch("compose", static_cast<uint64_t>(blocks / run_length) * run.picture.height, size,
              run_length, input.hidden_columns, reds, greens, blues, gain, canvas, glow, blend,
-             means, outputs[0]);
+             run.state->means.sums, outputs[0]);
   if (!run.draws_streaks() || run.streaks() == 0) return;
   run.launch_as("compose", "draw_streaks", divide_up(run.picture.height, 8), size, reds, greens,
                 blues, cl_uint{run.streaks()}, outputs.back(), outputs[0]);

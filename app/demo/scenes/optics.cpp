@@ -92,7 +92,7 @@ cl_float8 optics_lanes(const Simulation& run, const FrameInput& input) {
 }
 
 double shadow_gain(const Simulation& run) {
-  return (run.style.shines ? 1 : 1 + 2 * run.effects.shadow) / full_weight(run.spec);
+  return (run.style.shines ? 1 : 1 + 3.2 * run.effects.shadow) / full_weight(run.spec);
 }
 
 void cast_shadows(Simulation& run, bool steps, const FrameInput& input) {
@@ -117,11 +117,10 @@ void cast_shadows(Simulation& run, bool steps, const FrameInput& input) {
   for (const ParticleState::Chunk& chunk : state.chunks) {
     const auto samples = static_cast<cl_uint>(divide_up(haze.samples * chunk.count, run.count));
     launch_frame(run, "haze", "", samples, {&chunk, 0, chunk.count}, 0, from_sun, samples,
-                 haze.side, cl_float2{{run.style.dusty_heats[0], run.style.dusty_heats[1]}},
-                 counts);
+                 haze.side, run.style.dusty_share, counts);
   }
-  const double each =
-      haze.cover_m2 / static_cast<double>(haze.samples) / std::pow(haze.voxel_metres(), 2);
+  const double each = haze.cover_m2 / (static_cast<double>(haze.samples) * run.style.dusty_share) /
+                      std::pow(haze.voxel_metres(), 2);
   run.launch("sunlight", haze.voxels() / haze.side, haze.side, static_cast<float>(each), counts,
              depths);
 

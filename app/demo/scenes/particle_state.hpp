@@ -75,11 +75,14 @@ struct ParticleState {
   Size lights_size;
   uint64_t lights_step = 0;
 
-  // For taking out the grain: each pixel's mean sums, of how many pictures, and the last one's
-  // view.
-  cl::Buffer means;
-  uint32_t pictures_in_means = 0;
-  std::array<std::array<float, 4>, 3> means_projection{};
+  // For denoising: each pixel's mean sums, and what the last picture showed.
+  struct Means {
+    cl::Buffer sums;
+    Size size;
+    uint32_t pictures = 0;
+    std::array<std::array<float, 4>, 3> projection{};
+    double moment = 0;  // in steps
+  } means;
 
   std::shared_ptr<struct JobState> job;
 };

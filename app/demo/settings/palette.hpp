@@ -31,8 +31,7 @@ struct SceneStyle {
 
   bool is_continuous = true;  // if not, each particle is meant to be seen, and none is grain
   bool shines = false;        // by its own light, so that with shadows it only hides
-  // The particles with a heat between these cast the shadows.
-  std::array<float, 2> dusty_heats{0, 1};
+  float dusty_share = 1;      // of the particles, which casts the shadows
 
   // On the pixel that it falls in.
   double light_of_each(uint64_t particles, double pixels_per_metre) const {

@@ -124,7 +124,7 @@ TEST_F(Window, RemembersItsSettingsUnlessTheyCrashed) {
   EXPECT_EQ(after_crash["glow"], 2);
   EXPECT_TRUE(has(log(), "The last run crashed"));
   open_tab(Tab::look);
-  EXPECT_EQ(click(590, 583)["settings"]["glow"], 1) << "the reset button";
+  EXPECT_EQ(click(590, 613)["settings"]["glow"], 1) << "the reset button";
   finish();
 }
 

@@ -59,7 +59,7 @@ double substeps_for(std::span<const double> values, uint64_t count) {
   // On one contact, in columns of spheres as high as the pile. It is fitted to piles of 256Ki and
   // 2Mi: among more, the worst is worse.
   const double worst_load =
-      std::max(6.6 * std::pow(static_cast<double>(count) / (256 * kibi), 0.68), 5.0);
+      std::max(6.6 * std::sqrt(static_cast<double>(count) / (256 * kibi)), 5.0);
   const auto value = [&](std::string_view name) {
     return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
                   collide_parameters.begin()];
@@ -339,7 +339,7 @@ extern const Scene collide_scene{
     .gpu_bench = {{.particles = 256 * kibi,
                    .set = "radius=0.015625,gravity=17.28,drag=0,stir=0,substeps=8",
                    .bare_steps = 1000},
-                  {.particles = 2 * mebi, .set = "stir=0,substeps=8", .settle_frames = 600}},
+                  {.particles = 2 * mebi, .settle_frames = 300}},
     .cpu_bench = {{.particles = 4 * kibi, .bare_steps = 1000}},
     .camera = {28, 27, 4.6, {0, -0.25, 0}},
     .style = {.palette = "candy", .fades = false},

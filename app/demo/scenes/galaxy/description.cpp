@@ -172,7 +172,7 @@ extern const Scene galaxy_scene = with_output_stage(
                .streak_steps = 2,
                .is_continuous = false,
                .shines = true,
-               .dusty_heats = {0, 0.7F}},
+               .dusty_share = 0.15F},
      .presets = {
          {"collision", "Two discs pass, and draw out long tails"},
          {"spiral", "One disc grows its arms", "model=disc", "lagoon", {{0, 62, 5, {0, 0, 0}}}},
@@ -192,10 +192,10 @@ extern const Scene galaxy_scene = with_output_stage(
           "ice",
           {{0, 70, 5, {0, 0, 0}}}},
          {"lanes",
-          "The dust of a disc hides its bright bulge",
-          "model=disc,speed_colour=0,pace=0.4",
-          "starlight",
-          {{0, 9, 3, {0, 0, 0}}},
-          {.shadow = 12}}}});
+          "The collision, darkened by lanes of dust",
+          "",
+          "",
+          {{0, 48, 5, {0, 0, 0}}},
+          {.shadow = 2.5}}}});
 
 }  // namespace embers
