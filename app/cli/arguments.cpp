@@ -254,6 +254,11 @@ void read_job(const CLI::App& app, Arguments& arguments) {
     arguments.scene_kernel = recipe.flags.entry;
     return;
   }
+  if (!settings.kernel && !from_file && !recipe.given && !recipe.flags.entry.empty() &&
+      app.count("--scene") > 0)
+    throw InputError(
+        "only explain takes one of a scene's kernels by --entry. Leave it out, or give your own "
+        "--kernel.");
   constexpr auto for_window = name_list("set", "camera", "palette", "trails", "point_size",
                                         "shadow", "sun", "aperture", "focus", "renderer");
   for (const Field& field : settings_fields()) {

@@ -1,6 +1,6 @@
 // Collide: equal spheres in the box from -1 to 1. Every few steps they are sorted into a uniform
-// grid (bin, scan, reorder), and each lists those that it may soon touch (collide). A step adds up
-// the contacts among those, and moves the spheres (integrate).
+// grid (bin, scan, reorder), and each lists those that it may soon touch (list). A step adds up
+// the contacts among those, and moves the spheres (collide).
 //
 // The state is two planes of float4: the position with the sphere's number, and the velocity
 // with its count of contacts, plus half the share of a diameter that the deepest overlaps. It stays
@@ -71,8 +71,10 @@ INLINE Span span_of(World world, __global const uint* starts, int left, int righ
 
 // Searches the nine rows around a sphere, three cells of each. It reads 16 bytes and writes the
 // list; the neighbours come mostly from cache.
-__kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint* restrict starts,
-                      __global const float4* restrict sorted, __global uint4* restrict lists) {
+__kernel void list_neighbours(CHUNK_ARGUMENTS, WORLD_ARGUMENTS,
+                              __global const uint* restrict starts,
+                              __global const float4* restrict sorted,
+                              __global uint4* restrict lists) {
   const World world = WORLD;
   const uint i = get_global_id(0);
   if (i >= count) return;
@@ -239,10 +241,10 @@ INLINE float within(float value, float limit) {
 //
 // `strides` has, for each step of the frame, a bound on how far any sphere has gone in one step
 // before it. So the lists are used only while they are sure to be whole.
-__kernel void integrate(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, float4 ball,
-                        float4 ball_velocity, uint step, uint age, __global uint* strides,
-                        __global const uint* restrict starts, __global const uint4* restrict lists,
-                        __global const float4* restrict before) {
+__kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, float4 ball,
+                      float4 ball_velocity, uint step, uint age, __global uint* strides,
+                      __global const uint* restrict starts, __global const uint4* restrict lists,
+                      __global const float4* restrict before) {
   const Chunk chunk = CHUNK;
   const World world = WORLD;
   const Parameters scene = PARAMETERS;

@@ -67,7 +67,7 @@ TEST(Collide, FindsTheContactsOfBruteForceAtAwkwardSizes) {
                                             {2741, 96}}) {
       SCOPED_TRACE(count);
       rig.refill(count, local_size);
-      for (const char* kernel : {"bin", "scan", "reorder", "collide"})
+      for (const char* kernel : {"bin", "scan", "reorder", "list"})
         rig.set_local_size(kernel, local_size);
       EXPECT_GE(expect_brute_force(rig, 0.93F, 1e-4), count > 1000 ? 5 : 0);
     }

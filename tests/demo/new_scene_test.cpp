@@ -36,7 +36,7 @@ TEST_F(NewScene, GetsTimingsLocalSizesAndFiles) {
                   "ms,scan_ms,reorder_ms,collide_ms,integrate_ms,plot_ms,sparks_ms,steps,"
                   "glow_ms,compose_ms,shade_ms,forces_ms,density_ms,pour_ms,trace_ms,splat_ms,"
                   "smooth_ms,sound_ms,caustics_ms,enlarge_ms,keys_ms,tally_ms,scatter_ms,blocks_ms,"
-                  "cells_ms,haze_ms,sunlight_ms,veil_ms,kick_ms,glide_ms,counted\n"));
+                  "cells_ms,haze_ms,sunlight_ms,veil_ms,list_ms,kick_ms,glide_ms,counted\n"));
   EXPECT_GT(std::stod(csv.substr(csv.rfind(',') + 1)), 0);
   EXPECT_EQ(run["coverage"]["particles_on_screen"], run["resolved"]["particles"]);
   EXPECT_EQ(swing("--frames 0 --diagnose off --config s.png")["kernels"][1]["local_size"], 24);

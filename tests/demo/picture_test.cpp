@@ -112,11 +112,13 @@ float heat(Particle p, float age, Parameters scene) { return 0.5f; }
 )");
   const auto centre_after = [&](int frames) {
     return mean_brightness(
-        shot(fmt::format("--kernel jump.cl --particles 4Ki --streaks 0 --frames {}", frames)),
+        shot(fmt::format("--kernel jump.cl --particles 8Ki --streaks 0 --frames {}", frames)),
         {238, 133, 242, 137});
   };
   EXPECT_GT(centre_after(8), 60);
   EXPECT_LT(centre_after(55), 12);
+  EXPECT_EQ(mean_difference(shot("--particles 12"), shot("--particles 12 --denoise off")), 0)
+      << "a few particles are no grain";
 }
 
 // On a CPU, splat draws them with a kernel. OpenGL draws those of points.

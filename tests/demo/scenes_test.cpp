@@ -36,10 +36,10 @@ TEST_F(EachScene, BothRenderersGiveOnePicture) {
 TEST_F(EachScene, CollideHasARowAndALocalSizeForEachKernel) {
   const Json run = headless(
       "--scene collide --particles 1000 --ui none --screenshot c.png --csv c.csv "
-      "--local-size bin=16,scan=8,reorder=32,collide=48,integrate=24");
+      "--local-size bin=16,scan=8,reorder=32,collide=48,list=24");
   auto kernels = kernels_of(run);
   for (const auto& [name, size] : std::map<std::string, int>{
-           {"bin", 16}, {"scan", 8}, {"reorder", 32}, {"collide", 48}, {"integrate", 24}}) {
+           {"bin", 16}, {"scan", 8}, {"reorder", 32}, {"collide", 48}, {"list", 24}}) {
     EXPECT_EQ(kernels[name]["local_size"], size) << name;
     EXPECT_GT(kernels[name]["ms"]["median"], 0) << name;
     EXPECT_TRUE(has(read_text(file("c.csv")), "," + name + "_ms"));
@@ -49,6 +49,15 @@ TEST_F(EachScene, CollideHasARowAndALocalSizeForEachKernel) {
   const Picture picture = read_png(file("c.png"));
   EXPECT_GT(mean_brightness(picture, {190, 90, 230, 180}), 40);
   EXPECT_LT(mean_brightness(picture, {0, 0, 40, 40}), 15);
+}
+
+TEST_F(EachScene, CollideOpensSettingsThatNameItsFormerKernel) {
+  write_file(
+      file("old.json"),
+      R"({"scene": "collide", "particles": 300, "local_size": "step=32,bin=8,integrate=16"})");
+  auto kernels = kernels_of(headless("--config old.json"));
+  EXPECT_EQ(kernels["collide"]["local_size"], 32);
+  EXPECT_EQ(kernels["bin"]["local_size"], 8);
 }
 
 TEST_F(EachScene, GalaxyReportsItsRateAndSavesItsMasses) {
@@ -73,7 +82,7 @@ TEST_F(EachScene, GalaxyReportsItsRateAndSavesItsMasses) {
 TEST_F(EachScene, HasASweepAndAVerdict) {
   for (const auto& [scene, main] :
        {std::pair{"galaxy --particles 1500", "gravity"},
-        {"collide --particles 3000 --set substeps=2", "integrate"},
+        {"collide --particles 3000 --set substeps=2", "collide"},
 
         {"flow --particles 20011 --set lifetime=60,octaves=8", "step"}}) {
     // A low limit leaves few sizes to compile.
@@ -125,7 +134,7 @@ TEST_F(EachScene, RunsTheKernelThatFormat1Printed) {
 
 TEST_F(EachScene, RefusesAFileThatLacksAFunctionOfTodays) {
   for (const auto& [scene, function] : {std::pair("galaxy", "gravity_by_tiles"),
-                                        {"collide", "add_listed_contacts"},
+                                        {"collide", "list_neighbours"},
                                         {"fluid", "add_listed_pairs"}}) {
     shell(fmt::format("{} --scene {} --print-kernel | sed s/{}/gone/ >old.cl", built("embers"),
                       scene, function));
@@ -155,6 +164,7 @@ TEST_F(EachScene, ExplainsTheKernelThatIsNamed) {
   const std::string fluid =
       "explain --headless --scene fluid --particles 500 --size 64x36 --entry ";
   EXPECT_TRUE(has(embers(fluid + "smooth").out, "smooth"));
+  expect_refused({{"sweep --scene fluid --entry smooth", "only explain takes"}}, "");
   expect_refused({{fluid + "smoth", "Did you mean 'smooth'?"}}, "");
 }
 

@@ -195,6 +195,26 @@ TEST_F(Explain, ACauseIsTimedWhateverTheLinesLookLike) {
   }
 }
 
+// With neighbours at neighbouring addresses, every walk would end at its first or second link.
+TEST_F(Explain, AnExperimentThatEndsTheLoopsSoonerIsNoFinding) {
+  write_file(file("k.cl"), R"(kernel void k(global const uint* links, global float* out) {
+    uint at = 40000 + get_global_id(0) * 7919 % 25000;
+    float sum = at;
+    while (at >= 39000) {
+      for (int n = 0; n < 20; ++n) sum = sum * sum * 1e-9f + 1;
+      at = links[at] - 1 - get_global_id(0) % 200;
+    }
+    out[get_global_id(0)] = sum;
+  })");
+  const Json result = report(
+      "explain --kernel k.cl --global 1024 --local-size 8 --arg buffer:uint:64Ki:ramp --arg "
+      "buffer:float:1024",
+      up_to_8);
+  const auto is_uncoalesced = [](const Json& entry) { return entry["id"] == "uncoalesced"; };
+  EXPECT_TRUE(std::ranges::any_of(result["patterns"], is_uncoalesced)) << result["patterns"];
+  EXPECT_TRUE(std::ranges::none_of(result["findings"], is_uncoalesced)) << result["findings"];
+}
+
 TEST_F(Explain, NamesTheLineOfAScenesOwnFile) {
   const std::string source =
       edited_kernel("\nfor (int n = 0; n < 8; ++n) p.vx += 1e-30f * pow(fabs(p.x) + n, 0.3f);");

@@ -49,8 +49,9 @@ void share_verdict(const Inquiry& inquiry, Measurements& measured, Explanation& 
 }
 
 struct SceneJobs {
-  std::vector<std::string_view> names;  // the slowest first
-  std::map<std::string_view, Job> jobs;
+  std::vector<std::string_view> names;          // the slowest first
+  std::map<std::string_view, Job> jobs;         // of its first launch
+  std::map<std::string_view, size_t> launches;  // in a frame
   uint64_t model_particles = 0;
 };
 
@@ -66,7 +67,7 @@ SceneJobs capture_scene(const Inquiry& inquiry, std::string_view only,
   Simulation& run = probe.simulation();
   run.on_launch = [&](std::string_view kernel, const LaunchShape& shape,
                       std::span<const PassedArgument> arguments) {
-    if (std::ranges::count(found.names, kernel) > 0 && !found.jobs.contains(kernel))
+    if (std::ranges::count(found.names, kernel) > 0 && found.launches[kernel]++ == 0)
       found.jobs[kernel] = job_of(run, kernel, shape, arguments, folder);
   };
   monitor.aside([&] { probe.run_frame().back().event.wait(); });
@@ -127,7 +128,8 @@ void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& moni
   const Device device = inquiry.simulation().context.device;
   const bool is_built_in = !inquiry.simulation().spec.users_file;
   const TemporaryFolder folder;
-  auto [names, jobs, model_particles] = capture_scene(inquiry, only, folder.path(), monitor);
+  auto [names, jobs, launches, model_particles] =
+      capture_scene(inquiry, only, folder.path(), monitor);
   for (const std::string_view name : names) {
     if (!jobs.contains(name)) continue;
     Explanation explanation{std::string(name)};
@@ -146,6 +148,8 @@ void explain_scene(const Inquiry& inquiry, Measurements& measured, Monitor& moni
       std::erase_if(explanation.warnings, [](const Warning& warning) {
         return warning.id == "output-varies" || warning.id == "not-compared";
       });
+    if (launches[name] > 1)
+      explanation.launch += fmt::format(", the first of a frame's {} launches", launches[name]);
     if (model_particles > 0)
       explanation.launch += ", in a model of " + format_count(model_particles);
     explanations.push_back(std::move(explanation));

@@ -15,7 +15,9 @@ Effects effects_of(const Scene& scene, const Settings& settings, uint64_t partic
     return (settings.*member).value_or((declared.settings.*member).value_or(otherwise));
   };
   const double shadow = chosen(&Settings::shadow, preset.shadow);
-  const bool denoises = settings.denoise && scene.style.is_continuous && has_points;
+  // With very few, each particle is bright, and would leave a row of beads.
+  const bool denoises = settings.denoise && scene.style.is_continuous && has_points &&
+                        16 * particles >= settings.size.pixels();
   // A few thousand single pixels would hardly show, and smoke needs several to a pixel to look
   // whole.
   double wanted_pixels = shadow > 0 && !scene.style.shines && !denoises

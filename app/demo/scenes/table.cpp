@@ -21,7 +21,7 @@ std::vector<std::string_view> kernel_columns(Scenes scenes, const Settings& sett
       "bin",     "scan",    "reorder", "collide",  "integrate", "plot",  "sparks",
       "glow",    "compose", "shade",   "forces",   "density",   "pour",  "trace",
       "splat",   "smooth",  "sound",   "caustics", "enlarge",   "keys",  "tally",
-      "scatter", "blocks",  "cells",   "haze",     "sunlight",  "veil"};
+      "scatter", "blocks",  "cells",   "haze",     "sunlight",  "veil",  "list"};
   std::vector<const Scene*> all(scenes.begin(), scenes.end());
   if (settings.job) all.push_back(&chosen_scene(scenes, settings));
   for (const Scene* scene : all) {

@@ -64,6 +64,12 @@ void require_scene_functions(const Scene& scene, const KernelFile& file) {
     if (!defines_function(file, signature)) missing += fmt::format("\n  {}", signature);
   }
   if (missing.empty()) return;
+  if (2 * static_cast<size_t>(std::ranges::count(missing, '\n')) < scene.code.signatures.size() &&
+      scene.code.signatures.size() > 3)
+    throw InputError(
+        "{} lacks:{}\nIf an earlier version printed it, make your changes anew in what 'embers "
+        "--print-kernel{}' gives.",
+        file.path.string(), missing, scene_flag(scene));
   const bool has_kernel = file.code.find("kernel ") != std::string::npos;
   throw InputError(
       "{}{} must define:{}\n'embers --print-kernel{}' gives a file to start from.",

@@ -27,6 +27,8 @@ Settings parse_settings(std::string_view json, Settings settings) {
       throw InputError("{}: {}", field.key, error.what());
     }
   }
+  // Files of format 1 may name this kernel, whose work the scene's main one now does.
+  if (settings.scene == "collide") settings.named_local_sizes.erase("integrate");
   return settings;
 }
 

@@ -50,9 +50,14 @@ std::optional<Removal> take_away(const LineCause& cause, Contest& contest,
   for (const Alteration& way : cause.alterations(contest, sites)) {
     if (found && (found->gain.is_clear || way.remedy.empty())) break;
     const std::optional<JobLaunch> launch = contest.build(contest.altered(way));
-    if (const std::optional<Gain> gain = contest.gain(launch); launch && gain)
-      found = Removal{contest.bounded(*gain, cause.least_ms(contest, sites, gain->before_ms)), way,
-                      *launch};
+    const std::optional<Gain> gain = contest.gain(launch);
+    if (!launch || !gain) continue;
+    if (gain->is_clear && cause.wastes == Work::Lean::accesses && contest.does_less_work(*launch)) {
+      contest.explanation.has_failed_experiment = true;
+      continue;
+    }
+    found = Removal{contest.bounded(*gain, cause.least_ms(contest, sites, gain->before_ms)), way,
+                    *launch};
   }
   return found;
 }

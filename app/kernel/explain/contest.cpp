@@ -291,6 +291,27 @@ double Contest::memory_ms() const {
          gb_s / 1e6;
 }
 
+bool Contest::does_less_work(const JobLaunch& launch) try {
+  const auto in_loops = [](const Counts& all, double Site::*figure) {
+    double sum = 0;
+    for (const Site& site : all.sites)
+      sum += is_branch(site) && site.name == "loop" ? site.*figure : 0;
+    return sum;
+  };
+  // Loops that no lane leaves early do not follow the lanes' own data.
+  if (counts.is_partial || in_loops(counts, &Site::idle_slots) == 0) return false;
+  const Probed probed = study.monitor.make_aside([&] {
+    return study.prober.run({launch.version, usual},
+                            {.most_groups = 4, .counts = true, .warp = warp});
+  });
+  return probed.has_run && !probed.is_cut &&
+         in_loops(probed.counts, &Site::lanes) < 0.7 * in_loops(counts, &Site::lanes);
+} catch (const Cancelled&) {
+  throw;
+} catch (const Error&) {
+  return false;
+}
+
 bool Contest::is_in_range(const JobLaunch& launch) {
   return study.monitor.make_aside([&] {
     return !study.memory_check.find(launch, study.worker.version(launch.version), facts, 30);

@@ -82,6 +82,10 @@ class Contest {
   // Whether it stays within its memory, as far as probes can tell.
   bool is_in_range(const JobLaunch& launch);
 
+  // Whether an experiment's other data ends the kernel's loops much sooner, as in a walk through a
+  // tree. Its gain then says nothing of the cause.
+  bool does_less_work(const JobLaunch& launch);
+
   // Scratch that only has the same total is not enough here, as the host would have to change.
   Equality compare(const JobLaunch& launch);
 

@@ -342,8 +342,9 @@ Probed run_with_probes(const ProbeTarget& target, const ProbeRequest& request) {
 }
 
 Probed run_with_probes(JobRunner& runner, const JobLaunch& launch, const ProbeRequest& request) {
-  const std::shared_ptr<const ProbedBuild> build = runner.probed(launch);
+  // The arguments come first, as an altered source names their addresses.
   const Contents contents = contents_for(runner.arguments(launch), launch.input);
+  const std::shared_ptr<const ProbedBuild> build = runner.probed(launch);
   const auto run = [&](const std::vector<cl::Buffer>& more) {
     return runner.run_probed(launch, contents, more, request.skips_barriers);
   };

@@ -156,7 +156,7 @@ TEST_F(Window, ScenesSwitchAndKeepTheirOwnSettings) {
   EXPECT_EQ(naive["coverage"], before["coverage"]) << "the bodies were not kept";
   press("space");
   click(90, 44);
-  EXPECT_EQ(click(90, 133)["kernels"][0]["name"], "integrate");
+  EXPECT_EQ(click(90, 133)["kernels"][0]["name"], "collide");
   wait_until([&] { return look()["readings"].contains("contacts_per_sphere"); });
   EXPECT_EQ(press("1")["settings"]["particles"], "auto");
   open_tab(Tab::scene);

@@ -179,17 +179,16 @@ class Collide final : public Simulation {
 
     for (cl_uint sort = 1, step = 0; sort <= sorts_; ++sort) {
       sort_into(cube_of(world.side), *this, world.count, world.side, world.radius, world.seconds);
-      launch_each(*this, "collide", world.count, world.side, world.radius, world.seconds,
+      launch_each(*this, "list", world.count, world.side, world.radius, world.seconds,
                   scratch[starts_buffer], scratch[sorted_buffer], scratch[lists_buffer]);
       const cl::Buffer* from = &scratch[sorted_buffer];
       const cl::Buffer* to = &scratch[spare];
       for (cl_uint age = 0, end = world.substeps * sort / sorts_; step < end; ++age, ++step) {
         const glm::vec3 centre =
             before.centre + velocity * (world.seconds * static_cast<float>(step));
-        launch("integrate", count, step + 1 == end ? chunk.stored : *to, chunk.faults,
-               chunk.capacity, world.count, world.side, world.radius, world.seconds,
-               parameter_lanes(), well_lanes(), own_lanes(),
-               cl_float4{{centre.x, centre.y, centre.z, ball_.radius}},
+        launch("collide", count, step + 1 == end ? chunk.stored : *to, chunk.faults, chunk.capacity,
+               world.count, world.side, world.radius, world.seconds, parameter_lanes(),
+               well_lanes(), own_lanes(), cl_float4{{centre.x, centre.y, centre.z, ball_.radius}},
                cl_float4{{velocity.x, velocity.y, velocity.z, 0}}, step, age, scratch[strides],
                scratch[starts_buffer], scratch[lists_buffer], *from);
         std::swap(from, to);
@@ -219,8 +218,8 @@ class Collide final : public Simulation {
     if (!moving) return list;
     const SphereWorld world(*this);
     std::vector<KernelWork> step = cube_of(world.side).sorting_work(count, sorts_);
-    step.insert(step.begin(), {{}, "integrate"});
-    step.push_back({{}, "collide"});
+    step.insert(step.begin(), {{}, "collide"});
+    step.push_back({{}, "list"});
     list.insert(list.begin(), step.begin(), step.end());
     return list;
   }
@@ -249,7 +248,6 @@ class Collide final : public Simulation {
         {"contacts_per_sphere", contacts,
          fmt::format("{:.2f} contacts per sphere · {} steps a frame", contacts, world.substeps)},
         {"sorts", static_cast<double>(sorts_)},
-        {"fastest", fastest_},  // TMP
         {"mean_speed", speed},
         {"radius", world.radius},
         {"ball_x", ball_.centre.x},
@@ -310,20 +308,20 @@ extern const Scene collide_scene{
              .stored = "float4",
              .signatures = {"__kernel void bin(...)", "__kernel void scan(...)",
                             "__kernel void reorder(...)", "__kernel void collide(...)",
-                            "__kernel void integrate(...)", "void add_contact(...)",
-                            "void add_listed_contacts(...)",
+                            "__kernel void list_neighbours(...)", "void add_contact(...)",
                             "float heat(Particle p, float layer, Parameters scene)"}},
-    .kernels = {{"integrate", "Adds up the pushes of each sphere's contacts, and moves it."},
+    .kernels = {{"collide", "Adds up the pushes of each sphere's contacts, and moves it."},
                 bin_kernel,
                 scan_kernel,
                 reorder_kernel,
-                {"collide", "Lists the spheres that each may touch in the next few steps."},
+                {"list", "Lists the spheres that each may touch in the next few steps.",
+                 "list_neighbours"},
                 spheres_kernel,
                 blank_kernel,
                 finishing_kernel("shade", "Colours the spheres, the ball and the box.",
                                  "shade_spheres")},
-    .experiments = {{"integrate", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
-                    {"integrate", Experiment::Part::memory, "WITHOUT_MEMORY"},
+    .experiments = {{"collide", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
+                    {"collide", Experiment::Part::memory, "WITHOUT_MEMORY"},
                     {"plot", Experiment::Part::arithmetic, "PLOT_WITHOUT_ARITHMETIC"},
                     {"plot", Experiment::Part::memory, "PLOT_WITHOUT_MEMORY"}},
     .parameters = collide_parameters,
