@@ -17,12 +17,13 @@
 typedef ROW_OF(float) Floats;
 typedef PAIRS_OF(uint) Sums;  // each pixel's particles and their heat
 
-// Pixels past an end of the row are empty.
+// Pixels past the end of the row are empty.
 INLINE Sums sums_at(__global const uint* row, int column, int width) {
-  if (column >= 0 && column + SHRINK <= width) return PAIRS_OF(vload)(0, row + 2 * column);
+  if (column + SHRINK <= width) return PAIRS_OF(vload)(0, row + 2 * column);
   uint part[2 * SHRINK];
+#pragma unroll 1
   for (int n = 0; n < 2 * SHRINK; ++n)
-    part[n] = (uint)(2 * column + n) < 2 * width ? row[2 * column + n] : 0;
+    part[n] = 2 * column + n < 2 * width ? row[2 * column + n] : 0;
   return PAIRS_OF(vload)(0, part);
 }
 
@@ -40,9 +41,15 @@ INLINE bool has_particles(Sums sums) {
 // Each pixel's mean count and heat, as the upper halves of two floats.
 typedef ROW_OF(uint) Means;
 
-INLINE Sums sums_along(__global const uint* row, int column, int width) {
-  return sums_at(row, column - 1, width) + 2 * sums_at(row, column, width) +
-         sums_at(row, column + 1, width);
+// The sums of the block's row, each with twice the weight of those to its left and right.
+INLINE Sums with_sides(Sums middle, uint2 left, uint2 right) {
+#if SHRINK == 8
+  return (Sums)(left, middle.s01234567, middle.s89ab, middle.scd) + 2 * middle +
+         (Sums)(middle.s23456789, middle.sabcd, middle.sef, right);
+#else
+  return (Sums)(left, middle.s0123, middle.s45) + 2 * middle +
+         (Sums)(middle.s2345, middle.s67, right);
+#endif
 }
 
 // With few particles in a pixel, their number is mostly chance. So it is blended with those of the
@@ -55,12 +62,14 @@ INLINE bool denoise(int4 size, __global const uint* sums, int row, int column, b
   if (!is_near_light && !has_particles((Sums)(before, before))) return false;
   Sums own = 0, around = 0;
   if (is_near_light) {
-    const int stride = 2 * size.x;
-    sums += (size_t)row * stride;
-    own = sums_at(sums, column, size.x);
-    around = sums_along(sums - (row > 0) * stride, column, size.x) +
-             2 * sums_along(sums, column, size.x) +
-             sums_along(sums + (row + 1 < size.y) * stride, column, size.x);
+    __global const uint2* line = (__global const uint2*)sums + (size_t)row * size.x;
+    const int below = row > 0 ? -size.x : 0, above = row + 1 < size.y ? size.x : 0;
+#define ROW_AT(offset) sums_at((__global const uint*)(line + offset), column, size.x)
+#define STACKED(at) \
+  ((uint)(at) < size.x ? line[below + (at)] + 2 * line[at] + line[above + (at)] : (uint2)(0))
+    own = ROW_AT(0);
+    around = with_sides(ROW_AT(below) + 2 * own + ROW_AT(above), STACKED(column - 1),
+                        STACKED(column + SHRINK));
   }
   if (!has_particles(around | (Sums)(before, before))) return false;
   const float fresh = (1.0f - blend.x) / 16.0f;

@@ -163,7 +163,7 @@ std::string health_text(const Explanation& explanation) {
     return "It takes little longer than any launch does, so no cause in it could show.";
   if (explanation.together) return "No cause slows it alone.";
   if (explanation.has_failed_experiment)
-    return "Nothing was measured to slow it, but an experiment could not be built or run.";
+    return "Nothing was measured to slow it, but an experiment failed.";
   if (explanation.counted == Counted::none)
     return "None of the causes that can be tried without counts slows it here.";
   if (std::ranges::any_of(explanation.patterns,
