@@ -8,8 +8,6 @@
 //
 // The host defines LEEWAY: the radii that every sphere may move before a list can miss a contact.
 
-#define LIST_REACH (2.0f * world.radius * (1.0f + LEEWAY))
-#define EAGER 2
 #define WALL_BOUNCE 0.2f
 #define STICKING 0.04f  // the most that friction takes of a contact's sliding speed in a step
 
@@ -81,32 +79,13 @@ __kernel void list_neighbours(CHUNK_ARGUMENTS, WORLD_ARGUMENTS,
   const float4 at = sorted[i];
   const int x = cell_along(world, at.x), y = cell_along(world, at.y), z = cell_along(world, at.z);
   const int left = x > 0 ? x - 1 : 0, right = x + 1 < side ? x + 1 : x;
-#ifdef PER_ROW
-  List list = {lists, capacity, i, 0, (uint4)(0)};
-  Span ahead = span_of(world, starts, left, right, y - 1, z - 1);
-#pragma unroll
-  for (int row = 1; row <= 9; ++row) {
-    const Span now = ahead;
-    ahead = span_of(world, starts, left, right, y - 1 + row / 3, z - 1 + row % 3);
-#pragma unroll 1
-    for (uint first = now.begin; first < now.end; first += 32) {
-      for (uint bits = found_in(sorted, capacity, i, at, first, now.end, LIST_REACH); bits != 0;) {
-        const uint place = 31 - clz(bits);
-        bits ^= 1u << place;
-        append(&list, first + place);
-      }
-    }
-  }
-  finish(&list);
-  return;
-#endif
   uint2 notes[MOST_NOTES];
   Search search = search_for(i, notes);
   Span span = span_of(world, starts, left, right, y - 1, z - 1);
 #pragma unroll
   for (int row = 1; row <= 9; ++row) {
     const Span next = span_of(world, starts, left, right, y - 1 + row / 3, z - 1 + row % 3);
-    search_span(&search, notes, sorted, capacity, span, LIST_REACH);
+    search_span(&search, notes, sorted, span, 2.0f * radius * (1.0f + LEEWAY));
     span = next;
   }
   LIST_LENGTH(lists, capacity, i) = search.neighbours;
@@ -164,20 +143,6 @@ INLINE void add_listed_contacts(Pushes* sum, World world, Parameters scene,
   for (uint n = 0; n < length; ++n) found += touches(sum, world, before[touching[found] = list[n]]);
   for (uint n = 0; n < found; ++n)
     add_contact(sum, world, scene, before[touching[n]], before[capacity + touching[n]]);
-#elif defined(SIFT)
-  uint bits = 0;
-  for (uint four = 0; 4 * four < length; ++four) {
-    const uint4 j = lists[four_at(capacity, i, four)];
-    bits |= (touches(sum, world, before[j.x]) | touches(sum, world, before[j.y]) << 1 |
-             touches(sum, world, before[j.z]) << 2 | touches(sum, world, before[j.w]) << 3)
-            << 4 * four;
-  }
-  while (bits) {
-    const uint n = 31 - clz(bits);
-    bits ^= 1u << n;
-    const uint j = ((__global const uint*)(lists + four_at(capacity, i, n / 4)))[n % 4];
-    add_contact(sum, world, scene, before[j], before[capacity + j]);
-  }
 #else
   // Four at a time, so that their loads overlap. The next four are on their way meanwhile.
   uint4 next = lists[four_at(capacity, i, 0)];
@@ -185,24 +150,15 @@ INLINE void add_listed_contacts(Pushes* sum, World world, Parameters scene,
   for (uint four = 0; 4 * four < length; ++four) {
     const uint places[4] = {next.x, next.y, next.z, next.w};
     if (4 * four + 4 < length) next = lists[four_at(capacity, i, four + 1)];
-    float4 others[4];
-#pragma unroll
-    for (int n = 0; n < 4; ++n) others[n] = before[places[n]];
-#ifdef EAGER
-    float4 moving[4];
-#pragma unroll
-    for (int n = 0; n < 4; ++n)
-      if (EAGER == 2 || touches(sum, world, others[n]))
-        moving[n] = whole(before[capacity + places[n]]);
-#endif
+    float4 others[4], moving[4];
 #pragma unroll
     for (int n = 0; n < 4; ++n) {
-      if (touches(sum, world, others[n]))
-#ifdef EAGER
-        add_contact(sum, world, scene, others[n], moving[n]);
-#else
-        add_contact(sum, world, scene, others[n], before[capacity + places[n]]);
-#endif
+      others[n] = before[places[n]];
+      moving[n] = before[capacity + places[n]];
+    }
+#pragma unroll
+    for (int n = 0; n < 4; ++n) {
+      if (touches(sum, world, others[n])) add_contact(sum, world, scene, others[n], moving[n]);
     }
   }
 #endif

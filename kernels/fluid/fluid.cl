@@ -4,8 +4,7 @@
 // A neighbour within REACH counts u², where u falls from 1 at no distance to 0 at REACH. Sums over
 // neighbours are integers, so they do not depend on the order within a cell, which varies.
 
-#define REACH 1.8f  // in spacings; about 22 neighbours
-#define LIST_REACH (REACH * world.tank.spacing)
+#define REACH 1.8f             // in spacings; about 22 neighbours
 #define REST_CROWDING 1.72f    // the sum of u² in water that has flowed
 #define CROWDING_SLOPE 2.294f  // its growth with the density
 #define MOST_DENSITY 1.5f
@@ -32,16 +31,12 @@ INLINE uint row_length(World world) { return world.deep / 4 * 4 + 4; }
 
 typedef struct {
   int x, y, z;
-  float fx, fy, fz;
 } Cell;
 
 INLINE Cell cell_at(World world, float4 at) {
-  Cell cell = {between(at.x * world.cells_per_metre.x, 0.0f, world.across - 1),
-               between(at.y * world.cells_per_metre.y, 0.0f, world.high - 1),
-               between(at.z * world.cells_per_metre.z, 0.0f, world.deep - 1)};
-  cell.fx = between(at.x * world.cells_per_metre.x - cell.x, 0.0f, 1.0f);
-  cell.fy = between(at.y * world.cells_per_metre.y - cell.y, 0.0f, 1.0f);
-  cell.fz = at.z * world.cells_per_metre.z;
+  const Cell cell = {between(at.x * world.cells_per_metre.x, 0.0f, world.across - 1),
+                     between(at.y * world.cells_per_metre.y, 0.0f, world.high - 1),
+                     between(at.z * world.cells_per_metre.z, 0.0f, world.deep - 1)};
   return cell;
 }
 
@@ -56,18 +51,6 @@ INLINE Span span_of(World world, __global const uint* starts, Cell cell, int row
   Span span = {0, 0};
   if (x < world.across && y < world.high) {
     starts += (x * world.high + y) * row_length(world);
-#ifdef TRIM
-    const float gx =
-        (row / 3 == 1 ? 0.0f : (row / 3 == 0 ? cell.fx : 1.0f - cell.fx)) / world.cells_per_metre.x;
-    const float gy =
-        (row % 3 == 1 ? 0.0f : (row % 3 == 0 ? cell.fy : 1.0f - cell.fy)) / world.cells_per_metre.y;
-    const float left = 1.002f * LIST_REACH * LIST_REACH - gx * gx - gy * gy;
-    if (left < 0.0f) return span;
-    const float along = native_sqrt(left) * world.cells_per_metre.z;
-    span.begin = starts[(int)between(cell.fz - along, 0.0f, world.deep - 1)];
-    span.end = starts[(int)between(cell.fz + along, 0.0f, world.deep - 1) + 1];
-    return span;
-#endif
     span.begin = starts[cell.z > 2 ? cell.z - 2 : 0];
     span.end = starts[cell.z + 3 < world.deep ? cell.z + 3 : world.deep];
   }
@@ -150,8 +133,6 @@ INLINE uint particle_for(uint id, uint count, bool without_memory) {
 
 // u² in fixed point.
 INLINE uint crowding_by(float4 at, float4 other, float per_reach) {
-  other = whole(other);
-  if (DENSITY_WITHOUT_ARITHMETIC) return as_uint(other.x) ^ as_uint(other.z);
   const Vector apart = minus(xyz_of(at), xyz_of(other));
   const float u = positive(1.0f - per_reach * native_sqrt(inner(apart, apart)));
   return (int)(u * u * 0x1p18f);
@@ -165,38 +146,17 @@ __kernel void density(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint* res
   const World world = WORLD;
   if (get_global_id(0) >= count) return;
   const uint i = particle_for(get_global_id(0), count, DENSITY_WITHOUT_MEMORY);
-  const bool keeps = !(DENSITY_WITHOUT_MEMORY || DENSITY_WITHOUT_ARITHMETIC);
+  const bool keeps = !DENSITY_WITHOUT_MEMORY;
   const float4 at = sorted[i];
   const Cell cell = cell_at(world, at);
   const float reach = REACH * world.tank.spacing, per_reach = 1.0f / reach;
-#ifdef PER_ROW
-  uint sum = 0;
-  List list = {lists, capacity, i, 0, (uint4)(0)};
-  Span ahead = span_of(world, starts, cell, 0);
-#pragma unroll
-  for (int row = 1; row <= 9; ++row) {
-    const Span now = ahead;
-    ahead = span_of(world, starts, cell, row);
-#pragma unroll 1
-    for (uint first = now.begin; first < now.end; first += 32) {
-#pragma unroll 1
-      for (uint bits = found_in(sorted, capacity, i, at, first, now.end, reach); bits != 0;) {
-        const uint place = 31 - clz(bits);
-        bits ^= 1u << place;
-        append(&list, first + place);
-        sum += crowding_by(at, sorted[first + place], per_reach);
-      }
-    }
-  }
-  finish(&list);
-#else
   uint2 notes[MOST_NOTES];
   Search search = search_for(i, notes);
   Span span = span_of(world, starts, cell, 0);
 #pragma unroll
   for (int row = 1; row <= 9; ++row) {
     const Span next = span_of(world, starts, cell, row);
-    search_span(&search, notes, sorted, capacity, span, reach);
+    search_span(&search, notes, sorted, span, reach);
     span = next;
   }
 
@@ -216,7 +176,6 @@ __kernel void density(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint* res
     for (uint j = span.begin; j < span.end; ++j) sum += crowding_by(at, sorted[j], per_reach);
   }
   if (keeps) LIST_LENGTH(lists, capacity, i) = search.neighbours;
-#endif
 
   const float crowding = sum * 0x1p-18f + solids_around(world.tank, xyz_of(at)).crowding;
   const float ratio =
@@ -353,8 +312,7 @@ INLINE void add_listed_pairs(Pairs* pairs, __global const float4* sorted, uint c
     const uint places[4] = {next.x, next.y, next.z, next.w};
     if (4 * four + 4 < length) next = lists[four_at(capacity, i, four + 1)];
 #pragma unroll
-    for (int n = 0; n < 4; ++n)
-      add_pair(pairs, whole(sorted[places[n]]), sorted[capacity + places[n]]);
+    for (int n = 0; n < 4; ++n) add_pair(pairs, sorted[places[n]], sorted[capacity + places[n]]);
   }
 }
 #endif

@@ -49,8 +49,4 @@ __kernel void reorder(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, __global const uint2* re
   if (!in_bounds(chunk, number_of(stored[i]), to, count)) return;
   sorted[to] = stored[i];
   sorted[capacity + to] = stored[capacity + i];
-#ifdef ROUGH
-  const World world = WORLD;
-  ROUGH_PLANE(sorted, capacity)[to] = rough_place(stored[i], LIST_REACH);
-#endif
 }

@@ -44,7 +44,7 @@ constexpr double smallest_radius = 0.001;
 
 constexpr Lists sphere_lists{6};
 // In radii. Packed spheres have their next neighbours at 1.41 diameters, which stay off the lists.
-const double leeway = getenv("LEEWAY") ? atof(getenv("LEEWAY")) : 0.38;  // TMP
+constexpr double leeway = 0.38;
 
 double radius_for(double asked, uint64_t count) {
   constexpr double filled_m3 = 0.22 * 8;
@@ -59,7 +59,7 @@ double substeps_for(std::span<const double> values, uint64_t count) {
   // On one contact, in columns of spheres as high as the pile. It is fitted to piles of 256Ki and
   // 2Mi: among more, the worst is worse.
   const double worst_load =
-      std::max(6.6 * std::sqrt(static_cast<double>(count) / (256 * kibi)), 5.0);
+      std::max(8.3 * std::pow(static_cast<double>(count) / (256 * kibi), 0.57), 5.0);
   const auto value = [&](std::string_view name) {
     return values[std::ranges::find(collide_parameters, name, &Parameter::name) -
                   collide_parameters.begin()];

@@ -122,7 +122,7 @@ extern const Scene fluid_scene{
                           "enlarge")},
     .experiments = {{"forces", Experiment::Part::arithmetic, "WITHOUT_ARITHMETIC"},
                     {"forces", Experiment::Part::memory, "WITHOUT_MEMORY"},
-                    {"density", Experiment::Part::arithmetic, "DENSITY_WITHOUT_ARITHMETIC"},
+                    // Its arithmetic decides what it loads, and so cannot be taken out.
                     {"density", Experiment::Part::memory, "DENSITY_WITHOUT_MEMORY"},
                     {"plot", Experiment::Part::arithmetic, "PLOT_WITHOUT_ARITHMETIC"},
                     {"plot", Experiment::Part::memory, "PLOT_WITHOUT_MEMORY"}},

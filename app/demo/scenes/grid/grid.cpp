@@ -20,7 +20,7 @@ std::vector<size_t> Grid::scratch_bytes(uint64_t count, Lists lists) const {
   return {bytes(),
           bytes(),
           count * sizeof(cl_uint2),
-          2 * capacity * sizeof(cl_float4) + 4 * capacity /*TMP*/,
+          2 * capacity * sizeof(cl_float4),
           sizeof(cl_uint),
           capacity * lists.bytes_each()};
 }
