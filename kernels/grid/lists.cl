@@ -37,11 +37,12 @@ INLINE uint within_reach(__global const float4* others, uint length, float4 at,
   uint bits = 0;
 #pragma unroll 1
   for (int first = (length - 1) / 4 * 4; first >= 0; first -= 4) {
+    bits <<= 4;
 #pragma unroll
     for (int n = 3; n >= 0; --n) {
       const float4 other = others[first + n];
       const float x = other.x - at.x, y = other.y - at.y, z = other.z - at.z;
-      bits = bits << 1 | as_uint(x * x + (y * y + (z * z - reach_squared))) >> 31;
+      bits |= as_uint(x * x + (y * y + (z * z - reach_squared))) >> 31 << n;
     }
   }
 #endif

@@ -17,8 +17,9 @@ void Refinement::vary(const Simulation& run, Camera& camera, FrameInput& input) 
   input.projection = camera.projection_rows();
   // Few particles take in about as many steps as denoising does while they move.
   const float sparseness =
-      2 * static_cast<float>(run.picture.pixels()) / static_cast<float>(run.count);
-  input.lead_steps += offset.z * (run.effects.is_denoised ? std::clamp(sparseness, 1.0F, 8.0F) : 1);
+      3 * static_cast<float>(run.picture.pixels()) / static_cast<float>(run.count);
+  input.lead_steps +=
+      offset.z * (run.effects.is_denoised ? std::clamp(sparseness, 1.0F, 10.0F) : 1);
   input.lots = taken_;
 }
 

@@ -193,8 +193,8 @@ extern const Scene galaxy_scene = with_output_stage(
           {{0, 70, 5, {0, 0, 0}}}},
          {"lanes",
           "The collision, darkened by lanes of dust",
-          "",
-          "",
+          "pace=0.5",
+          "starlight",
           {{0, 48, 5, {0, 0, 0}}},
           {.shadow = 2.5}}}});
 
