@@ -205,10 +205,7 @@ __kernel void collide(CHUNK_ARGUMENTS, WORLD_ARGUMENTS, PARAMETER_ARGUMENTS, flo
   const World world = WORLD;
   const Parameters scene = PARAMETERS;
   if (get_global_id(0) >= count) return;
-  // The verdict's experiments build this file with a part taken out. Without memory traffic, all
-  // work-items take the same 16 short runs, which stay in cache.
-  const uint id = get_global_id(0);
-  const uint i = WITHOUT_MEMORY ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
+  const uint i = particle_for(get_global_id(0), count, WITHOUT_MEMORY);
 
   const float4 start = before[i];
   const float diameter = 2.0f * radius, stride = as_float(strides[step]), drift = age * stride;

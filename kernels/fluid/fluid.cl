@@ -125,12 +125,6 @@ INLINE Solids solids_around(Tank tank, Vector at) {
   return solids;
 }
 
-// The verdict's experiments build this file with a part taken out. Without memory traffic, all
-// work-items take the same 16 short runs, which stay in cache.
-INLINE uint particle_for(uint id, uint count, bool without_memory) {
-  return without_memory ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
-}
-
 // u² in fixed point.
 INLINE uint crowding_by(float4 at, float4 other, float per_reach) {
   const Vector apart = minus(xyz_of(at), xyz_of(other));

@@ -12,6 +12,12 @@ INLINE float4 numbered(float3 position, uint i, uint count) {
   return (float4)(position, as_float(i < count ? i + NUMBER_BIAS : NO_PARTICLE));
 }
 
+// The verdict's experiments build a scene with a part taken out. Without memory traffic, all
+// work-items take the same 16 short runs, which stay in cache.
+INLINE uint particle_for(uint id, uint count, bool without_memory) {
+  return without_memory ? min(id / 256 % 16 * (count / 16) + id % 256, count - 1) : id;
+}
+
 // To and from the host's six floats for particles [begin, end), which may be in any slot.
 __kernel void export_particles(CHUNK_ARGUMENTS, uint begin, uint end, __global float* plain) {
   for (uint i = get_global_id(0); i < capacity; i += get_global_size(0)) {

@@ -12,13 +12,9 @@ namespace {
 constexpr double most_kept = 0.8;
 constexpr float sure_particles = 24;  // in a pixel, which is then half left as it is
 
-using Projection = decltype(FrameInput::projection);
-
 glm::dvec2 pixel_of(const Projection& rows, glm::dvec3 point) {
-  const auto along = [&](size_t row) {
-    return glm::dot(glm::dvec4(glm::make_vec4(rows[row].data())), glm::dvec4(point, 1));
-  };
-  return glm::dvec2(along(0), along(1)) / along(2);
+  const glm::dvec3 at = projected(rows, {point, 1});
+  return glm::dvec2(at) / at.z;
 }
 
 // How far a few points of the scene have moved on the screen.

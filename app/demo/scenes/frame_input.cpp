@@ -6,6 +6,13 @@
 
 namespace embers {
 
+glm::dvec3 projected(const Projection& rows, glm::dvec4 point) {
+  const auto along = [&](size_t row) {
+    return glm::dot(glm::dvec4(glm::make_vec4(rows.at(row).data())), point);
+  };
+  return {along(0), along(1), along(2)};
+}
+
 FrameInput FrameInput::resized(float scale) const {
   FrameInput input = *this;
   input.focal_pixels *= scale;
@@ -55,13 +62,9 @@ cl_int4 FrameInput::bounds_of(glm::vec3 centre, float half_side) const {
   glm::vec2 high(-far);
   for (int corner = 0; corner < 8; ++corner) {
     const glm::vec3 side(corner % 2, corner / 2 % 2, corner / 4);
-    const glm::vec4 point(centre + (2.0F * side - 1.0F) * half_side, 1);
-    const auto along = [&](size_t row) {
-      return glm::dot(glm::make_vec4(projection.at(row).data()), point);
-    };
-    if (along(2) < 0.01F) return {{0, 0, far, far}};
-    const glm::vec2 pixel =
-        glm::clamp<2, float>(glm::vec2(along(0), along(1)) / along(2), -far, far);
+    const glm::vec3 at = projected(projection, {centre + (2.0F * side - 1.0F) * half_side, 1});
+    if (at.z < 0.01F) return {{0, 0, far, far}};
+    const glm::vec2 pixel = glm::clamp<2, float>(glm::vec2(at) / at.z, -far, far);
     low = glm::min(low, pixel);
     high = glm::max(high, pixel);
   }

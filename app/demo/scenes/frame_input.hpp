@@ -2,11 +2,16 @@
 
 #include <array>
 #include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
 
 #include "demo/settings/settings.hpp"
 #include "measure/device/opencl.hpp"
 
 namespace embers {
+
+// Rows that take (x, y, z, 1) to column * depth, row * depth and depth.
+using Projection = std::array<std::array<float, 4>, 3>;
+glm::dvec3 projected(const Projection& rows, glm::dvec4 point);  // w is 0 for a direction
 
 // What a frame's kernels get from the window.
 struct FrameInput {
@@ -14,8 +19,7 @@ struct FrameInput {
   bool shown = true;   // false is a step that only catches up with the clock
   // The picture shows the particles this far on, so that it is smooth at any rate.
   float lead_steps = 0;
-  // Rows that take (x, y, z, 1) to column * depth, row * depth and depth.
-  std::array<std::array<float, 4>, 3> projection{};
+  Projection projection{};
   float focal_pixels = 0;
   float pixels_per_metre = 0;  // at the camera's target
   std::array<float, 3> ray_origin{};

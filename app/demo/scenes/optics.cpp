@@ -52,9 +52,7 @@ double target_depth(const FrameInput& input) {
 struct Slices {
   Slices(const Simulation& run, const FrameInput& input) {
     const Haze haze(run);
-    const double centre = glm::dot(glm::dvec4(glm::make_vec4(input.projection[2].data())),
-                                   glm::dvec4(haze.centre, 1)) /
-                          input.depth_of_metre();
+    const double centre = projected(input.projection, {haze.centre, 1}).z / input.depth_of_metre();
     nearest = std::max(centre - 1.1 * haze.half, 0.0);
     thickness = (std::max(centre, 0.0) + 1.1 * haze.half - nearest) / veil_slices(run.spec.on_cpu);
     // So that a refined picture keeps no trace of them.

@@ -6,6 +6,7 @@
 
 #include "base/numbers.hpp"
 #include "base/range.hpp"
+#include "demo/scenes/frame_input.hpp"
 #include "measure/device/context.hpp"
 
 namespace embers {
@@ -80,7 +81,7 @@ struct ParticleState {
     cl::Buffer sums;
     Size size;
     uint32_t pictures = 0;
-    std::array<std::array<float, 4>, 3> projection{};
+    Projection projection{};
     double moment = 0;  // in steps
   } means;
 

@@ -9,13 +9,6 @@ namespace {
 
 constexpr float plain_heat = 0.6F;  // of points that have none
 
-glm::vec3 projected(const FrameInput& input, glm::vec4 point) {
-  const auto row = [&](size_t i) {
-    return glm::dot(glm::make_vec4(input.projection.at(i).data()), point);
-  };
-  return {row(0), row(1), row(2)};
-}
-
 }  // namespace
 
 bool JobSimulation::is_sample_due() const {
@@ -72,8 +65,9 @@ cl_float16 JobSimulation::parameter_lanes() const { return {{tint_range()[0], ti
 glm::vec3 JobSimulation::picture_place(const FrameInput& input) const {
   const glm::vec2 size(drawing_.picture.width, drawing_.picture.height);
   const glm::vec2 window(picture.width, picture.height);
-  const glm::vec3 ahead = projected(input, {glm::make_vec3(input.projection[2].data()), 0});
-  const glm::vec3 origin = projected(input, {0, 0, 0, 1});
+  const glm::vec3 ahead =
+      projected(input.projection, {glm::make_vec3(input.projection[2].data()), 0});
+  const glm::vec3 origin = projected(input.projection, {0, 0, 0, 1});
   const float zoom =
       static_cast<float>(home.distance) * input.pixels_per_metre / input.focal_pixels;
   const float scale =
@@ -100,7 +94,7 @@ std::array<double, 4> JobSimulation::mouse_of(const FrameInput& input) const {
   if (input.pixels_per_metre == 0) return {};
   glm::vec3 at = eye + way * (input.focal_pixels / input.pixels_per_metre);
   if (drawing_.is_picture()) {
-    const glm::vec3 pixel = projected(input, {way, 0});
+    const glm::vec3 pixel = projected(input.projection, {way, 0});
     const glm::vec3 place = picture_place(input);
     const glm::vec2 from_top(pixel.x / pixel.z,
                              static_cast<float>(picture.height) - pixel.y / pixel.z);
